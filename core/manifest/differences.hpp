@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "gangline/json.hpp"
+#include "manifest/field_path.hpp"
+
+namespace gangline {
+
+/// One field that was added, removed or replaced. The pointers are into the compared trees; nullptr is
+/// absent.
+struct Difference {
+  FieldPath path;
+  const Json* before;
+  const Json* after;
+};
+
+/// The smallest fields in which two objects differ. Elements of a list that Kubernetes merges are named by
+/// their key, so the paths still hold after someone inserts another element.
+std::vector<Difference> differences(const Json& before, const Json& after);
+
+}  // namespace gangline

@@ -1,0 +1,69 @@
+#include "manifest/field_path.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "manifest/text.hpp"
+
+namespace gangline {
+
+std::optional<FieldPath> FieldPath::fromPointer(std::string_view pointer) {
+  if (!pointer.starts_with('/')) return std::nullopt;
+  FieldPath path;
+  path.segments_ = split(pointer.substr(1), '/');
+  for (auto& segment : path.segments_) {
+    for (auto tilde = segment.find('~'); tilde != std::string::npos; tilde = segment.find('~', tilde + 1)) {
+      const char code = segment[tilde + 1];
+      if (code != '0' && code != '1') return std::nullopt;
+      segment.replace(tilde, 2, code == '0' ? "~" : "/");
+    }
+  }
+  return path;
+}
+
+std::string FieldPath::where(std::string_view key, std::string_view value) {
+  return fmt::format("[{}={}]", key, value);
+}
+
+FieldPath FieldPath::parent() const {
+  FieldPath result = *this;
+  result.segments_.pop_back();
+  return result;
+}
+
+bool FieldPath::startsWith(const FieldPath& prefix) const {
+  return std::ranges::mismatch(prefix.segments_, segments_).in1 == prefix.segments_.end();
+}
+
+bool FieldPath::isMetadata(std::string_view map) const {
+  return segments_.size() == 3 && segments_[0] == "metadata" && segments_[1] == map;
+}
+
+std::string FieldPath::display() const {
+  std::string text;
+  for (const auto& segment : segments_) {
+    if (segment.starts_with('[')) {
+      text += segment;
+    } else if (segment.find_first_not_of("0123456789-") == std::string::npos) {
+      text += fmt::format("[{}]", segment);
+    } else if (segment.find_first_of("./ ") != std::string::npos) {
+      text += fmt::format("[\"{}\"]", segment);
+    } else {
+      text += text.empty() ? segment : "." + segment;
+    }
+  }
+  return text;
+}
+
+FieldPath operator/(FieldPath path, std::string_view segment) {
+  path.segments_.emplace_back(segment);
+  return path;
+}
+
+FieldPath operator/(FieldPath path, const FieldPath& rest) {
+  path.segments_.insert(path.segments_.end(), rest.segments_.begin(), rest.segments_.end());
+  return path;
+}
+
+}  // namespace gangline

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gangline {
+
+/// The way from an object to one of its fields. Within a list, a segment is a position,
+/// `[key=value]` for the element that has that value, or `-` for a new last element.
+class FieldPath {
+ public:
+  FieldPath() = default;
+  FieldPath(std::initializer_list<std::string> segments) : segments_(segments) {}
+
+  /// Reads a JSON Pointer (RFC 6901). Empty if it is not one.
+  static std::optional<FieldPath> fromPointer(std::string_view pointer);
+
+  static FieldPath label(std::string_view key) { return {"metadata", "labels", std::string(key)}; }
+  static FieldPath annotation(std::string_view key) { return {"metadata", "annotations", std::string(key)}; }
+
+  /// The segment for the element of a list whose `key` is `value`.
+  static std::string where(std::string_view key, std::string_view value);
+
+  [[nodiscard]] const std::vector<std::string>& segments() const { return segments_; }
+  [[nodiscard]] bool empty() const { return segments_.empty(); }
+  [[nodiscard]] const std::string& last() const { return segments_.back(); }
+  [[nodiscard]] FieldPath parent() const;
+  [[nodiscard]] bool startsWith(const FieldPath& prefix) const;
+  [[nodiscard]] bool isLabel() const { return isMetadata("labels"); }
+  [[nodiscard]] bool isAnnotation() const { return isMetadata("annotations"); }
+
+  /// As people write it: `spec.containers[0].resources.limits["nvidia.com/gpu"]`.
+  [[nodiscard]] std::string display() const;
+
+  friend FieldPath operator/(FieldPath path, std::string_view segment);
+  friend FieldPath operator/(FieldPath path, const FieldPath& rest);
+  friend bool operator==(const FieldPath&, const FieldPath&) = default;
+
+ private:
+  [[nodiscard]] bool isMetadata(std::string_view map) const;
+
+  std::vector<std::string> segments_;
+};
+
+}  // namespace gangline

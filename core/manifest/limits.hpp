@@ -1,0 +1,23 @@
+#pragma once
+
+// What gangline refuses to read. docs/workloads.md states the same figures.
+
+#include <cstddef>
+
+namespace gangline::limits {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+inline constexpr std::size_t inputBytes = 512 * mebibyte;
+inline constexpr std::size_t documentBytes = 64 * mebibyte;
+inline constexpr std::size_t nesting = 200;
+
+/// Aliases may add this many times a document's size to it, and never more than `aliasBytes`.
+inline constexpr std::size_t aliasGrowth = 200;
+inline constexpr std::size_t aliasBytes = 16 * mebibyte;
+
+inline constexpr int replicas = 100'000;
+/// Lower, because each of these is written out.
+inline constexpr int applicationPods = 20'000;
+
+}  // namespace gangline::limits

@@ -1,0 +1,24 @@
+#include "manifest/origin.hpp"
+
+#include <algorithm>
+
+#include "manifest/yaml_reader.hpp"
+
+namespace gangline {
+
+Diagnostic Origin::warning(std::string message, const FieldPath& field) const {
+  Diagnostic diagnostic{.message = std::move(message), .object = object, .field = (path / field).display()};
+  if (document.source) {
+    diagnostic.file = document.source->name;
+    diagnostic.line = document.line + static_cast<int>(std::ranges::count(document.header(), '\n'));
+  }
+  return diagnostic;
+}
+
+Error Origin::error(std::string message, const FieldPath& field) const {
+  Diagnostic diagnostic = warning(std::move(message), field);
+  if (document.source) diagnostic.line = document.line + linesBefore(document.text, path / field);
+  return Error(std::move(diagnostic));
+}
+
+}  // namespace gangline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gangline {
+
+/// `text` with control characters spelled out, so that input cannot steer a terminal.
+std::string printable(std::string_view text);
+
+/// The start of `text` in quotes, for a message.
+std::string inQuotes(std::string_view text);
+
+std::string_view trim(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+/// `1 pod`, `2 pods`.
+std::string counted(std::size_t count, std::string_view noun);
+
+/// `did you mean "x"?` when one of `known` is near `word`; otherwise the list of them.
+std::string suggest(std::string_view word, const std::vector<std::string>& known);
+
+}  // namespace gangline

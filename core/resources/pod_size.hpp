@@ -1,0 +1,15 @@
+#pragma once
+
+#include "gangline/json.hpp"
+#include "gangline/resources.hpp"
+#include "manifest/field.hpp"
+
+namespace gangline {
+
+/// What a pod (`metadata` and `spec`) asks for once the API server has filled in its defaults.
+PodSize sizeOf(const Field& pod);
+
+/// A Kubernetes resource map.
+Json toJson(const ResourceList& resources);
+
+}  // namespace gangline

@@ -1,0 +1,19 @@
+project(
+  'gangline',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=plain', 'optimization=2'],
+)
+
+add_project_arguments('-Wconversion', '-Wshadow', '-Wold-style-cast', language: 'cpp')
+
+plugin_install_dir = get_option('libdir') / 'gangline' / 'plugins'
+
+fmt_dep = dependency('fmt', include_type: 'system')
+json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
+
+subdir('core')
+if get_option('tests')
+  subdir('tests')
+endif

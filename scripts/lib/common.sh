@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# Shared by the scripts: packages, build folders and the Kubernetes programs. Everything is said on stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+# shellcheck disable=SC2034  # Used by the scripts that source this.
+build_packages=(g++ meson ninja-build pkgconf ccache libboost-dev libcli11-dev libfmt-dev libyaml-cpp-dev
+  nlohmann-json3-dev)
+# shellcheck disable=SC2034
+test_packages=(doctest-dev openssl)
+
+say() { echo "${0##*/}: $*" >&2; }
+have() { command -v "$1" >/dev/null; }
+
+# Installs those of the named Debian packages that are missing. Without apt it can only name them.
+need_packages() {
+  if ! have apt-get || ! have dpkg-query; then
+    say "no apt here; this needs your system's versions of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ]; then
+    have sudo || { say "as root, run: apt-get install ${missing[*]}"; exit 1; }
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  # Standard input may be the user's manifests.
+  "${as_root[@]}" apt-get update -qq </dev/null >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# configure FOLDER [MESON OPTION]...
+configure() {
+  [ -f "$1/build.ninja" ] || meson setup "${@:2}" "$1" "$root" </dev/null >&2
+}
+
+# build FOLDER [MESON OPTION]...  Silent when there is nothing to do.
+build() {
+  mkdir -p "$1"
+  (
+    umask go-w  # gangline refuses plugins that others may write to.
+    chmod go-w "$1"
+    # Two commands of one pipeline may both get here.
+    if have flock; then flock 9; fi
+    configure "$@"
+    ninja -C "$1" -n </dev/null | grep -q 'no work to do' || ninja -C "$1" </dev/null >&2
+  ) 9>"$1/.lock"
+}
+
+build_release() { build "$root/build/release"; }
+
+test_options=(-Dtests=true -Dwerror=true)
+configure_tests() { (umask go-w && configure "$root/build/test" "${test_options[@]}"); }
+build_tests() { build "$root/build/test" "${test_options[@]}"; }
+
+# Puts etcd, kube-apiserver and kubectl on PATH; fails if there is no way to get them.
+need_kubernetes() {
+  local prefix=$root/build/kubernetes installer
+  PATH=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$PATH
+  if have etcd && have kube-apiserver && have kubectl; then return; fi
+  if [ ! -x "$prefix/bin/kube-apiserver" ]; then
+    installer=$(command -v micromamba || command -v conda) || return 1
+    say "installing a Kubernetes control plane from conda-forge into $prefix"
+    "$installer" create -y -q -p "$prefix" --override-channels -c conda-forge \
+      'kubernetes-server=1.34' 'kubernetes-client=1.34' etcd </dev/null >&2 || return 1
+  fi
+  PATH=$prefix/bin:$PATH
+}

@@ -1,0 +1,34 @@
+#include "support/checks.hpp"
+
+#include "manifest/files.hpp"
+#include "manifest/tree.hpp"
+
+namespace gangline::test {
+
+Json yaml(const std::string& text) { return parseSingle({"test.yaml", text}).value; }
+
+std::vector<Json> documentsOf(const std::string& text) {
+  std::vector<Json> values;
+  for (const auto& document : splitDocuments({"test.yaml", text})) {
+    if (Json value = document.parse(); !value.is_null()) values.push_back(std::move(value));
+  }
+  return values;
+}
+
+std::string at(const Json& root, std::string_view pointer) {
+  const Json* value = find(root, FieldPath::fromPointer(pointer).value_or(FieldPath()));
+  return value != nullptr ? plainText(*value) : "(absent)";
+}
+
+std::string canonical(const Json& value) { return canonicalText(value); }
+
+std::string errorOf(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "(no error)";
+}
+
+}  // namespace gangline::test
