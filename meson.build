@@ -14,6 +14,8 @@ fmt_dep = dependency('fmt', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
 
 subdir('core')
+subdir('plugins')
+subdir('cli')
 if get_option('tests')
   subdir('tests')
 endif

@@ -13,7 +13,7 @@ constexpr std::string_view whiteSpace = " \t\r\n";
 
 class JsonEvents final : public Json::json_sax_t {
  public:
-  explicit JsonEvents(std::string_view text) : text_(text) {}
+  JsonEvents(std::string_view text, std::size_t maxDepth) : text_(text), tree_(maxDepth) {}
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -78,13 +78,17 @@ std::size_t bracketedLength(std::string_view text) {
   return text.size();
 }
 
-}  // namespace
-
-Json readJson(std::string_view text) {
-  JsonEvents events(text);
+Json read(std::string_view text, std::size_t maxDepth) {
+  JsonEvents events(text, maxDepth);
   Json::sax_parse(text, &events);
   return events.takeRoot();
 }
+
+}  // namespace
+
+Json readJson(std::string_view text) { return read(text, limits::nesting); }
+
+Json readTrustedJson(std::string_view text) { return read(text, std::numeric_limits<std::size_t>::max()); }
 
 std::vector<std::string_view> splitJsonObjects(std::string_view text) {
   std::vector<std::string_view> pieces;

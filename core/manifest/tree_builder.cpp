@@ -9,8 +9,6 @@
 
 #include <fmt/core.h>
 
-#include "manifest/limits.hpp"
-
 namespace gangline {
 namespace {
 
@@ -39,8 +37,8 @@ Json::object_t zip(std::vector<std::string>& keys, Json::array_t& values) {
 }  // namespace
 
 void TreeBuilder::checkDepth(std::size_t levels) const {
-  if (depth_ + levels > limits::nesting) {
-    throw LimitError(fmt::format("nested more than {} levels deep; flatten it", limits::nesting));
+  if (depth_ + levels > maxDepth_) {
+    throw LimitError(fmt::format("nested more than {} levels deep; flatten it", maxDepth_));
   }
 }
 

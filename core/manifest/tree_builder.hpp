@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gangline/json.hpp"
+#include "manifest/limits.hpp"
 
 namespace gangline {
 
@@ -25,6 +26,8 @@ struct LimitError : SyntaxError {
 /// Turns a parser's events into a Json tree, in linear time and to a bounded depth.
 class TreeBuilder {
  public:
+  explicit TreeBuilder(std::size_t maxDepth = limits::nesting) : maxDepth_(maxDepth) {}
+
   void open(Json::value_t container);
   /// The finished container, which the caller then adds or keeps.
   Json close();
@@ -48,6 +51,7 @@ class TreeBuilder {
   };
 
   std::vector<Level> levels_;  // Kept when closed, for their storage.
+  std::size_t maxDepth_;
   std::size_t depth_ = 0;
   Json root_;
 };

@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "gangline/renderer.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+#include "resources/pod_size.hpp"
+#include "terminal.hpp"
+
+namespace gangline::cli {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::string pods(int count) { return counted(static_cast<std::size_t>(count), "pod"); }
+
+std::string summaryOf(const Plan& plan) {
+  const Gang& gang = plan.gang;
+  Rows rows = {{"scheduler", plan.scheduler}};
+  if (!gang.queue.empty()) rows.push_back({"queue", gang.queue});
+  if (!gang.priorityClass.empty()) rows.push_back({"priority", gang.priorityClass});
+  rows.push_back({"group", gang.group + (gang.userGroup ? " (named in the manifest)" : "")});
+  std::string minimum =
+      fmt::format("{} of {}: {}", pods(gang.members()), gang.replicas(), gang.minResources().toString());
+  if (gang.minMember() < gang.members()) minimum += fmt::format("; {} at first", gang.minMember());
+  rows.push_back({"minimum", minimum});
+  rows.push_back({"guarantee", fmt::format("{}: {}", nameOf(plan.guarantee.level), plan.guarantee.reason)});
+  return table(rows, "  ");
+}
+
+std::string arithmeticOf(const Role& role) {
+  using Effect = PodSize::Term::Effect;
+  Rows rows;
+  for (const auto& term : role.size.terms) {
+    std::string sign = rows.empty() ? "" : "+";
+    if (term.effect == Effect::atLeast) sign = "at least";
+    if (term.effect == Effect::replace) sign = "instead";
+    const std::string limits =
+        term.fromLimits.empty() ? "" : fmt::format(" ({} from limits)", join(term.fromLimits));
+    rows.push_back({sign, term.source, term.amounts.toString() + limits});
+  }
+  rows.push_back({"=", "one pod", role.size.requests.toString()});
+  rows.push_back({"x", pods(role.minAvailable), (role.size.requests * role.minAvailable).toString()});
+  return table(rows, "    ");
+}
+
+std::string describe(const Role& role) {
+  std::string counts = fmt::format("{}, {} needed", pods(role.replicas), role.minAvailable);
+  if (role.standby > 0) counts += fmt::format(", {} on standby", role.standby);
+  return fmt::format("\n  {} {} ({})\n{}", styled("role " + role.name + ":", Style::bold), counts,
+                     printable(join(role.counting, "; ")), arithmeticOf(role));
+}
+
+std::string describe(const StepReport& step) {
+  Rows rows;
+  for (const auto& object : step.objects) rows.push_back({"adds", object});
+  for (const auto& change : step.changes) {
+    const std::string effect = change.value.is_null() ? " removed" : " = " + plainText(change.value);
+    rows.push_back({change.role.empty() ? "workload" : change.role,
+                    change.field + effect + (change.perPod ? " (varies by pod)" : "")});
+  }
+  if (rows.empty()) rows.push_back({"changes nothing"});
+  return fmt::format("\n  {}\n{}", styled("step " + printable(step.name) + ":", Style::bold),
+                     table(rows, "    "));
+}
+
+std::string asText(const std::vector<Plan>& plans) {
+  std::vector<std::string> sections;
+  for (const auto& plan : plans) {
+    const Gang& gang = plan.gang;
+    std::string text = styled(gang.kind + "/" + gang.name, Style::bold);
+    text += gang.namespaceName.empty() ? "\n" : " in " + gang.namespaceName + "\n";
+    text += summaryOf(plan);
+    for (const auto& role : gang.roles) text += describe(role);
+    for (const auto& step : plan.steps) text += describe(step);
+    sections.push_back(std::move(text));
+  }
+  return join(sections, "\n");
+}
+
+Json toJson(const StepReport& step) {
+  Json changes = Json::array();
+  for (const auto& change : step.changes) {
+    changes.push_back(
+        {{"role", change.role}, {"field", change.field}, {"value", change.value}, {"perPod", change.perPod}});
+  }
+  return {{"name", step.name}, {"changes", changes}, {"objects", step.objects}};
+}
+
+Json toJson(const Plan& plan) {
+  const Gang& gang = plan.gang;
+  Json roles = Json::array();
+  for (const auto& role : gang.roles) {
+    roles.push_back({{"name", role.name},
+                     {"replicas", role.replicas},
+                     {"minAvailable", role.minAvailable},
+                     {"standby", role.standby},
+                     {"requests", gangline::toJson(role.size.requests)}});
+  }
+  Json steps = Json::array();
+  for (const auto& step : plan.steps) steps.push_back(toJson(step));
+  Json warnings = Json::array();
+  for (const auto& warning : plan.warnings) warnings.push_back(warning.message);
+  return {{"kind", gang.kind},
+          {"name", gang.name},
+          {"namespace", gang.namespaceName},
+          {"scheduler", plan.scheduler},
+          {"queue", gang.queue},
+          {"group", gang.group},
+          {"guarantee", nameOf(plan.guarantee.level)},
+          {"reason", plan.guarantee.reason},
+          {"minMember", gang.minMember()},
+          {"total", gangline::toJson(gang.minResources())},
+          {"roles", roles},
+          {"steps", steps},
+          {"warnings", warnings}};
+}
+
+std::string asJson(const std::vector<Plan>& plans) {
+  Json list = Json::array();
+  for (const auto& plan : plans) list.push_back(toJson(plan));
+  return list.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+ExitCode explain(const Arguments& arguments) {
+  const Renderer renderer(arguments.options);
+  const Explanation explanation = renderer.explain(readInput(arguments));
+  const std::string text = arguments.output == "json" ? asJson(explanation.plans) : asText(explanation.plans);
+  return conclude(text, explanation.warnings, arguments);
+}
+
+}  // namespace gangline::cli

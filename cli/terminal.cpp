@@ -1,0 +1,82 @@
+#include "terminal.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <map>
+#include <system_error>
+#include <unistd.h>
+
+#include <fmt/core.h>
+
+#include "manifest/text.hpp"
+
+namespace gangline::cli {
+namespace {
+
+bool takesColour(std::FILE* stream) {
+  const char* noColour = std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): gangline never sets one.
+  return isatty(fileno(stream)) == 1 && (noColour == nullptr || *noColour == '\0');
+}
+
+void say(std::string_view severity, Style style, const std::string& text) {
+  const std::string line = fmt::format("{} {}\n", styled(severity, style, stderr), text);
+  std::fputs(line.c_str(), stderr);
+}
+
+void printWarnings(const std::vector<Diagnostic>& warnings) {
+  constexpr std::size_t mostAlike = 5;
+  std::map<std::string_view, std::size_t> seen;
+  for (const auto& warning : warnings) {
+    if (++seen[warning.message] <= mostAlike) say("warning:", Style::yellow, warning.describe());
+  }
+  for (const auto& [message, count] : seen) {
+    if (count > mostAlike)
+      say("warning:", Style::yellow, fmt::format("and {} more: {}", count - mostAlike, printable(message)));
+  }
+}
+
+}  // namespace
+
+std::string styled(std::string_view text, Style style, std::FILE* stream) {
+  return takesColour(stream) ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), text)
+                             : std::string(text);
+}
+
+std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i)
+      widths[i] = std::max(widths[i], printable(row[i]).size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line(indent);
+    for (std::size_t i = 0; i < row.size(); ++i)
+      line += fmt::format("{:<{}}", printable(row[i]), widths[i] + 2);
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::vector<Source> readInput(const Arguments& arguments) {
+  if (!arguments.files.empty()) return readSources(arguments.files, arguments.recursive);
+  if (isatty(STDIN_FILENO) == 1) throw Error({"no input; pass -f FILE, or pipe manifests in"});
+  return readSources({"-"});
+}
+
+void printError(const Diagnostic& error) { say("error:", Style::red, error.describe()); }
+
+ExitCode conclude(std::string_view data, const std::vector<Diagnostic>& warnings,
+                  const Arguments& arguments) {
+  printWarnings(warnings);
+  if (arguments.strict && !warnings.empty())
+    throw Error({"--strict, and " + counted(warnings.size(), "warning")});
+  if (std::fwrite(data.data(), 1, data.size(), stdout) != data.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  }
+  return success;
+}
+
+}  // namespace gangline::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+// Data goes to standard output and everything else to standard error. Only a terminal gets colour.
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "commands.hpp"
+#include "gangline/error.hpp"
+#include "gangline/source.hpp"
+
+namespace gangline::cli {
+
+enum class Style { bold = 1, red = 31, green = 32, yellow = 33 };
+
+std::string styled(std::string_view text, Style style, std::FILE* stream = stdout);
+
+/// Rows of cells in aligned columns, with control characters spelled out.
+std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
+
+/// The files that `-f` names, or standard input.
+std::vector<Source> readInput(const Arguments& arguments);
+
+void printError(const Diagnostic& error);
+
+/// Prints the warnings and then the data; under `--strict`, if there are warnings, no data.
+ExitCode conclude(std::string_view data, const std::vector<Diagnostic>& warnings, const Arguments& arguments);
+
+}  // namespace gangline::cli

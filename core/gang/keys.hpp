@@ -1,0 +1,24 @@
+#pragma once
+
+// gangline's own labels and annotations. They are stored on clusters, so they never change.
+
+#include <string_view>
+
+namespace gangline::keys {
+
+inline constexpr std::string_view prefix = "gangline.dev/";
+
+// Labels.
+inline constexpr std::string_view gang = "gangline.dev/gang";
+inline constexpr std::string_view group = "gangline.dev/group";
+inline constexpr std::string_view role = "gangline.dev/role";
+
+// Annotations.
+inline constexpr std::string_view applied = "gangline.dev/applied";
+inline constexpr std::string_view scheduler = "gangline.dev/scheduler";
+inline constexpr std::string_view queue = "gangline.dev/queue";
+inline constexpr std::string_view priorityClass = "gangline.dev/priority-class";
+inline constexpr std::string_view minAvailable = "gangline.dev/min-available";
+inline constexpr std::string_view skip = "gangline.dev/skip";
+
+}  // namespace gangline::keys

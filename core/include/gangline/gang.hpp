@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gangline/json.hpp"
+#include "gangline/resources.hpp"
+
+namespace gangline {
+
+/// Pods of one shape.
+struct Role {
+  std::string name;
+  /// One for each replica where the gang has separate pods; otherwise the one template that they share.
+  std::vector<Json> pods;
+  int replicas = 1;
+  /// How many the work cannot do without.
+  int minAvailable = 1;
+  /// How many are created only once others run.
+  int later = 0;
+  /// How many are spares, outside the minimum.
+  int standby = 0;
+  PodSize size = {};
+  /// Where the counts come from, for people.
+  std::vector<std::string> counting = {};
+
+  /// The needed pods that exist before any has to run. Waiting for more than these is a deadlock.
+  [[nodiscard]] int firstWave() const;
+};
+
+enum class Lifetime {
+  once,       ///< Runs and ends.
+  service,    ///< A controller replaces, scales and rolls its pods for as long as it exists.
+  recurring,  ///< Runs many times from one template.
+};
+
+/// A scheduler's group that the manifest already names.
+struct UserGroup {
+  std::optional<Json> object;  ///< If it is in the input.
+  bool shared = false;         ///< Another workload in the input names it too.
+};
+
+/// A workload with its kind forgotten. Text that is not known is empty.
+struct Gang {
+  std::string apiVersion;
+  std::string kind;
+  std::string name;
+  std::string namespaceName;
+
+  /// The scheduler's group for this run.
+  std::string group;
+  std::optional<UserGroup> userGroup;
+  std::string schedulerName;
+  std::string queue;
+  std::string priorityClass;
+
+  Lifetime lifetime = Lifetime::once;
+  bool suspended = false;
+  /// Each pod is written out, so pods of one role can differ in their labels and annotations.
+  bool separatePods = false;
+  /// The workload object, cut down to its `metadata`.
+  Json workload = Json::object();
+  /// The pod labels by which the workload finds its pods.
+  std::vector<std::string> selectorKeys;
+  std::vector<Role> roles;
+
+  /// The first wave of all roles.
+  [[nodiscard]] int minMember() const;
+  /// The minimum of all roles, later pods included.
+  [[nodiscard]] int members() const;
+  [[nodiscard]] int replicas() const;
+  /// What the members ask for together.
+  [[nodiscard]] ResourceList minResources() const;
+};
+
+}  // namespace gangline

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gangline/error.hpp"
+#include "gangline/gang.hpp"
+#include "gangline/json.hpp"
+
+namespace gangline {
+
+struct Guarantee {
+  enum class Level {
+    none,
+    quota,  ///< Admitted together; nodes are not held.
+    whole,  ///< All or nothing on nodes.
+  };
+
+  Level level = Level::none;
+  std::string reason;
+};
+
+std::string_view nameOf(Guarantee::Level level);
+
+/// What one step did.
+struct StepReport {
+  struct Change {
+    std::string role;  ///< Empty for the workload object.
+    std::string field;
+    Json value;           ///< Null when the field was removed.
+    bool perPod = false;  ///< `value` is one pod's; others in the role have their own.
+  };
+
+  std::string name;
+  std::vector<Change> changes = {};
+  std::vector<std::string> objects = {};  ///< Each as `Kind/name`.
+};
+
+/// Everything to create for one gang, and what that is worth.
+struct Plan {
+  Gang gang;
+  std::string scheduler;
+  Guarantee guarantee;
+
+  std::vector<Json> before;
+  /// The changed objects, in the order given; or, for an Application, its pods.
+  std::vector<Json> workload;
+  std::vector<Json> after;
+
+  std::vector<StepReport> steps;
+  std::vector<Diagnostic> warnings;
+};
+
+}  // namespace gangline

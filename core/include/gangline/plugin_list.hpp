@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "gangline/options.hpp"
+
+namespace gangline {
+
+struct InstalledPlugin {
+  std::string name;
+  std::filesystem::path file;
+  std::string description = {};  ///< From the NAME.yaml beside it.
+  bool shadowed = false;         ///< An earlier folder has one of this name.
+  std::string refusal = {};      ///< Why it would not be loaded, if it would not.
+};
+
+struct PluginList {
+  std::vector<std::filesystem::path> folders;  ///< In the order searched.
+  std::vector<InstalledPlugin> plugins;
+};
+
+/// Looks in the plugin folders without loading anything.
+PluginList listPlugins(const Options& options);
+
+}  // namespace gangline

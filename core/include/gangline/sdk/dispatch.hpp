@@ -1,0 +1,137 @@
+#pragma once
+
+// The SDK's side of docs/plugin-protocol.md. Plugins do not use this themselves.
+
+#include <array>
+#include <concepts>
+#include <exception>
+#include <string_view>
+
+#include "gangline/plugin.h"
+#include "gangline/sdk/steps.hpp"
+
+namespace gangline::sdk::detail {
+
+inline Role readRole(Json& from) {
+  return {from.at("name"),    from.at("replicas"),         from.at("minAvailable"), from.at("firstWave"),
+          from.at("standby"), std::move(from["requests"]), std::move(from["pod"])};
+}
+
+inline Gang readGang(Json& from) {
+  Gang gang;
+  from.at("apiVersion").get_to(gang.apiVersion);
+  from.at("kind").get_to(gang.kind);
+  from.at("name").get_to(gang.name);
+  from.at("namespace").get_to(gang.namespaceName);
+  from.at("group").get_to(gang.group);
+  from.at("schedulerName").get_to(gang.schedulerName);
+  from.at("queue").get_to(gang.queue);
+  from.at("priorityClass").get_to(gang.priorityClass);
+  from.at("suspended").get_to(gang.suspended);
+  from.at("separatePods").get_to(gang.separatePods);
+  from.at("selectorKeys").get_to(gang.selectorKeys);
+  const std::string lifetime = from.at("lifetime");
+  if (lifetime == "service") gang.lifetime = Lifetime::service;
+  if (lifetime == "recurring") gang.lifetime = Lifetime::recurring;
+  if (Json& group = from["userGroup"]; group.is_object())
+    gang.userGroup = {std::move(group["object"]), group.at("shared")};
+  gang.workload = std::move(from["workload"]);
+  gang.minResources = std::move(from["minResources"]);
+  for (auto& role : from.at("roles")) gang.roles.push_back(readRole(role));
+  return gang;
+}
+
+inline Json pointers(const std::vector<Path>& paths) {
+  Json list = Json::array();
+  for (const auto& path : paths) list.push_back(path.to_string());
+  return list;
+}
+
+template <typename Plugin>
+Json describe(const Plugin& plugin) {
+  constexpr std::array typeNames = {"string", "integer", "boolean", "mapping", "file"};
+  Json answer = Json::object();
+  for (const auto& option : static_cast<const Decorator&>(plugin).options()) {
+    answer["options"].push_back({{"name", option.name},
+                                 {"type", typeNames.at(static_cast<std::size_t>(option.type))},
+                                 {"choices", option.choices}});
+  }
+  if constexpr (std::derived_from<Plugin, Scheduler>) {
+    const Traits traits = static_cast<const Scheduler&>(plugin).traits();
+    answer["scheduler"] = {
+        {"schedulerName", traits.schedulerName},
+        {"queueFields", pointers(traits.queueFields)},
+        {"priorityClassFields", pointers(traits.priorityClassFields)},
+        {"groupFields", pointers(traits.groupFields)},
+        {"groupApiGroup", traits.groupApiGroup},
+        {"groupKind", traits.groupKind},
+    };
+  }
+  return answer;
+}
+
+template <typename Plugin>
+Json plan(const Plugin& plugin, Json request) {
+  Json answer = Json::object();
+  Json& edits = answer["edits"];
+  const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+
+  const Decorator& decorator = plugin;
+  decorator.check(context);
+  for (const auto& role : context.gang.roles)
+    decorator.decorate(context, role, {edits, Json::object({{"role", role.name}})});
+  if constexpr (std::derived_from<Plugin, FeatureStep>) {
+    const FeatureStep& step = plugin;
+    step.decorateWorkload(context, {edits, Json::object()});
+    for (auto& object : step.objectsBeforePods(context)) answer["before"].push_back(std::move(object));
+    for (auto& object : step.objectsAfterPods(context)) answer["after"].push_back(std::move(object));
+  }
+  if constexpr (std::derived_from<Plugin, Scheduler>) {
+    constexpr std::array levelNames = {"none", "quota", "whole"};
+    Guarantee guarantee = static_cast<const Scheduler&>(plugin).guarantee(context);
+    answer["guarantee"]["level"] = levelNames.at(static_cast<std::size_t>(guarantee.level));
+    answer["guarantee"]["reason"] = std::move(guarantee.reason);
+  }
+  return answer;
+}
+
+template <typename Plugin>
+int run(std::string_view operation, std::string_view request, Json& answer) {
+  try {
+    static const Plugin plugin{};
+    if (operation == "describe") {
+      answer = describe(plugin);
+    } else if (operation == "check") {
+      static_cast<const Decorator&>(plugin).checkOptions(Json::parse(request).at("options"));
+    } else if (operation == "plan") {
+      answer = plan(plugin, Json::parse(request));
+    } else {
+      return GANGLINE_NOT_SUPPORTED;
+    }
+    return GANGLINE_OK;
+  } catch (const Refusal& refusal) {
+    answer = {{"message", refusal.what()}, {"option", refusal.option}};
+    return GANGLINE_REFUSED;
+  } catch (const std::exception& error) {
+    answer = {{"message", error.what()}};
+  } catch (...) {
+    answer = {{"message", "it threw something that is not a std::exception"}};
+  }
+  return GANGLINE_FAILED;
+}
+
+template <std::derived_from<Decorator> Plugin>
+int call(const char* operation, const char* request, std::size_t size, gangline_reply_fn reply,
+         void* context) noexcept {
+  try {
+    Json answer = Json::object();
+    const int status = run<Plugin>(operation, {request, size}, answer);
+    const std::string text = answer.dump(-1, ' ', false, Json::error_handler_t::replace);
+    reply(context, text.data(), text.size());
+    return status;
+  } catch (...) {
+    return GANGLINE_FAILED;  // Out of memory.
+  }
+}
+
+}  // namespace gangline::sdk::detail

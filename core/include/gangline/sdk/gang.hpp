@@ -1,0 +1,107 @@
+#pragma once
+
+// The gang as a plugin sees it. Text that is not known is empty.
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+namespace gangline::sdk {
+
+/// Initialise with `=` or parentheses: braces around one value make a list of it.
+using Json = nlohmann::json;
+
+/// A field of a pod or of the workload object: a JSON Pointer. In a list, a step is a position, `-` for a
+/// new last element, or `[name=x]` for the element with that name, which is put first if it is new.
+using Path = Json::json_pointer;
+
+inline Path label(const std::string& key) { return Path("/metadata/labels") / key; }
+inline Path annotation(const std::string& key) { return Path("/metadata/annotations") / key; }
+inline Path spec(const std::string& field) { return Path("/spec") / field; }
+
+/// The value at `path`, or null.
+inline const Json& valueAt(const Json& object, const Path& path) {
+  static const Json absent;
+  return object.contains(path) ? object[path] : absent;
+}
+
+/// The string at `path`; empty if there is anything else.
+inline std::string textAt(const Json& object, const Path& path) {
+  const Json& value = valueAt(object, path);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+/// Pods of one shape.
+struct Role {
+  std::string name;
+  int replicas = 0;
+  /// How many the work cannot do without. They are the role's first pods.
+  int minAvailable = 0;
+  /// How many of those exist before any has to run. Waiting for more than these is a deadlock.
+  int firstWave = 0;
+  int standby = 0;
+  /// What one pod asks for, as a Kubernetes resource map.
+  Json requests;
+  /// `metadata` and `spec`, after the templates and the earlier steps.
+  Json pod;
+};
+
+enum class Lifetime {
+  once,       ///< Runs and ends.
+  service,    ///< A controller replaces, scales and rolls its pods for as long as it exists.
+  recurring,  ///< Runs many times from one template, so every run has the same group name.
+};
+
+/// A group that the manifest already names. Use it for every role, and do not change it.
+struct UserGroup {
+  Json object;          ///< Null unless it is in the input.
+  bool shared = false;  ///< Another workload in the input names it too.
+};
+
+struct Gang {
+  std::string apiVersion;
+  std::string kind;
+  std::string name;
+  std::string namespaceName;
+  /// The name for the scheduler's group: a DNS label, unless it is the user's.
+  std::string group;
+  std::optional<UserGroup> userGroup;
+  std::string schedulerName;
+  std::string queue;
+  std::string priorityClass;
+  Lifetime lifetime = Lifetime::once;
+  bool suspended = false;
+  /// Each pod is written out, so pods of one role can differ in their labels and annotations.
+  bool separatePods = false;
+  /// The workload object, cut down to its `metadata`.
+  Json workload;
+  /// The pod labels by which the workload finds its pods. They may not change.
+  std::vector<std::string> selectorKeys;
+  /// What each role's `minAvailable` pods ask for together.
+  Json minResources;
+  std::vector<Role> roles;
+
+  /// `batch` for `batch/v1`; empty for `v1`.
+  [[nodiscard]] std::string apiGroup() const {
+    const auto slash = apiVersion.find('/');
+    return slash == std::string::npos ? "" : apiVersion.substr(0, slash);
+  }
+
+  /// The first wave of all roles: the most that a scheduler may wait for.
+  [[nodiscard]] int minMember() const { return sum(&Role::firstWave); }
+  /// The minimum of all roles, later pods included.
+  [[nodiscard]] int members() const { return sum(&Role::minAvailable); }
+  [[nodiscard]] int replicas() const { return sum(&Role::replicas); }
+
+ private:
+  [[nodiscard]] int sum(int Role::* count) const {
+    int total = 0;
+    for (const auto& role : roles) total += role.*count;
+    return total;
+  }
+};
+
+}  // namespace gangline::sdk

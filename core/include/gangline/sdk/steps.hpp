@@ -1,0 +1,144 @@
+#pragma once
+
+// What a plugin implements: a Decorator, a FeatureStep or a Scheduler.
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "gangline/sdk/gang.hpp"
+
+namespace gangline::sdk {
+
+/// Throw this when the user must change something; say what. Any other exception is the plugin's failure.
+struct Refusal : std::runtime_error {
+  explicit Refusal(const std::string& message, std::string optionAtFault = "")
+      : std::runtime_error(message), option(std::move(optionAtFault)) {}
+
+  std::string option;  ///< If set, gangline points at where that option was given.
+};
+
+/// A key under `plugins.NAME`. gangline refuses other keys, and values of other types.
+struct Option {
+  enum class Type {
+    string,
+    integer,
+    boolean,
+    mapping,
+    file,  ///< The user gives a path; the plugin gets the YAML or JSON that is in the file.
+  };
+
+  std::string name;
+  Type type = Type::string;
+  std::vector<std::string> choices = {};
+};
+
+/// Asks for changes to pods, or to the workload object.
+class Editor {
+ public:
+  Editor(Json& edits, Json target) : edits_(&edits), target_(std::move(target)) {}
+
+  /// Writes `value` whatever is there. Null removes the field.
+  void set(const Path& path, Json value) const { add(path, std::move(value), "set"); }
+
+  /// Writes `value` only where the manifest, the templates and the earlier steps have left nothing.
+  void setDefault(const Path& path, Json value) const { add(path, std::move(value), "default"); }
+
+  /// Some of the role's pods, where the gang has `separatePods`. Only labels and annotations may differ.
+  [[nodiscard]] Editor only(int first, int count = 1) const {
+    Editor some = *this;
+    some.target_["pods"] = {{"first", first}, {"count", count}};
+    return some;
+  }
+
+ private:
+  void add(const Path& path, Json value, const char* mode) const {
+    Json& edit = edits_->emplace_back(target_);
+    edit["path"] = path.to_string();
+    edit["value"] = std::move(value);
+    edit["mode"] = mode;
+  }
+
+  Json* edits_;
+  Json target_;
+};
+
+/// What every method is given.
+class Context {
+ public:
+  Context(Gang given, Json chosen, Json& answer)
+      : gang(std::move(given)), options(std::move(chosen)), answer_(&answer) {}
+
+  void warn(std::string message) const { (*answer_)["warnings"].push_back(std::move(message)); }
+
+  /// For a scheduler that sends the gang to another queue than `gang.queue`.
+  void reportQueue(std::string queue) const { (*answer_)["queue"] = std::move(queue); }
+
+  Gang gang;
+  Json options;  ///< Only those that the user gave.
+
+ private:
+  Json* answer_;
+};
+
+/// Changes pods. One object serves all gangs, from several threads, so its methods are const. They must
+/// do no I/O, and give equal results for equal input.
+class Decorator {
+ public:
+  virtual ~Decorator() = default;
+
+  /// Called once for each role.
+  virtual void decorate(const Context& context, const Role& role, const Editor& pods) const = 0;
+
+  [[nodiscard]] virtual std::vector<Option> options() const { return {}; }
+
+  /// Called once, before any gang. Throws Refusal for what the options' types do not already rule out.
+  virtual void checkOptions(const Json& /*options*/) const {}
+
+  /// Called first for each gang. Throws Refusal for one that the plugin cannot serve.
+  virtual void check(const Context& /*context*/) const {}
+};
+
+/// A decorator that also adds objects, which gangline names as its own and puts in the gang's namespace.
+class FeatureStep : public Decorator {
+ public:
+  [[nodiscard]] virtual std::vector<Json> objectsBeforePods(const Context& /*context*/) const { return {}; }
+  [[nodiscard]] virtual std::vector<Json> objectsAfterPods(const Context& /*context*/) const { return {}; }
+
+  /// Labels and annotations for the workload object; for a CronJob, for each of its Jobs.
+  virtual void decorateWorkload(const Context& /*context*/, const Editor& /*workload*/) const {}
+};
+
+struct Guarantee {
+  enum class Level {
+    none,   ///< gangline warns, with the reason.
+    quota,  ///< Admitted together; nodes are not held.
+    whole,  ///< All or nothing on nodes.
+  };
+
+  Level level;
+  std::string reason;
+};
+
+/// How the scheduler reads a manifest. gangline looks in these fields, strongest first, to fill in the gang.
+struct Traits {
+  std::string schedulerName = {};  ///< Its usual one; empty if it binds no pods itself.
+  std::vector<Path> queueFields = {};
+  std::vector<Path> priorityClassFields = {};
+  std::vector<Path> groupFields = {};
+  std::string groupApiGroup = {};  ///< Of the object that `groupFields` name, if there is one.
+  std::string groupKind = {};
+};
+
+/// The last step, which says what the gang gets.
+class Scheduler : public FeatureStep {
+ public:
+  [[nodiscard]] virtual Traits traits() const { return {}; }
+
+  [[nodiscard]] virtual Guarantee guarantee(const Context& /*context*/) const {
+    return {Guarantee::Level::none, "the plugin states no guarantee"};
+  }
+};
+
+}  // namespace gangline::sdk

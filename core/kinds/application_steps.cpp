@@ -1,0 +1,92 @@
+#include "kinds/application_steps.hpp"
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "manifest/tree.hpp"
+
+namespace gangline {
+namespace {
+
+void setPerPod(Contribution& result, const Gang& gang, std::size_t role, const FieldPath& path,
+               const std::function<Json(int index)>& value) {
+  for (int index = 0; index < gang.roles[role].replicas; ++index) {
+    result.edits.push_back(
+        {role, path, value(index), Edit::Mode::set, {{static_cast<std::size_t>(index), 1}}});
+  }
+}
+
+Contribution namePods(const Gang& gang) {
+  Contribution result;
+  for (std::size_t role = 0; role < gang.roles.size(); ++role) {
+    setPerPod(result, gang, role, {"metadata", "name"},
+              [&](int index) { return podNameOf(gang, gang.roles[role], index); });
+    // Kubernetes' default, Always, would start finished work again.
+    result.edits.push_back({role, {"spec", "restartPolicy"}, "Never", Edit::Mode::byDefault});
+  }
+  return result;
+}
+
+void addVariables(Contribution& result, const Gang& gang, std::size_t role, const FieldPath& env,
+                  long long parallelism) {
+  const auto variable = [](const char* name, const std::string& value) {
+    return Json::object({{"name", name}, {"value", value}});
+  };
+  const auto path = [&](const char* name) { return env / FieldPath::where("name", name); };
+  // Each goes first in the list, where the user's own variables can refer to it.
+  result.edits.push_back(
+      {role, path("GANGLINE_PARALLELISM"), variable("GANGLINE_PARALLELISM", std::to_string(parallelism))});
+  setPerPod(result, gang, role, path("GANGLINE_INDEX"),
+            [&](int index) { return variable("GANGLINE_INDEX", std::to_string(index)); });
+  result.edits.push_back({role, path("GANGLINE_ROLE"), variable("GANGLINE_ROLE", gang.roles[role].name)});
+}
+
+Contribution addEnvironment(const Gang& gang, const std::vector<long long>& parallelism) {
+  Contribution result;
+  for (std::size_t role = 0; role < gang.roles.size(); ++role) {
+    for (const char* list : {"initContainers", "containers"}) {
+      const Json* containers = find(gang.roles[role].pods.front(), {"spec", list});
+      if (containers == nullptr) continue;
+      for (const auto& container : *containers) {
+        const FieldPath env = {"spec", list, FieldPath::where("name", textAt(container, {"name"})), "env"};
+        addVariables(result, gang, role, env, parallelism[role]);
+      }
+    }
+  }
+  return result;
+}
+
+Contribution addDnsNames(const Gang& gang) {
+  Contribution result;
+  for (std::size_t role = 0; role < gang.roles.size(); ++role) {
+    setPerPod(result, gang, role, {"spec", "hostname"},
+              [&](int index) { return podNameOf(gang, gang.roles[role], index); });
+    result.edits.push_back({role, {"spec", "subdomain"}, gang.name});
+  }
+  // Members look each other up in order to become ready, so their names cannot wait for that.
+  result.before.push_back({
+      {"apiVersion", "v1"},
+      {"kind", "Service"},
+      {"metadata", {{"name", gang.name}}},
+      {"spec",
+       {{"clusterIP", "None"}, {"publishNotReadyAddresses", true}, {"selector", {{keys::gang, gang.name}}}}},
+  });
+  return result;
+}
+
+}  // namespace
+
+std::string podNameOf(const Gang& gang, const Role& role, int index) {
+  return fmt::format("{}-{}-{}", gang.name, role.name, index);
+}
+
+std::vector<Step> applicationSteps(std::vector<long long> parallelism) {
+  return {
+      {"pod-names", namePods},
+      {"environment", [parallelism = std::move(parallelism)](
+                          const Gang& gang) { return addEnvironment(gang, parallelism); }},
+      {"dns", addDnsNames},
+  };
+}
+
+}  // namespace gangline

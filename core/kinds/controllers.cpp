@@ -1,0 +1,98 @@
+// Kubernetes' own controllers, which each make one role's pods from one template.
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "kinds/kinds.hpp"
+#include "manifest/limits.hpp"
+#include "manifest/tree.hpp"
+
+namespace gangline {
+namespace {
+
+std::vector<std::string> selectorKeys(const Field& selector) {
+  std::vector<std::string> keys;
+  for (const auto& label : selector["matchLabels"].members()) keys.push_back(label.key());
+  for (const auto& expression : selector["matchExpressions"].elements())
+    keys.push_back(expression["key"].text());
+  return keys;
+}
+
+/// Reads the object at `path`, which has `metadata`, `spec.template` and its count in `spec.<countField>`.
+Workload readController(Parsed object, const FieldPath& path, std::string_view countField) {
+  Workload workload = beginWorkload(std::move(object));
+  const Field controller = workload.objects.front().root().at(path);
+  const Field spec = controller["spec"];
+  const Field pod = spec["template"];
+  if (!pod) pod.fail("is required; add the pod template");
+  checkMetadata(controller);
+
+  const auto count = spec[countField].count(0, limits::replicas);
+  Role role{.name = roleNameOf(pod), .pods = std::vector<Json>(1, pod.json()), .size = checkPod(pod)};
+  role.replicas = role.minAvailable = count.value_or(1);
+  role.counting.push_back(count ? fmt::format("{} is {}", countField, *count)
+                                : fmt::format("{} defaults to 1", countField));
+
+  Gang& gang = workload.gang;
+  gang.roles.push_back(std::move(role));
+  gang.selectorKeys = selectorKeys(spec["selector"]);
+  if (const Field metadata = controller["metadata"]) gang.workload["metadata"] = metadata.json();
+  workload.workloadPath = path;
+  workload.podPlaces = {{{0, pod.path()}}};
+
+  const Field gangLabel = pod.at(FieldPath::label(keys::gang));
+  if (gangLabel && gangLabel.text() != asLabelValue(gang.name)) {
+    workload.warn("joins only ownerless Pods; this workload is a gang of its own, under its own name",
+                  gangLabel.path());
+  }
+  return workload;
+}
+
+Workload readJobAt(Parsed object, const FieldPath& path) {
+  Workload workload = readController(std::move(object), path, "parallelism");
+  const Field spec = workload.objects.front().root().at(path)["spec"];
+  Role& role = workload.gang.roles.front();
+  if (const auto completions = spec["completions"].count(0, INT32_MAX);
+      completions && *completions < role.replicas) {
+    role.replicas = role.minAvailable = *completions;
+    role.counting.push_back(fmt::format("completions caps it at {}", *completions));
+  }
+  workload.gang.suspended = spec["suspend"].boolean().value_or(false);
+  workload.inheritsPodLabels = true;
+  return workload;
+}
+
+}  // namespace
+
+Workload readJob(Parsed object) { return readJobAt(std::move(object), {}); }
+
+Workload readCronJob(Parsed object) {
+  Workload workload = readJobAt(std::move(object), {"spec", "jobTemplate"});
+  workload.gang.lifetime = Lifetime::recurring;
+  return workload;
+}
+
+Workload readDeployment(Parsed object) {
+  Workload workload = readController(std::move(object), {}, "replicas");
+  workload.gang.lifetime = Lifetime::service;
+  return workload;
+}
+
+Workload readStatefulSet(Parsed object) {
+  Workload workload = readDeployment(std::move(object));
+  const Field policy = workload.objects.front().root()["spec"]["podManagementPolicy"];
+  Role& role = workload.gang.roles.front();
+  if (policy.choice({"OrderedReady", "Parallel"}) != "Parallel" && role.replicas > 1) {
+    role.later = role.replicas - 1;
+    role.counting.emplace_back("podManagementPolicy is OrderedReady");
+    workload.laterBecause =
+        "a StatefulSet creates each once the one before is ready; set `podManagementPolicy: Parallel` to "
+        "start them together";
+  }
+  return workload;
+}
+
+}  // namespace gangline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kinds/workload.hpp"
+
+namespace gangline {
+
+struct Kind {
+  std::string_view apiGroup;
+  std::string_view name;
+  Workload (*read)(Parsed object);
+  /// One that has a controller is that controller's doing, not a workload of its own.
+  bool madeByControllers = false;
+};
+
+/// `batch` for `batch/v1`; empty for `v1`.
+std::string_view apiGroupOf(std::string_view apiVersion);
+
+/// The kind that reads `object`; nullptr if it is not a workload.
+const Kind* findKind(const Json& object);
+
+/// Why `object`, which is not a workload, may have been meant as one.
+std::optional<std::string> whyLeftAlone(const Json& object);
+
+Workload readApplication(Parsed object);
+Workload readCronJob(Parsed object);
+Workload readDeployment(Parsed object);
+Workload readJob(Parsed object);
+Workload readPod(Parsed object);
+Workload readStatefulSet(Parsed object);
+
+/// Ownerless pods that share a gang's name.
+Workload readLoosePods(std::vector<Parsed> pods, std::string name);
+
+}  // namespace gangline

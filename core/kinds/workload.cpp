@@ -1,0 +1,117 @@
+#include "kinds/workload.hpp"
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+#include "resources/pod_size.hpp"
+
+namespace gangline {
+namespace {
+
+bool hasLabels(const Json& object) {
+  const Json* labels = find(object, {"metadata", "labels"});
+  return labels != nullptr && !labels->empty();
+}
+
+/// The first label would end the inheritance, so the inherited ones are written out beside it.
+void keepInheritedLabels(Json& changed, const Json& given, const Json& podTemplate) {
+  if (hasLabels(given) || !hasLabels(changed) || !hasLabels(podTemplate)) return;
+  Json labels = podTemplate["metadata"]["labels"];
+  labels.update(changed["metadata"]["labels"]);
+  changed["metadata"]["labels"] = std::move(labels);
+}
+
+void readName(Workload& workload, const Field& metadata) {
+  const bool generated = metadata["name"].text().empty() && metadata["generateName"];
+  const Field field = metadata[generated ? "generateName" : "name"];
+  std::string name = field.requiredText();
+  if (generated) name.erase(name.find_last_not_of("-.") + 1);
+  if (!isDnsSubdomain(name)) {
+    field.fail(fmt::format("{} is not a valid name; use at most 253 lower-case letters, digits, `-` and `.`",
+                           inQuotes(field.text())));
+  }
+  workload.gang.name = std::move(name);
+  workload.naming = generated ? Workload::Naming::generated : Workload::Naming::fixed;
+}
+
+}  // namespace
+
+Origin Workload::podOrigin(std::size_t role, std::size_t pod) const {
+  const Place& place = podPlaces[role][pod];
+  return objects[place.object].origin.at(place.path);
+}
+
+void Workload::warn(std::string message, const FieldPath& field) {
+  warnings.push_back(origin().warning(std::move(message), field));
+}
+
+std::vector<Json> Workload::write() const {
+  std::vector<Json> written;
+  if (createsPods) {
+    for (const auto& role : gang.roles)
+      written.insert(written.end(), role.pods.begin(), role.pods.begin() + role.replicas);
+    return written;
+  }
+  written.reserve(objects.size());
+  for (const auto& object : objects) written.push_back(object.value);
+  if (const Json* metadata = child(gang.workload, "metadata"); workloadPath && metadata != nullptr) {
+    assign(written.front(), *workloadPath / "metadata", *metadata);
+    if (inheritsPodLabels) {
+      const Json& given = objects.front().value;
+      keepInheritedLabels(*find(written.front(), *workloadPath), *find(given, *workloadPath),
+                          *find(given, podPlaces.front().front().path));
+    }
+  }
+  for (std::size_t role = 0; role < podPlaces.size(); ++role) {
+    for (std::size_t pod = 0; pod < podPlaces[role].size(); ++pod) {
+      const Place& place = podPlaces[role][pod];
+      assign(written[place.object], place.path, gang.roles[role].pods[pod]);
+    }
+  }
+  return written;
+}
+
+Workload beginWorkload(Parsed object) {
+  Workload workload;
+  const Field root = workload.objects.emplace_back(std::move(object)).root();
+  checkMetadata(root);
+  workload.gang.apiVersion = root["apiVersion"].text();
+  workload.gang.kind = root["kind"].text();
+  workload.gang.namespaceName = readDnsLabel(root["metadata"]["namespace"]);
+  readName(workload, root["metadata"]);
+  return workload;
+}
+
+PodSize checkPod(const Field& pod) {
+  checkMetadata(pod);
+  const Field containers = pod["spec"]["containers"];
+  if (containers.elements().empty()) containers.fail("a pod needs at least one container; add one");
+  for (const auto& container : containers.elements()) static_cast<void>(container["name"].requiredText());
+  return sizeOf(pod);
+}
+
+std::string roleNameOf(const Field& pod) {
+  const std::string name = readDnsLabel(pod.at(FieldPath::label(keys::role)));
+  return name.empty() ? "main" : name;
+}
+
+void checkMetadata(const Field& object) {
+  const Field metadata = object["metadata"];
+  for (const char* map : {"labels", "annotations"}) {
+    for (const auto& entry : metadata[map].members()) static_cast<void>(entry.text());
+  }
+}
+
+std::string readDnsLabel(const Field& field) {
+  std::string text = field.text();
+  if (!text.empty() && !isDnsLabel(text)) {
+    field.fail(fmt::format("{} is not a valid name; use at most 63 lower-case letters, digits and `-`",
+                           inQuotes(text)));
+  }
+  return text;
+}
+
+}  // namespace gangline

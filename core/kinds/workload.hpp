@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gang/step.hpp"
+#include "gangline/gang.hpp"
+#include "manifest/field.hpp"
+
+namespace gangline {
+
+/// What a kind makes of its manifests: the gang, and the way back from it.
+struct Workload {
+  struct Place {
+    std::size_t object;
+    FieldPath path;
+  };
+
+  /// How the gang's name came about.
+  enum class Naming {
+    fixed,      ///< The object's own.
+    generated,  ///< The object has only a `generateName`.
+    shared,     ///< A label that loose pods have in common.
+  };
+
+  /// As given. Steps change `gang`, and `write` puts the two together.
+  std::vector<Parsed> objects;
+  Gang gang = {};
+  Naming naming = Naming::fixed;
+
+  /// Where each of `gang.roles[r].pods` is from.
+  std::vector<std::vector<Place>> podPlaces = {};
+  /// Where `gang.workload` is from, in the first object. Without one, the pods are all there is.
+  std::optional<FieldPath> workloadPath = {};
+  /// The objects describe pods that gangline itself creates, and give way to them.
+  bool createsPods = false;
+  /// While the workload object has no labels, the API server gives it those of its pod template.
+  bool inheritsPodLabels = false;
+
+  /// Why some pods come only after others, and what the user can do about it.
+  std::string laterBecause = {};
+
+  /// The kind's built-in steps.
+  std::vector<Step> steps = {};
+  std::vector<Diagnostic> warnings = {};
+
+  [[nodiscard]] const Origin& origin() const { return objects.front().origin; }
+  [[nodiscard]] Origin podOrigin(std::size_t role, std::size_t pod) const;
+  void warn(std::string message, const FieldPath& field = {});
+
+  /// The objects with the gang's pods and metadata in their places, or the pods that gangline creates.
+  [[nodiscard]] std::vector<Json> write() const;
+};
+
+/// Starts a workload from its first object's kind, name and namespace.
+Workload beginWorkload(Parsed object);
+
+/// Checks what gangline relies on in a pod or a pod template, and sizes it.
+PodSize checkPod(const Field& pod);
+
+/// The role that a pod's label gives it, or else the usual one.
+std::string roleNameOf(const Field& pod);
+
+/// Refuses labels and annotations that are not strings.
+void checkMetadata(const Field& object);
+
+/// Text that must be a DNS label, if it is there at all.
+std::string readDnsLabel(const Field& field);
+
+}  // namespace gangline

@@ -1,0 +1,74 @@
+#include "loader/load_toolbox.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "kinds/pod_template.hpp"
+#include "loader/plugin.hpp"
+#include "loader/plugin_folders.hpp"
+#include "manifest/files.hpp"
+#include "manifest/text.hpp"
+
+namespace gangline {
+namespace {
+
+class Schedulers {
+ public:
+  Schedulers(PluginFolders folders, Settings settings)
+      : folders_(std::move(folders)), settings_(std::move(settings)) {}
+
+  const Scheduler& get(const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = loaded_.find(name); found != loaded_.end()) return found->second;
+    LoadedPlugin plugin = loadPlugin(name, folders_.find(name), settings_);
+    return loaded_[name] = {std::move(plugin.step), std::move(plugin.scheduler).value_or(SchedulerTraits())};
+  }
+
+ private:
+  PluginFolders folders_;
+  Settings settings_;
+  std::mutex mutex_;
+  std::map<std::string, Scheduler> loaded_;
+};
+
+/// Options for a plugin that is not selected go unread, so a slip in its name would go unseen.
+void checkPluginKeys(const Settings& settings, const PluginFolders& folders) {
+  const auto names = folders.names();
+  for (const auto& [name, options] : settings.pluginOptions) {
+    if (std::ranges::count(names, name) > 0) continue;
+    Origin origin = options.front().value.origin;
+    origin.path = origin.path.parent();
+    throw origin.error("no such plugin is installed; " + suggest(name, names));
+  }
+}
+
+}  // namespace
+
+Toolbox loadToolbox(Settings settings) {
+  PluginFolders folders(settings.pluginDirs);
+  Toolbox toolbox{.settings = std::move(settings), .marks = folders.marks()};
+  const Settings& chosen = toolbox.settings;
+  for (const auto& file : chosen.podTemplates) {
+    toolbox.podTemplates.push_back({file, readPodTemplate(readParsedFile(file.path, file.namedBy).root())});
+  }
+  for (const auto& name : chosen.steps) {
+    LoadedPlugin plugin = loadPlugin(name, folders.find(name), chosen);
+    if (plugin.scheduler)
+      throw Error({fmt::format("{0} is a scheduler, not a step; select it with --scheduler {0}", name)});
+    toolbox.steps.push_back(std::move(plugin.step));
+  }
+
+  const auto schedulers = std::make_shared<Schedulers>(folders, chosen);
+  toolbox.scheduler = [schedulers](const std::string& name) -> const Scheduler& {
+    return schedulers->get(name);
+  };
+  const std::string& name = chosen.scheduler.flag.empty() ? chosen.scheduler.config : chosen.scheduler.flag;
+  if (!name.empty() && name != noScheduler) toolbox.scheduler(name);
+  checkPluginKeys(chosen, folders);
+  return toolbox;
+}
+
+}  // namespace gangline

@@ -1,0 +1,120 @@
+#include "loader/plugin.hpp"
+
+#include <fmt/core.h>
+
+#include "loader/plugin_options.hpp"
+#include "loader/protocol.hpp"
+#include "loader/shared_library.hpp"
+#include "manifest/json_reader.hpp"
+#include "manifest/limits.hpp"
+#include "manifest/tree.hpp"
+#include "manifest/tree_builder.hpp"
+
+namespace gangline {
+namespace {
+
+struct Reply {
+  std::string text;
+  bool lost = false;
+};
+
+/// Called by the plugin, so it may not throw.
+void collect(void* context, const char* json, std::size_t size) noexcept {
+  auto& reply = *static_cast<Reply*>(context);
+  try {
+    reply.lost = reply.lost || json == nullptr || size > limits::documentBytes - reply.text.size();
+    if (!reply.lost) reply.text.append(json, size);
+  } catch (const std::bad_alloc&) {
+    reply.lost = true;
+  }
+}
+
+/// Turns calls across the C boundary into values and Errors.
+class Connection {
+ public:
+  Connection(std::string name, std::filesystem::path file)
+      : name_(std::move(name)), file_(std::move(file)), plugin_(openPlugin(file_)) {}
+
+  /// Gives the answer to `read`, whose complaints are then the plugin's fault. An operation that the
+  /// plugin does not know has an empty answer, unless it is `required`.
+  template <typename Read>
+  auto ask(const char* operation, const std::string& request, bool required, Read read) const {
+    const Json answer = call(operation, request, required);
+    const Origin origin;
+    try {
+      return read(Field(answer, origin));
+    } catch (const Error& error) {
+      fail(fmt::format("gave a bad answer to `{}`: {}", operation, error.what()));
+    }
+  }
+
+  void blameOptionsOn(std::map<std::string, Origin> origins) { optionOrigins_ = std::move(origins); }
+
+ private:
+  [[noreturn]] void fail(const std::string& what) const {
+    throw Error({fmt::format("plugin {} ({}) {}", name_, file_.string(), what)}, Error::Cause::plugin);
+  }
+
+  [[noreturn]] void refuse(const Json& answer) const {
+    const std::string message(textAt(answer, {"message"}));
+    const auto option = optionOrigins_.find(std::string(textAt(answer, {"option"})));
+    if (option != optionOrigins_.end()) throw option->second.error(message);
+    throw Error({name_ + ": " + message});
+  }
+
+  [[nodiscard]] Json call(const char* operation, const std::string& request, bool required) const {
+    Reply reply;
+    int status = GANGLINE_FAILED;
+    try {
+      status = plugin_->call(operation, request.c_str(), request.size(), collect, &reply);
+    } catch (const std::exception& error) {
+      fail(fmt::format("threw an exception in `{}`: {}", operation, error.what()));
+    } catch (...) {
+      fail(fmt::format("threw an exception in `{}`", operation));
+    }
+    if (status == GANGLINE_NOT_SUPPORTED && !required) return nullptr;
+    if (status == GANGLINE_NOT_SUPPORTED) fail(fmt::format("does not support `{}`", operation));
+    if (reply.lost) fail(fmt::format("gave a null or oversized answer to `{}`", operation));
+
+    Json answer;
+    try {
+      answer = readJson(reply.text);
+    } catch (const SyntaxError& error) {
+      fail(fmt::format("gave a bad answer to `{}`, with status {}: {}", operation, status, error.what()));
+    }
+    if (!answer.is_object())
+      fail(fmt::format("gave a bad answer to `{}`: it is not a JSON object", operation));
+    if (status == GANGLINE_REFUSED) refuse(answer);
+    if (status != GANGLINE_OK)
+      fail(fmt::format("failed in `{}`: {}", operation, textAt(answer, {"message"})));
+    return answer;
+  }
+
+  std::string name_;
+  std::filesystem::path file_;
+  std::shared_ptr<const gangline_plugin> plugin_;
+  std::map<std::string, Origin> optionOrigins_;
+};
+
+}  // namespace
+
+LoadedPlugin loadPlugin(const std::string& name, const std::filesystem::path& file,
+                        const Settings& settings) {
+  Connection connection(name, file);
+  PluginDescription description = connection.ask("describe", "{}", false, readDescription);
+
+  const auto given = settings.pluginOptions.find(name);
+  ResolvedOptions resolved;
+  if (given != settings.pluginOptions.end()) resolved = resolveOptions(given->second, description.options);
+  connection.blameOptionsOn(std::move(resolved.origins));
+  std::string options = resolved.values.dump();
+  connection.ask("check", fmt::format(R"({{"options":{}}})", options), false, [](const Field&) {});
+
+  auto run = [connection = std::move(connection), options = std::move(options)](const Gang& gang) {
+    return connection.ask("plan", planRequest(gang, options), true,
+                          [&](const Field& answer) { return readContribution(answer, gang); });
+  };
+  return {{name, std::move(run)}, std::move(description.scheduler)};
+}
+
+}  // namespace gangline

@@ -1,0 +1,99 @@
+#include "loader/plugin_folders.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "gangline/names.hpp"
+#include "manifest/files.hpp"
+#include "manifest/text.hpp"
+
+namespace gangline {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isPluginName(std::string_view name) {
+  return !name.empty() && isLabelValue(name) && name.find('.') == std::string_view::npos;
+}
+
+std::string refusalOf(const fs::path& file) {
+  std::error_code failure;
+  const fs::path target = fs::canonical(file, failure);
+  if (failure || !fs::is_regular_file(target, failure)) return "it is not a file";
+  for (const fs::path& path : {file.parent_path(), target.parent_path(), target}) {
+    if ((fs::status(path, failure).permissions() & fs::perms::others_write) != fs::perms::none) {
+      return fmt::format("anyone may write to {0}; run: chmod o-w {0}", path.string());
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+PluginFolders::PluginFolders(std::vector<fs::path> folders) {
+  for (auto& folder : folders) {
+    std::error_code missing;
+    const auto same = [&](const fs::path& earlier) { return fs::equivalent(earlier, folder, missing); };
+    if (std::ranges::any_of(list_.folders, same)) continue;
+    scan(list_.folders.emplace_back(std::move(folder)));
+  }
+}
+
+void PluginFolders::scan(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(folder, missing)) {
+    if (entry.path().extension() == ".so" && isPluginName(entry.path().stem().string()))
+      files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  for (const auto& file : files) {
+    InstalledPlugin plugin{.name = file.stem(), .file = file, .refusal = refusalOf(file)};
+    plugin.shadowed = std::ranges::count(list_.plugins, plugin.name, &InstalledPlugin::name) > 0;
+    if (plugin.refusal.empty()) readMarks(plugin);
+    list_.plugins.push_back(std::move(plugin));
+  }
+}
+
+void PluginFolders::readMarks(InstalledPlugin& plugin) {
+  const fs::path path = fs::path(plugin.file).replace_extension(".yaml");
+  if (std::error_code unreadable; !fs::exists(path, unreadable)) return;
+  const Parsed file = readParsedFile(path, Origin::named("plugin " + plugin.name));
+  const Field root = file.root();
+  plugin.description = root["description"].text();
+  // A shadowed plugin's marks count too: a build of one's own usually comes without them.
+  marks_.push_back(
+      {plugin.name, root["schedulerNames"].texts(), root["keys"].texts(), root["groupKeys"].texts()});
+}
+
+std::vector<std::string> PluginFolders::names() const {
+  std::vector<std::string> names;
+  for (const auto& plugin : list_.plugins) {
+    if (!plugin.shadowed) names.push_back(plugin.name);
+  }
+  return names;
+}
+
+const fs::path& PluginFolders::find(const std::string& name) const {
+  if (!isPluginName(name)) {
+    throw Error({fmt::format("{} is not a plugin's name; for DIR/NAME.so, say NAME and pass --plugin-dir DIR",
+                             inQuotes(name))});
+  }
+  const auto found = std::ranges::find(list_.plugins, name, &InstalledPlugin::name);
+  if (found == list_.plugins.end()) {
+    const std::vector<std::string> folders(list_.folders.begin(), list_.folders.end());
+    const std::string hint = suggest(name, names());
+    throw Error({fmt::format("there is no plugin {}{} (found: {}; searched for {}.so in: {})", inQuotes(name),
+                             hint.ends_with('?') ? "; " + hint : "", names().empty() ? "none" : join(names()),
+                             name, join(folders))});
+  }
+  if (!found->refusal.empty()) throw Error({.message = "refused: " + found->refusal, .file = found->file});
+  return found->file;
+}
+
+PluginList listPlugins(const Options& options) {
+  return PluginFolders(loadSettings(options).pluginDirs).list();
+}
+
+}  // namespace gangline

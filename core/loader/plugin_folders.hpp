@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "gangline/plugin_list.hpp"
+#include "pipeline/toolbox.hpp"
+
+namespace gangline {
+
+/// The plugins in some folders, and what their NAME.yaml files say. It loads no code.
+class PluginFolders {
+ public:
+  explicit PluginFolders(std::vector<std::filesystem::path> folders);
+
+  /// The first of that name. Throws if there is none, or if anyone could have put it there.
+  [[nodiscard]] const std::filesystem::path& find(const std::string& name) const;
+
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] const PluginList& list() const { return list_; }
+  [[nodiscard]] const std::vector<SchedulerMarks>& marks() const { return marks_; }
+
+ private:
+  void scan(const std::filesystem::path& folder);
+  void readMarks(InstalledPlugin& plugin);
+
+  PluginList list_;
+  std::vector<SchedulerMarks> marks_;
+};
+
+}  // namespace gangline

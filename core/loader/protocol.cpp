@@ -1,0 +1,186 @@
+#include "loader/protocol.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "kinds/workload.hpp"
+#include "manifest/limits.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+#include "resources/pod_size.hpp"
+
+namespace gangline {
+namespace {
+
+FieldPath readPath(const Field& field) {
+  auto path = FieldPath::fromPointer(field.text());
+  if (!path || path->segments().size() > limits::nesting / 2)
+    field.fail("must be a JSON Pointer, such as /spec/schedulerName");
+  return std::move(*path);
+}
+
+std::vector<FieldPath> readPaths(const Field& list) {
+  std::vector<FieldPath> paths;
+  for (const auto& element : list.elements()) paths.push_back(readPath(element));
+  return paths;
+}
+
+const char* nameOf(Lifetime lifetime) {
+  if (lifetime == Lifetime::once) return "once";
+  return lifetime == Lifetime::service ? "service" : "recurring";
+}
+
+/// Builds a mapping without the copies that an initializer list makes.
+class Mapping {
+ public:
+  Mapping&& with(std::string_view key, Json value) && {
+    member(value_, key) = std::move(value);
+    return std::move(*this);
+  }
+  Json take() && { return std::move(value_); }
+
+ private:
+  Json value_;
+};
+
+Json toJson(const Role& role) {
+  return Mapping()
+      .with("name", role.name)
+      .with("replicas", role.replicas)
+      .with("minAvailable", role.minAvailable)
+      .with("firstWave", role.firstWave())
+      .with("standby", role.standby)
+      .with("requests", toJson(role.size.requests))
+      .with("pod", role.pods.front())
+      .take();
+}
+
+Json toJson(const UserGroup& group) {
+  return Mapping().with("shared", group.shared).with("object", group.object.value_or(nullptr)).take();
+}
+
+Json toJson(const Gang& gang) {
+  Json roles = Json::array();
+  for (const auto& role : gang.roles) roles.push_back(toJson(role));
+  return Mapping()
+      .with("apiVersion", gang.apiVersion)
+      .with("kind", gang.kind)
+      .with("name", gang.name)
+      .with("namespace", gang.namespaceName)
+      .with("group", gang.group)
+      .with("userGroup", gang.userGroup ? toJson(*gang.userGroup) : Json())
+      .with("schedulerName", gang.schedulerName)
+      .with("queue", gang.queue)
+      .with("priorityClass", gang.priorityClass)
+      .with("lifetime", nameOf(gang.lifetime))
+      .with("suspended", gang.suspended)
+      .with("separatePods", gang.separatePods)
+      .with("workload", gang.workload)
+      .with("selectorKeys", gang.selectorKeys)
+      .with("minResources", toJson(gang.minResources()))
+      .with("roles", std::move(roles))
+      .take();
+}
+
+void checkMetadataEdit(const Edit& edit, const Field& field) {
+  const std::string& key = edit.path.last();
+  if (!isMetadataKey(key)) field["path"].fail(inQuotes(key) + " is not a valid key");
+  if (key.starts_with(keys::prefix) && key != keys::group)
+    field["path"].fail(inQuotes(key) + " is gangline's own key");
+  const std::string value = field["value"].text();
+  if (edit.path.isLabel() && !isLabelValue(value))
+    field["value"].fail(inQuotes(value) + " is not a valid label value");
+}
+
+Edit::PodRange readRange(const Field& field, const Gang& gang, const Role& role) {
+  if (!gang.separatePods) field.fail("these pods share a template, so they cannot differ");
+  const int first = field["first"].count(0, role.replicas).value_or(0);
+  const int count = field["count"].count(0, role.replicas - first).value_or(role.replicas - first);
+  return {static_cast<std::size_t>(first), static_cast<std::size_t>(count)};
+}
+
+Edit readEdit(const Field& field, const Gang& gang) {
+  Edit edit{std::nullopt, readPath(field["path"]), field["value"].json()};
+  if (field["mode"].choice({"set", "default"}) == "default") edit.mode = Edit::Mode::byDefault;
+  const Field role = field["role"];
+  const Field range = field["pods"];
+
+  const auto& segments = edit.path.segments();
+  if (edit.path.isLabel() || edit.path.isAnnotation()) {
+    checkMetadataEdit(edit, field);
+  } else if (!role || range) {
+    field["path"].fail(
+        "only a label or an annotation can be written to the workload object, or to some of a role's pods");
+  } else if ((segments.size() < 2 || segments.front() != "spec") &&
+             edit.path != FieldPath{"metadata", "finalizers", "-"}) {
+    field["path"].fail("must be a label, an annotation, a new finalizer, or a field within /spec");
+  }
+
+  if (role) {
+    const auto found = std::ranges::find(gang.roles, role.text(), &Role::name);
+    if (found == gang.roles.end()) role.fail("there is no role " + inQuotes(role.text()));
+    edit.role = static_cast<std::size_t>(found - gang.roles.begin());
+    if (range) edit.pods = readRange(range, gang, *found);
+  }
+  return edit;
+}
+
+std::vector<Json> readObjects(const Field& list) {
+  std::vector<Json> objects;
+  for (const auto& object : list.elements()) {
+    for (const Field& field : {object["apiVersion"], object["kind"], object["metadata"]["name"]})
+      static_cast<void>(field.requiredText());
+    checkMetadata(object);
+    objects.push_back(object.json());
+  }
+  return objects;
+}
+
+Guarantee readGuarantee(const Field& field) {
+  const std::string level = field["level"].choice({"whole", "quota", "none"});
+  Guarantee guarantee{Guarantee::Level::none, field["reason"].text()};
+  if (level == "whole") guarantee.level = Guarantee::Level::whole;
+  if (level == "quota") guarantee.level = Guarantee::Level::quota;
+  return guarantee;
+}
+
+}  // namespace
+
+PluginDescription readDescription(const Field& answer) {
+  PluginDescription description;
+  for (const auto& option : answer["options"].elements()) {
+    description.options.push_back(
+        {option["name"].requiredText(), option["type"].text(), option["choices"].texts()});
+  }
+  if (const Field scheduler = answer["scheduler"]) {
+    description.scheduler = SchedulerTraits{
+        .schedulerName = scheduler["schedulerName"].text(),
+        .queueFields = readPaths(scheduler["queueFields"]),
+        .priorityClassFields = readPaths(scheduler["priorityClassFields"]),
+        .groupFields = readPaths(scheduler["groupFields"]),
+        .groupApiGroup = scheduler["groupApiGroup"].text(),
+        .groupKind = scheduler["groupKind"].text(),
+    };
+  }
+  return description;
+}
+
+std::string planRequest(const Gang& gang, std::string_view options) {
+  return fmt::format(R"({{"options":{},"gang":{}}})", options, toJson(gang).dump());
+}
+
+Contribution readContribution(const Field& answer, const Gang& gang) {
+  Contribution result;
+  for (const auto& edit : answer["edits"].elements()) result.edits.push_back(readEdit(edit, gang));
+  result.before = readObjects(answer["before"]);
+  result.after = readObjects(answer["after"]);
+  result.warnings = answer["warnings"].texts();
+  if (const Field guarantee = answer["guarantee"]) result.guarantee = readGuarantee(guarantee);
+  result.queue = answer["queue"].text();
+  return result;
+}
+
+}  // namespace gangline

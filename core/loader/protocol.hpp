@@ -1,0 +1,34 @@
+#pragma once
+
+// The JSON that crosses the plugin boundary, as described in docs/plugin-protocol.md.
+// Nothing that a plugin says is trusted to be well formed.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gang/step.hpp"
+#include "manifest/field.hpp"
+#include "pipeline/toolbox.hpp"
+
+namespace gangline {
+
+struct OptionSpec {
+  std::string name;
+  std::string type;
+  std::vector<std::string> choices;
+};
+
+struct PluginDescription {
+  std::vector<OptionSpec> options;
+  std::optional<SchedulerTraits> scheduler;
+};
+
+PluginDescription readDescription(const Field& answer);
+
+/// `options` is JSON text already, since it is the same for every gang.
+std::string planRequest(const Gang& gang, std::string_view options);
+
+Contribution readContribution(const Field& answer, const Gang& gang);
+
+}  // namespace gangline

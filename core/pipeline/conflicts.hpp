@@ -1,0 +1,22 @@
+#pragma once
+
+// Manifests that are already meant for some other scheduler.
+
+#include <string_view>
+
+#include "kinds/workload.hpp"
+#include "pipeline/toolbox.hpp"
+
+namespace gangline {
+
+/// Throws at the first field that belongs to another scheduler. With `--overwrite` it removes them all
+/// instead, and says which they were.
+StepReport removeRivals(Workload& workload, const Scheduler& selected, const Toolbox& toolbox);
+
+/// The group that a pod names for any installed scheduler that it is meant for; empty if none.
+std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox);
+
+/// True if `schedulerName` is certain not to be the selected scheduler under another name.
+bool namesAnotherScheduler(std::string_view schedulerName, const Scheduler& selected, const Toolbox& toolbox);
+
+}  // namespace gangline

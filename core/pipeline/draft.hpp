@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gang/step.hpp"
+#include "kinds/workload.hpp"
+#include "pipeline/toolbox.hpp"
+
+namespace gangline {
+
+/// A workload while templates and steps change it, with a ledger of who wrote what.
+class Draft {
+ public:
+  struct Entry {
+    std::size_t step;  ///< In `reports()`.
+    Edit edit;         ///< Of a role's edits to one field, the first.
+    bool perPod = false;
+    bool replaced = false;
+  };
+
+  struct Added {
+    std::string by;
+    Json object;
+  };
+
+  explicit Draft(Workload& workload) : workload_(workload) {}
+
+  void merge(const PodTemplate& podTemplate);
+
+  /// Applies a step's contribution. Returns it for what the draft does not keep: the scheduler's verdict.
+  Contribution run(const Step& step);
+
+  /// The newest string written to any of `fields`, or nothing.
+  [[nodiscard]] std::optional<std::string> lastWritten(const std::vector<FieldPath>& fields) const;
+
+  /// The name of the step to which a field of the written objects is owed.
+  [[nodiscard]] std::string authorOf(const FieldPath& field) const;
+
+  /// Throws if a template or step has changed a label by which the workload finds its pods.
+  void checkSelector() const;
+
+  [[nodiscard]] std::vector<StepReport> reports() const;
+  std::vector<Added>& before() { return before_; }
+  std::vector<Added>& after() { return after_; }
+
+ private:
+  struct Ran {
+    StepReport report;
+    bool isTemplate;
+  };
+
+  void apply(Edit edit);
+  void note(Edit edit);
+  void resize(const Origin& blamed);
+  void reportOverwrites();
+
+  Workload& workload_;
+  std::vector<Ran> steps_;
+  std::vector<Entry> ledger_;
+  std::vector<Added> before_;
+  std::vector<Added> after_;
+};
+
+}  // namespace gangline

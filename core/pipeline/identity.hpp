@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "gang/step.hpp"
+#include "kinds/workload.hpp"
+
+namespace gangline {
+
+/// A DNS label that differs between kinds, namespaces, names and runs. `ordinal` tells apart workloads
+/// of one input that have the same `generateName`.
+std::string groupNameFor(const Workload& workload, std::string_view runId, int ordinal);
+
+/// Labels each pod with its gang, group and role.
+Step identityStep();
+
+/// Gives an object that a step made the gang's labels, where it has none of its own.
+void labelAsMember(Json& object, const Gang& gang);
+
+}  // namespace gangline

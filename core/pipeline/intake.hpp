@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "kinds/workload.hpp"
+#include "pipeline/toolbox.hpp"
+#include "pipeline/wishes.hpp"
+
+namespace gangline {
+
+/// A workload that has its scheduler, queue and minimums settled, and is ready for the steps.
+struct Intake {
+  Workload workload;
+  const Scheduler* scheduler = nullptr;  ///< nullptr under `none`.
+  /// The selected scheduler's group that the manifest already names.
+  std::string userGroup = {};
+  /// What `--overwrite` removed. It is gone for good, so `workload.objects` no longer has it.
+  StepReport removed = {};
+  /// Brings fields that a stronger setting overruled into line.
+  std::vector<Edit> overruled = {};
+};
+
+Intake admit(Workload workload, const Toolbox& toolbox);
+
+/// The name that makes an ownerless pod one gang with others: its label, or the group that it already
+/// names. Empty for a pod on its own.
+std::string sharedGangName(const Field& pod, const Toolbox& toolbox);
+
+/// The value that every pod of the gang has in one of `fields`; empty if they do not agree.
+std::string_view agreedValue(const Gang& gang, const std::vector<FieldPath>& fields);
+
+}  // namespace gangline

@@ -1,0 +1,169 @@
+#include "pipeline/planner.hpp"
+
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+#include "pipeline/conflicts.hpp"
+#include "pipeline/draft.hpp"
+#include "pipeline/identity.hpp"
+#include "pipeline/record.hpp"
+
+namespace gangline {
+namespace {
+
+class Planner {
+ public:
+  Planner(Intake& intake, const Toolbox& toolbox)
+      : intake_(intake),
+        toolbox_(toolbox),
+        workload_(intake.workload),
+        gang_(workload_.gang),
+        draft_(workload_) {}
+
+  /// The whole pipeline. The scheduler is last, so that it sees final sizes.
+  Plan run() {
+    if (!intake_.overruled.empty())
+      draft_.run({"settings", [&](const Gang&) { return Contribution{intake_.overruled}; }});
+    for (const auto& podTemplate : toolbox_.podTemplates) draft_.merge(podTemplate);
+    followOverrides();
+    if (intake_.scheduler != nullptr || workload_.createsPods) draft_.run(identityStep());
+    for (const auto& step : workload_.steps) draft_.run(step);
+    for (const auto& step : toolbox_.steps) draft_.run(step);
+    followOverrides();
+    Guarantee guarantee = {Guarantee::Level::none, "no scheduler plugin is selected"};
+    if (intake_.scheduler != nullptr) guarantee = schedule(*intake_.scheduler);
+    draft_.checkSelector();
+    return finish(std::move(guarantee));
+  }
+
+ private:
+  /// A template or step that writes the scheduler's own key beats the setting.
+  void followOverrides() {
+    if (intake_.scheduler == nullptr) return;
+    const SchedulerTraits& traits = intake_.scheduler->traits;
+    if (auto queue = draft_.lastWritten(traits.queueFields)) gang_.queue = std::move(*queue);
+    const auto priority = draft_.lastWritten(traits.priorityClassFields);
+    if (priority && *priority == agreedValue(gang_, traits.priorityClassFields))
+      gang_.priorityClass = *priority;
+  }
+
+  Guarantee schedule(const Scheduler& scheduler) {
+    const Contribution verdict = draft_.run(scheduler.step);
+    if (!verdict.queue.empty()) gang_.queue = verdict.queue;
+    Guarantee guarantee = verdict.guarantee.value_or(
+        Guarantee{Guarantee::Level::none, scheduler.step.name + " states no guarantee"});
+    if (auto fault = whyNoGang(scheduler)) guarantee = {Guarantee::Level::none, std::move(*fault)};
+    if (guarantee.level == Guarantee::Level::none) workload_.warn("not a gang: " + guarantee.reason);
+    warnOfWhatKindsHide();
+    return guarantee;
+  }
+
+  /// What voids any scheduler's guarantee.
+  [[nodiscard]] std::optional<std::string> whyNoGang(const Scheduler& scheduler) const {
+    if (gang_.members() == 0)
+      return "it needs no pods, so those that come are placed one by one; render it again with its real "
+             "count";
+    if (scheduler.traits.schedulerName.empty()) return std::nullopt;
+    for (const auto& role : gang_.roles) {
+      const std::string_view name = textAt(role.pods.front(), {"spec", "schedulerName"});
+      if (name == gang_.schedulerName || !namesAnotherScheduler(name, scheduler, toolbox_)) continue;
+      return fmt::format("the pods of role {} have schedulerName {}, so {} never sees them", role.name,
+                         inQuotes(name), scheduler.step.name);
+    }
+    return std::nullopt;
+  }
+
+  void warnOfWhatKindsHide() {
+    if (gang_.minMember() < gang_.members() && !workload_.laterBecause.empty()) {
+      workload_.warn(fmt::format("only {} of its {} pods can start at first: {}", gang_.minMember(),
+                                 gang_.members(), workload_.laterBecause));
+    }
+    if (gang_.userGroup) return;
+    if (gang_.lifetime == Lifetime::recurring) {
+      workload_.warn(fmt::format("all runs come from one template, so they share the name {}", gang_.group));
+    } else if (workload_.naming == Workload::Naming::generated && toolbox_.settings.runId.empty()) {
+      workload_.warn(fmt::format("all that is created from this output shares the group name {}; render each "
+                                 "run with its own --run-id",
+                                 gang_.group),
+                     {"metadata", "generateName"});
+    }
+  }
+
+  void placeInNamespace(Json& object) const {
+    const FieldPath path = {"metadata", "namespace"};
+    if (!gang_.namespaceName.empty() && textAt(object, path).empty())
+      assign(object, path, gang_.namespaceName);
+  }
+
+  void claim(Json& object, Record record, std::string createdBy) const {
+    record.createdBy = std::move(createdBy);
+    placeInNamespace(object);
+    labelAsMember(object, gang_);
+    recordCreation(object, record);
+  }
+
+  Plan finish(Guarantee guarantee) {
+    Plan result;
+    result.scheduler = intake_.scheduler != nullptr ? intake_.scheduler->step.name : noScheduler;
+    result.guarantee = std::move(guarantee);
+    const Record record{result.scheduler, gang_.group};
+
+    const auto stage = [&](std::vector<Draft::Added>& added, std::vector<Json>& objects) {
+      for (auto& [by, object] : added) claim(objects.emplace_back(std::move(object)), record, by);
+    };
+    stage(draft_.before(), result.before);
+    stage(draft_.after(), result.after);
+
+    result.workload = workload_.write();
+    for (std::size_t i = 0; i < result.workload.size(); ++i) {
+      Json& object = result.workload[i];
+      if (workload_.createsPods) {
+        claim(object, record, "gangline");
+      } else {
+        placeInNamespace(object);
+        recordChanges(object, workload_.objects[i].value, record,
+                      [&](const FieldPath& field) { return draft_.authorOf(field); });
+      }
+    }
+
+    result.steps = draft_.reports();
+    if (!intake_.removed.changes.empty())
+      result.steps.insert(result.steps.begin(), std::move(intake_.removed));
+    result.warnings = std::move(workload_.warnings);
+    result.gang = std::move(gang_);
+    return result;
+  }
+
+  Intake& intake_;
+  const Toolbox& toolbox_;
+  Workload& workload_;
+  Gang& gang_;
+  Draft draft_;
+};
+
+}  // namespace
+
+Plan plan(Intake intake, Neighbours neighbours, const Toolbox& toolbox) {
+  Workload& workload = intake.workload;
+  Gang& gang = workload.gang;
+  gang.group = intake.userGroup.empty() ? groupNameFor(workload, toolbox.settings.runId, neighbours.ordinal)
+                                        : intake.userGroup;
+  if (!intake.userGroup.empty()) gang.userGroup = std::move(neighbours.userGroup);
+  try {
+    Plan result = Planner(intake, toolbox).run();
+    static_cast<void>(result.gang.minResources());  // Whoever gets the plan may rely on the sum.
+    return result;
+  } catch (const std::overflow_error&) {
+    throw workload.origin().error(
+        "the pods together ask for more than the largest quantity, 2^63 - 1; check their units");
+  } catch (const Error& error) {
+    // A step knows no file, so its errors get the workload's place.
+    if (!error.diagnostic().file.empty() || !error.diagnostic().object.empty()) throw;
+    throw Error(workload.origin().error(error.what()).diagnostic(), error.cause());
+  }
+}
+
+}  // namespace gangline

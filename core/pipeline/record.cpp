@@ -1,0 +1,133 @@
+#include "pipeline/record.hpp"
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "manifest/differences.hpp"
+#include "manifest/json_reader.hpp"
+#include "manifest/tree.hpp"
+#include "manifest/tree_builder.hpp"
+
+// `wrote` mirrors the object down to each changed field:
+//
+//   "author:sum"          the field was added; `sum` is a fingerprint of what was written
+//   ["author:sum", old]   it replaced `old`; with an empty sum, it removed it
+//   {...}                 changes further down
+//   [{...}]               the same, in a mapping or list that was there but empty
+
+namespace gangline {
+namespace {
+
+constexpr int formatVersion = 1;
+
+FieldPath recordPath() { return FieldPath::annotation(keys::applied); }
+
+std::string sumOf(const Json* value) { return value == nullptr ? "" : fingerprint(canonicalText(*value), 6); }
+
+[[noreturn]] void failDamaged(const Field& object) {
+  object.at(recordPath())
+      .fail("is damaged; render the original manifest, or remove this annotation and what it lists");
+}
+
+/// Null if the object has none.
+Json parseRecord(const Field& object) {
+  if (find(object.json(), recordPath()) == nullptr) return nullptr;
+  const Field annotation = object.at(recordPath());
+  Json record;
+  try {
+    record = readJson(annotation.text());
+  } catch (const SyntaxError&) {
+    failDamaged(object);
+  }
+  const Json* version = child(record, "v");
+  if (version == nullptr || !version->is_number_integer() || *version < 1) failDamaged(object);
+  if (*version > formatVersion) {
+    annotation.fail(fmt::format("has format {}, and this gangline reads up to {}; upgrade gangline",
+                                version->dump(), formatVersion));
+  }
+  return record;
+}
+
+Json headOf(const Record& record) {
+  return {{"v", formatVersion}, {"scheduler", record.scheduler}, {"group", record.group}};
+}
+
+void addChange(Json& wrote, const Json& given, const Difference& change, const std::string& author) {
+  Json* node = &wrote;
+  const Json* old = &given;
+  const FieldPath parent = change.path.parent();
+  for (const auto& segment : parent.segments()) {
+    node = &member(*node, segment);
+    old = old != nullptr ? child(*old, segment) : nullptr;
+    if (old != nullptr && old->empty()) node = &(*node)[0];
+  }
+  Json stamp = author + ":" + sumOf(change.after);
+  member(*node, change.path.last()) =
+      change.before != nullptr ? Json::array({stamp, *change.before}) : std::move(stamp);
+}
+
+void undoField(Json& parent, const std::string& segment, const std::string& stamp, const Json* old) {
+  if (stamp.substr(stamp.rfind(':') + 1) != sumOf(child(parent, segment))) return;
+  if (old == nullptr) {
+    erase(parent, std::string_view(segment));
+  } else if (Json* field = reach(parent, {segment})) {
+    *field = *old;
+  }
+}
+
+/// False if `wrote` makes no sense.
+bool undo(Json& parent, const Json& wrote) {
+  if (!wrote.is_object()) return false;
+  for (const auto& [segment, entry] : wrote.get_ref<const Json::object_t&>()) {
+    const bool wrapped = entry.is_array() && !entry.empty();
+    const Json& head = wrapped ? entry.front() : entry;
+    if (head.is_string()) {
+      undoField(parent, segment, head.get_ref<const std::string&>(), wrapped ? child(entry, "1") : nullptr);
+    } else if (Json* inner = child(parent, segment)) {
+      if (!undo(*inner, head)) return false;
+      if (inner->empty() && !wrapped) erase(parent, std::string_view(segment));
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Record> readRecord(const Field& object) {
+  const Json record = parseRecord(object);
+  if (record.is_null()) return std::nullopt;
+  const auto text = [&](const char* key) { return std::string(textAt(record, {key})); };
+  return Record{text("scheduler"), text("group"), text("createdBy")};
+}
+
+void recordCreation(Json& object, const Record& record) {
+  Json head = headOf(record);
+  member(head, "createdBy") = record.createdBy;
+  assign(object, recordPath(), head.dump());
+}
+
+void recordChanges(Json& changed, const Json& given, const Record& record,
+                   const std::function<std::string(const FieldPath&)>& authorOf) {
+  Json wrote;
+  for (const auto& change : differences(given, changed))
+    addChange(wrote, given, change, authorOf(change.path));
+  if (wrote.is_null()) return;
+  // Sorted, so that the record does not depend on the order of the manifest's keys.
+  std::string text = headOf(record).dump();
+  text.insert(text.size() - 1, R"(,"wrote":)" + canonicalText(wrote));
+  assign(changed, recordPath(), std::move(text));
+}
+
+void takeBack(Parsed& object) {
+  const Json record = parseRecord(object.root());
+  const Json* wrote = child(record, "wrote");
+  if (record.is_null()) return;
+  erase(object.value, recordPath());
+  const FieldPath annotations = recordPath().parent();
+  const bool onlyForRecord = wrote == nullptr || find(*wrote, annotations) == nullptr;
+  if (onlyForRecord && find(object.value, annotations)->empty()) erase(object.value, annotations);
+  if (wrote != nullptr && !undo(object.value, *wrote)) failDamaged(object.root());
+}
+
+}  // namespace gangline

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gang/step.hpp"
+#include "manifest/field.hpp"
+#include "settings/settings.hpp"
+
+namespace gangline {
+
+/// The value of `scheduler` that selects no plugin.
+inline constexpr std::string_view noScheduler = "none";
+
+/// How a scheduler reads a manifest. Fields are within a pod or the workload object, strongest first.
+struct SchedulerTraits {
+  std::string schedulerName;  ///< Empty if it binds no pods itself.
+  std::vector<FieldPath> queueFields;
+  std::vector<FieldPath> priorityClassFields;
+  std::vector<FieldPath> groupFields;
+  std::string groupApiGroup;  ///< Of the object that `groupFields` name, if there is one.
+  std::string groupKind;
+};
+
+struct Scheduler {
+  Step step;
+  SchedulerTraits traits;
+};
+
+/// The signs by which a manifest shows that it is meant for a scheduler: its NAME.yaml.
+struct SchedulerMarks {
+  std::string plugin;
+  std::vector<std::string> schedulerNames;
+  std::vector<std::string> keys;  ///< Of labels and annotations. A final `*` stands for any rest.
+  std::vector<std::string> groupKeys;
+};
+
+struct PodTemplate {
+  PodTemplateFile file;
+  Parsed patch;
+};
+
+/// Everything that planning needs from outside, already read and loaded.
+struct Toolbox {
+  Settings settings;
+  std::vector<PodTemplate> podTemplates = {};
+  std::vector<Step> steps = {};
+  std::vector<SchedulerMarks> marks = {};
+  /// By plugin name, since each workload may choose its own. Throws Error.
+  std::function<const Scheduler&(const std::string&)> scheduler = {};
+};
+
+}  // namespace gangline

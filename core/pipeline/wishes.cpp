@@ -1,0 +1,110 @@
+#include "pipeline/wishes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+#include "pipeline/holders.hpp"
+
+namespace gangline {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Wish Wishes::*>, 4> wishKeys = {{
+    {keys::scheduler, &Wishes::scheduler},
+    {keys::queue, &Wishes::queue},
+    {keys::priorityClass, &Wishes::priorityClass},
+    {keys::minAvailable, &Wishes::minAvailable},
+}};
+
+void readAnnotation(Wishes& wishes, const Field& annotation) {
+  const std::string& key = annotation.key();
+  if (!key.starts_with(keys::prefix) || key == keys::applied || key == keys::skip) return;
+  std::vector<std::string> known = {std::string(keys::skip)};
+  for (const auto& [name, wish] : wishKeys) {
+    if (key == name) return (wishes.*wish).add(annotation);
+    known.emplace_back(name);
+  }
+  if (key == keys::gang || key == keys::role) annotation.fail("is a label, not an annotation; move it");
+  annotation.fail("unknown annotation; " + suggest(key, known));
+}
+
+void readObject(Wishes& wishes, const Field& object) {
+  if (asksToBeSkipped(object)) {
+    // On the object itself it would have kept the workload from being read.
+    object.at(FieldPath::annotation(keys::skip)).fail("belongs on the workload object itself; move it there");
+  }
+  const Field metadata = object["metadata"];
+  for (const auto& annotation : metadata["annotations"].members()) readAnnotation(wishes, annotation);
+  if (const Json* labels = child(metadata.json(), "labels")) {
+    const auto refuse = [&](std::string_view key) {
+      if (child(*labels, key) != nullptr)
+        metadata["labels"][key].fail("is an annotation, not a label; move it");
+    };
+    refuse(keys::skip);
+    for (const auto& wishKey : wishKeys) refuse(wishKey.first);
+  }
+}
+
+Role& roleNamed(std::string_view name, Gang& gang, const Origin& origin) {
+  if (name.empty() && gang.roles.size() == 1) return gang.roles.front();
+  std::vector<std::string> names;
+  for (auto& role : gang.roles) {
+    if (role.name == name) return role;
+    names.push_back(role.name);
+  }
+  if (name.empty())
+    throw origin.error(fmt::format("the gang has several roles; write ROLE=N for any of: {}", join(names)));
+  throw origin.error(fmt::format("there is no role {}; {}", inQuotes(name), suggest(name, names)));
+}
+
+}  // namespace
+
+void Wish::add(const Field& field) {
+  const std::string text = field.text();
+  if (text.empty() || text == value) return;
+  if (*this) {
+    field.fail(fmt::format("says {}, but elsewhere the same gang says {}; make them agree", inQuotes(text),
+                           inQuotes(value)));
+  }
+  *this = {text, field.origin()};
+}
+
+bool asksToBeSkipped(const Field& object) {
+  const FieldPath path = FieldPath::annotation(keys::skip);
+  return find(object.json(), path) != nullptr && object.at(path).choice({"true", "false"}) == "true";
+}
+
+Wishes readWishes(Workload& workload) {
+  Wishes wishes;
+  // A CronJob's own annotations are not those of its workload object, the Job.
+  if (workload.workloadPath && !workload.workloadPath->empty())
+    readObject(wishes, workload.objects.front().root());
+  forEachHolder(workload, [&](const Holder& holder) { readObject(wishes, holder.root()); });
+  return wishes;
+}
+
+void applyMinAvailable(const Wish& wish, Gang& gang) {
+  if (!wish) return;
+  for (const std::string_view entry : split(wish.value, ',')) {
+    const auto equals = entry.find('=');
+    const bool named = equals != std::string_view::npos;
+    Role& role = roleNamed(named ? trim(entry.substr(0, equals)) : "", gang, wish.origin);
+    const std::string_view digits = trim(named ? entry.substr(equals + 1) : entry);
+    const int most = role.replicas - role.standby;
+    int count = -1;
+    if (std::from_chars(digits.begin(), digits.end(), count).ptr != digits.end() || count < 0 ||
+        count > most) {
+      throw wish.origin.error(fmt::format("must be a whole number from 0 to {} for role {}, not {}", most,
+                                          role.name, inQuotes(digits)));
+    }
+    role.minAvailable = count;
+    role.counting.push_back(fmt::format("{} is {}", keys::minAvailable, count));
+  }
+}
+
+}  // namespace gangline

@@ -1,0 +1,37 @@
+#pragma once
+
+// What a workload asks for through gangline's annotations.
+
+#include <string>
+
+#include "kinds/workload.hpp"
+
+namespace gangline {
+
+/// A value that a manifest states, and where. Empty when it does not.
+struct Wish {
+  std::string value;
+  Origin origin;
+
+  explicit operator bool() const { return !value.empty(); }
+
+  /// Takes `field`'s text if it has any. Throws if that differs from what is already wished.
+  void add(const Field& field);
+};
+
+struct Wishes {
+  Wish scheduler;
+  Wish queue;
+  Wish priorityClass;
+  Wish minAvailable;
+};
+
+bool asksToBeSkipped(const Field& object);
+
+/// From the workload's objects and from its pods.
+Wishes readWishes(Workload& workload);
+
+/// Sets the roles' minimums from `3` or `worker=3,ps=1`.
+void applyMinAvailable(const Wish& wish, Gang& gang);
+
+}  // namespace gangline

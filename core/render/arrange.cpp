@@ -1,0 +1,65 @@
+#include "render/arrange.hpp"
+
+#include <map>
+#include <set>
+
+namespace gangline {
+namespace {
+
+class Arranger {
+ public:
+  explicit Arranger(const std::vector<Sheet>& sheets) {
+    std::set<std::string_view> superseded;
+    for (const auto& sheet : sheets) {
+      for (const auto& item : sheet.items) superseded.insert(item.supersedes.begin(), item.supersedes.end());
+    }
+    for (const auto& sheet : sheets) {
+      for (const auto& item : sheet.items) {
+        if (item.madeFor.empty() || !superseded.contains(item.madeFor)) continue;
+        done_.insert(&item);
+        former_[item.id] = &item;
+      }
+    }
+  }
+
+  std::vector<Piece> piecesOf(const Sheet& sheet) {
+    std::vector<Piece> pieces;
+    for (const auto& item : sheet.items) {
+      if (item.needs != nullptr) place(*item.needs, pieces);
+      for (const auto& object : item.before) pieces.push_back(added(object));
+      if (item.fate != Item::Fate::replaced) place(item, pieces);
+      for (const auto& object : item.after) pieces.push_back(added(object));
+    }
+    return pieces;
+  }
+
+ private:
+  void place(const Item& item, std::vector<Piece>& pieces) {
+    if (done_.insert(&item).second) pieces.push_back({&item.object, &item});
+  }
+
+  /// An object that is made again just as it was keeps its bytes.
+  [[nodiscard]] Piece added(const Packed& object) const {
+    if (!former_.empty()) {
+      const auto found = former_.find(ObjectId::of(object.unpack()));
+      if (found != former_.end() && found->second->object.isEquivalentTo(object))
+        return {&found->second->object, found->second};
+    }
+    return {&object, nullptr};
+  }
+
+  std::set<const Item*> done_;  // Placed or dropped.
+  std::map<ObjectId, const Item*> former_;
+};
+
+}  // namespace
+
+std::vector<std::vector<Piece>> arrange(const std::vector<Sheet>& sheets) {
+  Arranger arranger(sheets);
+  std::vector<std::vector<Piece>> pieces;
+  pieces.reserve(sheets.size());
+  for (const auto& sheet : sheets) pieces.push_back(arranger.piecesOf(sheet));
+  return pieces;
+}
+
+}  // namespace gangline

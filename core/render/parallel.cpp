@@ -1,0 +1,47 @@
+#include "render/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace gangline {
+
+void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+  constexpr std::size_t worthAThread = 32;
+  constexpr std::size_t mostThreads = 8;
+
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> end = count;
+  std::mutex mutex;
+  std::exception_ptr failure;
+  const auto drain = [&] {
+    for (std::size_t index = next++; index < end; index = next++) {
+      try {
+        work(index);
+      } catch (...) {
+        const std::scoped_lock lock(mutex);
+        if (index >= end) return;
+        end = index;
+        failure = std::current_exception();
+      }
+    }
+  };
+
+  const std::size_t threads =
+      std::min({count / worthAThread, mostThreads, std::size_t{std::thread::hardware_concurrency()}});
+  std::vector<std::jthread> helpers;
+  try {
+    while (helpers.size() + 1 < threads) helpers.emplace_back(drain);
+  } catch (const std::system_error&) {
+    helpers.shrink_to_fit();  // No more threads are allowed; those there are will do.
+  }
+  drain();
+  helpers.clear();
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace gangline

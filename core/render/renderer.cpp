@@ -1,0 +1,35 @@
+#include "gangline/renderer.hpp"
+
+#include "loader/load_toolbox.hpp"
+#include "render/print.hpp"
+#include "render/stream.hpp"
+
+namespace gangline {
+
+struct Renderer::State {
+  Toolbox toolbox;
+  LabelSelector selector;
+};
+
+Renderer::Renderer(const Options& options)
+    : state_(std::make_shared<const State>(
+          State{loadToolbox(loadSettings(options)), LabelSelector(options.selector)})) {}
+
+Rendering Renderer::render(std::vector<Source> sources, OutputFormat format) const {
+  Stream stream = planStream(std::move(sources), state_->toolbox, state_->selector, false);
+  return {format == OutputFormat::json ? printJson(stream.sheets) : printYaml(stream.sheets),
+          std::move(stream.warnings)};
+}
+
+Explanation Renderer::explain(std::vector<Source> sources) const {
+  Stream stream = planStream(std::move(sources), state_->toolbox, state_->selector, true);
+  Explanation explanation{{}, std::move(stream.warnings)};
+  for (auto& sheet : stream.sheets) {
+    for (auto& item : sheet.items) {
+      if (item.plan) explanation.plans.push_back(std::move(*item.plan));
+    }
+  }
+  return explanation;
+}
+
+}  // namespace gangline

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "gangline/source.hpp"
+#include "manifest/label_selector.hpp"
+#include "pipeline/toolbox.hpp"
+#include "render/sheet.hpp"
+
+namespace gangline {
+
+/// The input as a whole, with what becomes of each object.
+struct Stream {
+  std::vector<Sheet> sheets;
+  std::vector<Diagnostic> warnings;
+};
+
+/// Reads the sources and plans every workload that `selector` matches.
+Stream planStream(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
+                  bool keepPlans);
+
+}  // namespace gangline

@@ -1,0 +1,153 @@
+#include "settings/settings.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "gangline/names.hpp"
+#include "manifest/files.hpp"
+#include "manifest/limits.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+#include "manifest/unicode.hpp"
+
+namespace gangline {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Layer {
+  fs::path folder;
+  bool fromFlag;
+};
+
+void readPodTemplateKey(Settings& settings, const Field& field, const std::string& role, const Layer& layer) {
+  if (!field) return;
+  std::erase_if(settings.podTemplates, [&](const PodTemplateFile& file) { return file.role == role; });
+  if (field.text().empty()) return;
+  settings.podTemplates.push_back({role, layer.folder / field.text(), field.origin(), layer.fromFlag});
+}
+
+/// Lays the config file, or one `--set`, over what is there.
+void overlay(Settings& settings, const Field& root, const Layer& layer) {
+  root.allowOnly({"scheduler", "schedulerName", "queue", "priorityClass", "steps", "pluginDirs",
+                  "podTemplate", "roles", "plugins"});
+  const auto read = [&](Layered& setting, const Field& field) {
+    if (!field) return;
+    (layer.fromFlag ? setting.flag : setting.config) = field.text();
+    if (field.text().empty()) setting.config.clear();
+  };
+  read(settings.scheduler, root["scheduler"]);
+  read(settings.schedulerName, root["schedulerName"]);
+  read(settings.queue, root["queue"]);
+  read(settings.priorityClass, root["priorityClass"]);
+
+  if (root["steps"]) settings.steps = root["steps"].texts();
+  if (root["pluginDirs"]) settings.pluginDirs.clear();
+  for (const auto& folder : root["pluginDirs"].texts()) settings.pluginDirs.push_back(layer.folder / folder);
+
+  readPodTemplateKey(settings, root["podTemplate"], "", layer);
+  for (const auto& role : root["roles"].members()) {
+    role.allowOnly({"podTemplate"});
+    readPodTemplateKey(settings, role["podTemplate"], role.key(), layer);
+  }
+  for (const auto& plugin : root["plugins"].members()) {
+    for (const auto& option : plugin.members()) {
+      settings.pluginOptions[plugin.key()].push_back(
+          {option.key(), {option.json(), option.origin()}, layer.folder, layer.fromFlag});
+    }
+  }
+}
+
+/// Dots separate keys, as in Helm, where `\.` is a dot within one.
+FieldPath readKey(std::string_view key) {
+  FieldPath path;
+  std::string segment;
+  for (const auto& part : split(key, '.')) {
+    segment += part;
+    if (segment.ends_with('\\')) {
+      segment.back() = '.';
+    } else {
+      path = std::move(path) / std::exchange(segment, "");
+    }
+  }
+  return path;
+}
+
+Json readList(std::string_view text) {
+  if (text.find_first_of("[{") == 0 && text.find_last_of("]}") == text.size() - 1)
+    text = text.substr(1, text.size() - 2);
+  Json list = Json::array();
+  for (const auto& element : split(text, ',')) {
+    if (!trim(element).empty()) list.push_back(trim(element));
+  }
+  return list;
+}
+
+Parsed readAssignment(std::string_view assignment) {
+  Parsed layer{Json::object(), Origin::named("--set")};
+  const auto equals = assignment.find('=');
+  const FieldPath key = readKey(assignment.substr(0, equals));
+  if (equals == std::string_view::npos || key.empty() || key.segments().size() > limits::nesting) {
+    throw layer.origin.error(fmt::format("cannot read {}; write KEY=VALUE", inQuotes(assignment)));
+  }
+  const std::string_view text = assignment.substr(equals + 1);
+  Json* field = &layer.value;
+  for (const auto& segment : key.segments()) field = &member(*field, segment);
+  *field = key == FieldPath{"steps"} || key == FieldPath{"pluginDirs"} ? readList(text) : Json(text);
+  return layer;
+}
+
+PodTemplateFile readPodTemplateFlag(std::string_view flag) {
+  const auto equals = flag.find('=');
+  const bool hasRole = equals != std::string_view::npos && isDnsLabel(flag.substr(0, equals));
+  return {std::string(hasRole ? flag.substr(0, equals) : ""), hasRole ? flag.substr(equals + 1) : flag,
+          Origin::named("--pod-template"), true};
+}
+
+const std::string& utf8(const std::string& text, const char* flag) {
+  if (findInvalidUtf8(text) != std::string_view::npos) throw Origin::named(flag).error("not valid UTF-8");
+  return text;
+}
+
+void overlayFlags(Settings& settings, const Options& options) {
+  for (const auto& assignment : options.set)
+    overlay(settings, readAssignment(utf8(assignment, "--set")).root(), {"", true});
+  if (!options.scheduler.empty()) settings.scheduler.flag = options.scheduler;
+  if (!options.queue.empty()) settings.queue.flag = utf8(options.queue, "--queue");
+  if (!options.priorityClass.empty())
+    settings.priorityClass.flag = utf8(options.priorityClass, "--priority-class");
+  for (const auto& step : options.steps) {
+    if (std::ranges::count(settings.steps, step) == 0) settings.steps.push_back(step);
+  }
+  for (const auto& flag : options.podTemplates) settings.podTemplates.push_back(readPodTemplateFlag(flag));
+
+  if (!options.namespaceName.empty() && !isDnsLabel(options.namespaceName)) {
+    throw Origin::named("--namespace")
+        .error(fmt::format("{} is not a valid name; use at most 63 lower-case letters, digits and `-`",
+                           inQuotes(options.namespaceName)));
+  }
+  settings.namespaceName = options.namespaceName;
+  settings.runId = options.runId;
+  settings.overwrite = options.overwrite;
+}
+
+}  // namespace
+
+Settings loadSettings(const Options& options) {
+  Settings settings;
+  if (!options.config.empty()) {
+    overlay(settings, readParsedFile(options.config, Origin::named("config")).root(),
+            {options.config.parent_path(), false});
+  }
+  overlayFlags(settings, options);
+  std::ranges::stable_partition(settings.podTemplates,
+                                [](const PodTemplateFile& file) { return file.role.empty(); });
+
+  auto& folders = settings.pluginDirs;
+  folders.insert(folders.begin(), options.pluginDirs.begin(), options.pluginDirs.end());
+  folders.insert(folders.end(), options.fallbackPluginDirs.begin(), options.fallbackPluginDirs.end());
+  return settings;
+}
+
+}  // namespace gangline

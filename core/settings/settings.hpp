@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gangline/options.hpp"
+#include "manifest/field.hpp"
+
+namespace gangline {
+
+/// A setting that a workload may also state: the flag is stronger than the workload, and the config weaker.
+struct Layered {
+  std::string flag;
+  std::string config;
+};
+
+struct PodTemplateFile {
+  std::string role;  ///< Empty for every role.
+  std::filesystem::path path;
+  Origin namedBy;
+  bool fromFlag = false;
+};
+
+/// One value for one of a plugin's options. A later one overrides an earlier one.
+struct PluginOption {
+  std::string name;
+  Parsed value;
+  std::filesystem::path folder;  ///< What a path in it is relative to.
+  bool fromFlag = false;         ///< Then its scalars are text, whatever they look like.
+};
+
+/// The config file and the flags, checked and put together.
+struct Settings {
+  Layered scheduler;
+  Layered schedulerName;
+  Layered queue;
+  Layered priorityClass;
+  std::string namespaceName;
+  std::string runId;
+  bool overwrite = false;
+  std::vector<std::string> steps;
+  std::vector<PodTemplateFile> podTemplates;  ///< In the order in which they are merged.
+  std::vector<std::filesystem::path> pluginDirs;
+  std::map<std::string, std::vector<PluginOption>> pluginOptions;
+};
+
+Settings loadSettings(const Options& options);
+
+}  // namespace gangline

@@ -1,0 +1,15 @@
+# Plugins see only the SDK, and export only their entry point.
+plugin_defaults = {
+  'name_prefix': '',
+  'include_directories': public_includes,
+  'dependencies': json_dep,
+  'gnu_symbol_visibility': 'hidden',
+  'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  'link_depends': files('exports.map'),
+}
+
+# Declared here, not in their own folders, so that they are built into one folder.
+foreach name : ['kueue', 'volcano', 'yunikorn']
+  shared_module(name, name / name + '.cpp', install: true, install_dir: plugin_install_dir, kwargs: plugin_defaults)
+  configure_file(input: name / name + '.yaml', output: '@PLAINNAME@', copy: true, install_dir: plugin_install_dir)
+endforeach

@@ -1,0 +1,185 @@
+// Volcano binds the pods that name a PodGroup once `minMember` of them fit.
+
+#include <algorithm>
+#include <string>
+
+#include <gangline/sdk.hpp>
+
+namespace {
+
+using namespace gangline::sdk;
+using Level = Guarantee::Level;
+
+constexpr const char* apiVersion = "scheduling.volcano.sh/v1beta1";
+// Not scheduling.volcano.sh/group-name, which Volcano declares and never reads.
+constexpr const char* groupKey = "scheduling.k8s.io/group-name";
+constexpr const char* queueKey = "scheduling.volcano.sh/queue-name";
+constexpr const char* templateOption = "podGroupTemplate";
+
+/// One PodGroup for all of a CronJob's runs would count the finished pods of earlier ones, and hold
+/// capacity between them. Volcano's controller can make one for each Job instead.
+bool leavesGroupToController(const Gang& gang) {
+  return gang.lifetime == Lifetime::recurring && !gang.userGroup;
+}
+
+/// A PodGroup holds its `minResources` even while it has no pods.
+bool reservesResources(const Gang& gang) { return !gang.suspended && !gang.minResources.empty(); }
+
+void setMinimums(Json& spec, const Gang& gang) {
+  spec["minMember"] = std::max(gang.minMember(), 1);  // With 0 the group reads as Completed.
+  spec.erase("minResources");
+  if (reservesResources(gang)) spec["minResources"] = gang.minResources;
+  spec.erase("minTaskMember");
+  if (spec.contains("subGroupPolicy")) return;  // Volcano takes one or the other.
+  for (const auto& role : gang.roles) {
+    if (role.firstWave > 0) spec["minTaskMember"][role.name] = role.firstWave;
+  }
+}
+
+Json podGroupFor(const Context& context) {
+  const Gang& gang = context.gang;
+  const Json& given = valueAt(context.options, Path() / templateOption);
+  Json group = {{"apiVersion", apiVersion}, {"kind", "PodGroup"}, {"metadata", {{"name", gang.group}}}};
+  for (const Path& path : {Path("/metadata/labels"), Path("/metadata/annotations"), Path("/spec")}) {
+    if (const Json& value = valueAt(given, path); !value.is_null()) group[path] = value;
+  }
+  setMinimums(group["spec"], gang);
+
+  for (const auto& [field, wanted] :
+       {std::pair{"queue", gang.queue}, {"priorityClassName", gang.priorityClass}}) {
+    const std::string fixed = textAt(group, spec(field));
+    if (wanted.empty() || fixed == wanted) continue;
+    if (fixed.empty()) {
+      group[spec(field)] = wanted;
+    } else {
+      context.warn("the PodGroup template's " + std::string(field) + " " + fixed + " beats " + wanted);
+    }
+  }
+  context.reportQueue(textAt(group, spec("queue")));
+  return group;
+}
+
+Guarantee guaranteeOfUserGroup(const Gang& gang, const UserGroup& group) {
+  const std::string name = "your PodGroup " + gang.group;
+  if (group.object.is_null()) {
+    return {
+        Level::none,
+        name +
+            " is not in the input, so its size is unchecked; the pods wait, with no event, until it exists"};
+  }
+  const Json& stated = valueAt(group.object, spec("minMember"));
+  const int minMember = stated.is_number_integer() ? stated.get<int>() : 0;
+  const std::string has = name + " has minMember " + std::to_string(minMember);
+  int firstPods = 0;
+  for (const auto& role : gang.roles)
+    firstPods += role.firstWave < role.minAvailable ? role.firstWave : role.replicas;
+  if (minMember > firstPods && !group.shared) {
+    return {Level::none, has + ", but the workload starts with " + std::to_string(firstPods) +
+                             ", so it waits for other pods to join"};
+  }
+  if (minMember < gang.members())
+    return {Level::none, has + ", but the workload needs " + std::to_string(gang.members())};
+  return {Level::whole, has};
+}
+
+class Volcano : public Scheduler {
+ public:
+  [[nodiscard]] Traits traits() const override {
+    return {.schedulerName = "volcano",
+            .queueFields = {annotation(queueKey)},
+            .priorityClassFields = {spec("priorityClassName")},
+            .groupFields = {annotation(groupKey)},
+            .groupApiGroup = "scheduling.volcano.sh",
+            .groupKind = "PodGroup"};
+  }
+
+  [[nodiscard]] std::vector<Option> options() const override {
+    return {{templateOption, Option::Type::file}};
+  }
+
+  void checkOptions(const Json& options) const override {
+    if (!options.contains(templateOption)) return;
+    const Json& given = options[templateOption];
+    const auto isPart = [](const std::string& key, const Json& value) {
+      if (key == "apiVersion") return value == apiVersion;
+      if (key == "kind") return value == "PodGroup";
+      return (key == "metadata" || key == "spec" || key == "status") &&
+             (value.is_object() || value.is_null());
+    };
+    for (const auto& entry : given.items()) {
+      if (isPart(entry.key(), entry.value())) continue;
+      throw Refusal("must be a " + std::string(apiVersion) +
+                        " PodGroup, or its `metadata` and `spec`; check `" + entry.key() + "`",
+                    templateOption);
+    }
+  }
+
+  void check(const Context& context) const override {
+    const Gang& gang = context.gang;
+    if (!gang.queue.empty() && !gangline::isDnsSubdomain(gang.queue)) {
+      throw Refusal("\"" + gang.queue +
+                    "\" is not a valid queue; use lower-case letters, digits, `-` and `.`");
+    }
+    if ((gang.userGroup || leavesGroupToController(gang)) && context.options.contains(templateOption)) {
+      context.warn(
+          "the PodGroup template is not used, since gangline does not write this workload's PodGroup");
+    }
+    if (gang.userGroup && gang.userGroup->object.is_object()) {
+      std::string queue = textAt(gang.userGroup->object, spec("queue"));
+      if (queue.empty()) queue = "default";
+      if (!gang.queue.empty() && queue != gang.queue)
+        context.warn("your PodGroup's queue " + queue + " beats " + gang.queue);
+      context.reportQueue(queue);
+    }
+  }
+
+  void decorate(const Context& context, const Role& role, const Editor& pods) const override {
+    const Gang& gang = context.gang;
+    pods.setDefault(spec("schedulerName"), gang.schedulerName);
+    if (!gang.priorityClass.empty()) pods.setDefault(spec("priorityClassName"), gang.priorityClass);
+    if (leavesGroupToController(gang)) {
+      pods.set(annotation(groupKey), nullptr);
+      if (!gang.queue.empty()) pods.set(annotation(queueKey), gang.queue);
+      return;
+    }
+    pods.set(annotation(groupKey), gang.group);
+    // The user's PodGroup may count tasks by other names.
+    if (!gang.userGroup) pods.set(annotation("volcano.sh/task-spec"), role.name);
+  }
+
+  void decorateWorkload(const Context& context, const Editor& workload) const override {
+    if (!leavesGroupToController(context.gang)) return;
+    workload.set(annotation("scheduling.volcano.sh/group-min-member"),
+                 std::to_string(std::max(context.gang.minMember(), 1)));
+  }
+
+  [[nodiscard]] std::vector<Json> objectsBeforePods(const Context& context) const override {
+    if (context.gang.userGroup || leavesGroupToController(context.gang)) return {};
+    return std::vector<Json>(1, podGroupFor(context));
+  }
+
+  [[nodiscard]] Guarantee guarantee(const Context& context) const override {
+    const Gang& gang = context.gang;
+    if (gang.userGroup && gang.lifetime == Lifetime::recurring) {
+      return {Level::none, "all runs share your PodGroup " + gang.group +
+                               ", where the pods of earlier runs count as members"};
+    }
+    if (gang.userGroup) return guaranteeOfUserGroup(gang, *gang.userGroup);
+    if (gang.minMember() < gang.members()) {
+      if (!reservesResources(gang))
+        return {Level::none, "the later pods request no resources, so Volcano sets nothing aside for them"};
+      return {Level::quota,
+              "Volcano admits the first pods only when the queue has room for all, but holds no nodes for "
+              "the later ones"};
+    }
+    std::string reason = "Volcano binds no pod until " + std::to_string(gang.minMember()) + " fit";
+    if (leavesGroupToController(gang)) reason += "; its controller makes a PodGroup for each run";
+    if (gang.lifetime == Lifetime::service)
+      reason += "; while those run, a rollout's new pods are bound one by one";
+    return {Level::whole, reason};
+  }
+};
+
+}  // namespace
+
+GANGLINE_PLUGIN(Volcano)

@@ -1,0 +1,179 @@
+// YuniKorn has no group object. It reads the gang from the first pod that it sees, and holds nodes for it
+// with placeholder pods.
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string>
+
+#include <gangline/sdk.hpp>
+
+namespace {
+
+using namespace gangline::sdk;
+using Level = Guarantee::Level;
+
+constexpr const char* idKey = "yunikorn.apache.org/app-id";
+constexpr const char* queueKey = "yunikorn.apache.org/queue";
+constexpr const char* taskGroupKey = "yunikorn.apache.org/task-group-name";
+constexpr const char* taskGroupsKey = "yunikorn.apache.org/task-groups";
+constexpr const char* parametersKey = "yunikorn.apache.org/schedulingPolicyParameters";
+constexpr const char* styleOption = "gangSchedulingStyle";
+constexpr const char* timeoutOption = "placeholderTimeoutInSeconds";
+
+/// Hard, because with YuniKorn's own default a gang that has waited long enough is placed pod by pod.
+std::string parametersOf(const Context& context) {
+  return std::string(timeoutOption) + "=" + std::to_string(context.options.value(timeoutOption, 900)) + " " +
+         styleOption + "=" + context.options.value(styleOption, "Hard");
+}
+
+/// The label keys that the selectors anywhere in `rules` look at.
+void collectSelectedKeys(const Json& rules, std::set<std::string>& keys) {
+  if (!rules.is_structured()) return;
+  for (const auto& label : valueAt(rules, Path("/labelSelector/matchLabels")).items())
+    keys.insert(label.key());
+  for (const auto& term : valueAt(rules, Path("/labelSelector/matchExpressions")))
+    keys.insert(textAt(term, Path("/key")));
+  for (const auto& inner : rules) collectSelectedKeys(inner, keys);
+}
+
+/// The labels that some role's affinity or spread looks for.
+std::set<std::string> placementLabels(const Gang& gang) {
+  std::set<std::string> keys;
+  for (const auto& role : gang.roles) {
+    for (const char* field : {"affinity", "topologySpreadConstraints"})
+      collectSelectedKeys(valueAt(role.pod, spec(field)), keys);
+  }
+  return keys;
+}
+
+/// Placeholders are real pods, and must not be taken for the workload's own.
+bool isSelected(const Gang& gang, const std::string& key) {
+  return std::ranges::count(gang.selectorKeys, key) > 0;
+}
+
+Json taskGroupsOf(const Gang& gang) {
+  const auto labelKeys = placementLabels(gang);
+  Json groups = Json::array();
+  for (const auto& role : gang.roles) {
+    if (role.minAvailable == 0) continue;  // One empty group voids them all.
+    Json group = {{"name", role.name}, {"minMember", role.minAvailable}, {"minResource", role.requests}};
+    for (const char* field : {"nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
+      if (const Json& value = valueAt(role.pod, spec(field)); !value.empty()) group[field] = value;
+    }
+    for (const auto& key : labelKeys) {
+      if (role.pod.contains(label(key)) && !isSelected(gang, key))
+        group["labels"][key] = role.pod[label(key)];
+    }
+    groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+bool hasOwnTaskGroups(const Gang& gang) {
+  return gang.userGroup && std::ranges::any_of(gang.roles, [](const Role& role) {
+           return role.pod.contains(annotation(taskGroupsKey));
+         });
+}
+
+/// Why gangline writes no task groups for this gang, if it does not.
+std::optional<std::string> whyNoTaskGroups(const Gang& gang) {
+  if (gang.members() == 0) return "it needs no pods";
+  if (!gang.userGroup) return std::nullopt;
+  if (hasOwnTaskGroups(gang)) return "the task groups are your own, so their sizes are unchecked";
+  if (gang.userGroup->shared)
+    return "other workloads have the application id " + gang.group +
+           ", and only the first pod's task groups count";
+  // Its first 28 characters go into the placeholders' names.
+  if (!gangline::isLabelValue(gang.group) ||
+      !gangline::isDnsSubdomain("tg-" + gang.group.substr(0, 28) + "-x")) {
+    return "placeholders cannot be named after the application id " + gang.group +
+           "; remove it, or use lower-case letters, digits and `-`";
+  }
+  return std::nullopt;
+}
+
+/// The style that YuniKorn will act on: the pod's own parameters beat the options.
+bool isHard(const Context& context) {
+  return std::ranges::all_of(context.gang.roles, [&](const Role& role) {
+    const std::string own = textAt(role.pod, annotation(parametersKey));
+    return (" " + (own.empty() ? parametersOf(context) : own) + " ").find(" gangSchedulingStyle=Hard ") !=
+           std::string::npos;
+  });
+}
+
+class YuniKorn : public Scheduler {
+ public:
+  [[nodiscard]] Traits traits() const override {
+    return {.schedulerName = "yunikorn",
+            .queueFields = {label(queueKey), annotation(queueKey), label("queue")},
+            .priorityClassFields = {spec("priorityClassName")},
+            .groupFields = {label(idKey), annotation(idKey), label("applicationId"),
+                            label("spark-app-selector")}};
+  }
+
+  [[nodiscard]] std::vector<Option> options() const override {
+    return {{styleOption, Option::Type::string, {"Hard", "Soft"}}, {timeoutOption, Option::Type::integer}};
+  }
+
+  void checkOptions(const Json& options) const override {
+    if (options.value(timeoutOption, 1) < 1) throw Refusal("must be 1 or more", timeoutOption);
+  }
+
+  void check(const Context& context) const override {
+    const Gang& gang = context.gang;
+    if (!gangline::isLabelValue(gang.queue)) {
+      throw Refusal("\"" + gang.queue +
+                    "\" is not a valid queue; it goes into a label, so use at most 63 letters, digits, `-`, "
+                    "`_` and `.`");
+    }
+    if (gang.namespaceName.empty() && !gang.userGroup) {
+      context.warn(
+          "application ids are cluster-wide, so this output would be one application in every namespace; "
+          "name one with -n");
+    }
+    if (whyNoTaskGroups(gang)) return;
+    for (const auto& key : placementLabels(gang)) {
+      if (!isSelected(gang, key)) continue;
+      context.warn(
+          "placeholders cannot carry the selector's label " + key +
+          ", so they may hold nodes that affinity or spread rules out; use another label in those rules");
+    }
+  }
+
+  void decorate(const Context& context, const Role& role, const Editor& pods) const override {
+    const Gang& gang = context.gang;
+    pods.setDefault(spec("schedulerName"), gang.schedulerName);
+    if (!gang.priorityClass.empty()) pods.setDefault(spec("priorityClassName"), gang.priorityClass);
+    pods.set(gangline::isLabelValue(gang.group) ? label(idKey) : annotation(idKey), gang.group);
+    if (!gang.queue.empty()) pods.set(label(queueKey), gang.queue);
+    if (whyNoTaskGroups(gang)) return;
+
+    // Any pod may be the first that YuniKorn sees.
+    pods.set(annotation(taskGroupsKey), taskGroupsOf(gang).dump());
+    pods.setDefault(annotation(parametersKey), parametersOf(context));
+    pods.set(annotation(taskGroupKey), role.minAvailable > 0 ? Json(role.name) : Json());
+  }
+
+  [[nodiscard]] Guarantee guarantee(const Context& context) const override {
+    const Gang& gang = context.gang;
+    if (auto reason = whyNoTaskGroups(gang)) return {Level::none, std::move(*reason)};
+    if (gang.lifetime == Lifetime::recurring) {
+      return {Level::none,
+              "all runs have one application id, so a run that starts before the last has been over for 30 "
+              "seconds is placed pod by pod"};
+    }
+    if (!isHard(context))
+      return {Level::none,
+              "with the Soft style, YuniKorn places the pods one by one once the placeholders time out"};
+    std::string reason = "YuniKorn starts no pod until placeholders hold nodes for " +
+                         std::to_string(gang.members()) + ", and fails the pods if that times out";
+    if (gang.minMember() < gang.members()) reason += "; the later pods must come within the same timeout";
+    if (gang.lifetime == Lifetime::service) reason += "; a rollout's new pods are placed one by one";
+    return {Level::whole, reason};
+  }
+};
+
+}  // namespace
+
+GANGLINE_PLUGIN(YuniKorn)
