@@ -3,7 +3,7 @@ project(
   'cpp',
   version: '0.1.0',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=plain', 'optimization=2'],
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=plain', 'optimization=2', 'b_ndebug=true'],
 )
 
 add_project_arguments('-Wconversion', '-Wshadow', '-Wold-style-cast', language: 'cpp')
@@ -17,5 +17,6 @@ subdir('core')
 subdir('plugins')
 subdir('cli')
 if get_option('tests')
+  subdir('examples/plugins')
   subdir('tests')
 endif

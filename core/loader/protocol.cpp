@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
 #include "kinds/workload.hpp"
@@ -33,21 +31,22 @@ const char* nameOf(Lifetime lifetime) {
   return lifetime == Lifetime::service ? "service" : "recurring";
 }
 
-/// Builds a mapping without the copies that an initializer list makes.
-class Mapping {
+/// Writes a JSON object as text, which spares building a tree around a copy of each pod.
+class ObjectText {
  public:
-  Mapping&& with(std::string_view key, Json value) && {
-    member(value_, key) = std::move(value);
-    return std::move(*this);
+  ObjectText& raw(std::string_view key, std::string_view json) {
+    text_.append(text_.empty() ? "{\"" : ",\"").append(key).append("\":").append(json);
+    return *this;
   }
-  Json take() && { return std::move(value_); }
+  ObjectText& with(std::string_view key, const Json& value) { return raw(key, value.dump()); }
+  std::string end() { return std::move(text_ += '}'); }
 
  private:
-  Json value_;
+  std::string text_;
 };
 
-Json toJson(const Role& role) {
-  return Mapping()
+std::string textOf(const Role& role) {
+  return ObjectText()
       .with("name", role.name)
       .with("replicas", role.replicas)
       .with("minAvailable", role.minAvailable)
@@ -55,23 +54,24 @@ Json toJson(const Role& role) {
       .with("standby", role.standby)
       .with("requests", toJson(role.size.requests))
       .with("pod", role.pods.front())
-      .take();
+      .end();
 }
 
-Json toJson(const UserGroup& group) {
-  return Mapping().with("shared", group.shared).with("object", group.object.value_or(nullptr)).take();
+std::string textOf(const UserGroup& group) {
+  return ObjectText().with("shared", group.shared).with("object", group.object.value_or(nullptr)).end();
 }
 
-Json toJson(const Gang& gang) {
-  Json roles = Json::array();
-  for (const auto& role : gang.roles) roles.push_back(toJson(role));
-  return Mapping()
+std::string textOf(const Gang& gang) {
+  std::vector<std::string> roles;
+  roles.reserve(gang.roles.size());
+  for (const auto& role : gang.roles) roles.push_back(textOf(role));
+  return ObjectText()
       .with("apiVersion", gang.apiVersion)
       .with("kind", gang.kind)
       .with("name", gang.name)
       .with("namespace", gang.namespaceName)
       .with("group", gang.group)
-      .with("userGroup", gang.userGroup ? toJson(*gang.userGroup) : Json())
+      .raw("userGroup", gang.userGroup ? textOf(*gang.userGroup) : "null")
       .with("schedulerName", gang.schedulerName)
       .with("queue", gang.queue)
       .with("priorityClass", gang.priorityClass)
@@ -81,8 +81,8 @@ Json toJson(const Gang& gang) {
       .with("workload", gang.workload)
       .with("selectorKeys", gang.selectorKeys)
       .with("minResources", toJson(gang.minResources()))
-      .with("roles", std::move(roles))
-      .take();
+      .raw("roles", "[" + join(roles, ",") + "]")
+      .end();
 }
 
 void checkMetadataEdit(const Edit& edit, const Field& field) {
@@ -169,7 +169,7 @@ PluginDescription readDescription(const Field& answer) {
 }
 
 std::string planRequest(const Gang& gang, std::string_view options) {
-  return fmt::format(R"({{"options":{},"gang":{}}})", options, toJson(gang).dump());
+  return ObjectText().raw("options", options).raw("gang", textOf(gang)).end();
 }
 
 Contribution readContribution(const Field& answer, const Gang& gang) {

@@ -21,11 +21,7 @@ Field Field::operator[](std::string_view key) const {
 
 Field Field::at(const FieldPath& path) const {
   Field field = *this;
-  for (const auto& segment : path.segments()) {
-    field.requireMapping();
-    field.value_ = child(field.json(), segment);
-    field.path_ = std::move(field.path_) / segment;
-  }
+  for (const auto& segment : path.segments()) field = field[segment];
   return field;
 }
 

@@ -56,14 +56,23 @@ std::string FieldPath::display() const {
   return text;
 }
 
-FieldPath operator/(FieldPath path, std::string_view segment) {
-  path.segments_.emplace_back(segment);
-  return path;
+FieldPath FieldPath::withRoomFor(std::size_t more) const {
+  FieldPath copy;
+  copy.segments_.reserve(segments_.size() + more);
+  copy.segments_ = segments_;
+  return copy;
 }
 
-FieldPath operator/(FieldPath path, const FieldPath& rest) {
-  path.segments_.insert(path.segments_.end(), rest.segments_.begin(), rest.segments_.end());
-  return path;
+FieldPath operator/(const FieldPath& path, std::string_view segment) {
+  FieldPath result = path.withRoomFor(1);
+  result.segments_.emplace_back(segment);
+  return result;
+}
+
+FieldPath operator/(const FieldPath& path, const FieldPath& rest) {
+  FieldPath result = path.withRoomFor(rest.segments_.size());
+  result.segments_.insert(result.segments_.end(), rest.segments_.begin(), rest.segments_.end());
+  return result;
 }
 
 }  // namespace gangline

@@ -36,11 +36,12 @@ class FieldPath {
   /// As people write it: `spec.containers[0].resources.limits["nvidia.com/gpu"]`.
   [[nodiscard]] std::string display() const;
 
-  friend FieldPath operator/(FieldPath path, std::string_view segment);
-  friend FieldPath operator/(FieldPath path, const FieldPath& rest);
+  friend FieldPath operator/(const FieldPath& path, std::string_view segment);
+  friend FieldPath operator/(const FieldPath& path, const FieldPath& rest);
   friend bool operator==(const FieldPath&, const FieldPath&) = default;
 
  private:
+  [[nodiscard]] FieldPath withRoomFor(std::size_t more) const;
   [[nodiscard]] bool isMetadata(std::string_view map) const;
 
   std::vector<std::string> segments_;

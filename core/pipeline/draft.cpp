@@ -51,9 +51,12 @@ bool mayResize(const Edit& edit) {
           segments[1] == "resources" || segments[1] == "overhead");
 }
 
-std::size_t sharedSegments(const FieldPath& left, const FieldPath& right) {
-  const auto parted = std::ranges::mismatch(left.segments(), right.segments());
-  return static_cast<std::size_t>(parted.in1 - left.segments().begin());
+/// How many segments of `inner` lead the way to `field`, starting from `place`.
+std::size_t sharedSegments(const FieldPath& place, const FieldPath& inner, const FieldPath& field) {
+  if (!field.startsWith(place)) return 0;
+  const auto parted =
+      std::ranges::mismatch(inner.segments(), std::span(field.segments()).subspan(place.segments().size()));
+  return static_cast<std::size_t>(parted.in1 - inner.segments().begin());
 }
 
 /// A template meant for a container of another name would add one that the API server refuses.
@@ -199,13 +202,13 @@ std::optional<std::string> Draft::lastWritten(const std::vector<FieldPath>& fiel
 
 std::string Draft::authorOf(const FieldPath& field) const {
   const Ran* author = nullptr;
-  std::size_t nearest = 1;  // Sharing only `metadata` or `spec` says nothing.
+  std::size_t nearest = 2;  // Sharing only `metadata` or `spec` says nothing.
   for (const Entry& entry : ledger_) {
     const Edit& edit = entry.edit;
     const FieldPath& place =
         edit.role ? workload_.podPlaces[*edit.role].front().path : *workload_.workloadPath;
-    const std::size_t shared = sharedSegments(place / edit.path, field);
-    if (shared < nearest || shared < place.segments().size() + 2) continue;
+    const std::size_t shared = sharedSegments(place, edit.path, field);
+    if (shared < nearest) continue;
     nearest = shared;
     author = &steps_[entry.step];
   }

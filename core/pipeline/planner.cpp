@@ -16,12 +16,13 @@ namespace {
 
 class Planner {
  public:
-  Planner(Intake& intake, const Toolbox& toolbox)
+  Planner(Intake& intake, const Toolbox& toolbox, bool reportSteps)
       : intake_(intake),
         toolbox_(toolbox),
         workload_(intake.workload),
         gang_(workload_.gang),
-        draft_(workload_) {}
+        draft_(workload_),
+        reportSteps_(reportSteps) {}
 
   /// The whole pipeline. The scheduler is last, so that it sees final sizes.
   Plan run() {
@@ -129,8 +130,8 @@ class Planner {
       }
     }
 
-    result.steps = draft_.reports();
-    if (!intake_.removed.changes.empty())
+    if (reportSteps_) result.steps = draft_.reports();
+    if (reportSteps_ && !intake_.removed.changes.empty())
       result.steps.insert(result.steps.begin(), std::move(intake_.removed));
     result.warnings = std::move(workload_.warnings);
     result.gang = std::move(gang_);
@@ -142,18 +143,19 @@ class Planner {
   Workload& workload_;
   Gang& gang_;
   Draft draft_;
+  bool reportSteps_;
 };
 
 }  // namespace
 
-Plan plan(Intake intake, Neighbours neighbours, const Toolbox& toolbox) {
+Plan plan(Intake intake, Neighbours neighbours, const Toolbox& toolbox, bool reportSteps) {
   Workload& workload = intake.workload;
   Gang& gang = workload.gang;
   gang.group = intake.userGroup.empty() ? groupNameFor(workload, toolbox.settings.runId, neighbours.ordinal)
                                         : intake.userGroup;
   if (!intake.userGroup.empty()) gang.userGroup = std::move(neighbours.userGroup);
   try {
-    Plan result = Planner(intake, toolbox).run();
+    Plan result = Planner(intake, toolbox, reportSteps).run();
     static_cast<void>(result.gang.minResources());  // Whoever gets the plan may rely on the sum.
     return result;
   } catch (const std::overflow_error&) {

@@ -13,7 +13,7 @@ struct Neighbours {
   int ordinal = 0;  ///< How many workloads before it have its `generateName`.
 };
 
-/// Runs the templates and the steps. It does no I/O.
-Plan plan(Intake intake, Neighbours neighbours, const Toolbox& toolbox);
+/// Runs the templates and the steps. It does no I/O. Only with `reportSteps` does it fill in `Plan::steps`.
+Plan plan(Intake intake, Neighbours neighbours, const Toolbox& toolbox, bool reportSteps);
 
 }  // namespace gangline

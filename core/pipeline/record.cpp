@@ -21,7 +21,10 @@ namespace {
 
 constexpr int formatVersion = 1;
 
-FieldPath recordPath() { return FieldPath::annotation(keys::applied); }
+const FieldPath& recordPath() {
+  static const FieldPath path = FieldPath::annotation(keys::applied);
+  return path;
+}
 
 std::string sumOf(const Json* value) { return value == nullptr ? "" : fingerprint(canonicalText(*value), 6); }
 
@@ -32,7 +35,7 @@ std::string sumOf(const Json* value) { return value == nullptr ? "" : fingerprin
 
 /// Null if the object has none.
 Json parseRecord(const Field& object) {
-  if (find(object.json(), recordPath()) == nullptr) return nullptr;
+  if (!hasRecord(object.json())) return nullptr;
   const Field annotation = object.at(recordPath());
   Json record;
   try {
@@ -93,6 +96,8 @@ bool undo(Json& parent, const Json& wrote) {
 }
 
 }  // namespace
+
+bool hasRecord(const Json& object) { return find(object, recordPath()) != nullptr; }
 
 std::optional<Record> readRecord(const Field& object) {
   const Json record = parseRecord(object);

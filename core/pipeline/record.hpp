@@ -17,6 +17,8 @@ struct Record {
   std::string createdBy = {};
 };
 
+bool hasRecord(const Json& object);
+
 /// Throws if the record is damaged, or of a later format.
 std::optional<Record> readRecord(const Field& object);
 

@@ -4,11 +4,21 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <sched.h>
 #include <system_error>
 #include <thread>
 #include <vector>
 
 namespace gangline {
+namespace {
+
+/// Unlike std::thread::hardware_concurrency, this respects taskset and cpusets.
+std::size_t usableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+}  // namespace
 
 void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>& work) {
   constexpr std::size_t worthAThread = 32;
@@ -31,8 +41,7 @@ void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>
     }
   };
 
-  const std::size_t threads =
-      std::min({count / worthAThread, mostThreads, std::size_t{std::thread::hardware_concurrency()}});
+  const std::size_t threads = std::min({count / worthAThread, mostThreads, usableCores()});
   std::vector<std::jthread> helpers;
   try {
     while (helpers.size() + 1 < threads) helpers.emplace_back(drain);

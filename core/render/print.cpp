@@ -10,17 +10,25 @@
 namespace gangline {
 namespace {
 
-/// One document of the output: bytes of the input, and then new text.
+/// One document of the output, in the order of its members.
 struct Block {
-  std::string_view separator;
-  std::string_view given;
+  std::string_view separator = {};
+  std::string_view given = {};  ///< Bytes of the input.
+  std::string_view ready = {};
   std::string written = {};
 };
 
 Block verbatim(const Document& document) { return {document.separator, document.text}; }
 
-Block rewritten(const Document& document, const Json& value) {
-  return {document.separator, document.isJson ? "" : document.header(), writeYaml(value)};
+/// The start of a block that takes the place of `document`, whose opening comments it keeps.
+Block inPlaceOf(const Document& document) {
+  return {document.separator, document.isJson ? "" : document.header()};
+}
+
+Block holding(const Packed& object, Block block) {
+  block.ready = object.yaml();
+  if (block.ready.empty()) block.written = writeYaml(object.unpack());
+  return block;
 }
 
 /// Among other documents JSON is read as YAML, which lacks two of its escapes.
@@ -39,10 +47,10 @@ bool isUnchanged(const Sheet& sheet, const std::vector<Piece>& pieces) {
 
 Block blockOf(const Piece& piece) {
   const bool isWholeDocument = piece.item != nullptr && piece.item->origin.path.empty();
-  if (!isWholeDocument) return {"", "", writeYaml(piece.object->unpack())};
+  if (!isWholeDocument) return holding(*piece.object, {});
   const Document& document = piece.item->origin.document;
   if (piece.item->fate == Item::Fate::kept && survivesInYamlStream(document)) return verbatim(document);
-  return rewritten(document, piece.object->unpack());
+  return holding(*piece.object, inPlaceOf(document));
 }
 
 std::vector<Block> blocksOf(const Sheet& sheet, const std::vector<Piece>& pieces) {
@@ -51,13 +59,14 @@ std::vector<Block> blocksOf(const Sheet& sheet, const std::vector<Piece>& pieces
     Json list = *sheet.list;
     Json& items = list["items"];
     for (const auto& piece : pieces) items.push_back(piece.object->unpack());
-    return {rewritten(sheet.document, list)};
+    Block block = inPlaceOf(sheet.document);
+    block.written = writeYaml(list);
+    return {std::move(block)};
   }
   std::vector<Block> blocks(pieces.size());
   std::ranges::transform(pieces, blocks.begin(), blockOf);
   if (!blocks.empty() && sheet.items.front().fate == Item::Fate::replaced && pieces.front().item == nullptr) {
-    blocks.front() =
-        rewritten(sheet.document, pieces.front().object->unpack());  // Keeps its opening comments.
+    blocks.front() = holding(*pieces.front().object, inPlaceOf(sheet.document));
   }
   return blocks;
 }
@@ -69,7 +78,7 @@ std::string concatenate(std::vector<std::vector<Block>> blocksBySheet) {
   for (const auto& blocks : blocksBySheet) {
     count += blocks.size();
     for (const auto& block : blocks)
-      bytes += block.separator.size() + block.given.size() + block.written.size();
+      bytes += block.separator.size() + block.given.size() + block.ready.size() + block.written.size();
   }
   std::string text;
   text.reserve(bytes + count * (separator.size() + 1));
@@ -79,7 +88,7 @@ std::string concatenate(std::vector<std::vector<Block>> blocksBySheet) {
       // kubectl takes a stream that starts with a brace for JSON throughout.
       const bool needsSeparator = !text.empty() || (count > 1 && trim(block.given).starts_with('{'));
       text += block.separator.empty() && needsSeparator ? separator : block.separator;
-      text.append(block.given).append(block.written);
+      text.append(block.given).append(block.ready).append(block.written);
     }
   }
   return text;

@@ -16,13 +16,14 @@ Renderer::Renderer(const Options& options)
           State{loadToolbox(loadSettings(options)), LabelSelector(options.selector)})) {}
 
 Rendering Renderer::render(std::vector<Source> sources, OutputFormat format) const {
-  Stream stream = planStream(std::move(sources), state_->toolbox, state_->selector, false);
-  return {format == OutputFormat::json ? printJson(stream.sheets) : printYaml(stream.sheets),
-          std::move(stream.warnings)};
+  const bool json = format == OutputFormat::json;
+  Stream stream = planStream(std::move(sources), state_->toolbox, state_->selector,
+                             json ? Purpose::printJson : Purpose::printYaml);
+  return {json ? printJson(stream.sheets) : printYaml(stream.sheets), std::move(stream.warnings)};
 }
 
 Explanation Renderer::explain(std::vector<Source> sources) const {
-  Stream stream = planStream(std::move(sources), state_->toolbox, state_->selector, true);
+  Stream stream = planStream(std::move(sources), state_->toolbox, state_->selector, Purpose::explain);
   Explanation explanation{{}, std::move(stream.warnings)};
   for (auto& sheet : stream.sheets) {
     for (auto& item : sheet.items) {

@@ -3,6 +3,8 @@
 #include "kinds/kinds.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/tree.hpp"
+#include "manifest/yaml_reader.hpp"
+#include "manifest/yaml_writer.hpp"
 
 namespace gangline {
 
@@ -12,20 +14,15 @@ ObjectId ObjectId::of(const Json& object) {
           std::string(textAt(object, {"metadata", "name"}))};
 }
 
-Packed::Packed(const Json& object) : text_(object.dump()) { text_.shrink_to_fit(); }
-
-Json Packed::unpack() const { return readTrustedJson(text_); }
-
-bool Packed::isEquivalentTo(const Packed& other) const {
-  // The order of keys does not change the length.
-  return text_.size() == other.text_.size() && (text_ == other.text_ || equivalent(unpack(), other.unpack()));
+Packed::Packed(const Json& object, Form form)
+    : text_(form == Form::yaml ? writeYaml(object) : object.dump()), form_(form) {
+  text_.shrink_to_fit();
 }
 
-void Item::become(const Json& result) {
-  Packed packed(result);
-  if (packed.isEquivalentTo(object)) return;
-  object = std::move(packed);
-  fate = Fate::changed;
+Json Packed::unpack() const { return form_ == Form::yaml ? readYaml(text_) : readTrustedJson(text_); }
+
+bool Packed::isEquivalentTo(const Packed& other) const {
+  return text_ == other.text_ || equivalent(unpack(), other.unpack());
 }
 
 }  // namespace gangline

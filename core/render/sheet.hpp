@@ -20,18 +20,26 @@ struct ObjectId {
   friend auto operator<=>(const ObjectId&, const ObjectId&) = default;
 };
 
-/// An object kept as compact JSON text. Nothing may be printed until all input is known to be good, and
-/// trees would take ten times the memory.
+/// An object kept as text. Nothing may be printed until all input is known to be good, and trees would
+/// take ten times the memory.
 class Packed {
  public:
+  enum class Form {
+    json,  ///< Quick to unpack.
+    yaml,  ///< Ready to print.
+  };
+
   Packed() = default;
-  explicit Packed(const Json& object);
+  explicit Packed(const Json& object, Form form = Form::json);
 
   [[nodiscard]] Json unpack() const;
   [[nodiscard]] bool isEquivalentTo(const Packed& other) const;
+  /// Empty unless it is in that form.
+  [[nodiscard]] std::string_view yaml() const { return form_ == Form::yaml ? std::string_view(text_) : ""; }
 
  private:
   std::string text_;
+  Form form_ = Form::json;
 };
 
 /// One object of the input, and what becomes of it.
@@ -42,10 +50,7 @@ struct Item {
     replaced,  ///< It is not printed: an Application gives way to its pods.
   };
 
-  Item(Origin from, const Json& given) : origin(std::move(from)), id(ObjectId::of(given)), object(given) {}
-
-  /// Makes `result` the object. If that is what was given, the item is kept after all.
-  void become(const Json& result);
+  Item(Origin from, ObjectId given) : origin(std::move(from)), id(std::move(given)) {}
 
   Origin origin;
   ObjectId id;
@@ -63,6 +68,7 @@ struct Item {
   const Item* needs = nullptr;
 
   bool isWorkload = false;
+  bool wasRendered = false;  ///< It came with a record of an earlier rendering.
   std::vector<std::string> roles;
   std::vector<Diagnostic> warnings;
   std::unique_ptr<Plan> plan;

@@ -17,7 +17,7 @@ namespace {
 /// A workload whose plan depends on other documents.
 struct Deferred {
   std::vector<Item*> items;
-  std::optional<Intake> intake = {};
+  std::unique_ptr<Intake> intake = {};
   /// Instead of an intake, for a pod that may have company.
   std::vector<Parsed> pods = {};
   std::string sharedName = {};
@@ -26,8 +26,8 @@ struct Deferred {
 
 class StreamPlanner {
  public:
-  StreamPlanner(const Toolbox& toolbox, const LabelSelector& selector, bool keepPlans)
-      : toolbox_(toolbox), selector_(selector), keepPlans_(keepPlans) {}
+  StreamPlanner(const Toolbox& toolbox, const LabelSelector& selector, Purpose purpose)
+      : toolbox_(toolbox), selector_(selector), purpose_(purpose) {}
 
   /// Most workloads are planned as soon as they are read, so that their trees are short-lived.
   void run(std::vector<Sheet>& sheets) const {
@@ -47,35 +47,40 @@ class StreamPlanner {
     sheet.items.reserve(objects.size());  // Deferred workloads point into it.
     std::vector<Deferred> deferred;
     for (auto& object : objects) {
-      Item& item = sheet.items.emplace_back(object.origin, object.value);
+      Item& item = sheet.items.emplace_back(object.origin, ObjectId::of(object.value));
       if (auto work = read(item, std::move(object))) deferred.push_back(std::move(*work));
     }
     return deferred;
   }
 
-  std::optional<Deferred> read(Item& item, Parsed object) const {
+  /// The kind that is to read the object, or nullptr if it passes through.
+  const Kind* classify(Item& item, const Parsed& object) const {
     const auto record = readRecord(object.root());
     if (record && !record->createdBy.empty()) {
       item.madeFor = record->group;
       item.madeUnder = record->scheduler;
-      return std::nullopt;
+      return nullptr;
     }
-    if (!selector_.matches(object.value)) return std::nullopt;
+    if (!selector_.matches(object.value)) return nullptr;
     const Kind* kind = findKind(object.value);
-    const bool skip = asksToBeSkipped(object.root());
     if (kind == nullptr) {
-      if (auto reason = whyLeftAlone(object.value); reason && !skip)
-        item.warnings.push_back(object.origin.warning(*reason));
-      return std::nullopt;
+      const auto reason = whyLeftAlone(object.value);
+      if (reason && !asksToBeSkipped(object.root())) item.warnings.push_back(object.origin.warning(*reason));
+      return nullptr;
     }
-
     item.isWorkload = true;
-    if (record) {
-      item.supersedes.push_back(record->group);
-      takeBack(object);
-    }
-    if (skip) {
-      item.become(object.value);
+    item.wasRendered = record.has_value();
+    if (record) item.supersedes.push_back(record->group);
+    return kind;
+  }
+
+  std::optional<Deferred> read(Item& item, Parsed object) const {
+    const Kind* kind = classify(item, object);
+    if (kind == nullptr || item.wasRendered) item.object = Packed(object.value);
+    if (kind == nullptr) return std::nullopt;
+    takeBack(object);
+    if (asksToBeSkipped(object.root())) {
+      conclude(item, object.value);
       return std::nullopt;
     }
 
@@ -85,7 +90,7 @@ class StreamPlanner {
       work.pods.push_back(std::move(object));
       return work;
     }
-    work.intake = admit(kind->read(std::move(object)), toolbox_);
+    work.intake = std::make_unique<Intake>(admit(kind->read(std::move(object)), toolbox_));
     if (!work.intake->userGroup.empty() || work.intake->workload.naming != Workload::Naming::fixed)
       return work;
     finish(work);
@@ -121,7 +126,8 @@ class StreamPlanner {
 
   void admitLoosePods(Deferred& work) const {
     if (!work.pods.empty())
-      work.intake = admit(readLoosePods(std::move(work.pods), work.sharedName), toolbox_);
+      work.intake =
+          std::make_unique<Intake>(admit(readLoosePods(std::move(work.pods), work.sharedName), toolbox_));
   }
 
   static ObjectId userGroupOf(const Intake& intake) {
@@ -137,7 +143,6 @@ class StreamPlanner {
     std::map<ObjectId, Group> groups;
     std::map<ObjectId, int> namesakes;
     for (auto& work : deferred) {
-      if (!work.intake) continue;
       const Gang& gang = work.intake->workload.gang;
       if (work.intake->workload.naming == Workload::Naming::generated) {
         work.neighbours.ordinal = namesakes[{gang.apiVersion, gang.kind, gang.namespaceName, gang.name}]++;
@@ -153,7 +158,7 @@ class StreamPlanner {
       }
     }
     for (auto& work : deferred) {
-      if (!work.intake || work.intake->userGroup.empty()) continue;
+      if (work.intake->userGroup.empty()) continue;
       const Group& group = groups[userGroupOf(*work.intake)];
       work.neighbours.userGroup.shared = group.users > 1;
       if (group.item != nullptr) work.neighbours.userGroup.object = group.item->object.unpack();
@@ -161,42 +166,56 @@ class StreamPlanner {
     }
   }
 
+  /// What is rendered again usually stays as it is, and a List is printed whole.
+  [[nodiscard]] Packed::Form formFor(const Item& item) const {
+    const bool printed = purpose_ == Purpose::printYaml && !item.wasRendered && item.origin.path.empty();
+    return printed ? Packed::Form::yaml : Packed::Form::json;
+  }
+
+  void conclude(Item& item, const Json& result) const {
+    Packed packed(result, formFor(item));
+    const bool changed = item.wasRendered ? !packed.isEquivalentTo(item.object) : hasRecord(result);
+    if (changed) item.fate = Item::Fate::changed;
+    if (changed || !item.wasRendered) item.object = std::move(packed);
+  }
+
   void finish(Deferred& work) const {
-    if (!work.intake) return;
     const bool createsPods = work.intake->workload.createsPods;
-    Plan result = plan(std::move(*work.intake), std::move(work.neighbours), toolbox_);
+    Plan result =
+        plan(std::move(*work.intake), std::move(work.neighbours), toolbox_, purpose_ == Purpose::explain);
     work.intake.reset();
 
     Item& first = *work.items.front();
-    for (const auto& object : result.before) first.before.emplace_back(object);
+    const Packed::Form form = formFor(first);
+    for (const auto& object : result.before) first.before.emplace_back(object, form);
     if (createsPods) {
       first.fate = Item::Fate::replaced;
-      for (const auto& pod : result.workload) first.before.emplace_back(pod);
+      for (const auto& pod : result.workload) first.before.emplace_back(pod, form);
     } else {
-      for (std::size_t i = 0; i < work.items.size(); ++i) work.items[i]->become(result.workload[i]);
+      for (std::size_t i = 0; i < work.items.size(); ++i) conclude(*work.items[i], result.workload[i]);
     }
-    for (const auto& object : result.after) work.items.back()->after.emplace_back(object);
+    for (const auto& object : result.after) work.items.back()->after.emplace_back(object, form);
 
     if (!result.gang.userGroup) first.supersedes.push_back(result.gang.group);
     for (const auto& role : result.gang.roles) first.roles.push_back(role.name);
     first.warnings = result.warnings;
-    if (keepPlans_) first.plan = std::make_unique<Plan>(std::move(result));
+    if (purpose_ == Purpose::explain) first.plan = std::make_unique<Plan>(std::move(result));
   }
 
   const Toolbox& toolbox_;
   const LabelSelector& selector_;
-  bool keepPlans_;
+  Purpose purpose_;
 };
 
 }  // namespace
 
 Stream planStream(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
-                  bool keepPlans) {
+                  Purpose purpose) {
   Stream stream;
   for (auto& source : sources) {
     for (auto& document : splitDocuments(std::move(source))) stream.sheets.push_back({std::move(document)});
   }
-  StreamPlanner(toolbox, selector, keepPlans).run(stream.sheets);
+  StreamPlanner(toolbox, selector, purpose).run(stream.sheets);
   stream.warnings = gatherWarnings(stream.sheets, toolbox);
   return stream;
 }

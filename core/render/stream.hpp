@@ -15,8 +15,11 @@ struct Stream {
   std::vector<Diagnostic> warnings;
 };
 
+/// What the stream is planned for, which decides what is kept of each plan.
+enum class Purpose { printYaml, printJson, explain };
+
 /// Reads the sources and plans every workload that `selector` matches.
 Stream planStream(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
-                  bool keepPlans);
+                  Purpose purpose);
 
 }  // namespace gangline

@@ -68,7 +68,7 @@ FieldPath readKey(std::string_view key) {
     if (segment.ends_with('\\')) {
       segment.back() = '.';
     } else {
-      path = std::move(path) / std::exchange(segment, "");
+      path = path / std::exchange(segment, "");
     }
   }
   return path;

@@ -89,6 +89,12 @@ void checkPodGroup(const Context& context) {
                   ", so Kueue would delete some of these " + std::to_string(gang.replicas()) +
                   " pods; correct it, or remove it");
   }
+  if (gang.members() < gang.replicas() && statedCount(gang) == 0) {
+    context.warn(
+        "spare pods are admitted on their own, and can take quota that the gang is waiting for; give the "
+        "queue quota for all " +
+        std::to_string(gang.replicas()) + " pods, or the StrictFIFO strategy");
+  }
   if (gang.userGroup && gang.userGroup->shared && statedCount(gang) == 0) {
     throw Refusal("other workloads are in the group " + gang.group + " too; state its size in " + countKey);
   }
@@ -155,9 +161,8 @@ class Kueue : public Scheduler {
     if (isJob(gang) &&
         (gang.members() < gang.replicas() || gang.workload.contains(annotation(minParallelismKey)))) {
       reason += "; when quota is short, it lowers the Job's parallelism as far as the minimum";
-    } else if (gang.members() < gang.replicas()) {
-      reason += modeOf(gang) == Mode::podGroup ? "; each spare pod is admitted alone, and uses quota too"
-                                               : "; it waits for quota for the spare pods too";
+    } else if (gang.members() < gang.replicas() && modeOf(gang) == Mode::wholeObject) {
+      reason += "; it waits for quota for the spare pods too";
     }
     if (gang.lifetime == Lifetime::service) reason += "; it lets replicas change only to or from 0";
     return {Level::quota, reason};

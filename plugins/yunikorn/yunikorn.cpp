@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 #include <string>
 
 #include <gangline/sdk.hpp>
+
+#include "task_groups.hpp"
 
 namespace {
 
@@ -21,53 +22,17 @@ constexpr const char* parametersKey = "yunikorn.apache.org/schedulingPolicyParam
 constexpr const char* styleOption = "gangSchedulingStyle";
 constexpr const char* timeoutOption = "placeholderTimeoutInSeconds";
 
+constexpr int usualTimeout = 900;
+constexpr int tenYears = 10 * 365 * 24 * 60 * 60;
+
 /// Hard, because with YuniKorn's own default a gang that has waited long enough is placed pod by pod.
+/// A service does not time out: its controller would replace the failed pods at once, and YuniKorn never
+/// schedules pods that join a failed application.
 std::string parametersOf(const Context& context) {
-  return std::string(timeoutOption) + "=" + std::to_string(context.options.value(timeoutOption, 900)) + " " +
-         styleOption + "=" + context.options.value(styleOption, "Hard");
-}
-
-/// The label keys that the selectors anywhere in `rules` look at.
-void collectSelectedKeys(const Json& rules, std::set<std::string>& keys) {
-  if (!rules.is_structured()) return;
-  for (const auto& label : valueAt(rules, Path("/labelSelector/matchLabels")).items())
-    keys.insert(label.key());
-  for (const auto& term : valueAt(rules, Path("/labelSelector/matchExpressions")))
-    keys.insert(textAt(term, Path("/key")));
-  for (const auto& inner : rules) collectSelectedKeys(inner, keys);
-}
-
-/// The labels that some role's affinity or spread looks for.
-std::set<std::string> placementLabels(const Gang& gang) {
-  std::set<std::string> keys;
-  for (const auto& role : gang.roles) {
-    for (const char* field : {"affinity", "topologySpreadConstraints"})
-      collectSelectedKeys(valueAt(role.pod, spec(field)), keys);
-  }
-  return keys;
-}
-
-/// Placeholders are real pods, and must not be taken for the workload's own.
-bool isSelected(const Gang& gang, const std::string& key) {
-  return std::ranges::count(gang.selectorKeys, key) > 0;
-}
-
-Json taskGroupsOf(const Gang& gang) {
-  const auto labelKeys = placementLabels(gang);
-  Json groups = Json::array();
-  for (const auto& role : gang.roles) {
-    if (role.minAvailable == 0) continue;  // One empty group voids them all.
-    Json group = {{"name", role.name}, {"minMember", role.minAvailable}, {"minResource", role.requests}};
-    for (const char* field : {"nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
-      if (const Json& value = valueAt(role.pod, spec(field)); !value.empty()) group[field] = value;
-    }
-    for (const auto& key : labelKeys) {
-      if (role.pod.contains(label(key)) && !isSelected(gang, key))
-        group["labels"][key] = role.pod[label(key)];
-    }
-    groups.push_back(std::move(group));
-  }
-  return groups;
+  const int timeout = context.options.value(
+      timeoutOption, context.gang.lifetime == Lifetime::service ? tenYears : usualTimeout);
+  return std::string(timeoutOption) + "=" + std::to_string(timeout) + " " + styleOption + "=" +
+         context.options.value(styleOption, "Hard");
 }
 
 bool hasOwnTaskGroups(const Gang& gang) {
@@ -132,12 +97,10 @@ class YuniKorn : public Scheduler {
           "application ids are cluster-wide, so this output would be one application in every namespace; "
           "name one with -n");
     }
-    if (whyNoTaskGroups(gang)) return;
-    for (const auto& key : placementLabels(gang)) {
-      if (!isSelected(gang, key)) continue;
+    if (gang.lifetime == Lifetime::service && context.options.contains(timeoutOption) && isHard(context)) {
       context.warn(
-          "placeholders cannot carry the selector's label " + key +
-          ", so they may hold nodes that affinity or spread rules out; use another label in those rules");
+          "once the placeholders time out, the pods that replace the failed ones wait for ever; leave " +
+          std::string(timeoutOption) + " unset for a " + gang.kind);
     }
   }
 
@@ -150,7 +113,7 @@ class YuniKorn : public Scheduler {
     if (whyNoTaskGroups(gang)) return;
 
     // Any pod may be the first that YuniKorn sees.
-    pods.set(annotation(taskGroupsKey), taskGroupsOf(gang).dump());
+    pods.set(annotation(taskGroupsKey), yunikorn::taskGroupsOf(gang).dump());
     pods.setDefault(annotation(parametersKey), parametersOf(context));
     pods.set(annotation(taskGroupKey), role.minAvailable > 0 ? Json(role.name) : Json());
   }
@@ -166,10 +129,10 @@ class YuniKorn : public Scheduler {
     if (!isHard(context))
       return {Level::none,
               "with the Soft style, YuniKorn places the pods one by one once the placeholders time out"};
-    std::string reason = "YuniKorn starts no pod until placeholders hold nodes for " +
-                         std::to_string(gang.members()) + ", and fails the pods if that times out";
-    if (gang.minMember() < gang.members()) reason += "; the later pods must come within the same timeout";
-    if (gang.lifetime == Lifetime::service) reason += "; a rollout's new pods are placed one by one";
+    std::string reason =
+        "YuniKorn starts no pod until placeholders hold nodes for " + std::to_string(gang.members());
+    reason += gang.lifetime == Lifetime::service ? "; a rollout's new pods are placed one by one"
+                                                 : ", and fails the pods if that times out";
     return {Level::whole, reason};
   }
 };
