@@ -1,16 +1,37 @@
+subdir('fixtures')
+
 executable(
   'gangline-tests',
   files(
+    'cli/commands_test.cpp',
+    'cluster/api_server_test.cpp',
+    'cluster/cluster.cpp',
+    'kinds/application_test.cpp',
+    'kinds/controllers_test.cpp',
+    'loader/loader_test.cpp',
     'manifest/names_test.cpp',
     'manifest/strategic_merge_test.cpp',
     'manifest/yaml_test.cpp',
+    'pipeline/conflicts_test.cpp',
+    'pipeline/record_test.cpp',
+    'pipeline/templates_test.cpp',
+    'plugins/kueue_test.cpp',
+    'plugins/volcano_test.cpp',
+    'plugins/yunikorn_test.cpp',
+    'render/stream_test.cpp',
     'resources/pod_size_test.cpp',
     'resources/quantity_test.cpp',
+    'settings/settings_test.cpp',
     'support/checks.cpp',
+    'support/gangline.cpp',
     'support/main.cpp',
     'support/process.cpp',
   ),
+  cpp_args: [
+    '-DGANGLINE_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+    '-DGANGLINE_BUILD_DIR="@0@"'.format(meson.project_build_root()),
+  ],
   include_directories: private_includes,
-  dependencies: [gangline_dep],
+  dependencies: gangline_dep,
   override_options: ['optimization=0'],
 )

@@ -17,7 +17,7 @@ class Arranger {
       for (const auto& item : sheet.items) {
         if (item.madeFor.empty() || !superseded.contains(item.madeFor)) continue;
         done_.insert(&item);
-        former_[item.id] = &item;
+        former_.emplace(item.id, &item);
       }
     }
   }
@@ -39,17 +39,16 @@ class Arranger {
   }
 
   /// An object that is made again just as it was keeps its bytes.
-  [[nodiscard]] Piece added(const Packed& object) const {
-    if (!former_.empty()) {
-      const auto found = former_.find(ObjectId::of(object.unpack()));
-      if (found != former_.end() && found->second->object.isEquivalentTo(object))
-        return {&found->second->object, found->second};
-    }
-    return {&object, nullptr};
+  Piece added(const Packed& object) {
+    if (former_.empty()) return {&object, nullptr};
+    const auto [found, end] = former_.equal_range(ObjectId::of(object.unpack()));
+    if (found == end || !found->second->object.isEquivalentTo(object)) return {&object, nullptr};
+    const Item* same = former_.extract(found).mapped();
+    return {&same->object, same};
   }
 
   std::set<const Item*> done_;  // Placed or dropped.
-  std::map<ObjectId, const Item*> former_;
+  std::multimap<ObjectId, const Item*> former_;
 };
 
 }  // namespace

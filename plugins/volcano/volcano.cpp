@@ -36,6 +36,31 @@ void setMinimums(Json& spec, const Gang& gang) {
   }
 }
 
+/// Empty if the parts that gangline reads or writes have their shapes. Volcano checks the rest.
+std::string faultOfTemplate(const Json& given) {
+  const auto isMapping = [](const Json& value) { return value.is_object() || value.is_null(); };
+  const auto isText = [](const Json& value) { return value.is_string() || value.is_null(); };
+  for (const auto& entry : given.items()) {
+    const std::string& key = entry.key();
+    const bool isType = (key == "apiVersion" && entry.value() == apiVersion) ||
+                        (key == "kind" && entry.value() == "PodGroup");
+    if (isType || ((key == "metadata" || key == "spec" || key == "status") && isMapping(entry.value())))
+      continue;
+    return "must be a " + std::string(apiVersion) + " PodGroup, or its `metadata` and `spec`; check `" + key +
+           "`";
+  }
+  for (const char* map : {"labels", "annotations"}) {
+    const Json& values = valueAt(given, Path("/metadata") / map);
+    if (isMapping(values) && std::all_of(values.begin(), values.end(), isText)) continue;
+    return "metadata." + std::string(map) + " must map keys to strings; put the values in quotes";
+  }
+  for (const char* field : {"queue", "priorityClassName"}) {
+    if (!isText(valueAt(given, spec(field))))
+      return "spec." + std::string(field) + " must be a string; put it in quotes";
+  }
+  return "";
+}
+
 Json podGroupFor(const Context& context) {
   const Gang& gang = context.gang;
   const Json& given = valueAt(context.options, Path() / templateOption);
@@ -99,19 +124,8 @@ class Volcano : public Scheduler {
 
   void checkOptions(const Json& options) const override {
     if (!options.contains(templateOption)) return;
-    const Json& given = options[templateOption];
-    const auto isPart = [](const std::string& key, const Json& value) {
-      if (key == "apiVersion") return value == apiVersion;
-      if (key == "kind") return value == "PodGroup";
-      return (key == "metadata" || key == "spec" || key == "status") &&
-             (value.is_object() || value.is_null());
-    };
-    for (const auto& entry : given.items()) {
-      if (isPart(entry.key(), entry.value())) continue;
-      throw Refusal("must be a " + std::string(apiVersion) +
-                        " PodGroup, or its `metadata` and `spec`; check `" + entry.key() + "`",
-                    templateOption);
-    }
+    if (const std::string fault = faultOfTemplate(options[templateOption]); !fault.empty())
+      throw Refusal(fault, templateOption);
   }
 
   void check(const Context& context) const override {

@@ -1,0 +1,171 @@
+#include "gangline/renderer.hpp"
+#include "manifest/differences.hpp"
+#include "manifest/objects.hpp"
+#include "support/gangline.hpp"
+#include "support/needs.hpp"
+
+namespace gangline::test {
+namespace {
+
+constexpr const char* configMap =
+    "apiVersion:   v1  # odd spacing\r\nkind: ConfigMap\r\nmetadata: {name: c}\r\ndata: {a: &x 'b', c: "
+    "*x}\r\n";
+
+std::string jsonJob() { return yaml(Manifest{}).dump(1, '\t'); }
+
+std::vector<Json> objectsOf(const std::string& text) {
+  std::vector<Json> objects;
+  for (const auto& document : splitDocuments({"in", text})) {
+    for (auto& object : readObjects(document).objects) objects.push_back(std::move(object.value));
+  }
+  return objects;
+}
+
+/// Fails for a change to anything but labels, annotations and the scheduler's name.
+void checkOnlyDecorated(const std::string& input, const std::string& output) {
+  const auto given = objectsOf(input);
+  auto printed = objectsOf(output);
+  std::erase_if(printed, [](const Json& object) {
+    return at(object, annotationAt("gangline.dev/applied")) == Has{"createdBy"};
+  });
+  REQUIRE(printed.size() == given.size());
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    for (const auto& change : differences(given[i], printed[i])) {
+      const std::string field = change.path.display();
+      CHECK_MESSAGE((field == Has{"metadata.labels"} || field == Has{"metadata.annotations"} ||
+                     field.ends_with(".schedulerName")),
+                    field);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("unchanged documents keep their bytes, and changed ones their opening comments") {
+  const std::string before = "# licence\n---\n--- # note\r\n" + std::string(configMap);
+  const std::string after = "---\n{\"apiVersion\": \"v1\",\n \"kind\": \"Secret\"}\n---\n# the end";
+  const Rendered rendered = render(
+      before + "---\n# Source: job.yaml\n" + std::string(Manifest{}).substr(4) + after, under("volcano"));
+  CHECK(rendered.kinds() == "ConfigMap PodGroup Job Secret");
+  CHECK(rendered.text.starts_with(before));
+  CHECK(rendered.text.ends_with(after));
+  CHECK(rendered.text == Has{"---\n# Source: job.yaml\nkind: Job\n"});
+
+  const std::string commented = "# my note\n" + render(Manifest{}, under("volcano")).text + "# and another\n";
+  CHECK(render(commented, under("volcano")).text == commented);
+}
+
+TEST_CASE("a changed document keeps key order, unknown fields and types") {
+  const std::string unknown =
+      "zeta: {b: 'true', a: '123', mode: 0755, flag: yes, none: null, empty: {}, when: 2024-01-02, text: "
+      "\"a\\nb\"}";
+  const Json job = render(Manifest{"Job", unknown}, under("yunikorn"))["Job"];
+  CHECK(
+      at(job, "/spec/zeta") ==
+      R"({"b":"true","a":"123","mode":493,"flag":true,"none":null,"empty":{},"when":"2024-01-02","text":"a\nb"})");
+  CHECK(job.begin().key() == "kind");
+  CHECK(job["spec"].begin().key() == "zeta");
+}
+
+TEST_CASE("workloads in Lists are decorated in place") {
+  const std::string list = R"({"apiVersion": "v1", "kind": "List", "extra": 1, "items": [)" + jsonJob() +
+                           R"(, {"apiVersion": "v1", "kind": "Secret"}]})";
+  const Json printed = render(list, under("volcano"))["List"];
+  CHECK(Rendered{"", "", printed["items"]}.kinds() == "PodGroup Job Secret");
+  CHECK(at(printed, "/extra") == "1");
+
+  Json untyped = yaml(Manifest{});
+  untyped.erase("kind");
+  untyped.erase("apiVersion");
+  const std::string nested =
+      R"({"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "batch/v1", "kind": "JobList", "items": [)" +
+      untyped.dump() + "]}]}";
+  CHECK(Rendered{"", "", render(nested, under("volcano"))["List"]["items"]}.kinds() == "PodGroup Job");
+}
+
+TEST_CASE("-o json prints one List, which renders again to itself") {
+  const Words flags = under("volcano") + Words{"-o", "json"};
+  const Json list = Json::parse(render(configMap + std::string(Manifest{}), flags).text);
+  CHECK(at(list, "/apiVersion") + " " + at(list, "/kind") == "v1 List");
+  CHECK(canonical(list["items"]) ==
+        canonical(Json(render(configMap + std::string(Manifest{}), under("volcano")).objects)));
+  CHECK(Json::parse(render("", flags).text)["items"].empty());
+}
+
+TEST_CASE("kubectl reads the output for concatenated JSON" * needsKubernetes()) {
+  const std::string secret =
+      R"({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"a": "\ud83d\ude00\/"}})";
+  const std::string plain =
+      "{\n\t\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"c\"}}";
+  const std::string text = render(plain + plain + secret + jsonJob(), under("volcano")).text;
+  const Rendered read{
+      "", "", documentsOf(outputOf({"kubectl", "label", "--local", "-f", "-", "x=y", "-o", "json"}, text))};
+  CHECK(read.kinds() == "ConfigMap ConfigMap Secret PodGroup Job");
+  CHECK(at(read["Secret"], "/stringData/a") == "😀/");
+}
+
+TEST_CASE("files, folders and standard input are read in order") {
+  const TempDir dir;
+  dir.write("d/b.yml", Manifest{"Deployment"});
+  dir.write("d/a.json", jsonJob());
+  dir.write("d/notes.txt", "not a manifest");
+  dir.write("d/sub/c.yaml", Manifest{"Pod"});
+  const auto kinds = [&](const Words& flags) {
+    return Rendered{
+        "", "",
+        documentsOf(gangline(Words{"render", "-f", dir.path("d")} + flags + under("kueue"), configMap).out)}
+        .kinds();
+  };
+  CHECK(kinds({"-f", "-"}) == "Job Deployment ConfigMap");
+  CHECK(kinds({"-R"}) == "Job Deployment Pod");
+}
+
+TEST_CASE("a skipped or unselected workload keeps its bytes") {
+  const std::string skipped =
+      Manifest{"Job", "parallelism: lots", "annotations: {gangline.dev/skip: 'true'}"};
+  const std::string other = Manifest{.name = "other"};
+  const std::string chosen = Manifest{.metadata = "labels: {gang: 'yes'}", .name = "chosen"};
+  CHECK(render(skipped + other, under("volcano")).text.starts_with(skipped));
+  const Rendered rendered = render(other + chosen, under("volcano") + Words{"-l", "gang=yes"});
+  CHECK(rendered.text.starts_with(other));
+  CHECK(rendered.kinds() == "Job PodGroup Job");
+}
+
+TEST_CASE("many documents come out in order, and the first error is the one reported") {
+  std::string input;
+  for (int i = 0; i < 400; ++i) input += Manifest{.name = "job-" + std::to_string(i)};
+  Options options;
+  options.scheduler = "volcano";
+  options.pluginDirs = {buildPath("plugins")};
+  const Renderer renderer(options);
+  const auto objects = documentsOf(renderer.render({{"in", input}}).text);
+  REQUIRE(objects.size() == 800);
+  for (std::size_t i = 0; i < 400; ++i)
+    REQUIRE(at(objects[2 * i + 1], "/metadata/name") == "job-" + std::to_string(i));
+
+  for (int i = 0; i < 400; ++i)
+    input += Manifest{.spec = "parallelism: x", .name = "bad-" + std::to_string(i)};
+  CHECK(errorOf([&] { static_cast<void>(renderer.render({{"in", input}})); }) == Has{"in:2005: Job/bad-0:"});
+}
+
+TEST_CASE("every upstream manifest renders under every scheduler, twice the same, losing nothing" *
+          needsUpstream()) {
+  int files = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(upstream() / "manifests")) {
+    if (entry.path().extension() != ".yaml") continue;
+    ++files;
+    const std::string input = readFile(entry.path());
+    for (const auto& scheduler : shippedSchedulers()) {
+      INFO(entry.path().string(), " under ", scheduler);
+      Words flags = under(scheduler);
+      if (gangline(Words{"render"} + flags, input).err == Has{"pass --overwrite"})
+        flags.emplace_back("--overwrite");
+      const Rendered rendered = render(input, flags);
+      checkOnlyDecorated(input, rendered.text);
+      if (rendered.text != Has{"gangline.dev/"}) CHECK(rendered.text == input);
+    }
+  }
+  CHECK(files > 0);
+}
+
+}  // namespace gangline::test
