@@ -4,6 +4,7 @@ executable(
   'gangline-tests',
   files(
     'cli/commands_test.cpp',
+    'cli/docs_test.cpp',
     'cluster/api_server_test.cpp',
     'cluster/cluster.cpp',
     'kinds/application_test.cpp',

@@ -28,7 +28,7 @@ const Kind* lookUp(const Json& object) {
 
 bool hasController(const Json& object) {
   const Json* owners = find(object, {"metadata", "ownerReferences"});
-  return owners != nullptr && std::any_of(owners->begin(), owners->end(), [](const Json& owner) {
+  return owners != nullptr && std::ranges::any_of(*owners, [](const Json& owner) {
            const Json* controller = child(owner, "controller");
            return controller != nullptr && *controller == true;
          });
@@ -44,8 +44,7 @@ bool isPodFragment(const Json& object) {
 bool holdsPods(const Json& value) {
   if (!value.is_structured()) return false;
   const Json* containers = child(value, "containers");
-  return (containers != nullptr && containers->is_array()) ||
-         std::any_of(value.begin(), value.end(), holdsPods);
+  return (containers != nullptr && containers->is_array()) || std::ranges::any_of(value, holdsPods);
 }
 
 }  // namespace

@@ -48,8 +48,8 @@ class Comparison {
     if (sameContainer) {
       const Json none(after->type());
       const Json& base = before != nullptr ? *before : none;
-      if (after->is_object()) return mappings(base, *after, path);
-      if (keyedLists(base, *after, path)) return;
+      if (after->is_object()) mappings(base, *after, path);
+      if (after->is_object() || keyedLists(base, *after, path)) return;
     }
     found_.push_back({std::move(path), before, after});
   }

@@ -15,10 +15,6 @@
 namespace gangline {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
-int countLines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
-
 std::string_view firstLine(std::string_view text) {
   const auto end = text.find('\n');
   return end == npos ? text : text.substr(0, end + 1);

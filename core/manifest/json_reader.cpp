@@ -1,9 +1,9 @@
 #include "manifest/json_reader.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 
+#include "manifest/text.hpp"
 #include "manifest/tree_builder.hpp"
 
 namespace gangline {
@@ -40,7 +40,7 @@ class JsonEvents final : public Json::json_sax_t {
     reason = reason.substr(reason.find(reason.find(": ") == std::string_view::npos ? "] " : ": ") + 2);
     const auto read = text_.substr(0, offset == 0 ? 0 : offset - 1);
     throw SyntaxError("not valid JSON: " + std::string(reason.substr(0, reason.find("; last read"))),
-                      static_cast<int>(std::ranges::count(read, '\n')));
+                      countLines(read));
   }
 
   Json takeRoot() { return tree_.takeRoot(); }

@@ -1,7 +1,6 @@
 #include "manifest/origin.hpp"
 
-#include <algorithm>
-
+#include "manifest/text.hpp"
 #include "manifest/yaml_reader.hpp"
 
 namespace gangline {
@@ -10,7 +9,7 @@ Diagnostic Origin::warning(std::string message, const FieldPath& field) const {
   Diagnostic diagnostic{.message = std::move(message), .object = object, .field = (path / field).display()};
   if (document.source) {
     diagnostic.file = document.source->name;
-    diagnostic.line = document.line + static_cast<int>(std::ranges::count(document.header(), '\n'));
+    diagnostic.line = document.line + countLines(document.header());
   }
   return diagnostic;
 }

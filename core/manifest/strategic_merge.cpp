@@ -42,7 +42,7 @@ const Json& identity(const Json& element, std::string_view key) {
 
 std::size_t indexIn(const Json& list, const Json& element, std::string_view key) {
   const auto same = [&](const Json& other) { return identity(other, key) == identity(element, key); };
-  return static_cast<std::size_t>(std::find_if(list.begin(), list.end(), same) - list.begin());
+  return static_cast<std::size_t>(std::ranges::find_if(list, same) - list.begin());
 }
 
 /// The patch's elements come in its order. One that only the original has goes before the next of those

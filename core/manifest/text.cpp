@@ -51,6 +51,8 @@ std::string inQuotes(std::string_view text) {
                      text.size() > longestQuote ? "..." : "");
 }
 
+int countLines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view space = " \t\r\n";
   const auto first = text.find_first_not_of(space);

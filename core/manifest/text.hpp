@@ -7,12 +7,15 @@
 
 namespace gangline {
 
+inline constexpr auto npos = std::string_view::npos;
+
 /// `text` with control characters spelled out, so that input cannot steer a terminal.
 std::string printable(std::string_view text);
 
 /// The start of `text` in quotes, for a message.
 std::string inQuotes(std::string_view text);
 
+int countLines(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");

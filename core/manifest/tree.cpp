@@ -24,7 +24,7 @@ std::optional<ElementKey> elementKey(std::string_view segment) {
 /// The position that `segment` names in a list, or one at or past its end.
 std::size_t position(const Json& list, std::string_view segment) {
   if (const auto wanted = elementKey(segment)) {
-    const auto found = std::find_if(list.begin(), list.end(), [&](const Json& element) {
+    const auto found = std::ranges::find_if(list, [&](const Json& element) {
       const Json* value = child(element, wanted->key);
       return value != nullptr && plainText(*value) == wanted->value;
     });
@@ -41,12 +41,13 @@ void rebuild(Json::object_t& members, std::optional<std::string_view> dropped,
              std::optional<std::string_view> added) {
   Json::object_t rebuilt;
   rebuilt.reserve(added ? 2 * members.size() + 2 : members.size());
+  const bool beforeSpec =
+      added == "metadata" && std::ranges::count(members, "spec", &Json::object_t::value_type::first) > 0;
   for (auto& [key, value] : members) {
-    if (added == "metadata" && key == "spec")
-      rebuilt.emplace_back(*std::exchange(added, std::nullopt), nullptr);
+    if (beforeSpec && key == "spec") rebuilt.emplace_back("metadata", nullptr);
     if (key != dropped) rebuilt.emplace_back(key, std::move(value));
   }
-  if (added) rebuilt.emplace_back(*added, nullptr);
+  if (added && !beforeSpec) rebuilt.emplace_back(*added, nullptr);
   members.swap(rebuilt);
 }
 

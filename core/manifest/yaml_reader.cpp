@@ -194,8 +194,6 @@ class YamlEvents final : public YAML::EventHandler {
   bool started_ = false;
 };
 
-int countLines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
-
 Json parse(std::string_view text) {
   // yaml-cpp lets the end of input close a quoted string. An end-of-document marker does not.
   std::istringstream stream(fmt::format("{}{}...\n", text, text.ends_with('\n') ? "" : "\n"));

@@ -13,7 +13,6 @@ namespace gangline {
 namespace {
 
 constexpr std::size_t indentStep = 2;
-constexpr auto npos = std::string_view::npos;
 
 /// True if `text` needs no escapes, given that the characters in `allowed` need none.
 bool isAllVisible(std::string_view text, std::string_view allowed = "") {

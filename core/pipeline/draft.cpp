@@ -26,8 +26,8 @@ bool appends(const Edit& edit) { return edit.path.last() == "-"; }
 bool isNeedless(const Edit& edit, const Json& target) {
   if (!appends(edit)) return edit.mode == Edit::Mode::byDefault && find(target, edit.path) != nullptr;
   const Json* list = find(target, edit.path.parent());
-  return list != nullptr && std::any_of(list->begin(), list->end(),
-                                        [&](const Json& old) { return equivalent(old, edit.value); });
+  return list != nullptr &&
+         std::ranges::any_of(*list, [&](const Json& old) { return equivalent(old, edit.value); });
 }
 
 /// True if `actual` is `wanted`, or has only grown from it.
@@ -37,7 +37,7 @@ bool stillHolds(const Json* actual, const Json& wanted) {
   for (auto part = wanted.begin(); part != wanted.end(); ++part) {
     const auto holdsPart = [&](const Json& element) { return stillHolds(&element, *part); };
     if (wanted.is_object() ? !stillHolds(child(*actual, part.key()), *part)
-                           : std::none_of(actual->begin(), actual->end(), holdsPart)) {
+                           : std::ranges::none_of(*actual, holdsPart)) {
       return false;
     }
   }
@@ -201,12 +201,12 @@ std::optional<std::string> Draft::lastWritten(const std::vector<FieldPath>& fiel
 }
 
 std::string Draft::authorOf(const FieldPath& field) const {
+  const FieldPath workloadPath = workload_.workloadPath.value_or(FieldPath());
   const Ran* author = nullptr;
   std::size_t nearest = 2;  // Sharing only `metadata` or `spec` says nothing.
   for (const Entry& entry : ledger_) {
     const Edit& edit = entry.edit;
-    const FieldPath& place =
-        edit.role ? workload_.podPlaces[*edit.role].front().path : *workload_.workloadPath;
+    const FieldPath& place = edit.role ? workload_.podPlaces[*edit.role].front().path : workloadPath;
     const std::size_t shared = sharedSegments(place, edit.path, field);
     if (shared < nearest) continue;
     nearest = shared;

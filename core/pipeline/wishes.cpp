@@ -26,7 +26,10 @@ void readAnnotation(Wishes& wishes, const Field& annotation) {
   if (!key.starts_with(keys::prefix) || key == keys::applied || key == keys::skip) return;
   std::vector<std::string> known = {std::string(keys::skip)};
   for (const auto& [name, wish] : wishKeys) {
-    if (key == name) return (wishes.*wish).add(annotation);
+    if (key == name) {
+      (wishes.*wish).add(annotation);
+      return;
+    }
     known.emplace_back(name);
   }
   if (key == keys::gang || key == keys::role) annotation.fail("is a label, not an annotation; move it");

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <limits>
+#include <ranges>
 #include <stdexcept>
 
 namespace gangline {
@@ -41,9 +42,9 @@ std::optional<int> exponentOf(std::string_view suffix) {
 /// Long multiplication, since a fraction may have more digits than any integer type.
 void multiplyByKibi(std::string& digits) {
   int carry = 0;
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    carry += (*digit - '0') * kibi;
-    *digit = static_cast<char>('0' + carry % 10);
+  for (char& digit : std::views::reverse(digits)) {
+    carry += (digit - '0') * kibi;
+    digit = static_cast<char>('0' + carry % 10);
     carry /= 10;
   }
   digits.insert(0, std::to_string(carry));

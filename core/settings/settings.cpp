@@ -105,7 +105,7 @@ PodTemplateFile readPodTemplateFlag(std::string_view flag) {
           Origin::named("--pod-template"), true};
 }
 
-const std::string& utf8(const std::string& text, const char* flag) {
+std::string utf8(std::string text, const char* flag) {
   if (findInvalidUtf8(text) != std::string_view::npos) throw Origin::named(flag).error("not valid UTF-8");
   return text;
 }

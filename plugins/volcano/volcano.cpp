@@ -51,7 +51,7 @@ std::string faultOfTemplate(const Json& given) {
   }
   for (const char* map : {"labels", "annotations"}) {
     const Json& values = valueAt(given, Path("/metadata") / map);
-    if (isMapping(values) && std::all_of(values.begin(), values.end(), isText)) continue;
+    if (isMapping(values) && std::ranges::all_of(values, isText)) continue;
     return "metadata." + std::string(map) + " must map keys to strings; put the values in quotes";
   }
   for (const char* field : {"queue", "priorityClassName"}) {
@@ -77,7 +77,10 @@ Json podGroupFor(const Context& context) {
     if (fixed.empty()) {
       group[spec(field)] = wanted;
     } else {
-      context.warn("the PodGroup template's " + std::string(field) + " " + fixed + " beats " + wanted);
+      context.warn(("the PodGroup template's " + std::string(field) + " ")
+                       .append(fixed)
+                       .append(" beats ")
+                       .append(wanted));
     }
   }
   context.reportQueue(textAt(group, spec("queue")));

@@ -27,7 +27,7 @@ inline Json requirement(const std::string& key, const char* operation, Json valu
 }
 
 inline bool lists(const Json& values, const Json& value) {
-  return std::find(values.begin(), values.end(), value) != values.end();
+  return std::ranges::find(values, value) != values.end();
 }
 
 inline bool meets(const Gang& gang, const Role& role, const Json& wanted) {
@@ -58,7 +58,7 @@ inline Json standInsSelectedBy(const Json& rule, const Gang& gang) {
   }
   for (const auto& role : gang.roles) {
     const auto isMet = [&](const Json& one) { return meets(gang, role, one); };
-    if (std::all_of(wanted.begin(), wanted.end(), isMet)) standIns.push_back(standInFor(gang, role));
+    if (std::ranges::all_of(wanted, isMet)) standIns.push_back(standInFor(gang, role));
   }
   return standIns;
 }

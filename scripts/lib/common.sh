@@ -34,11 +34,6 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
-# configure FOLDER [MESON OPTION]...
-configure() {
-  [ -f "$1/build.ninja" ] || meson setup "${@:2}" "$1" "$root" </dev/null >&2
-}
-
 # build FOLDER [MESON OPTION]...  Silent when there is nothing to do.
 build() {
   mkdir -p "$1"
@@ -47,16 +42,13 @@ build() {
     chmod go-w "$1"
     # Two commands of one pipeline may both get here.
     if have flock; then flock 9; fi
-    configure "$@"
+    [ -f "$1/build.ninja" ] || meson setup "${@:2}" "$1" "$root" </dev/null >&2
     ninja -C "$1" -n </dev/null | grep -q 'no work to do' || ninja -C "$1" </dev/null >&2
   ) 9>"$1/.lock"
 }
 
 build_release() { build "$root/build/release"; }
-
-test_options=(-Dtests=true -Dwerror=true)
-configure_tests() { (umask go-w && configure "$root/build/test" "${test_options[@]}"); }
-build_tests() { build "$root/build/test" "${test_options[@]}"; }
+build_tests() { build "$root/build/test" -Dtests=true -Dwerror=true; }
 
 # Puts etcd, kube-apiserver and kubectl on PATH; fails if there is no way to get them.
 need_kubernetes() {

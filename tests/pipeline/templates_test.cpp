@@ -90,7 +90,7 @@ TEST_CASE("a bad template is refused, and blamed") {
       {"spec:\n  containers:\n  - name: main\n    resources: {limits: {cpu: x}}",
        "t1.yaml:4: spec.containers[0].resources.limits.cpu"},
       {"spec: {containers: [{name: mainn, tty: true}]}",
-       "has no container \"mainn\"; to add it, give it an image; to change one, did you mean \"main\"?"},
+       R"(has no container "mainn"; to add it, give it an image; to change one, did you mean "main"?)"},
       {"spec: {containers: [{name: main, $patch: delete}]}", "needs at least one container"},
       {"metadata: {labels: {a: 'b c'}}", "is not a valid label"},
       {"metadata: {labels: {app: other}}", "template changes this label, but the selector matches it"},

@@ -21,7 +21,7 @@ constexpr bool isAlphanumeric(char c) { return isLowerAlphanumeric(c) || isUpper
 
 constexpr bool isDnsWord(std::string_view text) {
   return !text.empty() && text.front() != '-' && text.back() != '-' &&
-         std::all_of(text.begin(), text.end(), [](char c) { return isLowerAlphanumeric(c) || c == '-'; });
+         std::ranges::all_of(text, [](char c) { return isLowerAlphanumeric(c) || c == '-'; });
 }
 
 }  // namespace detail
@@ -44,9 +44,8 @@ constexpr bool isDnsSubdomain(std::string_view text) {
 /// Empty, or letters, digits and inner `-`, `_` and `.`; at most 63.
 constexpr bool isLabelValue(std::string_view text) {
   const auto allowed = [](char c) { return detail::isAlphanumeric(c) || c == '-' || c == '_' || c == '.'; };
-  return text.empty() ||
-         (text.size() <= maxLabelLength && detail::isAlphanumeric(text.front()) &&
-          detail::isAlphanumeric(text.back()) && std::all_of(text.begin(), text.end(), allowed));
+  return text.empty() || (text.size() <= maxLabelLength && detail::isAlphanumeric(text.front()) &&
+                          detail::isAlphanumeric(text.back()) && std::ranges::all_of(text, allowed));
 }
 
 /// The key of a label or annotation: `name` or `dns.prefix/name`.
