@@ -20,6 +20,7 @@ std::string summaryOf(const Plan& plan) {
   if (!gang.queue.empty()) rows.push_back({"queue", gang.queue});
   if (!gang.priorityClass.empty()) rows.push_back({"priority", gang.priorityClass});
   rows.push_back({"group", gang.group + (gang.userGroup ? " (named in the manifest)" : "")});
+  if (plan.groups.size() > 1) rows.push_back({"", "and " + counted(plan.groups.size() - 1, "further group")});
   std::string minimum =
       fmt::format("{} of {}: {}", pods(gang.members()), gang.replicas(), gang.minResources().toString());
   if (gang.minMember() < gang.members()) minimum += fmt::format("; {} at first", gang.minMember());
@@ -107,6 +108,7 @@ Json toJson(const Plan& plan) {
           {"scheduler", plan.scheduler},
           {"queue", gang.queue},
           {"group", gang.group},
+          {"groups", plan.groups},
           {"guarantee", nameOf(plan.guarantee.level)},
           {"reason", plan.guarantee.reason},
           {"minMember", gang.minMember()},

@@ -45,6 +45,7 @@ libgangline = static_library(
     'pipeline/record.cpp',
     'pipeline/wishes.cpp',
     'render/arrange.cpp',
+    'render/deferred.cpp',
     'render/parallel.cpp',
     'render/print.cpp',
     'render/renderer.cpp',

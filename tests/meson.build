@@ -17,6 +17,7 @@ executable(
     'pipeline/record_test.cpp',
     'pipeline/templates_test.cpp',
     'plugins/kueue_test.cpp',
+    'plugins/sdk_test.cpp',
     'plugins/volcano_test.cpp',
     'plugins/yunikorn_test.cpp',
     'render/stream_test.cpp',

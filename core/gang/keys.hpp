@@ -9,6 +9,7 @@ namespace gangline::keys {
 inline constexpr std::string_view prefix = "gangline.dev/";
 
 // Labels.
+inline constexpr std::string_view application = "gangline.dev/application";
 inline constexpr std::string_view gang = "gangline.dev/gang";
 inline constexpr std::string_view group = "gangline.dev/group";
 inline constexpr std::string_view role = "gangline.dev/role";

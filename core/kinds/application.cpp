@@ -124,6 +124,9 @@ Workload readApplication(Parsed object) {
   const Field roles = root["spec"]["roles"];
   if (roles.elements().empty()) roles.fail("an Application needs at least one role; add one");
 
+  if (roles.json().size() > limits::roles)
+    roles.fail(fmt::format("there are more than {}; split the Application", limits::roles));
+
   std::vector<long long> parallelism;
   for (const auto& role : roles.elements()) parallelism.push_back(addRole(workload, role));
   workload.gang.workload["metadata"] = root["metadata"].json();

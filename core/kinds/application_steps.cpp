@@ -16,6 +16,34 @@ void setPerPod(Contribution& result, const Gang& gang, std::size_t role, const F
   }
 }
 
+/// The Application itself is not printed, so what it is labelled with goes to what stands for it.
+Json inheritedMetadata(const Gang& gang) {
+  Json metadata = Json::object();
+  for (const char* map : {"labels", "annotations"}) {
+    const Json* entries = find(gang.workload, {"metadata", map});
+    if (entries == nullptr) continue;
+    for (const auto& [key, value] : entries->get_ref<const Json::object_t&>()) {
+      if (!key.starts_with(keys::prefix) && !value.is_null()) assign(metadata, {map, key}, value);
+    }
+  }
+  return metadata;
+}
+
+Contribution inheritMetadata(const Gang& gang) {
+  Contribution result;
+  const Json metadata = inheritedMetadata(gang);
+  for (std::size_t role = 0; role < gang.roles.size(); ++role) {
+    result.edits.push_back({role, FieldPath::label(keys::application), gang.name});
+    for (const auto& map : metadata.items()) {
+      for (const auto& entry : map.value().items()) {
+        result.edits.push_back(
+            {role, {"metadata", map.key(), entry.key()}, entry.value(), Edit::Mode::byDefault});
+      }
+    }
+  }
+  return result;
+}
+
 Contribution namePods(const Gang& gang) {
   Contribution result;
   for (std::size_t role = 0; role < gang.roles.size(); ++role) {
@@ -63,13 +91,17 @@ Contribution addDnsNames(const Gang& gang) {
               [&](int index) { return podNameOf(gang, gang.roles[role], index); });
     result.edits.push_back({role, {"spec", "subdomain"}, gang.name});
   }
+  Json metadata = {{"name", gang.name}};
+  metadata.update(inheritedMetadata(gang));
   // Members look each other up in order to become ready, so their names cannot wait for that.
   result.before.push_back({
       {"apiVersion", "v1"},
       {"kind", "Service"},
-      {"metadata", {{"name", gang.name}}},
+      {"metadata", metadata},
       {"spec",
-       {{"clusterIP", "None"}, {"publishNotReadyAddresses", true}, {"selector", {{keys::gang, gang.name}}}}},
+       {{"clusterIP", "None"},
+        {"publishNotReadyAddresses", true},
+        {"selector", {{keys::application, gang.name}}}}},
   });
   return result;
 }
@@ -83,6 +115,7 @@ std::string podNameOf(const Gang& gang, const Role& role, int index) {
 std::vector<Step> applicationSteps(std::vector<long long> parallelism) {
   return {
       {"pod-names", namePods},
+      {"metadata", inheritMetadata},
       {"environment", [parallelism = std::move(parallelism)](
                           const Gang& gang) { return addEnvironment(gang, parallelism); }},
       {"dns", addDnsNames},

@@ -7,13 +7,14 @@
 
 #include "gangline/names.hpp"
 #include "kinds/kinds.hpp"
+#include "manifest/limits.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
 namespace {
 
-/// Equal for pods that can stand in for each other on a node, and stay so under any one pod template.
+/// Equal for pods that can stand in for each other on a node.
 std::string shapeOf(const Json& spec) {
   const auto keep = [](Json& shape, const Json& from, std::initializer_list<const char*> fields) {
     for (const char* field : fields) {
@@ -27,7 +28,7 @@ std::string shapeOf(const Json& spec) {
   for (const char* list : {"containers", "initContainers"}) {
     if (child(spec, list) == nullptr) continue;
     for (const auto& container : spec[list])
-      keep(shape[list].emplace_back(), container, {"name", "resources", "restartPolicy"});
+      keep(shape[list].emplace_back(), container, {"resources", "restartPolicy"});
   }
   return canonicalText(shape);
 }
@@ -52,6 +53,8 @@ void sortIntoRoles(Workload& workload) {
     const std::string name = roleNameOf(pod);
     const auto [entry, isNew] = roleOfShape.try_emplace({name, shapeOf(pod["spec"].json())}, roles.size());
     if (isNew) {
+      if (roles.size() == limits::roles)
+        pod.fail(fmt::format("the gang has more than {} shapes of pod; split it", limits::roles));
       roles.push_back({.name = unusedName(name, names), .pods = {}, .size = std::move(size)});
       workload.podPlaces.emplace_back();
     }

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "gang/keys.hpp"
 #include "kinds/pod_template.hpp"
 #include "loader/plugin.hpp"
 #include "loader/plugin_folders.hpp"
@@ -34,6 +35,15 @@ class Schedulers {
   std::map<std::string, Scheduler> loaded_;
 };
 
+PodTemplate loadPodTemplate(const PodTemplateFile& file) {
+  PodTemplate loaded{file, readPodTemplate(readParsedFile(file.path, file.namedBy).root())};
+  for (const auto& annotation : loaded.patch.root()["metadata"]["annotations"].members()) {
+    if (annotation.key().starts_with(keys::prefix))
+      annotation.fail("is read before templates are merged; put it on the workload");
+  }
+  return loaded;
+}
+
 /// Options for a plugin that is not selected go unread, so a slip in its name would go unseen.
 void checkPluginKeys(const Settings& settings, const PluginFolders& folders) {
   const auto names = folders.names();
@@ -52,7 +62,7 @@ Toolbox loadToolbox(Settings settings) {
   Toolbox toolbox{.settings = std::move(settings), .marks = folders.marks()};
   const Settings& chosen = toolbox.settings;
   for (const auto& file : chosen.podTemplates) {
-    toolbox.podTemplates.push_back({file, readPodTemplate(readParsedFile(file.path, file.namedBy).root())});
+    toolbox.podTemplates.push_back(loadPodTemplate(file));
   }
   for (const auto& name : chosen.steps) {
     LoadedPlugin plugin = loadPlugin(name, folders.find(name), chosen);
@@ -65,7 +75,7 @@ Toolbox loadToolbox(Settings settings) {
   toolbox.scheduler = [schedulers](const std::string& name) -> const Scheduler& {
     return schedulers->get(name);
   };
-  const std::string& name = chosen.scheduler.flag.empty() ? chosen.scheduler.config : chosen.scheduler.flag;
+  const std::string name = chosen.scheduler.resolve();
   if (!name.empty() && name != noScheduler) toolbox.scheduler(name);
   checkPluginKeys(chosen, folders);
   return toolbox;

@@ -51,7 +51,11 @@ void PluginFolders::scan(const fs::path& folder) {
   for (const auto& file : files) {
     InstalledPlugin plugin{.name = file.stem(), .file = file, .refusal = refusalOf(file)};
     plugin.shadowed = std::ranges::count(list_.plugins, plugin.name, &InstalledPlugin::name) > 0;
-    if (plugin.refusal.empty()) readMarks(plugin);
+    try {
+      if (plugin.refusal.empty()) readMarks(plugin);
+    } catch (const Error& error) {
+      plugin.refusal = error.what();
+    }
     list_.plugins.push_back(std::move(plugin));
   }
 }

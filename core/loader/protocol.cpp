@@ -1,6 +1,8 @@
 #include "loader/protocol.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
@@ -45,6 +47,22 @@ class ObjectText {
   std::string text_;
 };
 
+Json marksOf(const Json& pod) {
+  Json marks = Json::object();
+  for (const char* map : {"labels", "annotations"}) {
+    if (const Json* entries = find(pod, {"metadata", map})) assign(marks, {"metadata", map}, *entries);
+  }
+  return marks;
+}
+
+/// Pods that a user wrote one by one may differ in their labels and annotations.
+std::string variantsOf(const Role& role) {
+  std::set<std::string> variants;
+  for (const auto& pod : role.pods | std::views::drop(1)) variants.insert(canonicalText(marksOf(pod)));
+  if (!variants.empty()) variants.erase(canonicalText(marksOf(role.pods.front())));
+  return "[" + join({variants.begin(), variants.end()}, ",") + "]";
+}
+
 std::string textOf(const Role& role) {
   return ObjectText()
       .with("name", role.name)
@@ -54,11 +72,15 @@ std::string textOf(const Role& role) {
       .with("standby", role.standby)
       .with("requests", toJson(role.size.requests))
       .with("pod", role.pods.front())
+      .raw("variants", variantsOf(role))
       .end();
 }
 
 std::string textOf(const UserGroup& group) {
-  return ObjectText().with("shared", group.shared).with("object", group.object.value_or(nullptr)).end();
+  return ObjectText()
+      .with("otherMembers", group.otherMembers)
+      .with("object", group.object.value_or(nullptr))
+      .end();
 }
 
 std::string textOf(const Gang& gang) {

@@ -16,6 +16,7 @@ inline constexpr std::size_t nesting = 200;
 inline constexpr std::size_t aliasGrowth = 200;
 inline constexpr std::size_t aliasBytes = 16 * mebibyte;
 
+inline constexpr std::size_t roles = 100;
 inline constexpr int replicas = 100'000;
 /// Lower, because each of these is written out.
 inline constexpr int applicationPods = 20'000;

@@ -20,6 +20,18 @@ namespace {
 
 constexpr std::string_view standardTag = "tag:yaml.org,2002:";
 
+/// Never in valid UTF-8, and made by no escape.
+constexpr char hiddenColon = '\xfe';
+
+/// To kubectl `[host:]` is a list of one string, and to yaml-cpp a list of a mapping. So such colons are
+/// hidden from yaml-cpp wherever they stand, and put back in each scalar.
+void hideColons(std::string& text) {
+  for (auto colon = text.find(':', 1); colon != npos; colon = text.find(':', colon + 1)) {
+    const bool endsWord = std::string_view(" \t\r\n\"'[]{},").find(text[colon - 1]) == npos;
+    if (endsWord && std::string_view(",]}").find(text[colon + 1]) != npos) text[colon] = hiddenColon;
+  }
+}
+
 /// yaml-cpp writes the escapes `\N` and `\_` as single Latin-1 bytes.
 std::string repairEscapes(std::string text) {
   for (std::size_t at = 0; at < text.size();) {
@@ -96,6 +108,12 @@ class YamlEvents final : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    if (text.find(hiddenColon) != npos) {
+      std::string restored = text;
+      std::ranges::replace(restored, hiddenColon, ':');
+      OnScalar(mark, tag, anchor, restored);
+      return;
+    }
     line_ = mark.line;
     if (text == "<<" && tag == "?" && tree_.wantsKey() && !merging()) {
       mergeDepths_.push_back(tree_.depth());
@@ -196,7 +214,9 @@ class YamlEvents final : public YAML::EventHandler {
 
 Json parse(std::string_view text) {
   // yaml-cpp lets the end of input close a quoted string. An end-of-document marker does not.
-  std::istringstream stream(fmt::format("{}{}...\n", text, text.ends_with('\n') ? "" : "\n"));
+  std::string prepared = fmt::format("{}{}...\n", text, text.ends_with('\n') ? "" : "\n");
+  hideColons(prepared);
+  std::istringstream stream(std::move(prepared));
   YamlEvents events(text.size());
   try {
     YAML::Parser parser(stream);

@@ -40,7 +40,8 @@ class RivalSearch {
     if (!isOwnName(named))
       rivals.push_back({{"spec", "schedulerName"}, "names the scheduler " + inQuotes(named)});
     for (const char* native : {"schedulingGroup", "workloadRef"}) {
-      if (spec[native]) rivals.push_back({{"spec", native}, "belongs to Kubernetes' own gang scheduling"});
+      if (!spec[native] || isOwnField(spec[native].path())) continue;
+      rivals.push_back({{"spec", native}, "belongs to Kubernetes' own gang scheduling"});
     }
     for (const char* map : {"labels", "annotations"}) {
       for (const auto& entry : holder.root()["metadata"][map].members()) {

@@ -24,7 +24,11 @@ std::span<Json> targetsOf(const Edit& edit, Gang& gang) {
 bool appends(const Edit& edit) { return edit.path.last() == "-"; }
 
 bool isNeedless(const Edit& edit, const Json& target) {
-  if (!appends(edit)) return edit.mode == Edit::Mode::byDefault && find(target, edit.path) != nullptr;
+  if (!appends(edit)) {
+    // Kubernetes reads an empty string, which Helm writes for an unset value, as no value.
+    const Json* old = edit.mode == Edit::Mode::byDefault ? find(target, edit.path) : nullptr;
+    return old != nullptr && (!old->is_string() || !plainText(*old).empty());
+  }
   const Json* list = find(target, edit.path.parent());
   return list != nullptr &&
          std::ranges::any_of(*list, [&](const Json& old) { return equivalent(old, edit.value); });
@@ -91,9 +95,12 @@ void Draft::merge(const PodTemplate& podTemplate) {
       continue;
     if (!std::exchange(used, true))
       steps_.push_back({{"pod template " + podTemplate.file.path.string()}, true});
-    const Json before = role.pods.front();
-    for (auto& pod : role.pods) strategicMerge(pod, podTemplate.patch.root());
-    checkAddedContainers(before, role.pods.front(), podTemplate.patch.root(), workload_);
+    Json before;
+    for (auto& pod : role.pods | std::views::reverse) {  // The ledger compares the first.
+      before = pod;
+      strategicMerge(pod, podTemplate.patch.root());
+      checkAddedContainers(before, pod, podTemplate.patch.root(), workload_);
+    }
     for (auto& change : differences(before, role.pods.front())) {
       note({index, std::move(change.path), change.after != nullptr ? *change.after : Json()});
     }
@@ -168,7 +175,16 @@ void Draft::note(Edit edit) {
 }
 
 void Draft::resize(const Origin& blamed) {
-  for (auto& role : workload_.gang.roles) role.size = checkPod(Field(role.pods.front(), blamed));
+  for (auto& role : workload_.gang.roles) {
+    role.size = checkPod(Field(role.pods.front(), blamed));
+    if (workload_.createsPods) continue;  // Its pods are copies of one.
+    for (const auto& pod : role.pods | std::views::drop(1)) {
+      if (checkPod(Field(pod, blamed)).requests == role.size.requests) continue;
+      throw blamed.error(
+          fmt::format("leaves the pods of role {} with different sizes; give them different {} labels",
+                      role.name, keys::role));
+    }
+  }
 }
 
 void Draft::reportOverwrites() {

@@ -36,15 +36,15 @@ Wish nativeWish(Workload& workload, const std::vector<FieldPath>& fields) {
 
 /// Flags, then the workload's wishes in order, then the config. A wish that loses is worth a warning.
 std::string choose(const Layered& setting, const std::vector<Wish>& wishes, Workload& workload) {
-  std::string chosen = setting.flag;
+  const auto strongest = std::ranges::find_if(wishes, &Wish::operator bool);
+  std::string chosen = setting.resolve(strongest != wishes.end() ? strongest->value : "");
   for (const auto& wish : wishes) {
-    if (chosen.empty()) chosen = wish.value;
     if (!wish || wish.value == chosen) continue;
     workload.warnings.push_back(wish.origin.warning(
         fmt::format("{} is overruled by {} {}", inQuotes(wish.value),
                     setting.flag.empty() ? "the annotation's" : "the flag's", inQuotes(chosen))));
   }
-  return chosen.empty() ? setting.config : chosen;
+  return chosen;
 }
 
 const Scheduler* load(const std::string& name, const Wish& wish, const Toolbox& toolbox) {
@@ -57,12 +57,14 @@ const Scheduler* load(const std::string& name, const Wish& wish, const Toolbox& 
   }
 }
 
-std::string schedulerNameFor(const Scheduler& scheduler, const Settings& settings) {
+std::string schedulerNameFor(const Scheduler& scheduler, const Toolbox& toolbox) {
+  const Settings& settings = toolbox.settings;
   const Layered& name = settings.schedulerName;
   if (!name.flag.empty()) return name.flag;
   // The config's name is that of the config's scheduler, and would misdirect any other's pods.
-  const bool configured =
-      settings.scheduler.config.empty() || settings.scheduler.config == scheduler.step.name;
+  const bool configured = settings.scheduler.config.empty()
+                              ? !namesAnotherScheduler(name.config, scheduler, toolbox)
+                              : settings.scheduler.config == scheduler.step.name;
   return configured && !name.config.empty() ? name.config : scheduler.traits.schedulerName;
 }
 
@@ -86,7 +88,9 @@ void clearRivals(Intake& intake, const Scheduler& scheduler, const Toolbox& tool
   Workload& workload = intake.workload;
   const std::vector<Json> given =
       toolbox.settings.overwrite && !workload.createsPods ? workload.write() : std::vector<Json>();
+  const std::string marked(markedGroupOf(workload.gang.roles.front().pods.front(), toolbox));
   intake.removed = removeRivals(workload, scheduler, toolbox);
+  if (marked != markedGroupOf(workload.gang.roles.front().pods.front(), toolbox)) intake.rivalGroup = marked;
   if (given.empty() || workload.write() == given) return;
   if (workload.naming == Workload::Naming::shared) {
     // The rival's group may be all that joined these pods.
@@ -154,7 +158,7 @@ Intake admit(Workload workload, const Toolbox& toolbox) {
   if (intake.scheduler == nullptr) {
     settleFields(intake, wishes, {}, settings);
   } else {
-    intake.workload.gang.schedulerName = schedulerNameFor(*intake.scheduler, settings);
+    intake.workload.gang.schedulerName = schedulerNameFor(*intake.scheduler, toolbox);
     clearRivals(intake, *intake.scheduler, toolbox);
     settleFields(intake, wishes, intake.scheduler->traits, settings);
   }
@@ -171,9 +175,7 @@ std::string sharedGangName(const Field& pod, const Toolbox& toolbox) {
 
   Wish wish;
   wish.add(pod.at(FieldPath::annotation(keys::scheduler)));
-  const Layered& setting = toolbox.settings.scheduler;
-  std::string name = setting.flag.empty() ? wish.value : setting.flag;
-  if (name.empty()) name = setting.config;
+  const std::string name = toolbox.settings.scheduler.resolve(wish.value);
   const Scheduler* scheduler = name.empty() ? nullptr : load(name, wish, toolbox);
   const std::string_view group =
       scheduler != nullptr ? statedValue(pod.json(), scheduler->traits.groupFields) : "";

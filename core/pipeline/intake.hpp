@@ -16,6 +16,8 @@ struct Intake {
   std::string userGroup = {};
   /// What `--overwrite` removed. It is gone for good, so `workload.objects` no longer has it.
   StepReport removed = {};
+  /// The other scheduler's group that it has thereby left.
+  std::string rivalGroup = {};
   /// Brings fields that a stronger setting overruled into line.
   std::vector<Edit> overruled = {};
 };

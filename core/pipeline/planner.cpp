@@ -1,9 +1,14 @@
 #include "pipeline/planner.hpp"
 
+#include <algorithm>
+#include <set>
 #include <stdexcept>
 
 #include <fmt/core.h>
 
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "kinds/kinds.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/conflicts.hpp"
@@ -63,16 +68,26 @@ class Planner {
   }
 
   /// What voids any scheduler's guarantee.
-  [[nodiscard]] std::optional<std::string> whyNoGang(const Scheduler& scheduler) const {
+  std::optional<std::string> whyNoGang(const Scheduler& scheduler) {
     if (gang_.members() == 0)
       return "it needs no pods, so those that come are placed one by one; render it again with its real "
              "count";
     if (scheduler.traits.schedulerName.empty()) return std::nullopt;
+    const std::string& plugin = scheduler.step.name;
     for (const auto& role : gang_.roles) {
+      const auto isPinned = [](const Json& pod) { return !textAt(pod, {"spec", "nodeName"}).empty(); };
+      if (std::ranges::any_of(role.pods, isPinned)) {
+        return fmt::format("pods of role {} have a nodeName, so {} never sees them; use a nodeSelector",
+                           role.name, plugin);
+      }
       const std::string_view name = textAt(role.pods.front(), {"spec", "schedulerName"});
-      if (name == gang_.schedulerName || !namesAnotherScheduler(name, scheduler, toolbox_)) continue;
-      return fmt::format("the pods of role {} have schedulerName {}, so {} never sees them", role.name,
-                         inQuotes(name), scheduler.step.name);
+      if (name == gang_.schedulerName) continue;
+      const auto fact = fmt::format("the pods of role {} have schedulerName {}", role.name, inQuotes(name));
+      if (namesAnotherScheduler(name, scheduler, toolbox_))
+        return fmt::format("{}, so {} never sees them", fact, plugin);
+      workload_.warn(fmt::format(
+          "{}, and are a gang only if that is {}; if it is, say so with the schedulerName setting", fact,
+          plugin));
     }
     return std::nullopt;
   }
@@ -100,16 +115,32 @@ class Planner {
   }
 
   void claim(Json& object, Record record, std::string createdBy) const {
+    const std::string_view apiGroup = apiGroupOf(gang_.apiVersion);
     record.createdBy = std::move(createdBy);
+    record.workload = fmt::format("{}{}{}/{}", gang_.kind, apiGroup.empty() ? "" : ".", apiGroup, gang_.name);
     placeInNamespace(object);
     labelAsMember(object, gang_);
     recordCreation(object, record);
+  }
+
+  [[nodiscard]] std::vector<std::string> groups() const {
+    std::vector<std::string> names = {gang_.group};
+    const std::string main = asLabelValue(gang_.group);
+    std::set<std::string_view> seen = {"", main};
+    for (const auto& role : gang_.roles) {
+      for (const auto& pod : role.pods) {
+        const std::string_view name = textAt(pod, FieldPath::label(keys::group));
+        if (seen.insert(name).second) names.emplace_back(name);
+      }
+    }
+    return names;
   }
 
   Plan finish(Guarantee guarantee) {
     Plan result;
     result.scheduler = intake_.scheduler != nullptr ? intake_.scheduler->step.name : noScheduler;
     result.guarantee = std::move(guarantee);
+    result.groups = groups();
     const Record record{result.scheduler, gang_.group};
 
     const auto stage = [&](std::vector<Draft::Added>& added, std::vector<Json>& objects) {

@@ -103,12 +103,13 @@ std::optional<Record> readRecord(const Field& object) {
   const Json record = parseRecord(object);
   if (record.is_null()) return std::nullopt;
   const auto text = [&](const char* key) { return std::string(textAt(record, {key})); };
-  return Record{text("scheduler"), text("group"), text("createdBy")};
+  return Record{text("scheduler"), text("group"), text("createdBy"), text("for")};
 }
 
 void recordCreation(Json& object, const Record& record) {
   Json head = headOf(record);
   member(head, "createdBy") = record.createdBy;
+  member(head, "for") = record.workload;
   assign(object, recordPath(), head.dump());
 }
 

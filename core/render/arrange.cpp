@@ -9,13 +9,10 @@ namespace {
 class Arranger {
  public:
   explicit Arranger(const std::vector<Sheet>& sheets) {
-    std::set<std::string_view> superseded;
-    for (const auto& sheet : sheets) {
-      for (const auto& item : sheet.items) superseded.insert(item.supersedes.begin(), item.supersedes.end());
-    }
+    const auto superseded = supersededGroups(sheets);
     for (const auto& sheet : sheets) {
       for (const auto& item : sheet.items) {
-        if (item.madeFor.empty() || !superseded.contains(item.madeFor)) continue;
+        if (!superseded.contains(item.madeFor)) continue;
         done_.insert(&item);
         former_.emplace(item.id, &item);
       }

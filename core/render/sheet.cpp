@@ -1,5 +1,8 @@
 #include "render/sheet.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "kinds/kinds.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/tree.hpp"
@@ -23,6 +26,21 @@ Json Packed::unpack() const { return form_ == Form::yaml ? readYaml(text_) : rea
 
 bool Packed::isEquivalentTo(const Packed& other) const {
   return text_ == other.text_ || equivalent(unpack(), other.unpack());
+}
+
+std::set<std::string_view> supersededGroups(const std::vector<Sheet>& sheets) {
+  std::set<std::string_view> planned;
+  std::set<std::string_view> abandoned;
+  std::set<std::string_view> stillNeeded;
+  for (const auto& sheet : sheets) {
+    for (const auto& item : sheet.items) {
+      planned.insert(item.group);
+      (item.isWorkload ? abandoned : stillNeeded).insert(item.formerGroup);
+    }
+  }
+  std::ranges::set_difference(abandoned, stillNeeded, std::inserter(planned, planned.end()));
+  planned.erase("");
+  return planned;
 }
 
 }  // namespace gangline

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -58,16 +59,21 @@ struct Item {
   Fate fate = Fate::kept;
   std::vector<Packed> before;
   std::vector<Packed> after;
+  std::vector<ObjectId> added;
 
   /// If gangline made it, for which group and under which scheduler.
   std::string madeFor;
   std::string madeUnder;
-  /// The groups, former and present, whose made objects this workload supersedes.
-  std::vector<std::string> supersedes;
+  /// The group that a workload's record names. Unless it is planned anew, it still needs that group's
+  /// objects.
+  std::string formerGroup;
+  std::string group;       ///< The one that gangline has now planned for it.
+  std::string rivalGroup;  ///< Another scheduler's, which --overwrite took it out of.
+  std::string leftOutOf;   ///< The gang of loose pods that it would join, had the selector matched it.
   /// The user's own group object, which must be created first.
   const Item* needs = nullptr;
 
-  bool isWorkload = false;
+  bool isWorkload = false;   ///< Of a known kind, and selected.
   bool wasRendered = false;  ///< It came with a record of an earlier rendering.
   std::vector<std::string> roles;
   std::vector<Diagnostic> warnings;
@@ -80,5 +86,8 @@ struct Sheet {
   std::optional<Json> list = {};  ///< If it is a List, the List without its items.
   std::vector<Item> items = {};
 };
+
+/// The groups whose objects from an earlier rendering are now out of date.
+std::set<std::string_view> supersededGroups(const std::vector<Sheet>& sheets);
 
 }  // namespace gangline

@@ -1,28 +1,16 @@
 #include "render/stream.hpp"
 
-#include <algorithm>
-#include <map>
-
 #include "kinds/kinds.hpp"
 #include "manifest/objects.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/planner.hpp"
 #include "pipeline/record.hpp"
+#include "render/deferred.hpp"
 #include "render/parallel.hpp"
 #include "render/stream_warnings.hpp"
 
 namespace gangline {
 namespace {
-
-/// A workload whose plan depends on other documents.
-struct Deferred {
-  std::vector<Item*> items;
-  std::unique_ptr<Intake> intake = {};
-  /// Instead of an intake, for a pod that may have company.
-  std::vector<Parsed> pods = {};
-  std::string sharedName = {};
-  Neighbours neighbours = {};
-};
 
 class StreamPlanner {
  public:
@@ -34,9 +22,7 @@ class StreamPlanner {
     std::vector<std::vector<Deferred>> deferredBySheet(sheets.size());
     forEachInParallel(sheets.size(), [&](std::size_t i) { deferredBySheet[i] = read(sheets[i]); });
 
-    std::vector<Deferred> deferred = joinLoosePods(std::move(deferredBySheet));
-    forEachInParallel(deferred.size(), [&](std::size_t i) { admitLoosePods(deferred[i]); });
-    introduceNeighbours(deferred, sheets);
+    std::vector<Deferred> deferred = relate(std::move(deferredBySheet), sheets, toolbox_);
     forEachInParallel(deferred.size(), [&](std::size_t i) { finish(deferred[i]); });
   }
 
@@ -61,8 +47,13 @@ class StreamPlanner {
       item.madeUnder = record->scheduler;
       return nullptr;
     }
-    if (!selector_.matches(object.value)) return nullptr;
+    if (record) item.formerGroup = record->group;
     const Kind* kind = findKind(object.value);
+    if (!selector_.matches(object.value)) {
+      if (kind != nullptr && kind->read == readPod && !asksToBeSkipped(object.root()))
+        item.leftOutOf = sharedGangName(object.root(), toolbox_);
+      return nullptr;
+    }
     if (kind == nullptr) {
       const auto reason = whyLeftAlone(object.value);
       if (reason && !asksToBeSkipped(object.root())) item.warnings.push_back(object.origin.warning(*reason));
@@ -70,7 +61,7 @@ class StreamPlanner {
     }
     item.isWorkload = true;
     item.wasRendered = record.has_value();
-    if (record) item.supersedes.push_back(record->group);
+
     return kind;
   }
 
@@ -79,6 +70,9 @@ class StreamPlanner {
     if (kind == nullptr || item.wasRendered) item.object = Packed(object.value);
     if (kind == nullptr) return std::nullopt;
     takeBack(object);
+    if (item.wasRendered && toolbox_.settings.namespaceName.empty() && !item.id.namespaceName.empty()) {
+      assign(object.value, {"metadata", "namespace"}, item.id.namespaceName);  // Only another -n moves it.
+    }
     if (asksToBeSkipped(object.root())) {
       conclude(item, object.value);
       return std::nullopt;
@@ -97,75 +91,6 @@ class StreamPlanner {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::string namespaceOf(const Item& item) const {
-    return item.id.namespaceName.empty() ? toolbox_.settings.namespaceName : item.id.namespaceName;
-  }
-
-  [[nodiscard]] std::vector<Deferred> joinLoosePods(std::vector<std::vector<Deferred>> bySheet) const {
-    std::vector<Deferred> joined;
-    std::map<std::pair<std::string, std::string>, std::size_t> gangs;
-    for (auto& sheet : bySheet) {
-      for (auto& work : sheet) {
-        std::size_t index = joined.size();
-        // Taking back a record may have taken the namespace, so the item's id does not tell it.
-        if (!work.pods.empty()) {
-          std::string namespaceName(textAt(work.pods.front().value, {"metadata", "namespace"}));
-          if (namespaceName.empty()) namespaceName = toolbox_.settings.namespaceName;
-          index = gangs.try_emplace({std::move(namespaceName), work.sharedName}, index).first->second;
-        }
-        if (index == joined.size()) {
-          joined.push_back(std::move(work));
-        } else {
-          joined[index].items.push_back(work.items.front());
-          joined[index].pods.push_back(std::move(work.pods.front()));
-        }
-      }
-    }
-    return joined;
-  }
-
-  void admitLoosePods(Deferred& work) const {
-    if (!work.pods.empty())
-      work.intake =
-          std::make_unique<Intake>(admit(readLoosePods(std::move(work.pods), work.sharedName), toolbox_));
-  }
-
-  static ObjectId userGroupOf(const Intake& intake) {
-    const SchedulerTraits& traits = intake.scheduler->traits;
-    return {traits.groupApiGroup, traits.groupKind, intake.workload.gang.namespaceName, intake.userGroup};
-  }
-
-  void introduceNeighbours(std::vector<Deferred>& deferred, const std::vector<Sheet>& sheets) const {
-    struct Group {
-      int users = 0;
-      const Item* item = nullptr;
-    };
-    std::map<ObjectId, Group> groups;
-    std::map<ObjectId, int> namesakes;
-    for (auto& work : deferred) {
-      const Gang& gang = work.intake->workload.gang;
-      if (work.intake->workload.naming == Workload::Naming::generated) {
-        work.neighbours.ordinal = namesakes[{gang.apiVersion, gang.kind, gang.namespaceName, gang.name}]++;
-      }
-      if (!work.intake->userGroup.empty()) ++groups[userGroupOf(*work.intake)].users;
-    }
-    if (groups.empty()) return;
-
-    for (const auto& sheet : sheets) {
-      for (const auto& item : sheet.items) {
-        const auto found = groups.find({item.id.apiGroup, item.id.kind, namespaceOf(item), item.id.name});
-        if (found != groups.end()) found->second.item = &item;
-      }
-    }
-    for (auto& work : deferred) {
-      if (work.intake->userGroup.empty()) continue;
-      const Group& group = groups[userGroupOf(*work.intake)];
-      work.neighbours.userGroup.shared = group.users > 1;
-      if (group.item != nullptr) work.neighbours.userGroup.object = group.item->object.unpack();
-      work.items.front()->needs = group.item;
-    }
-  }
-
   /// What is rendered again usually stays as it is, and a List is printed whole.
   [[nodiscard]] Packed::Form formFor(const Item& item) const {
     const bool printed = purpose_ == Purpose::printYaml && !item.wasRendered && item.origin.path.empty();
@@ -181,22 +106,29 @@ class StreamPlanner {
 
   void finish(Deferred& work) const {
     const bool createsPods = work.intake->workload.createsPods;
+    work.items.front()->rivalGroup = work.intake->rivalGroup;
     Plan result =
         plan(std::move(*work.intake), std::move(work.neighbours), toolbox_, purpose_ == Purpose::explain);
     work.intake.reset();
 
     Item& first = *work.items.front();
     const Packed::Form form = formFor(first);
-    for (const auto& object : result.before) first.before.emplace_back(object, form);
+    const auto add = [&](const std::vector<Json>& objects, std::vector<Packed>& stage) {
+      for (const auto& object : objects) {
+        stage.emplace_back(object, form);
+        first.added.push_back(ObjectId::of(object));
+      }
+    };
+    add(result.before, first.before);
     if (createsPods) {
       first.fate = Item::Fate::replaced;
-      for (const auto& pod : result.workload) first.before.emplace_back(pod, form);
+      add(result.workload, first.before);
     } else {
       for (std::size_t i = 0; i < work.items.size(); ++i) conclude(*work.items[i], result.workload[i]);
     }
-    for (const auto& object : result.after) work.items.back()->after.emplace_back(object, form);
+    add(result.after, work.items.back()->after);
 
-    if (!result.gang.userGroup) first.supersedes.push_back(result.gang.group);
+    first.group = result.gang.group;
     for (const auto& role : result.gang.roles) first.roles.push_back(role.name);
     first.warnings = result.warnings;
     if (purpose_ == Purpose::explain) first.plan = std::make_unique<Plan>(std::move(result));

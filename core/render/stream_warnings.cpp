@@ -1,7 +1,7 @@
 #include "render/stream_warnings.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -9,41 +9,85 @@
 #include "manifest/text.hpp"
 
 namespace gangline {
+namespace {
 
-std::vector<Diagnostic> gatherWarnings(std::vector<Sheet>& sheets, const Toolbox& toolbox) {
-  std::vector<Diagnostic> warnings;
-  std::set<ObjectId> workloads;
-  std::set<std::string> roles;
-  std::set<std::string> groups;
-  std::vector<const Item*> made;
-  for (auto& sheet : sheets) {
-    for (auto& item : sheet.items) {
-      std::ranges::move(std::exchange(item.warnings, {}), std::back_inserter(warnings));
-      roles.insert(item.roles.begin(), item.roles.end());
-      groups.insert(item.supersedes.begin(), item.supersedes.end());
-      if (!item.madeFor.empty()) made.push_back(&item);
-      if (item.isWorkload && !workloads.insert(item.id).second && !item.id.name.empty()) {
-        warnings.push_back(item.origin.warning(
-            "is in the input twice, and a cluster can hold only one; rename or remove one"));
-      }
+using Items = std::vector<const Item*>;
+using Warnings = std::vector<Diagnostic>;
+
+void warnOfNameClashes(const Items& items, Warnings& warnings) {
+  const auto byId = [](const ObjectId* left, const ObjectId* right) { return *left < *right; };
+  std::set<const ObjectId*, decltype(byId)> taken;
+  for (const Item* item : items) {
+    if (!item->isWorkload && item->madeFor.empty()) taken.insert(&item->id);
+  }
+  for (const Item* item : items) {
+    if (item->isWorkload && !item->id.name.empty() && !taken.insert(&item->id).second) {
+      warnings.push_back(item->origin.warning(
+          "is in the input twice, and a cluster can hold only one; rename or remove one"));
+      continue;
+    }
+    for (const auto& id : item->added) {
+      if (taken.insert(&id).second) continue;
+      warnings.push_back(item->origin.warning(
+          fmt::format("adds {}/{}, and there is another of that name; rename one", id.kind, id.name)));
     }
   }
+}
 
-  const std::string& scheduler = toolbox.settings.scheduler.flag;
-  for (const Item* item : made) {
-    if (scheduler.empty() || item->madeUnder == scheduler || !groups.insert(item->madeFor).second) continue;
+void warnOfPartedGroups(const Items& items, Warnings& warnings) {
+  std::map<std::pair<std::string_view, std::string_view>, const Item*> firstIn;
+  for (const Item* item : items) {
+    if (item->rivalGroup.empty()) continue;
+    const Item* first = firstIn.try_emplace({item->id.namespaceName, item->rivalGroup}, item).first->second;
+    if (first == item) continue;
+    warnings.push_back(item->origin.warning(fmt::format(
+        "shared the group {} with {}, and is now a gang apart; an Application can hold both as roles",
+        item->rivalGroup, first->origin.object)));
+  }
+}
+
+void warnOfEarlierOutput(const Items& items, std::set<std::string_view> settled, const std::string& scheduler,
+                         Warnings& warnings) {
+  for (const Item* item : items) {
+    if (item->madeFor.empty() || item->madeUnder == scheduler || !settled.insert(item->madeFor).second)
+      continue;
     warnings.push_back(item->origin.warning(
         fmt::format("is gangline's output for {}, and stays so; to change that, render what it was made from",
                     item->madeUnder)));
   }
-  if (workloads.empty() && made.empty())
-    warnings.push_back({"the input has no workload that gangline knows, so nothing was changed"});
+}
 
-  // A config serves many inputs, but a flag is meant for this one.
+/// A config serves many inputs, but a flag is meant for this one.
+void warnOfIdleTemplates(const Items& items, const Toolbox& toolbox, Warnings& warnings) {
+  std::set<std::string> roles;
+  for (const Item* item : items) roles.insert(item->roles.begin(), item->roles.end());
   for (const auto& [file, patch] : toolbox.podTemplates) {
     if (!file.fromFlag || file.role.empty() || roles.empty() || roles.contains(file.role)) continue;
     warnings.push_back(file.namedBy.warning(fmt::format("no workload has a role {}; {}", inQuotes(file.role),
                                                         suggest(file.role, {roles.begin(), roles.end()}))));
+  }
+}
+
+}  // namespace
+
+std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const Toolbox& toolbox) {
+  Warnings warnings;
+  Items items;
+  for (const auto& sheet : sheets) {
+    for (const auto& item : sheet.items) {
+      items.push_back(&item);
+      warnings.insert(warnings.end(), item.warnings.begin(), item.warnings.end());
+    }
+  }
+  warnOfNameClashes(items, warnings);
+  warnOfPartedGroups(items, warnings);
+  if (const std::string& flag = toolbox.settings.scheduler.flag; !flag.empty()) {
+    warnOfEarlierOutput(items, supersededGroups(sheets), flag, warnings);
+  }
+  warnOfIdleTemplates(items, toolbox, warnings);
+  if (std::ranges::none_of(items,
+                           [](const Item* item) { return item->isWorkload || !item->madeFor.empty(); })) {
+    warnings.push_back({"the input has no workload that gangline knows, so nothing was changed"});
   }
   return warnings;
 }

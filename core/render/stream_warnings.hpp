@@ -8,6 +8,6 @@
 namespace gangline {
 
 /// The items' warnings in order, and then what only the whole input shows.
-std::vector<Diagnostic> gatherWarnings(std::vector<Sheet>& sheets, const Toolbox& toolbox);
+std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const Toolbox& toolbox);
 
 }  // namespace gangline

@@ -14,6 +14,12 @@ namespace gangline {
 struct Layered {
   std::string flag;
   std::string config;
+
+  /// The strongest that is not empty.
+  [[nodiscard]] std::string resolve(const std::string& workload = "") const {
+    if (!flag.empty()) return flag;
+    return workload.empty() ? config : workload;
+  }
 };
 
 struct PodTemplateFile {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -39,11 +40,16 @@ bool isJob(const Gang& gang) { return gang.apiGroup() == "batch"; }
 
 /// The size that the user's own pod group states; 0 if it has none.
 int statedCount(const Gang& gang) {
-  for (const auto& role : gang.roles) {
-    const Json count = Json::parse(textAt(role.pod, annotation(countKey)), nullptr, false);
-    if (gang.userGroup && count.is_number_integer()) return count.get<int>();
+  if (!gang.userGroup) return 0;
+  auto stated = gang.valuesOf(annotation(countKey));
+  stated.erase("");
+  if (stated.empty()) return 0;
+  const Json count = Json::parse(*stated.begin(), nullptr, false);
+  if (stated.size() > 1 || !count.is_number_integer() || count < 1 || count > INT32_MAX) {
+    throw Refusal(std::string(countKey) +
+                  " must be one whole number above 0, the same on all pods; correct it, or remove it");
   }
-  return 0;
+  return count.get<int>();
 }
 
 void enqueue(const Gang& gang, const Editor& editor) {
@@ -95,7 +101,7 @@ void checkPodGroup(const Context& context) {
         "queue quota for all " +
         std::to_string(gang.replicas()) + " pods, or the StrictFIFO strategy");
   }
-  if (gang.userGroup && gang.userGroup->shared && statedCount(gang) == 0) {
+  if (gang.userGroup && gang.userGroup->otherMembers > 0 && statedCount(gang) == 0) {
     throw Refusal("other workloads are in the group " + gang.group + " too; state its size in " + countKey);
   }
 }

@@ -101,12 +101,13 @@ Guarantee guaranteeOfUserGroup(const Gang& gang, const UserGroup& group) {
   int firstPods = 0;
   for (const auto& role : gang.roles)
     firstPods += role.firstWave < role.minAvailable ? role.firstWave : role.replicas;
-  if (minMember > firstPods && !group.shared) {
+  if (minMember > firstPods && group.otherMembers == 0) {
     return {Level::none, has + ", but the workload starts with " + std::to_string(firstPods) +
                              ", so it waits for other pods to join"};
   }
-  if (minMember < gang.members())
-    return {Level::none, has + ", but the workload needs " + std::to_string(gang.members())};
+  if (const int needed = gang.members() + group.otherMembers; minMember < needed) {
+    return {Level::none, has + ", but the workloads in it need " + std::to_string(needed)};
+  }
   return {Level::whole, has};
 }
 

@@ -1,7 +1,6 @@
 // YuniKorn has no group object. It reads the gang from the first pod that it sees, and holds nodes for it
 // with placeholder pods.
 
-#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -28,25 +27,37 @@ constexpr int tenYears = 10 * 365 * 24 * 60 * 60;
 /// Hard, because with YuniKorn's own default a gang that has waited long enough is placed pod by pod.
 /// A service does not time out: its controller would replace the failed pods at once, and YuniKorn never
 /// schedules pods that join a failed application.
+///
+/// What the manifest states itself stays.
 std::string parametersOf(const Context& context) {
   const int timeout = context.options.value(
       timeoutOption, context.gang.lifetime == Lifetime::service ? tenYears : usualTimeout);
-  return std::string(timeoutOption) + "=" + std::to_string(timeout) + " " + styleOption + "=" +
-         context.options.value(styleOption, "Hard");
+  auto stated = context.gang.valuesOf(annotation(parametersKey));
+  stated.erase("");
+  if (stated.size() > 1)
+    throw Refusal(std::string(parametersKey) +
+                  " differs between the pods, and only one counts; make them agree");
+  std::string text = stated.empty() ? "" : *stated.begin();
+  const auto complete = [&](const std::string& key, const std::string& value) {
+    if (text.find(key + "=") == std::string::npos) text += (text.empty() ? "" : " ") + key + "=" + value;
+  };
+  complete(timeoutOption, std::to_string(timeout));
+  complete(styleOption, context.options.value(styleOption, "Hard"));
+  return text;
 }
 
-bool hasOwnTaskGroups(const Gang& gang) {
-  return gang.userGroup && std::ranges::any_of(gang.roles, [](const Role& role) {
-           return role.pod.contains(annotation(taskGroupsKey));
-         });
+bool isHard(const Context& context) {
+  return (" " + parametersOf(context) + " ").find(" gangSchedulingStyle=Hard ") != std::string::npos;
 }
+
+bool hasTaskGroups(const Gang& gang) { return !gang.valuesOf(annotation(taskGroupsKey)).rbegin()->empty(); }
 
 /// Why gangline writes no task groups for this gang, if it does not.
 std::optional<std::string> whyNoTaskGroups(const Gang& gang) {
   if (gang.members() == 0) return "it needs no pods";
   if (!gang.userGroup) return std::nullopt;
-  if (hasOwnTaskGroups(gang)) return "the task groups are your own, so their sizes are unchecked";
-  if (gang.userGroup->shared)
+  if (hasTaskGroups(gang)) return "the task groups are your own, so their sizes are unchecked";
+  if (gang.userGroup->otherMembers > 0)
     return "other workloads have the application id " + gang.group +
            ", and only the first pod's task groups count";
   // Its first 28 characters go into the placeholders' names.
@@ -56,15 +67,6 @@ std::optional<std::string> whyNoTaskGroups(const Gang& gang) {
            "; remove it, or use lower-case letters, digits and `-`";
   }
   return std::nullopt;
-}
-
-/// The style that YuniKorn will act on: the pod's own parameters beat the options.
-bool isHard(const Context& context) {
-  return std::ranges::all_of(context.gang.roles, [&](const Role& role) {
-    const std::string own = textAt(role.pod, annotation(parametersKey));
-    return (" " + (own.empty() ? parametersOf(context) : own) + " ").find(" gangSchedulingStyle=Hard ") !=
-           std::string::npos;
-  });
 }
 
 class YuniKorn : public Scheduler {
@@ -97,7 +99,13 @@ class YuniKorn : public Scheduler {
           "application ids are cluster-wide, so this output would be one application in every namespace; "
           "name one with -n");
     }
-    if (gang.lifetime == Lifetime::service && context.options.contains(timeoutOption) && isHard(context)) {
+    if (gang.schedulerName != "yunikorn")
+      context.warn("a released YuniKorn takes only pods whose schedulerName is yunikorn");
+    if (whyNoTaskGroups(gang)) return;
+    if (hasTaskGroups(gang))
+      context.warn("the manifest's task groups are replaced; to keep them, give it an application id too");
+    const bool timesOut = parametersOf(context).find(std::to_string(tenYears)) == std::string::npos;
+    if (gang.lifetime == Lifetime::service && timesOut && isHard(context)) {
       context.warn(
           "once the placeholders time out, the pods that replace the failed ones wait for ever; leave " +
           std::string(timeoutOption) + " unset for a " + gang.kind);
@@ -114,7 +122,7 @@ class YuniKorn : public Scheduler {
 
     // Any pod may be the first that YuniKorn sees.
     pods.set(annotation(taskGroupsKey), yunikorn::taskGroupsOf(gang).dump());
-    pods.setDefault(annotation(parametersKey), parametersOf(context));
+    pods.set(annotation(parametersKey), parametersOf(context));
     pods.set(annotation(taskGroupKey), role.minAvailable > 0 ? Json(role.name) : Json());
   }
 
@@ -128,7 +136,8 @@ class YuniKorn : public Scheduler {
     }
     if (!isHard(context))
       return {Level::none,
-              "with the Soft style, YuniKorn places the pods one by one once the placeholders time out"};
+              "with the Soft style, YuniKorn places the pods one by one once the placeholders time out; use "
+              "Hard"};
     std::string reason =
         "YuniKorn starts no pod until placeholders hold nodes for " + std::to_string(gang.members());
     reason += gang.lifetime == Lifetime::service ? "; a rollout's new pods are placed one by one"

@@ -8,14 +8,16 @@ TEST_CASE("an Application becomes a Service and named pods") {
   const Rendered rendered =
       render(application({"name: coordinator", "name: worker, replicas: 2, slots: 3"}), under("volcano"));
   CHECK(rendered.kinds() == "Service PodGroup Pod Pod Pod");
-  CHECK(at(rendered["Service"], "/spec") ==
-        R"({"clusterIP":"None","publishNotReadyAddresses":true,"selector":{"gangline.dev/gang":"w"}})");
+  CHECK(
+      at(rendered["Service"], "/spec") ==
+      R"({"clusterIP":"None","publishNotReadyAddresses":true,"selector":{"gangline.dev/application":"w"}})");
   CHECK(at(rendered["PodGroup"], "/spec/minTaskMember") == R"({"coordinator":1,"worker":2})");
 
   const Json& pod = rendered.objects.back();
   CHECK(at(pod, "/metadata/name") == "w-worker-1");
   CHECK(at(pod, "/metadata/namespace") == "ml");
   CHECK(at(pod, labelAt("gangline.dev/gang")) == "w");
+  CHECK(at(pod, labelAt("gangline.dev/application")) == "w");
   CHECK(at(pod, labelAt("gangline.dev/role")) == "worker");
   CHECK(at(pod, "/spec/hostname") == "w-worker-1");
   CHECK(at(pod, "/spec/subdomain") == "w");
@@ -27,6 +29,21 @@ TEST_CASE("an Application becomes a Service and named pods") {
   CHECK(render(rendered.text, under("kueue")).warnings == Has{"is gangline's output for volcano"});
   CHECK(render(application({"name: a", "name: idle, replicas: 0"}), {"--scheduler", "none"}).kinds() ==
         "Service Pod");
+}
+
+TEST_CASE("an Application's labels and annotations reach its pods and Service") {
+  std::string input = application({"name: r"});
+  input.insert(input.find("name: w"),
+               "labels: {team: a}, annotations: {note: b, gangline.dev/queue: team}, ");
+  const Rendered rendered = render(input, under("volcano"));
+  for (const char* kind : {"Pod", "Service"}) {
+    CHECK(at(rendered[kind], labelAt("team")) + at(rendered[kind], annotationAt("note")) == "ab");
+    CHECK(at(rendered[kind], annotationAt("gangline.dev/queue")) == "(absent)");
+    CHECK(at(rendered[kind], annotationAt("gangline.dev/applied")) ==
+          Has{R"("for":"Application.gangline.dev/w")"});
+  }
+  const std::string mine = "apiVersion: v1\nkind: Service\nmetadata: {name: w, namespace: ml}\n";
+  CHECK(render(mine + input, under("volcano")).warnings == Has{"adds Service/w, and there is another"});
 }
 
 TEST_CASE("parallelism, replicas and standby") {
@@ -79,6 +96,7 @@ TEST_CASE("a bad Application is refused") {
       {{"replicas: 1"}, "name: is required"},
       {{"name: " + std::string(60, 'r')}, "too long for a host name"},
       {{"name: a, replicas: 15000", "name: b, replicas: 15000"}, "more than 20000 pods"},
+      {Words(101, "name: r"), "more than 100"},
       {{}, "needs at least one role"},
   };
   for (const auto& row : rows) CHECK(refusal(application(row.first), under("volcano")) == Has{row.second});

@@ -122,6 +122,30 @@ TEST_CASE("ownerless pods that share a label are one gang") {
     std::string elsewhere = pod("b", member);
     elsewhere.replace(elsewhere.find("ml"), 2, "other");
     CHECK(render(pod("a", member) + elsewhere, under("volcano")).kinds() == "PodGroup Pod PodGroup Pod");
+    std::string nowhere = pod("b", member);
+    nowhere.erase(nowhere.find(" namespace: ml,"), 15);
+    CHECK(render(pod("a", member) + nowhere, under("volcano")).warnings == Has{"a gang apart; pass -n"});
+    CHECK(render(pod("a", member) + nowhere, under("volcano") + Words{"-n", "ml"}).kinds() ==
+          "PodGroup Pod Pod");
+  }
+  SUBCASE("and a selector may not split them") {
+    CHECK(refusal(rendered.text, under("volcano") + Words{"-l", "gangline.dev/role=chief"}) ==
+          Has{"Pod/a: --selector matches other pods of the gang g"});
+  }
+  SUBCASE("in one role whatever their containers are called, unless a template tells them apart") {
+    const std::string pair =
+        pod("a", member) + pod("b", member, "containers: [{name: b, resources: {requests: {cpu: 1}}}]");
+    CHECK(at(render(pair, under("volcano"))["PodGroup"], "/spec/minTaskMember") == R"({"main":2})");
+    const TempDir dir;
+    const std::string file =
+        dir.write("t.yaml", "spec: {containers: [{name: b, image: i, resources: {requests: {cpu: 2}}}]}");
+    CHECK(refusal(pair, under("volcano") + Words{"--pod-template", file}) == Has{"with different sizes"});
+  }
+  SUBCASE("of a limited number of shapes") {
+    std::string many;
+    for (int i = 0; i <= 100; ++i)
+      many += pod("p" + std::to_string(i), member, "overhead: {cpu: " + std::to_string(i) + "}");
+    CHECK(refusal(many, under("volcano")) == Has{"more than 100 shapes"});
   }
   SUBCASE("and the label joins no controller to them") {
     CHECK(render(Manifest{.podMetadata = "labels: {" + member + "}"}, under("volcano")).warnings ==

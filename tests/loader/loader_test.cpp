@@ -50,6 +50,8 @@ TEST_CASE("the first folder wins, and only selected plugins are loaded") {
   dir.write("a/volcano.so", readFile(buildPath("examples/plugins/my-scheduler.so")));
   dir.write("a/broken.so", "not a library");
   dir.write("a/broken.yaml", "{description: Never loaded, keys: [example.org/*]}");
+  dir.write("a/garbled.so", "");
+  dir.write("a/garbled.yaml", "keys: [");
   const Words folder = {"--plugin-dir", dir.path("a")};
   CHECK(render(Manifest{}, under("volcano") + folder).kinds() == "Gang Job PodDisruptionBudget");
   CHECK(refusal(Manifest{.podMetadata = "labels: {example.org/x: a}"}, under("kueue") + folder) ==
@@ -57,7 +59,8 @@ TEST_CASE("the first folder wins, and only selected plugins are loaded") {
 
   const Outcome list = gangline(Words{"plugins", "list"} + folder);
   CHECK(list.status == 0);
-  for (const char* part : {"Never loaded", "shadowed", "kueue.so", "yunikorn.so"})
+  for (const char* part :
+       {"Never loaded", "shadowed", "garbled.yaml:1: not valid YAML", "kueue.so", "yunikorn.so"})
     CHECK(list.out == Has{part});
   CHECK(at(Json::parse(gangline(Words{"plugins", "list", "-o", "json"} + folder).out), "/0/name") ==
         "broken");
@@ -160,7 +163,7 @@ gang:
   {apiVersion: apps/v1, kind: StatefulSet, name: w, namespace: ml, userGroup: null, schedulerName: volcano, queue: team,
    priorityClass: "", lifetime: service, suspended: false, separatePods: false, selectorKeys: [app],
    workload: {metadata: {name: w, namespace: ml}}, minResources: {cpu: "3"},
-   roles: [{name: main, replicas: 3, minAvailable: 3, firstWave: 1, standby: 0, requests: {cpu: "1"}}]})")));
+   roles: [{name: main, replicas: 3, minAvailable: 3, firstWave: 1, standby: 0, variants: [], requests: {cpu: "1"}}]})")));
 }
 
 TEST_CASE("steps run in order, the scheduler last, and a clash names both") {

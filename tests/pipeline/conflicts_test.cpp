@@ -60,6 +60,11 @@ TEST_CASE("pods that another scheduler's group joined stay one gang under --over
   const Rendered rendered = render(input, under("volcano") + Words{"--overwrite"});
   CHECK(at(rendered["PodGroup"], "/spec/minMember") == "2");
   CHECK(at(rendered["PodGroup"], labelAt("gangline.dev/gang")) == "pair");
+
+  const std::string jobs =
+      std::string(Manifest{.podMetadata = keys}) + std::string(Manifest{.podMetadata = keys, .name = "v"});
+  CHECK(render(jobs, under("volcano") + Words{"--overwrite"}).warnings ==
+        Has{"Job/v: shared the group pair with Job/w"});
 }
 
 }  // namespace gangline::test

@@ -104,6 +104,11 @@ TEST_CASE("gangline's objects stay when their workload is not in the input") {
   const std::string text = render(Manifest{}, under("volcano")).text;
   const std::string group = text.substr(0, text.find("---"));
   CHECK(render(group + std::string(Manifest{.name = "other"}), under("kueue")).text.starts_with(group));
+
+  // A copy of the rendered Job carries its record, but the original still needs the PodGroup.
+  const std::string copy =
+      replaced(text.substr(group.size()), "  name: w\n", "  name: v\n  labels: {copy: 'yes'}\n");
+  CHECK(render(text + copy, under("volcano") + Words{"-l", "copy"}).kinds() == "PodGroup Job PodGroup Job");
 }
 
 TEST_CASE("group names are short, stable, and differ wherever workloads do") {
@@ -143,6 +148,10 @@ TEST_CASE("the namespace comes from the manifest or -n, and is never invented") 
   CHECK(render(anywhere, under("volcano")).text != Has{"namespace"});
   for (const auto& object : render(anywhere, under("volcano") + Words{"-n", "dev"}).objects)
     CHECK(at(object, "/metadata/namespace") == "dev");
+  const std::string inDev = render(anywhere, under("volcano") + Words{"-n", "dev"}).text;
+  CHECK(at(render(inDev, under("volcano"))["PodGroup"], "/metadata/namespace") == "dev");
+  CHECK(at(render(inDev, under("volcano") + Words{"-n", "prod"})["PodGroup"], "/metadata/namespace") ==
+        "prod");
   const Rendered own = render(Manifest{}, under("volcano") + Words{"-n", "dev"});
   CHECK(at(own["PodGroup"], "/metadata/namespace") == "ml");
   CHECK(own.warnings == Has{"stays \"ml\""});

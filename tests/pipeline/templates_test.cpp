@@ -75,6 +75,7 @@ spec: {schedulerName: my-volcano, priorityClassName: high})"));
   CHECK(at(rendered["PodGroup"], "/spec/priorityClassName") == "high");
   CHECK(at(rendered["PodGroup"], "/spec/queue") == "gold");
   CHECK(at(pod, annotationAt("scheduling.k8s.io/group-name")) == at(rendered["PodGroup"], "/metadata/name"));
+  CHECK(rendered.warnings == Has{"are a gang only if that is volcano"});
   CHECK(rendered.warnings == Has{"t1.yaml wrote \"other\""});
 
   const Rendered queued =
@@ -95,6 +96,8 @@ TEST_CASE("a bad template is refused, and blamed") {
       {"metadata: {labels: {a: 'b c'}}", "is not a valid label"},
       {"metadata: {labels: {app: other}}", "template changes this label, but the selector matches it"},
       {"kind: Deployment", "is not allowed"},
+      {"spec: {template: {spec: {}}}", "is a pod, not a workload"},
+      {"metadata: {annotations: {gangline.dev/queue: q}}", "put it on the workload"},
       {"nodeSelector: {a: b}", "nodeSelector: unknown key"},
       {"spec: {}\n---\nspec: {}", "t1.yaml:3: a second document"},
       {"# nothing", "the pod template is empty"},

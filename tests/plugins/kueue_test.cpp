@@ -63,6 +63,9 @@ TEST_CASE("Kueue: a pod group has its exact size, and each spare pod a group of 
     CHECK(std::to_string(groups.count(groupOf(rendered.objects[i]))) == counts[i - 1]);
   CHECK(rendered.warnings == Has{"spare pods are admitted on their own"});
 
+  CHECK(explain(application({"name: r, replicas: 4, minAvailable: 2"}), under("kueue"))["groups"].size() ==
+        3);
+
   const Json single = render(Manifest{"Pod"}, under("kueue"))["Pod"];
   CHECK(queueOf(single) == "team");
   CHECK(groupOf(single) == "(absent)");
@@ -82,6 +85,7 @@ TEST_CASE("Kueue: what would run unqueued, hang or loop is refused") {
   CHECK(refusal(Manifest{}, {"--scheduler", "kueue"}) == Has{"Job/w: kueue: there is no queue"});
   CHECK(refusal(Manifest{}, {"--scheduler", "kueue", "--queue", "A_b"}) == Has{"is not a valid name"});
   CHECK(refusal(member("a", "1") + member("b", "1"), under("kueue")) == Has{"Kueue would delete"});
+  CHECK(refusal(member("a", "2") + member("b", "5"), under("kueue")) == Has{"the same on all pods"});
   const Manifest looping{.kind = "Deployment",
                          .podMetadata = "labels: {app: w, kueue.x-k8s.io/pod-group-name: g}"};
   CHECK(refusal(looping, under("kueue")) == Has{"remove the pod-group keys"});

@@ -44,6 +44,12 @@ TEST_CASE("Volcano: minimums that neither deadlock nor hold idle capacity") {
        "{minMember: 1, minTaskMember: {main: 1}, minResources: {cpu: '3'}}",
        "quota"},
       {{"Deployment", "replicas: 0"}, "{minMember: 1}", "none"},
+      {{.podSpec = "nodeName: n1"},
+       "{minMember: 1, minTaskMember: {main: 1}, minResources: {cpu: '1'}}",
+       "none"},
+      {{.podSpec = "schedulerName: ''"},
+       "{minMember: 1, minTaskMember: {main: 1}, minResources: {cpu: '1'}}",
+       "whole"},
       {{"Job", "parallelism: 2, suspend: true"}, "{minMember: 2, minTaskMember: {main: 2}}", "whole"},
       {{"Job", "parallelism: 3, completions: 4"},
        "{minMember: 3, minTaskMember: {main: 3}, minResources: {cpu: '3'}}",
@@ -76,9 +82,16 @@ TEST_CASE("Volcano: the user's PodGroup is used, unchanged, and printed first") 
   CHECK(rendered.warnings.empty());
 
   CHECK(render(job + podGroup(1), under("volcano")).warnings ==
-        Has{"not a gang: your PodGroup mine has minMember 1, but the workload needs 3"});
+        Has{"not a gang: your PodGroup mine has minMember 1, but the workloads in it need 3"});
   CHECK(render(job + podGroup(4), under("volcano")).warnings == Has{"waits for other pods"});
   CHECK(render(job, under("volcano")).warnings == Has{"is not in the input"});
+  CHECK(render(job + podGroup(3) + std::string(Manifest{.podMetadata = ownGroup, .name = "other"}),
+               under("volcano"))
+            .warnings == Has{"need 4"});
+  std::string anywhere = podGroup(3);
+  anywhere.erase(anywhere.find(", namespace: ml"), 15);
+  CHECK(render(job + anywhere, under("volcano") + Words{"-n", "ml"}).warnings ==
+        Has{"give kubectl the same -n"});
   CHECK(render(job + podGroup(4) + std::string(Manifest{.podMetadata = ownGroup, .name = "other"}),
                under("volcano"))
             .warnings.empty());

@@ -86,6 +86,13 @@ TEST_CASE("YuniKorn: style and timeout") {
   CHECK(parametersOf(podOf({}, soft + minute)) == "placeholderTimeoutInSeconds=60 gangSchedulingStyle=Soft");
   CHECK(parametersOf(podOf({"Deployment"})) ==
         "placeholderTimeoutInSeconds=315360000 gangSchedulingStyle=Hard");
+  const std::string own =
+      "annotations: {yunikorn.apache.org/schedulingPolicyParameters: placeholderTimeoutInSeconds=5}";
+  CHECK(parametersOf(podOf({.podMetadata = own}, minute)) ==
+        "placeholderTimeoutInSeconds=5 gangSchedulingStyle=Hard");
+  CHECK(render(Manifest{.podMetadata = "annotations: {yunikorn.apache.org/task-groups: '[]'}"},
+               under("yunikorn"))
+            .warnings == Has{"task groups are replaced"});
   CHECK(render(Manifest{"Deployment"}, under("yunikorn") + minute).warnings == Has{"wait for ever"});
 
   CHECK(
@@ -105,7 +112,7 @@ TEST_CASE("YuniKorn: the guarantee says when there is no gang") {
       {Manifest{.podMetadata = ownId}, "whole"},
       {Manifest{"CronJob"}, "none: all runs have one application id"},
       {Manifest{.podMetadata = "annotations: {yunikorn.apache.org/schedulingPolicyParameters: "
-                               "placeholderTimeoutInSeconds=5}"},
+                               "gangSchedulingStyle=Soft}"},
        "none: with the Soft style"},
       {Manifest{.podMetadata = "labels: {applicationId: My_App}"}, "none: placeholders cannot be named"},
       {Manifest{.podMetadata = ownId + ", annotations: {yunikorn.apache.org/task-groups: '[]'}"},

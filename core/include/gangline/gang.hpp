@@ -38,7 +38,7 @@ enum class Lifetime {
 /// A scheduler's group that the manifest already names.
 struct UserGroup {
   std::optional<Json> object;  ///< If it is in the input.
-  bool shared = false;         ///< Another workload in the input names it too.
+  int otherMembers = 0;        ///< The pods that other workloads in the input need it to hold.
 };
 
 /// A workload with its kind forgotten. Text that is not known is empty.

@@ -42,6 +42,8 @@ struct Plan {
   Gang gang;
   std::string scheduler;
   Guarantee guarantee;
+  /// `gang.group`, and then any further groups into which the scheduler put pods.
+  std::vector<std::string> groups;
 
   std::vector<Json> before;
   /// The changed objects, in the order given; or, for an Application, its pods.

@@ -14,7 +14,7 @@ namespace gangline::sdk::detail {
 
 inline Role readRole(Json& from) {
   return {from.at("name"),    from.at("replicas"),         from.at("minAvailable"), from.at("firstWave"),
-          from.at("standby"), std::move(from["requests"]), std::move(from["pod"])};
+          from.at("standby"), std::move(from["requests"]), std::move(from["pod"]),  from.at("variants")};
 }
 
 inline Gang readGang(Json& from) {
@@ -34,7 +34,7 @@ inline Gang readGang(Json& from) {
   if (lifetime == "service") gang.lifetime = Lifetime::service;
   if (lifetime == "recurring") gang.lifetime = Lifetime::recurring;
   if (Json& group = from["userGroup"]; group.is_object())
-    gang.userGroup = {std::move(group["object"]), group.at("shared")};
+    gang.userGroup = {std::move(group["object"]), group.at("otherMembers")};
   gang.workload = std::move(from["workload"]);
   gang.minResources = std::move(from["minResources"]);
   for (auto& role : from.at("roles")) gang.roles.push_back(readRole(role));

@@ -3,6 +3,7 @@
 // The gang as a plugin sees it. Text that is not known is empty.
 
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,7 +26,21 @@ inline Path spec(const std::string& field) { return Path("/spec") / field; }
 /// The value at `path`, or null.
 inline const Json& valueAt(const Json& object, const Path& path) {
   static const Json absent;
-  return object.contains(path) ? object[path] : absent;
+  if (path.empty()) return object;
+  const Json& parent = valueAt(object, path.parent_pointer());
+  const std::string& step = path.back();
+  if (parent.is_object()) return parent.contains(step) ? parent[step] : absent;
+  for (std::size_t index = 0; parent.is_array() && index < parent.size(); ++index) {
+    if (step == std::to_string(index)) return parent[index];
+    for (const auto& field : parent[index].items()) {
+      const Json& value = field.value();
+      if (value.is_primitive() && step == "[" + field.key() + "=" +
+                                              (value.is_string() ? value.get<std::string>() : value.dump()) +
+                                              "]")
+        return parent[index];
+    }
+  }
+  return absent;
 }
 
 /// The string at `path`; empty if there is anything else.
@@ -47,6 +62,8 @@ struct Role {
   Json requests;
   /// `metadata` and `spec`, after the templates and the earlier steps.
   Json pod;
+  /// Where other pods of the role differ from `pod` in labels or annotations, their `metadata`.
+  std::vector<Json> variants;
 };
 
 enum class Lifetime {
@@ -57,8 +74,8 @@ enum class Lifetime {
 
 /// A group that the manifest already names. Use it for every role, and do not change it.
 struct UserGroup {
-  Json object;          ///< Null unless it is in the input.
-  bool shared = false;  ///< Another workload in the input names it too.
+  Json object;           ///< Null unless it is in the input.
+  int otherMembers = 0;  ///< The pods that other workloads in the input need it to hold.
 };
 
 struct Gang {
@@ -95,6 +112,16 @@ struct Gang {
   /// The minimum of all roles, later pods included.
   [[nodiscard]] int members() const { return sum(&Role::minAvailable); }
   [[nodiscard]] int replicas() const { return sum(&Role::replicas); }
+
+  /// The different values that the pods have for a label or annotation; "" if some have none.
+  [[nodiscard]] std::set<std::string> valuesOf(const Path& path) const {
+    std::set<std::string> values;
+    for (const auto& role : roles) {
+      values.insert(textAt(role.pod, path));
+      for (const auto& variant : role.variants) values.insert(textAt(variant, path));
+    }
+    return values;
+  }
 
  private:
   [[nodiscard]] int sum(int Role::* count) const {

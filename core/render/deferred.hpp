@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "pipeline/planner.hpp"
+#include "render/sheet.hpp"
+
+namespace gangline {
+
+/// A workload whose plan depends on other documents.
+struct Deferred {
+  std::vector<Item*> items;
+  std::unique_ptr<Intake> intake = {};
+  /// Instead of an intake, for a pod that may have company.
+  std::vector<Parsed> pods = {};
+  std::string sharedName = {};
+  Neighbours neighbours = {};
+};
+
+/// Joins loose pods into gangs, and tells each workload what the rest of the input says about it.
+/// Every result has an intake.
+std::vector<Deferred> relate(std::vector<std::vector<Deferred>> bySheet, const std::vector<Sheet>& sheets,
+                             const Toolbox& toolbox);
+
+}  // namespace gangline
