@@ -34,6 +34,7 @@ libgangline = static_library(
     'manifest/tree.cpp',
     'manifest/tree_builder.cpp',
     'manifest/unicode.cpp',
+    'manifest/yaml_quirks.cpp',
     'manifest/yaml_reader.cpp',
     'manifest/yaml_scalar.cpp',
     'manifest/yaml_writer.cpp',

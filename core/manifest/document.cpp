@@ -59,9 +59,13 @@ Json Document::parse() const {
 }
 
 std::string_view Document::header() const {
-  std::string_view rest = text;
-  while (!rest.empty() && isBlankOrComment(firstLine(rest))) rest.remove_prefix(firstLine(rest).size());
-  return text.substr(0, text.size() - rest.size());
+  std::size_t end = 0;
+  while (end < text.size()) {
+    const std::size_t next = std::min(text.find_first_of("\r\n", end), text.size() - 1) + 1;
+    if (!isBlankOrComment(text.substr(end, next - end))) break;
+    end = next;
+  }
+  return text.substr(0, end);
 }
 
 std::vector<Document> splitDocuments(Source source) {

@@ -13,35 +13,13 @@
 #include "manifest/text.hpp"
 #include "manifest/tree_builder.hpp"
 #include "manifest/unicode.hpp"
+#include "manifest/yaml_quirks.hpp"
 #include "manifest/yaml_scalar.hpp"
 
 namespace gangline {
 namespace {
 
 constexpr std::string_view standardTag = "tag:yaml.org,2002:";
-
-/// Never in valid UTF-8, and made by no escape.
-constexpr char hiddenColon = '\xfe';
-
-/// To kubectl `[host:]` is a list of one string, and to yaml-cpp a list of a mapping. So such colons are
-/// hidden from yaml-cpp wherever they stand, and put back in each scalar.
-void hideColons(std::string& text) {
-  for (auto colon = text.find(':', 1); colon != npos; colon = text.find(':', colon + 1)) {
-    const bool endsWord = std::string_view(" \t\r\n\"'[]{},").find(text[colon - 1]) == npos;
-    if (endsWord && std::string_view(",]}").find(text[colon + 1]) != npos) text[colon] = hiddenColon;
-  }
-}
-
-/// yaml-cpp writes the escapes `\N` and `\_` as single Latin-1 bytes.
-std::string repairEscapes(std::string text) {
-  for (std::size_t at = 0; at < text.size();) {
-    const auto invalid = findInvalidUtf8(std::string_view(text).substr(at));
-    if (invalid == std::string_view::npos) break;
-    text.insert(at + invalid, 1, '\xc2');
-    at += invalid + 2;
-  }
-  return text;
-}
 
 Json taggedScalar(std::string_view type, const std::string& text) {
   if (type == "binary") {
@@ -52,7 +30,7 @@ Json taggedScalar(std::string_view type, const std::string& text) {
     }
     return decoded;
   }
-  if (type != "int" && type != "float" && type != "bool" && type != "null") return repairEscapes(text);
+  if (type != "int" && type != "float" && type != "bool" && type != "null") return text;
   const Json value = typedScalar(text).value_or(text);
   const bool matches = (type == "int" && value.is_number_integer()) ||
                        (type == "float" && value.is_number()) || (type == "bool" && value.is_boolean()) ||
@@ -61,13 +39,10 @@ Json taggedScalar(std::string_view type, const std::string& text) {
   return value;
 }
 
-Json scalar(std::string_view tag, const std::string& text) {
-  if (tag == "?") {
-    if (auto typed = typedScalar(text)) return std::move(*typed);
-    return text;
-  }
+Json scalar(std::string_view tag, std::string text) {
   if (tag.starts_with(standardTag)) return taggedScalar(tag.substr(standardTag.size()), text);
-  return repairEscapes(text);
+  if (auto typed = tag == "?" ? typedScalar(text) : std::nullopt) return std::move(*typed);
+  return text;
 }
 
 struct Bulk {
@@ -90,8 +65,8 @@ Bulk measure(const Json& value) {
 
 class YamlEvents final : public YAML::EventHandler {
  public:
-  explicit YamlEvents(std::size_t documentBytes)
-      : aliasBudget_(std::min(documentBytes * limits::aliasGrowth, limits::aliasBytes)) {}
+  explicit YamlEvents(std::string_view source)
+      : source_(source), aliasBudget_(std::min(source.size() * limits::aliasGrowth, limits::aliasBytes)) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     line_ = mark.line;
@@ -108,18 +83,14 @@ class YamlEvents final : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    if (text.find(hiddenColon) != npos) {
-      std::string restored = text;
-      std::ranges::replace(restored, hiddenColon, ':');
-      OnScalar(mark, tag, anchor, restored);
-      return;
-    }
     line_ = mark.line;
     if (text == "<<" && tag == "?" && tree_.wantsKey() && !merging()) {
       mergeDepths_.push_back(tree_.depth());
       return;
     }
-    Json value = scalar(tag, text);
+    Json value = scalar(
+        tag,
+        correctScalar(text, source_.substr(std::min(static_cast<std::size_t>(mark.pos), source_.size()))));
     if (value.is_number_float() && !std::isfinite(value.get<double>())) {
       throw SyntaxError(fmt::format("JSON has no number {}; quote it", text));
     }
@@ -203,6 +174,7 @@ class YamlEvents final : public YAML::EventHandler {
     return bulk;
   }
 
+  std::string_view source_;
   TreeBuilder tree_;
   std::vector<YAML::anchor_t> openAnchors_;
   std::vector<std::size_t> mergeDepths_;
@@ -212,12 +184,21 @@ class YamlEvents final : public YAML::EventHandler {
   bool started_ = false;
 };
 
+/// yaml-cpp's messages do not name the causes that cannot be seen.
+std::string remedyFor(std::string_view text, int linesIn) {
+  const auto lines = split(text, '\n');
+  for (int index = linesIn; index >= std::max(linesIn - 1, 0); --index) {
+    const std::string& line = lines.at(static_cast<std::size_t>(index));
+    if (line.find('\t') < line.find_first_not_of(" \t")) return "indent with spaces, not tabs";
+    if (line.find("\u00a0") != npos) return "replace the no-break space with a plain one";
+  }
+  return "check the indentation, brackets and quotes";
+}
+
 Json parse(std::string_view text) {
-  // yaml-cpp lets the end of input close a quoted string. An end-of-document marker does not.
-  std::string prepared = fmt::format("{}{}...\n", text, text.ends_with('\n') ? "" : "\n");
-  hideColons(prepared);
-  std::istringstream stream(std::move(prepared));
-  YamlEvents events(text.size());
+  const std::string prepared = prepareForYamlCpp(text);
+  std::istringstream stream(prepared);
+  YamlEvents events(prepared);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(events)) {
@@ -231,7 +212,8 @@ Json parse(std::string_view text) {
       throw SyntaxError("not valid YAML: a quote at or after this line is never closed", events.line());
     }
     const int lastLine = countLines(text.substr(0, text.size() - 1));
-    throw SyntaxError("not valid YAML: " + error.msg, std::clamp(error.mark.line, 0, lastLine));
+    const int line = std::clamp(error.mark.line, 0, lastLine);
+    throw SyntaxError(fmt::format("not valid YAML: {}; {}", error.msg, remedyFor(text, line)), line);
   }
 }
 

@@ -39,7 +39,10 @@ std::vector<Reading> readings() {
       {"|-\n  a\n", R"("a")"},
       {"|+\n  a\n\n", R"("a\n\n")"},
       {">\n  a\n  b\n", R"("a b\n")"},
+      {">+\n  a\n  b\n\n\n", R"("a b\n\n\n")"},
+      {"[é, &x 'it''s\n\n\n  ', \"\n\n  \"]", R"(["é","it's\n\n","\n"])"},
       {"|\r\n  a\r\n  b\r\n", R"("a\nb\n")"},
+      {"# old Mac\r  a: 1\r  b: 2\r", R"({"a":1,"b":2})"},
       {"|\n  no final break", R"("no final break\n")"},
   };
 }
@@ -88,7 +91,8 @@ std::vector<Refusal> refusals() {
       {repeated(R"({"a":)", 200'000) + "1" + repeated("}", 200'000), "nested more than 200 levels"},
       {billionLaughs(), "aliases expand the document"},
       {"a: 1\n b: 2\n", "test.yaml:2: not valid YAML"},
-      {"a:\n\t- b\n", "test.yaml:2:"},
+      {"a:\n\tb: 1\n", "indent with spaces, not tabs"},
+      {"a:\u00a01\nb: 2\n", "replace the no-break space"},
       {"a: [1, 2\n", "test.yaml:1: not valid YAML"},
       {"a: .inf", "JSON has no number"},
       {"~: 1", "a key must be a string"},

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "gangline/renderer.hpp"
 #include "manifest/differences.hpp"
 #include "manifest/objects.hpp"
@@ -50,6 +52,10 @@ TEST_CASE("unchanged documents keep their bytes, and changed ones their opening 
   CHECK(rendered.text.starts_with(before));
   CHECK(rendered.text.ends_with(after));
   CHECK(rendered.text == Has{"---\n# Source: job.yaml\nkind: Job\n"});
+
+  std::string oldMac = "# note\n" + std::string(Manifest{}).substr(4);
+  std::ranges::replace(oldMac, '\n', '\r');
+  CHECK(render(oldMac, under("kueue")).text.starts_with("# note\rkind: Job\nmetadata:\n"));
 
   const std::string commented = "# my note\n" + render(Manifest{}, under("volcano")).text + "# and another\n";
   CHECK(render(commented, under("volcano")).text == commented);

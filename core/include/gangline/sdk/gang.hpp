@@ -23,6 +23,8 @@ inline Path label(const std::string& key) { return Path("/metadata/labels") / ke
 inline Path annotation(const std::string& key) { return Path("/metadata/annotations") / key; }
 inline Path spec(const std::string& field) { return Path("/spec") / field; }
 
+const Json& valueAt(Json&& object, const Path& path) = delete;
+
 /// The value at `path`, or null.
 inline const Json& valueAt(const Json& object, const Path& path) {
   static const Json absent;
