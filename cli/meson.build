@@ -5,6 +5,12 @@ plugins_from_bindir = run_command(
   check: true,
 ).stdout().strip()
 
+# A fifth of a large render is spent allocating. Sanitizers bring their own allocator.
+allocator_dep = []
+if get_option('b_sanitize') == 'none'
+  allocator_dep = meson.get_compiler('cpp').find_library('mimalloc', required: false)
+endif
+
 gangline = executable(
   'gangline',
   files('explain.cpp', 'main.cpp', 'plugins.cpp', 'render.cpp', 'terminal.cpp'),
@@ -13,6 +19,6 @@ gangline = executable(
     '-DGANGLINE_PLUGINS_FROM_BINDIR="@0@"'.format(plugins_from_bindir),
   ],
   include_directories: private_includes,
-  dependencies: [gangline_dep, dependency('CLI11', include_type: 'system'), fmt_dep],
+  dependencies: [allocator_dep, gangline_dep, dependency('CLI11', include_type: 'system'), fmt_dep],
   install: true,
 )

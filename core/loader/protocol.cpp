@@ -28,7 +28,7 @@ std::vector<FieldPath> readPaths(const Field& list) {
   return paths;
 }
 
-const char* nameOf(Lifetime lifetime) {
+std::string nameOf(Lifetime lifetime) {
   if (lifetime == Lifetime::once) return "once";
   return lifetime == Lifetime::service ? "service" : "recurring";
 }
@@ -41,6 +41,12 @@ class ObjectText {
     return *this;
   }
   ObjectText& with(std::string_view key, const Json& value) { return raw(key, value.dump()); }
+  ObjectText& with(std::string_view key, int number) { return raw(key, std::to_string(number)); }
+  ObjectText& with(std::string_view key, bool flag) { return raw(key, flag ? "true" : "false"); }
+  ObjectText& with(std::string_view key, const std::string& text) {
+    const bool needsNoEscapes = isDnsSubdomain(text) || isLabelValue(text);
+    return raw(key, needsNoEscapes ? '"' + text + '"' : Json(text).dump());
+  }
   std::string end() { return std::move(text_ += '}'); }
 
  private:

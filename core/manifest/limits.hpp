@@ -8,7 +8,7 @@ namespace gangline::limits {
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
-inline constexpr std::size_t inputBytes = 512 * mebibyte;
+inline constexpr std::size_t inputBytes = 256 * mebibyte;
 inline constexpr std::size_t documentBytes = 64 * mebibyte;
 inline constexpr std::size_t nesting = 200;
 

@@ -25,7 +25,7 @@ class Draft {
     Json object;
   };
 
-  explicit Draft(Workload& workload) : workload_(workload) {}
+  explicit Draft(Workload& workload) : workload_(workload) { ledger_.reserve(16); }
 
   void merge(const PodTemplate& podTemplate);
 
