@@ -110,8 +110,9 @@ int run(int argc, char** argv) {
     throw Error({std::string(error.what()) + "; see --help"});
   }
 
-  if (const fs::path shipped = shippedPluginDir(); !shipped.empty())
+  if (const fs::path shipped = shippedPluginDir(); !shipped.empty()) {
     arguments.options.fallbackPluginDirs.push_back(shipped);
+  }
   arguments.options = withEnvironment(std::move(arguments.options));
   if (renderCommand.parsed()) return render(arguments);
   if (explainCommand.parsed()) return explain(arguments);

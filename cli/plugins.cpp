@@ -34,8 +34,9 @@ std::string asJson(const PluginList& list) {
 ExitCode listPlugins(const Arguments& arguments) {
   const PluginList list = gangline::listPlugins(arguments.options);
   std::vector<Diagnostic> warnings;
-  if (list.plugins.empty())
+  if (list.plugins.empty()) {
     warnings.push_back({"no plugins in: " + join({list.folders.begin(), list.folders.end()})});
+  }
   return conclude(arguments.output == "json" ? asJson(list) : asText(list), warnings, arguments);
 }
 

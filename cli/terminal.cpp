@@ -31,8 +31,9 @@ void printWarnings(const std::vector<Diagnostic>& warnings) {
     if (++seen[warning.message] <= mostAlike) say("warning:", Style::yellow, warning.describe());
   }
   for (const auto& [message, count] : seen) {
-    if (count > mostAlike)
+    if (count > mostAlike) {
       say("warning:", Style::yellow, fmt::format("and {} more: {}", count - mostAlike, printable(message)));
+    }
   }
 }
 
@@ -47,14 +48,16 @@ std::string table(const std::vector<std::vector<std::string>>& rows, std::string
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i + 1 < row.size(); ++i)
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) {
       widths[i] = std::max(widths[i], printable(row[i]).size());
+    }
   }
   std::string text;
   for (const auto& row : rows) {
     std::string line(indent);
-    for (std::size_t i = 0; i < row.size(); ++i)
+    for (std::size_t i = 0; i < row.size(); ++i) {
       line += fmt::format("{:<{}}", printable(row[i]), widths[i] + 2);
+    }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
@@ -71,8 +74,9 @@ void printError(const Diagnostic& error) { say("error:", Style::red, error.descr
 ExitCode conclude(std::string_view data, const std::vector<Diagnostic>& warnings,
                   const Arguments& arguments) {
   printWarnings(warnings);
-  if (arguments.strict && !warnings.empty())
+  if (arguments.strict && !warnings.empty()) {
     throw Error({"--strict, and " + counted(warnings.size(), "warning")});
+  }
   if (std::fwrite(data.data(), 1, data.size(), stdout) != data.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write the output");
   }

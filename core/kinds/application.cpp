@@ -53,10 +53,12 @@ void checkScale(const Field& scale, int replicas) {
 
 Json readRolePod(const Field& role) {
   Json pod = {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", {{"name", nullptr}}}};
-  if (!role["template"] && !role["templateFile"])
+  if (!role["template"] && !role["templateFile"]) {
     role.fail("needs a `template` or a `templateFile`; add one");
-  if (const Field file = role["templateFile"])
+  }
+  if (const Field file = role["templateFile"]) {
     strategicMerge(pod, readPodTemplate(readFileBeside(file).root()).root());
+  }
   if (const Field inlined = role["template"]) strategicMerge(pod, readPodTemplate(inlined).root());
   return pod;
 }
@@ -94,8 +96,9 @@ long long addRole(Workload& workload, const Field& field) {
   const int working = counts.replicas - counts.standby;
   role.minAvailable = field["minAvailable"].count(0, working).value_or(working);
   role.counting.push_back(counts.arithmetic);
-  if (role.minAvailable != working)
+  if (role.minAvailable != working) {
     role.counting.push_back(fmt::format("minAvailable is {}", role.minAvailable));
+  }
 
   const Parsed pod{readRolePod(field), field["template"].origin()};
   role.size = checkPod(pod.root());
@@ -124,8 +127,9 @@ Workload readApplication(Parsed object) {
   const Field roles = root["spec"]["roles"];
   if (roles.elements().empty()) roles.fail("an Application needs at least one role; add one");
 
-  if (roles.json().size() > limits::roles)
+  if (roles.json().size() > limits::roles) {
     roles.fail(fmt::format("there are more than {}; split the Application", limits::roles));
+  }
 
   std::vector<long long> parallelism;
   for (const auto& role : roles.elements()) parallelism.push_back(addRole(workload, role));

@@ -16,8 +16,9 @@ namespace {
 std::vector<std::string> selectorKeys(const Field& selector) {
   std::vector<std::string> keys;
   for (const auto& label : selector["matchLabels"].members()) keys.push_back(label.key());
-  for (const auto& expression : selector["matchExpressions"].elements())
+  for (const auto& expression : selector["matchExpressions"].elements()) {
     keys.push_back(expression["key"].text());
+  }
   return keys;
 }
 

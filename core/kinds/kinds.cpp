@@ -9,7 +9,7 @@ namespace gangline {
 namespace {
 
 constexpr std::array<Kind, 7> kinds = {{
-    {"", "Pod", readPod, true},
+    {"", "Pod", readPod, true, true},
     {"apps", "Deployment", readDeployment},
     {"apps", "ReplicaSet", readDeployment, true},
     {"apps", "StatefulSet", readStatefulSet},
@@ -56,8 +56,9 @@ std::string_view apiGroupOf(std::string_view apiVersion) {
 
 const Kind* findKind(const Json& object) {
   const Kind* kind = lookUp(object);
-  if (kind == nullptr || (kind->madeByControllers && hasController(object)) || isPodFragment(object))
+  if (kind == nullptr || (kind->madeByControllers && hasController(object)) || isPodFragment(object)) {
     return nullptr;
+  }
   return kind;
 }
 

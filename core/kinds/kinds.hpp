@@ -15,6 +15,8 @@ struct Kind {
   Workload (*read)(Parsed object);
   /// One that has a controller is that controller's doing, not a workload of its own.
   bool madeByControllers = false;
+  /// Several may be one gang, which `readLoosePods` then reads.
+  bool mayBeLoose = false;
 };
 
 /// `batch` for `batch/v1`; empty for `v1`.

@@ -9,8 +9,9 @@ ParallelismCounts resolveParallelism(const ParallelismRequest& request) {
   const int wanted = request.parallelism.value_or(0);
   const int needed = (wanted + request.slots - 1) / request.slots;
   const auto division = fmt::format("ceil(parallelism {} / slots {}) = {}", wanted, request.slots, needed);
-  if (wanted > 0 && !request.replicas)
+  if (wanted > 0 && !request.replicas) {
     return {.replicas = needed, .parallelism = wanted, .arithmetic = division};
+  }
 
   const int replicas = request.replicas.value_or(1);
   const std::string given =

@@ -35,8 +35,9 @@ Parsed readPodTemplate(const Field& root) {
   const Field pod = wrapped ? root["template"] : root;
   pod.allowOnly({"apiVersion", "kind", "metadata", "spec", "status"});
 
-  if (const Field nested = pod["spec"]["template"])
+  if (const Field nested = pod["spec"]["template"]) {
     nested.fail("a pod template is a pod, not a workload; keep only what is inside this field");
+  }
 
   Parsed patch{Json::object(), pod.origin()};
   for (const auto& field : pod["metadata"].members()) {

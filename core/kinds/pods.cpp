@@ -27,8 +27,9 @@ std::string shapeOf(const Json& spec) {
         "runtimeClassName", "tolerations", "topologySpreadConstraints"});
   for (const char* list : {"containers", "initContainers"}) {
     if (child(spec, list) == nullptr) continue;
-    for (const auto& container : spec[list])
+    for (const auto& container : spec[list]) {
       keep(shape[list].emplace_back(), container, {"resources", "restartPolicy"});
+    }
   }
   return canonicalText(shape);
 }
@@ -53,8 +54,9 @@ void sortIntoRoles(Workload& workload) {
     const std::string name = roleNameOf(pod);
     const auto [entry, isNew] = roleOfShape.try_emplace({name, shapeOf(pod["spec"].json())}, roles.size());
     if (isNew) {
-      if (roles.size() == limits::roles)
+      if (roles.size() == limits::roles) {
         pod.fail(fmt::format("the gang has more than {} shapes of pod; split it", limits::roles));
+      }
       roles.push_back({.name = unusedName(name, names), .pods = {}, .size = std::move(size)});
       workload.podPlaces.emplace_back();
     }

@@ -51,8 +51,9 @@ void Workload::warn(std::string message, const FieldPath& field) {
 std::vector<Json> Workload::write() const {
   std::vector<Json> written;
   if (createsPods) {
-    for (const auto& role : gang.roles)
+    for (const auto& role : gang.roles) {
       written.insert(written.end(), role.pods.begin(), role.pods.begin() + role.replicas);
+    }
     return written;
   }
   written.reserve(objects.size());

@@ -38,8 +38,9 @@ class Schedulers {
 PodTemplate loadPodTemplate(const PodTemplateFile& file) {
   PodTemplate loaded{file, readPodTemplate(readParsedFile(file.path, file.namedBy).root())};
   for (const auto& annotation : loaded.patch.root()["metadata"]["annotations"].members()) {
-    if (annotation.key().starts_with(keys::prefix))
+    if (annotation.key().starts_with(keys::prefix)) {
       annotation.fail("is read before templates are merged; put it on the workload");
+    }
   }
   return loaded;
 }
@@ -66,8 +67,9 @@ Toolbox loadToolbox(Settings settings) {
   }
   for (const auto& name : chosen.steps) {
     LoadedPlugin plugin = loadPlugin(name, folders.find(name), chosen);
-    if (plugin.scheduler)
+    if (plugin.scheduler) {
       throw Error({fmt::format("{0} is a scheduler, not a step; select it with --scheduler {0}", name)});
+    }
     toolbox.steps.push_back(std::move(plugin.step));
   }
 

@@ -82,11 +82,13 @@ class Connection {
     } catch (const SyntaxError& error) {
       fail(fmt::format("gave a bad answer to `{}`, with status {}: {}", operation, status, error.what()));
     }
-    if (!answer.is_object())
+    if (!answer.is_object()) {
       fail(fmt::format("gave a bad answer to `{}`: it is not a JSON object", operation));
+    }
     if (status == GANGLINE_REFUSED) refuse(answer);
-    if (status != GANGLINE_OK)
+    if (status != GANGLINE_OK) {
       fail(fmt::format("failed in `{}`: {}", operation, textAt(answer, {"message"})));
+    }
     return answer;
   }
 

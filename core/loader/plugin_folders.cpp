@@ -44,8 +44,9 @@ void PluginFolders::scan(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code missing;
   for (const auto& entry : fs::directory_iterator(folder, missing)) {
-    if (entry.path().extension() == ".so" && isPluginName(entry.path().stem().string()))
+    if (entry.path().extension() == ".so" && isPluginName(entry.path().stem().string())) {
       files.push_back(entry.path());
+    }
   }
   std::ranges::sort(files);
   for (const auto& file : files) {

@@ -26,19 +26,22 @@ Parsed resolve(const PluginOption& option, const OptionSpec& spec) {
   if (spec.type == "file") {
     if (given.text().empty()) return {nullptr, result.origin};
     result = readParsedFile(option.folder / given.text(), result.origin);
-    if (result.value.is_null())
+    if (result.value.is_null()) {
       given.fail(inQuotes(given.text()) + " is empty; fill it, or remove this option");
+    }
     return result;
   }
   if (option.fromFlag && result.value.is_string() && (spec.type == "integer" || spec.type == "boolean")) {
     result.value = typedScalar(given.text()).value_or(result.value);
   }
   const Field typed = result.root();
-  if (spec.type == "integer")
+  if (spec.type == "integer") {
     static_cast<void>(typed.count(std::numeric_limits<int>::min(), std::numeric_limits<int>::max()));
+  }
   if (spec.type == "boolean") static_cast<void>(typed.boolean());
-  if (spec.type == "string")
+  if (spec.type == "string") {
     static_cast<void>(spec.choices.empty() ? typed.text() : typed.choice(spec.choices));
+  }
   if (spec.type == "mapping") typed.requireMapping();
   return result;
 }

@@ -17,8 +17,9 @@ namespace {
 
 FieldPath readPath(const Field& field) {
   auto path = FieldPath::fromPointer(field.text());
-  if (!path || path->segments().size() > limits::nesting / 2)
+  if (!path || path->segments().size() > limits::nesting / 2) {
     field.fail("must be a JSON Pointer, such as /spec/schedulerName");
+  }
   return std::move(*path);
 }
 
@@ -116,11 +117,13 @@ std::string textOf(const Gang& gang) {
 void checkMetadataEdit(const Edit& edit, const Field& field) {
   const std::string& key = edit.path.last();
   if (!isMetadataKey(key)) field["path"].fail(inQuotes(key) + " is not a valid key");
-  if (key.starts_with(keys::prefix) && key != keys::group)
+  if (key.starts_with(keys::prefix) && key != keys::group) {
     field["path"].fail(inQuotes(key) + " is gangline's own key");
+  }
   const std::string value = field["value"].text();
-  if (edit.path.isLabel() && !isLabelValue(value))
+  if (edit.path.isLabel() && !isLabelValue(value)) {
     field["value"].fail(inQuotes(value) + " is not a valid label value");
+  }
 }
 
 Edit::PodRange readRange(const Field& field, const Gang& gang, const Role& role) {
@@ -159,8 +162,9 @@ Edit readEdit(const Field& field, const Gang& gang) {
 std::vector<Json> readObjects(const Field& list) {
   std::vector<Json> objects;
   for (const auto& object : list.elements()) {
-    for (const Field& field : {object["apiVersion"], object["kind"], object["metadata"]["name"]})
+    for (const Field& field : {object["apiVersion"], object["kind"], object["metadata"]["name"]}) {
       static_cast<void>(field.requiredText());
+    }
     checkMetadata(object);
     objects.push_back(object.json());
   }

@@ -36,8 +36,9 @@ bool isCutShort(const fs::path& path) {
   for (std::size_t i = 0; i < header.e_phnum; ++i) {
     ElfW(Phdr) segment{};
     if (!readAt(file, header.e_phoff + i * sizeof segment, segment) ||
-        segment.p_offset + segment.p_filesz > size)
+        segment.p_offset + segment.p_filesz > size) {
       return true;
+    }
   }
   return false;
 }

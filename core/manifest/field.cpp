@@ -78,8 +78,9 @@ std::vector<Field> Field::members() const {
   std::vector<Field> result;
   if (value_ == nullptr) return result;
   requireMapping();
-  for (const auto& [key, value] : value_->get_ref<const Json::object_t&>())
+  for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) {
     result.push_back(inner(value, key));
+  }
   return result;
 }
 
@@ -91,8 +92,9 @@ std::vector<std::string> Field::texts() const {
 
 void Field::allowOnly(const std::vector<std::string>& known) const {
   for (const auto& member : members()) {
-    if (std::ranges::find(known, member.key()) == known.end())
+    if (std::ranges::find(known, member.key()) == known.end()) {
       member.fail("unknown key; " + suggest(member.key(), known));
+    }
   }
 }
 

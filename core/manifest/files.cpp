@@ -54,8 +54,9 @@ std::vector<fs::path> manifestsIn(const fs::path& folder, bool recursive) {
       files.push_back(entry->path());
     }
   }
-  if (files.empty())
+  if (files.empty()) {
     throw Error({"holds no .yaml, .yml or .json file; -R looks in its subfolders too", folder});
+  }
   std::ranges::sort(files);
   return files;
 }
@@ -89,8 +90,9 @@ Parsed parseSingle(Source source) {
     Json value = document.parse();
     if (value.is_null()) continue;
     const Origin origin{std::move(document)};
-    if (!file.value.is_null())
+    if (!file.value.is_null()) {
       throw origin.error("a second document starts here; keep only one in this file");
+    }
     file = {std::move(value), origin};
   }
   return file;

@@ -40,8 +40,9 @@ LabelSelector::Requirement LabelSelector::parse(std::string_view text) {
   } else if (take("!=") || take("==") || take("=")) {
     result.values.emplace_back(rest);
   } else if ((take("notin") || take("in")) && take("(") && rest.ends_with(')')) {
-    for (const auto& value : split(rest.substr(0, rest.size() - 1), ','))
+    for (const auto& value : split(rest.substr(0, rest.size() - 1), ',')) {
       result.values.emplace_back(trim(value));
+    }
   } else {
     understood = key == text;
   }

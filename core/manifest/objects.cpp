@@ -18,8 +18,9 @@ bool isList(const Json& object) {
 void giveType(Json& item, const Json& list) {
   const std::string_view kind = textAt(list, {"kind"});
   if (!item.is_object() || kind == listSuffix || child(item, "kind") != nullptr ||
-      child(item, "apiVersion") != nullptr)
+      child(item, "apiVersion") != nullptr) {
     return;
+  }
   Json typed = {{"apiVersion", list["apiVersion"]},
                 {"kind", kind.substr(0, kind.size() - listSuffix.size())}};
   typed.update(item);
@@ -29,8 +30,9 @@ void giveType(Json& item, const Json& list) {
 /// Moves the objects out of `parsed`, which leaves a List empty.
 void collect(Parsed& parsed, std::vector<Parsed>& objects) {
   const Field root = parsed.root();
-  if (!parsed.value.is_object())
+  if (!parsed.value.is_object()) {
     root.fail("not a Kubernetes object; a manifest is a mapping with `apiVersion` and `kind`");
+  }
   const std::string kind = root["kind"].requiredText();
   static_cast<void>(root["apiVersion"].requiredText());
 

@@ -98,8 +98,9 @@ void mergeList(Json& list, const Field& patch, const Field& explicitOrder) {
 
   const Json original = list;
   Json patchOrder = Json::array();
-  for (const auto& element : explicitOrder ? explicitOrder.elements() : additions)
+  for (const auto& element : explicitOrder ? explicitOrder.elements() : additions) {
     patchOrder.push_back(element.json());
+  }
   for (const auto& element : additions) {
     const std::size_t index = indexIn(list, element.json(), key);
     if (index == list.size()) list.push_back(key.empty() ? element.json() : Json::object());

@@ -16,8 +16,9 @@ struct ElementKey {
 
 std::optional<ElementKey> elementKey(std::string_view segment) {
   const auto equals = segment.find('=');
-  if (!segment.starts_with('[') || !segment.ends_with(']') || equals == std::string_view::npos)
+  if (!segment.starts_with('[') || !segment.ends_with(']') || equals == std::string_view::npos) {
     return std::nullopt;
+  }
   return ElementKey{segment.substr(1, equals - 1), segment.substr(equals + 1, segment.size() - equals - 2)};
 }
 
@@ -115,8 +116,9 @@ Json& member(Json& mapping, std::string_view key) {
   auto& members = mapping.get_ref<Json::object_t&>();
   const auto lookUp = [&] { return std::ranges::find(members, key, &Json::object_t::value_type::first); };
   if (const auto found = lookUp(); found != members.end()) return found->second;
-  if (members.size() < members.capacity() && key != "metadata")
+  if (members.size() < members.capacity() && key != "metadata") {
     return members.emplace_back(key, nullptr).second;
+  }
   rebuild(members, std::nullopt, key);
   return lookUp()->second;
 }

@@ -73,8 +73,9 @@ void keepBreaksOfFoldedBlock(std::string& value, std::string_view source) {
     const std::string_view line = source.substr(1, source.find('\n', 1) - 1);
     source.remove_prefix(line.size() + 1);
     const auto spaces = line.find_first_not_of(" \r");
-    if (indent == npos && spaces != npos)
+    if (indent == npos && spaces != npos) {
       indent = spaces - (value.find_first_not_of(' ', firstText) - firstText);
+    }
     if (spaces < indent) break;
     const bool hasText = indent != npos && from(line, indent).find_first_not_of('\r') != npos;
     breaks = hasText ? 1 : breaks + 1;

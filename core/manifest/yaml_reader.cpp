@@ -100,8 +100,9 @@ class YamlEvents final : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     line_ = mark.line;
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end())
+    if (found == anchors_.end()) {
       throw SyntaxError("an alias stands inside its own anchor; write the value out");
+    }
     tree_.checkDepth(spend(found->second).height);
     finish(found->second, YAML::NullAnchor);
   }

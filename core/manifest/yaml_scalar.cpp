@@ -44,8 +44,9 @@ std::optional<Json> integer(std::string_view digits, bool negative) {
   const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), size, base);
   if (failure != std::errc() || end != digits.end()) return std::nullopt;
   constexpr std::uint64_t largest = std::numeric_limits<std::int64_t>::max();
-  if (size <= largest + (negative ? 1 : 0))
+  if (size <= largest + (negative ? 1 : 0)) {
     return Json(static_cast<std::int64_t>(negative ? 0 - size : size));
+  }
   return Json(negative ? -static_cast<double>(size) : static_cast<double>(size));
 }
 

@@ -37,8 +37,9 @@ class RivalSearch {
     std::vector<Rival> rivals;
     const Field spec = holder.root()["spec"];
     const std::string named = spec["schedulerName"].text();
-    if (!isOwnName(named))
+    if (!isOwnName(named)) {
       rivals.push_back({{"spec", "schedulerName"}, "names the scheduler " + inQuotes(named)});
+    }
     for (const char* native : {"schedulingGroup", "workloadRef"}) {
       if (!spec[native] || isOwnField(spec[native].path())) continue;
       rivals.push_back({{"spec", native}, "belongs to Kubernetes' own gang scheduling"});
@@ -108,9 +109,10 @@ StepReport removeRivals(Workload& workload, const Scheduler& selected, const Too
         continue;
       }
       erase(holder.value, field);
-      if (holder.pod == 0)
+      if (holder.pod == 0) {
         report.changes.push_back(
             {holder.role ? gang.roles[*holder.role].name : "", field.display(), nullptr});
+      }
     }
   });
   return report;

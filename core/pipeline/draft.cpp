@@ -71,8 +71,9 @@ void checkAddedContainers(const Json& before, const Json& after, const Field& pa
       const std::string name = plainText(container["name"].json());
       const FieldPath path = {"spec", list, FieldPath::where("name", name)};
       if (find(before, path) != nullptr || find(after, path) == nullptr ||
-          find(after, path / "image") != nullptr)
+          find(after, path / "image") != nullptr) {
         continue;
+      }
       std::vector<std::string> names;
       if (const Json* existing = find(before, path.parent())) {
         for (const auto& old : *existing) names.emplace_back(textAt(old, {"name"}));
@@ -91,10 +92,12 @@ void Draft::merge(const PodTemplate& podTemplate) {
   for (std::size_t index = 0; index < workload_.gang.roles.size(); ++index) {
     Role& role = workload_.gang.roles[index];
     if (!wanted.empty() && wanted != role.name &&
-        wanted != textAt(role.pods.front(), FieldPath::label(keys::role)))
+        wanted != textAt(role.pods.front(), FieldPath::label(keys::role))) {
       continue;
-    if (!std::exchange(used, true))
+    }
+    if (!std::exchange(used, true)) {
       steps_.push_back({{"pod template " + podTemplate.file.path.string()}, true});
+    }
     Json before;
     for (auto& pod : role.pods | std::views::reverse) {  // The ledger compares the first.
       before = pod;
@@ -197,8 +200,9 @@ void Draft::reportOverwrites() {
     entry.replaced = !stillHolds(now, edit.value);
     // Templates are layered on purpose, and a scheduler may move pods into further groups.
     if (!entry.replaced || newest.isTemplate || edit.mode == Edit::Mode::byDefault ||
-        edit.path == FieldPath::label(keys::group))
+        edit.path == FieldPath::label(keys::group)) {
       continue;
+    }
     const auto said = [](const Json* value) {
       return value == nullptr || value->is_null() ? "nothing" : inQuotes(plainText(*value));
     };
@@ -210,8 +214,9 @@ void Draft::reportOverwrites() {
 
 std::optional<std::string> Draft::lastWritten(const std::vector<FieldPath>& fields) const {
   for (const Entry& entry : ledger_ | std::views::reverse) {
-    if (entry.edit.value.is_string() && std::ranges::count(fields, entry.edit.path) > 0)
+    if (entry.edit.value.is_string() && std::ranges::count(fields, entry.edit.path) > 0) {
       return entry.edit.value.get<std::string>();
+    }
   }
   return std::nullopt;
 }
@@ -238,8 +243,9 @@ void Draft::checkSelector() const {
     for (std::size_t role = 0; role < gang.roles.size(); ++role) {
       const FieldPath label = FieldPath::label(key);
       const FieldPath field = workload_.podPlaces[role].front().path / label;
-      if (textAt(gang.roles[role].pods.front(), label) == textAt(workload_.objects.front().value, field))
+      if (textAt(gang.roles[role].pods.front(), label) == textAt(workload_.objects.front().value, field)) {
         continue;
+      }
       throw workload_.origin().error(
           fmt::format("{} changes this label, but the selector matches it; use another label for one of them",
                       authorOf(field)),

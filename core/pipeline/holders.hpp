@@ -21,8 +21,9 @@ inline void forEachHolder(Workload& workload, const std::function<void(const Hol
          std::nullopt});
   for (std::size_t role = 0; role < workload.gang.roles.size(); ++role) {
     auto& pods = workload.gang.roles[role].pods;
-    for (std::size_t pod = 0; pod < pods.size(); ++pod)
+    for (std::size_t pod = 0; pod < pods.size(); ++pod) {
       visit({pods[pod], workload.podOrigin(role, pod), role, pod});
+    }
   }
 }
 

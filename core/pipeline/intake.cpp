@@ -116,8 +116,9 @@ void settleFields(Intake& intake, const Wishes& wishes, const SchedulerTraits& t
   if (priority.empty()) priority = agreedValue(gang, traits.priorityClassFields);
   gang.priorityClass = choose(settings.priorityClass,
                               {wishes.priorityClass, {std::string(priority), workload.origin()}}, workload);
-  if (!settings.priorityClass.flag.empty() || wishes.priorityClass)
+  if (!settings.priorityClass.flag.empty() || wishes.priorityClass) {
     overrule(intake, traits.priorityClassFields, gang.priorityClass);
+  }
 
   // What is left is the default scheduler's name or an alias, which would beat the plugin's default.
   if (!gang.schedulerName.empty()) overrule(intake, {{"spec", "schedulerName"}}, gang.schedulerName);

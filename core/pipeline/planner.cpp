@@ -31,8 +31,9 @@ class Planner {
 
   /// The whole pipeline. The scheduler is last, so that it sees final sizes.
   Plan run() {
-    if (!intake_.overruled.empty())
+    if (!intake_.overruled.empty()) {
       draft_.run({"settings", [&](const Gang&) { return Contribution{intake_.overruled}; }});
+    }
     for (const auto& podTemplate : toolbox_.podTemplates) draft_.merge(podTemplate);
     followOverrides();
     if (intake_.scheduler != nullptr || workload_.createsPods) draft_.run(identityStep());
@@ -52,8 +53,9 @@ class Planner {
     const SchedulerTraits& traits = intake_.scheduler->traits;
     if (auto queue = draft_.lastWritten(traits.queueFields)) gang_.queue = std::move(*queue);
     const auto priority = draft_.lastWritten(traits.priorityClassFields);
-    if (priority && *priority == agreedValue(gang_, traits.priorityClassFields))
+    if (priority && *priority == agreedValue(gang_, traits.priorityClassFields)) {
       gang_.priorityClass = *priority;
+    }
   }
 
   Guarantee schedule(const Scheduler& scheduler) {
@@ -69,9 +71,10 @@ class Planner {
 
   /// What voids any scheduler's guarantee.
   std::optional<std::string> whyNoGang(const Scheduler& scheduler) {
-    if (gang_.members() == 0)
+    if (gang_.members() == 0) {
       return "it needs no pods, so those that come are placed one by one; render it again with its real "
              "count";
+    }
     if (scheduler.traits.schedulerName.empty()) return std::nullopt;
     const std::string& plugin = scheduler.step.name;
     for (const auto& role : gang_.roles) {
@@ -83,8 +86,9 @@ class Planner {
       const std::string_view name = textAt(role.pods.front(), {"spec", "schedulerName"});
       if (name == gang_.schedulerName) continue;
       const auto fact = fmt::format("the pods of role {} have schedulerName {}", role.name, inQuotes(name));
-      if (namesAnotherScheduler(name, scheduler, toolbox_))
+      if (namesAnotherScheduler(name, scheduler, toolbox_)) {
         return fmt::format("{}, so {} never sees them", fact, plugin);
+      }
       workload_.warn(fmt::format(
           "{}, and are a gang only if that is {}; if it is, say so with the schedulerName setting", fact,
           plugin));
@@ -110,8 +114,9 @@ class Planner {
 
   void placeInNamespace(Json& object) const {
     const FieldPath path = {"metadata", "namespace"};
-    if (!gang_.namespaceName.empty() && textAt(object, path).empty())
+    if (!gang_.namespaceName.empty() && textAt(object, path).empty()) {
       assign(object, path, gang_.namespaceName);
+    }
   }
 
   void claim(Json& object, Record record, std::string createdBy) const {
@@ -162,8 +167,9 @@ class Planner {
     }
 
     if (reportSteps_) result.steps = draft_.reports();
-    if (reportSteps_ && !intake_.removed.changes.empty())
+    if (reportSteps_ && !intake_.removed.changes.empty()) {
       result.steps.insert(result.steps.begin(), std::move(intake_.removed));
+    }
     result.warnings = std::move(workload_.warnings);
     result.gang = std::move(gang_);
     return result;

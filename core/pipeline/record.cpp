@@ -116,8 +116,9 @@ void recordCreation(Json& object, const Record& record) {
 void recordChanges(Json& changed, const Json& given, const Record& record,
                    const std::function<std::string(const FieldPath&)>& authorOf) {
   Json wrote;
-  for (const auto& change : differences(given, changed))
+  for (const auto& change : differences(given, changed)) {
     addChange(wrote, given, change, authorOf(change.path));
+  }
   if (wrote.is_null()) return;
   // Sorted, so that the record does not depend on the order of the manifest's keys.
   std::string text = headOf(record).dump();

@@ -45,8 +45,9 @@ void readObject(Wishes& wishes, const Field& object) {
   for (const auto& annotation : metadata["annotations"].members()) readAnnotation(wishes, annotation);
   if (const Json* labels = child(metadata.json(), "labels")) {
     const auto refuse = [&](std::string_view key) {
-      if (child(*labels, key) != nullptr)
+      if (child(*labels, key) != nullptr) {
         metadata["labels"][key].fail("is an annotation, not a label; move it");
+      }
     };
     refuse(keys::skip);
     for (const auto& wishKey : wishKeys) refuse(wishKey.first);
@@ -60,8 +61,9 @@ Role& roleNamed(std::string_view name, Gang& gang, const Origin& origin) {
     if (role.name == name) return role;
     names.push_back(role.name);
   }
-  if (name.empty())
+  if (name.empty()) {
     throw origin.error(fmt::format("the gang has several roles; write ROLE=N for any of: {}", join(names)));
+  }
   throw origin.error(fmt::format("there is no role {}; {}", inQuotes(name), suggest(name, names)));
 }
 
@@ -85,8 +87,9 @@ bool asksToBeSkipped(const Field& object) {
 Wishes readWishes(Workload& workload) {
   Wishes wishes;
   // A CronJob's own annotations are not those of its workload object, the Job.
-  if (workload.workloadPath && !workload.workloadPath->empty())
+  if (workload.workloadPath && !workload.workloadPath->empty()) {
     readObject(wishes, workload.objects.front().root());
+  }
   forEachHolder(workload, [&](const Holder& holder) { readObject(wishes, holder.root()); });
   return wishes;
 }

@@ -47,15 +47,17 @@ void checkLooseGangsAreWhole(std::vector<Deferred>& deferred, const std::vector<
   for (auto& work : deferred) {
     Workload& workload = work.intake->workload;
     if (work.sharedName.empty() || workload.gang.namespaceName.empty() ||
-        !gangs.contains({work.sharedName, ""}))
+        !gangs.contains({work.sharedName, ""})) {
       continue;
+    }
     workload.warn(fmt::format("other pods of {} name no namespace, so they are a gang apart; pass -n",
                               work.sharedName));
   }
   for (const auto& sheet : sheets) {
     for (const auto& item : sheet.items) {
-      if (item.leftOutOf.empty() || !gangs.contains({item.leftOutOf, namespaceOf(item, usualNamespace)}))
+      if (item.leftOutOf.empty() || !gangs.contains({item.leftOutOf, namespaceOf(item, usualNamespace)})) {
         continue;
+      }
       throw item.origin.error(
           fmt::format("--selector matches other pods of the gang {}, but not this one; match all or none",
                       item.leftOutOf));
@@ -116,9 +118,10 @@ std::vector<Deferred> relate(std::vector<std::vector<Deferred>> bySheet, const s
   std::vector<Deferred> deferred = joinLoosePods(std::move(bySheet), usualNamespace);
   forEachInParallel(deferred.size(), [&](std::size_t i) {
     Deferred& work = deferred[i];
-    if (!work.intake)
+    if (!work.intake) {
       work.intake =
           std::make_unique<Intake>(admit(readLoosePods(std::move(work.pods), work.sharedName), toolbox));
+    }
   });
   checkLooseGangsAreWhole(deferred, sheets, usualNamespace);
   introduceNeighbours(deferred, sheets, usualNamespace);

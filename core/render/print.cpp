@@ -77,8 +77,9 @@ std::string concatenate(std::vector<std::vector<Block>> blocksBySheet) {
   std::size_t bytes = 0;
   for (const auto& blocks : blocksBySheet) {
     count += blocks.size();
-    for (const auto& block : blocks)
+    for (const auto& block : blocks) {
       bytes += block.separator.size() + block.given.size() + block.ready.size() + block.written.size();
+    }
   }
   std::string text;
   text.reserve(bytes + count * (separator.size() + 1));

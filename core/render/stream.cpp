@@ -50,8 +50,9 @@ class StreamPlanner {
     if (record) item.formerGroup = record->group;
     const Kind* kind = findKind(object.value);
     if (!selector_.matches(object.value)) {
-      if (kind != nullptr && kind->read == readPod && !asksToBeSkipped(object.root()))
+      if (kind != nullptr && kind->mayBeLoose && !asksToBeSkipped(object.root())) {
         item.leftOutOf = sharedGangName(object.root(), toolbox_);
+      }
       return nullptr;
     }
     if (kind == nullptr) {
@@ -61,7 +62,6 @@ class StreamPlanner {
     }
     item.isWorkload = true;
     item.wasRendered = record.has_value();
-
     return kind;
   }
 
@@ -79,14 +79,15 @@ class StreamPlanner {
     }
 
     Deferred work{{&item}};
-    if (kind->read == readPod) work.sharedName = sharedGangName(object.root(), toolbox_);
+    if (kind->mayBeLoose) work.sharedName = sharedGangName(object.root(), toolbox_);
     if (!work.sharedName.empty()) {
       work.pods.push_back(std::move(object));
       return work;
     }
     work.intake = std::make_unique<Intake>(admit(kind->read(std::move(object)), toolbox_));
-    if (!work.intake->userGroup.empty() || work.intake->workload.naming != Workload::Naming::fixed)
+    if (!work.intake->userGroup.empty() || work.intake->workload.naming != Workload::Naming::fixed) {
       return work;
+    }
     finish(work);
     return std::nullopt;
   }

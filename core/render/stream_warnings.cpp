@@ -49,8 +49,9 @@ void warnOfPartedGroups(const Items& items, Warnings& warnings) {
 void warnOfEarlierOutput(const Items& items, std::set<std::string_view> settled, const std::string& scheduler,
                          Warnings& warnings) {
   for (const Item* item : items) {
-    if (item->madeFor.empty() || item->madeUnder == scheduler || !settled.insert(item->madeFor).second)
+    if (item->madeFor.empty() || item->madeUnder == scheduler || !settled.insert(item->madeFor).second) {
       continue;
+    }
     warnings.push_back(item->origin.warning(
         fmt::format("is gangline's output for {}, and stays so; to change that, render what it was made from",
                     item->madeUnder)));

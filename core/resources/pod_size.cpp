@@ -16,8 +16,9 @@ Quantity readAmount(const Field& field) {
   const std::string text = plainText(field.json());
   try {
     const auto amount = Quantity::parse(trim(text));
-    if (!amount)
+    if (!amount) {
       field.fail(fmt::format("{} is not a quantity; write it like 500m, 2, 1.5Gi or 4G", inQuotes(text)));
+    }
     if (*amount < Quantity()) field.fail(fmt::format("{} is negative; ask for zero or more", inQuotes(text)));
     return amount->roundedToMilli();
   } catch (const std::overflow_error&) {
@@ -28,8 +29,9 @@ Quantity readAmount(const Field& field) {
 ResourceList readAmounts(const Field& mapping) {
   ResourceList amounts;
   // Kubernetes reads a null amount as zero, which keeps the limit from standing in for it.
-  for (const auto& field : mapping.members())
+  for (const auto& field : mapping.members()) {
     amounts.set(field.key(), field ? readAmount(field) : Quantity());
+  }
   return amounts;
 }
 
@@ -83,8 +85,9 @@ void apply(PodSize& size, Term term) {
 
 PodSize sizeOfSpec(const Field& spec) {
   PodSize size;
-  for (const auto& container : spec["containers"].elements())
+  for (const auto& container : spec["containers"].elements()) {
     apply(size, containerTerm("container", container));
+  }
 
   // An init container runs alone, but for the sidecars that were started before it.
   ResourceList sidecars;
@@ -104,8 +107,9 @@ PodSize sizeOfSpec(const Field& spec) {
   for (auto& peak : initPeaks) apply(size, std::move(peak));
 
   if (const Field resources = spec["resources"]) apply(size, podLevelTerm(resources, size.requests));
-  if (const Field overhead = spec["overhead"])
+  if (const Field overhead = spec["overhead"]) {
     apply(size, {Term::Effect::add, "overhead", readAmounts(overhead)});
+  }
   return size;
 }
 

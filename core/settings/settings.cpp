@@ -75,8 +75,9 @@ FieldPath readKey(std::string_view key) {
 }
 
 Json readList(std::string_view text) {
-  if (text.find_first_of("[{") == 0 && text.find_last_of("]}") == text.size() - 1)
+  if (text.find_first_of("[{") == 0 && text.find_last_of("]}") == text.size() - 1) {
     text = text.substr(1, text.size() - 2);
+  }
   Json list = Json::array();
   for (const auto& element : split(text, ',')) {
     if (!trim(element).empty()) list.push_back(trim(element));
@@ -111,12 +112,14 @@ std::string utf8(std::string text, const char* flag) {
 }
 
 void overlayFlags(Settings& settings, const Options& options) {
-  for (const auto& assignment : options.set)
+  for (const auto& assignment : options.set) {
     overlay(settings, readAssignment(utf8(assignment, "--set")).root(), {"", true});
+  }
   if (!options.scheduler.empty()) settings.scheduler.flag = options.scheduler;
   if (!options.queue.empty()) settings.queue.flag = utf8(options.queue, "--queue");
-  if (!options.priorityClass.empty())
+  if (!options.priorityClass.empty()) {
     settings.priorityClass.flag = utf8(options.priorityClass, "--priority-class");
+  }
   for (const auto& step : options.steps) {
     if (std::ranges::count(settings.steps, step) == 0) settings.steps.push_back(step);
   }

@@ -31,8 +31,9 @@ struct MyScheduler : Scheduler {
   }
 
   [[nodiscard]] Guarantee guarantee(const Context& context) const override {
-    if (context.gang.minMember() < context.gang.members())
+    if (context.gang.minMember() < context.gang.members()) {
       return {Guarantee::Level::none, "nothing is held for later pods"};
+    }
     return {Guarantee::Level::whole, "no pod is bound until all fit"};
   }
 };

@@ -86,10 +86,12 @@ void checkPodGroup(const Context& context) {
   const auto roles = static_cast<std::size_t>(
       std::ranges::count_if(gang.roles, [](const Role& role) { return role.minAvailable > 0; }));
   const std::string has = "the group has " + std::to_string(roles) + " roles, and Kueue ";
-  if (roles > mostRoles)
+  if (roles > mostRoles) {
     throw Refusal(has + "takes " + std::to_string(mostRoles) + "; give more of the pods the same shape");
-  if (roles > mostRolesInOldReleases)
+  }
+  if (roles > mostRolesInOldReleases) {
     context.warn(has + "before 0.19 may take only " + std::to_string(mostRolesInOldReleases));
+  }
   if (const int count = statedCount(gang); count > 0 && count < gang.replicas()) {
     throw Refusal(std::string(countKey) + " is " + std::to_string(count) +
                   ", so Kueue would delete some of these " + std::to_string(gang.replicas()) +
@@ -118,9 +120,10 @@ class Kueue : public Scheduler {
 
   void check(const Context& context) const override {
     const Gang& gang = context.gang;
-    if (gang.queue.empty())
+    if (gang.queue.empty()) {
       throw Refusal(
           "there is no queue, and without one the pods would run unqueued; name a LocalQueue with --queue");
+    }
     for (const std::string& name : {gang.queue, gang.priorityClass, gang.group}) {
       if (name.empty() || (gangline::isLabelValue(name) && gangline::isDnsSubdomain(name))) continue;
       throw Refusal("\"" + name +
@@ -139,8 +142,9 @@ class Kueue : public Scheduler {
     if (!gang.schedulerName.empty()) pods.setDefault(spec("schedulerName"), gang.schedulerName);
     if (modeOf(gang) == Mode::wholeObject) return;
     enqueue(gang, pods);
-    if (modeOf(gang) == Mode::podGroup && (gang.replicas() > 1 || gang.userGroup))
+    if (modeOf(gang) == Mode::podGroup && (gang.replicas() > 1 || gang.userGroup)) {
       formGroups(gang, role, pods);
+    }
   }
 
   void decorateWorkload(const Context& context, const Editor& workload) const override {

@@ -44,8 +44,9 @@ std::string faultOfTemplate(const Json& given) {
     const std::string& key = entry.key();
     const bool isType = (key == "apiVersion" && entry.value() == apiVersion) ||
                         (key == "kind" && entry.value() == "PodGroup");
-    if (isType || ((key == "metadata" || key == "spec" || key == "status") && isMapping(entry.value())))
+    if (isType || ((key == "metadata" || key == "spec" || key == "status") && isMapping(entry.value()))) {
       continue;
+    }
     return "must be a " + std::string(apiVersion) + " PodGroup, or its `metadata` and `spec`; check `" + key +
            "`";
   }
@@ -55,8 +56,9 @@ std::string faultOfTemplate(const Json& given) {
     return "metadata." + std::string(map) + " must map keys to strings; put the values in quotes";
   }
   for (const char* field : {"queue", "priorityClassName"}) {
-    if (!isText(valueAt(given, spec(field))))
+    if (!isText(valueAt(given, spec(field)))) {
       return "spec." + std::string(field) + " must be a string; put it in quotes";
+    }
   }
   return "";
 }
@@ -99,8 +101,9 @@ Guarantee guaranteeOfUserGroup(const Gang& gang, const UserGroup& group) {
   const int minMember = stated.is_number_integer() ? stated.get<int>() : 0;
   const std::string has = name + " has minMember " + std::to_string(minMember);
   int firstPods = 0;
-  for (const auto& role : gang.roles)
+  for (const auto& role : gang.roles) {
     firstPods += role.firstWave < role.minAvailable ? role.firstWave : role.replicas;
+  }
   if (minMember > firstPods && group.otherMembers == 0) {
     return {Level::none, has + ", but the workload starts with " + std::to_string(firstPods) +
                              ", so it waits for other pods to join"};
@@ -128,8 +131,9 @@ class Volcano : public Scheduler {
 
   void checkOptions(const Json& options) const override {
     if (!options.contains(templateOption)) return;
-    if (const std::string fault = faultOfTemplate(options[templateOption]); !fault.empty())
+    if (const std::string fault = faultOfTemplate(options[templateOption]); !fault.empty()) {
       throw Refusal(fault, templateOption);
+    }
   }
 
   void check(const Context& context) const override {
@@ -145,8 +149,9 @@ class Volcano : public Scheduler {
     if (gang.userGroup && gang.userGroup->object.is_object()) {
       std::string queue = textAt(gang.userGroup->object, spec("queue"));
       if (queue.empty()) queue = "default";
-      if (!gang.queue.empty() && queue != gang.queue)
+      if (!gang.queue.empty() && queue != gang.queue) {
         context.warn("your PodGroup's queue " + queue + " beats " + gang.queue);
+      }
       context.reportQueue(queue);
     }
   }
@@ -184,16 +189,18 @@ class Volcano : public Scheduler {
     }
     if (gang.userGroup) return guaranteeOfUserGroup(gang, *gang.userGroup);
     if (gang.minMember() < gang.members()) {
-      if (!reservesResources(gang))
+      if (!reservesResources(gang)) {
         return {Level::none, "the later pods request no resources, so Volcano sets nothing aside for them"};
+      }
       return {Level::quota,
               "Volcano admits the first pods only when the queue has room for all, but holds no nodes for "
               "the later ones"};
     }
     std::string reason = "Volcano binds no pod until " + std::to_string(gang.minMember()) + " fit";
     if (leavesGroupToController(gang)) reason += "; its controller makes a PodGroup for each run";
-    if (gang.lifetime == Lifetime::service)
+    if (gang.lifetime == Lifetime::service) {
       reason += "; while those run, a rollout's new pods are bound one by one";
+    }
     return {Level::whole, reason};
   }
 };

@@ -37,8 +37,9 @@ inline bool meets(const Gang& gang, const Role& role, const Json& wanted) {
   const Json& value = valueAt(role.pod, label(key));
   // Controllers add labels that hold the workload's name, such as batch.kubernetes.io/job-name.
   const bool addedLater = value.is_null() && key.ends_with("-name");
-  if (operation == "Exists" || operation == "DoesNotExist")
+  if (operation == "Exists" || operation == "DoesNotExist") {
     return (addedLater || !value.is_null()) == (operation == "Exists");
+  }
   return lists(values, addedLater ? Json(gang.name) : value) == (operation == "In");
 }
 
@@ -88,8 +89,9 @@ inline bool aimAtPlaceholders(Json& list, const Path& within, bool avoids, const
 inline bool aimRules(Json& group, const Gang& gang) {
   bool changed = false;
   const auto aim = [&](const Path& list, const Path& within, bool avoids) {
-    if (valueAt(group, list).is_array() && aimAtPlaceholders(group[list], within, avoids, gang))
+    if (valueAt(group, list).is_array() && aimAtPlaceholders(group[list], within, avoids, gang)) {
       changed = true;
+    }
   };
   aim(Path("/topologySpreadConstraints"), Path(), false);
   for (const std::string sort : {"podAffinity", "podAntiAffinity"}) {

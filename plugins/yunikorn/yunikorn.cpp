@@ -34,9 +34,10 @@ std::string parametersOf(const Context& context) {
       timeoutOption, context.gang.lifetime == Lifetime::service ? tenYears : usualTimeout);
   auto stated = context.gang.valuesOf(annotation(parametersKey));
   stated.erase("");
-  if (stated.size() > 1)
+  if (stated.size() > 1) {
     throw Refusal(std::string(parametersKey) +
                   " differs between the pods, and only one counts; make them agree");
+  }
   std::string text = stated.empty() ? "" : *stated.begin();
   const auto complete = [&](const std::string& key, const std::string& value) {
     if (text.find(key + "=") == std::string::npos) text += (text.empty() ? "" : " ") + key + "=" + value;
@@ -57,9 +58,10 @@ std::optional<std::string> whyNoTaskGroups(const Gang& gang) {
   if (gang.members() == 0) return "it needs no pods";
   if (!gang.userGroup) return std::nullopt;
   if (hasTaskGroups(gang)) return "the task groups are your own, so their sizes are unchecked";
-  if (gang.userGroup->otherMembers > 0)
+  if (gang.userGroup->otherMembers > 0) {
     return "other workloads have the application id " + gang.group +
            ", and only the first pod's task groups count";
+  }
   // Its first 28 characters go into the placeholders' names.
   if (!gangline::isLabelValue(gang.group) ||
       !gangline::isDnsSubdomain("tg-" + gang.group.substr(0, 28) + "-x")) {
@@ -99,11 +101,13 @@ class YuniKorn : public Scheduler {
           "application ids are cluster-wide, so this output would be one application in every namespace; "
           "name one with -n");
     }
-    if (gang.schedulerName != "yunikorn")
+    if (gang.schedulerName != "yunikorn") {
       context.warn("a released YuniKorn takes only pods whose schedulerName is yunikorn");
+    }
     if (whyNoTaskGroups(gang)) return;
-    if (hasTaskGroups(gang))
+    if (hasTaskGroups(gang)) {
       context.warn("the manifest's task groups are replaced; to keep them, give it an application id too");
+    }
     const bool timesOut = parametersOf(context).find(std::to_string(tenYears)) == std::string::npos;
     if (gang.lifetime == Lifetime::service && timesOut && isHard(context)) {
       context.warn(
@@ -134,10 +138,11 @@ class YuniKorn : public Scheduler {
               "all runs have one application id, so a run that starts before the last has been over for 30 "
               "seconds is placed pod by pod"};
     }
-    if (!isHard(context))
+    if (!isHard(context)) {
       return {Level::none,
               "with the Soft style, YuniKorn places the pods one by one once the placeholders time out; use "
               "Hard"};
+    }
     std::string reason =
         "YuniKorn starts no pod until placeholders hold nodes for " + std::to_string(gang.members());
     reason += gang.lifetime == Lifetime::service ? "; a rollout's new pods are placed one by one"

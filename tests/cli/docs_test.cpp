@@ -51,8 +51,9 @@ TEST_CASE("the table of guarantees is what the plugins say") {
   };
   for (const auto& workload : workloads) {
     Words cells = {workload.first};
-    for (const auto& scheduler : shippedSchedulers())
+    for (const auto& scheduler : shippedSchedulers()) {
       cells.push_back(at(explain(workload.second, under(scheduler)), "/guarantee"));
+    }
     CHECK_MESSAGE((page == Has{"| " + join(cells, " | ") + " |"}), join(cells));
   }
 }

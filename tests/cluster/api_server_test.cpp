@@ -12,8 +12,9 @@ Rendered everything(const std::string& scheduler, const Words& flags = {}) {
       "topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, "
       "labelSelector: {}}]";
   std::string input = application({"name: a", "name: b, replicas: 3, minAvailable: 2"});
-  for (const char* kind : {"Job", "CronJob", "Deployment", "ReplicaSet", "StatefulSet", "Pod"})
+  for (const char* kind : {"Job", "CronJob", "Deployment", "ReplicaSet", "StatefulSet", "Pod"}) {
     input += Manifest{.kind = kind, .podSpec = spread};
+  }
   input += Manifest{.kind = "Deployment", .spec = "replicas: 0", .name = "idle"};
   input += Manifest{.spec = "parallelism: 3, suspend: true",
                     .metadata = "annotations: {gangline.dev/min-available: '2'}",

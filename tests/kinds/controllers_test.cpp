@@ -143,8 +143,9 @@ TEST_CASE("ownerless pods that share a label are one gang") {
   }
   SUBCASE("of a limited number of shapes") {
     std::string many;
-    for (int i = 0; i <= 100; ++i)
+    for (int i = 0; i <= 100; ++i) {
       many += pod("p" + std::to_string(i), member, "overhead: {cpu: " + std::to_string(i) + "}");
+    }
     CHECK(refusal(many, under("volcano")) == Has{"more than 100 shapes"});
   }
   SUBCASE("and the label joins no controller to them") {

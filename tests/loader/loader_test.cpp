@@ -60,16 +60,18 @@ TEST_CASE("the first folder wins, and only selected plugins are loaded") {
   const Outcome list = gangline(Words{"plugins", "list"} + folder);
   CHECK(list.status == 0);
   for (const char* part :
-       {"Never loaded", "shadowed", "garbled.yaml:1: not valid YAML", "kueue.so", "yunikorn.so"})
+       {"Never loaded", "shadowed", "garbled.yaml:1: not valid YAML", "kueue.so", "yunikorn.so"}) {
     CHECK(list.out == Has{part});
+  }
   CHECK(at(Json::parse(gangline(Words{"plugins", "list", "-o", "json"} + folder).out), "/0/name") ==
         "broken");
 }
 
 TEST_CASE("an unknown plugin lists those found and the folders searched") {
   const std::string error = refusal("", {"--scheduler", "volcan", "--plugin-dir", "/nowhere"});
-  for (const char* part : {"did you mean \"volcano\"?", "found: kueue, volcano, yunikorn", "/nowhere, "})
+  for (const char* part : {"did you mean \"volcano\"?", "found: kueue, volcano, yunikorn", "/nowhere, "}) {
     CHECK(error == Has{part});
+  }
   CHECK(refusal("", {"--scheduler", buildPath("plugins/volcano.so")}) == Has{"is not a plugin's name"});
 }
 
@@ -168,8 +170,9 @@ gang:
 
 TEST_CASE("steps run in order, the scheduler last, and a clash names both") {
   const TempDir dir;
-  for (const char* name : {"one.so", "two.so"})
+  for (const char* name : {"one.so", "two.so"}) {
     dir.write(name, readFile(buildPath("tests/fixtures/scripted.so")));
+  }
   const auto both = [&](const std::string& one, const std::string& two) {
     return render(Manifest{"Pod"}, under("volcano") + Words{"--plugin-dir", dir.path()} +
                                        answering(one, "one") + answering(two, "two"));

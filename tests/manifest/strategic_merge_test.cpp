@@ -96,14 +96,16 @@ Json anyPodPart(Dice& dice) {
     addList(dice, result, "envFrom", "prefix", "prefix");
     addList(dice, result, "resizePolicy", "resourceName", "restartPolicy");
     if (dice.oneIn(2)) result["resources"]["limits"][dice.pick({"cpu", "memory"})] = dice.pick({"1", "2"});
-    if (dice.oneIn(2))
+    if (dice.oneIn(2)) {
       result["resources"]["claims"] =
           someOf(dice, [](const std::string& id) { return Json::object({{"name", id}}); });
+    }
     return result;
   };
   Json spec = Json::object();
-  for (const char* field : {"containers", "initContainers", "ephemeralContainers"})
+  for (const char* field : {"containers", "initContainers", "ephemeralContainers"}) {
     spec[field] = someOf(dice, container);
+  }
   addList(dice, spec, "volumes", "name", "name");
   addList(dice, spec, "imagePullSecrets", "name", "name");
   addList(dice, spec, "schedulingGates", "name", "name");
@@ -143,8 +145,9 @@ TEST_CASE("property: every list of a pod merges as in kubectl, order included" *
     std::ranges::generate(pods, [&] { return merged(podWith("{}"), anyPodPart(dice)); });
     const auto expected = mergedByKubectl(pods, patch);
     REQUIRE(expected.size() == pods.size());
-    for (std::size_t i = 0; i < pods.size(); ++i)
+    for (std::size_t i = 0; i < pods.size(); ++i) {
       REQUIRE(canonical(merged(pods[i], patch)) == canonical(expected[i]));
+    }
   }
 }
 

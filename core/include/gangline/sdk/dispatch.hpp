@@ -33,8 +33,9 @@ inline Gang readGang(Json& from) {
   const std::string lifetime = from.at("lifetime");
   if (lifetime == "service") gang.lifetime = Lifetime::service;
   if (lifetime == "recurring") gang.lifetime = Lifetime::recurring;
-  if (Json& group = from["userGroup"]; group.is_object())
+  if (Json& group = from["userGroup"]; group.is_object()) {
     gang.userGroup = {std::move(group["object"]), group.at("otherMembers")};
+  }
   gang.workload = std::move(from["workload"]);
   gang.minResources = std::move(from["minResources"]);
   for (auto& role : from.at("roles")) gang.roles.push_back(readRole(role));
@@ -78,8 +79,9 @@ Json plan(const Plugin& plugin, Json request) {
 
   const Decorator& decorator = plugin;
   decorator.check(context);
-  for (const auto& role : context.gang.roles)
+  for (const auto& role : context.gang.roles) {
     decorator.decorate(context, role, {edits, Json::object({{"role", role.name}})});
+  }
   if constexpr (std::derived_from<Plugin, FeatureStep>) {
     const FeatureStep& step = plugin;
     step.decorateWorkload(context, {edits, Json::object()});

@@ -38,8 +38,9 @@ inline const Json& valueAt(const Json& object, const Path& path) {
       const Json& value = field.value();
       if (value.is_primitive() && step == "[" + field.key() + "=" +
                                               (value.is_string() ? value.get<std::string>() : value.dump()) +
-                                              "]")
+                                              "]") {
         return parent[index];
+      }
     }
   }
   return absent;
