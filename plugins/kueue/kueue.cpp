@@ -101,7 +101,7 @@ void checkPodGroup(const Context& context) {
     context.warn(
         "spare pods are admitted on their own, and can take quota that the gang is waiting for; give the "
         "queue quota for all " +
-        std::to_string(gang.replicas()) + " pods, or the StrictFIFO strategy");
+        std::to_string(gang.replicas()) + " pods, or drop the spares");
   }
   if (gang.userGroup && gang.userGroup->otherMembers > 0 && statedCount(gang) == 0) {
     throw Refusal("other workloads are in the group " + gang.group + " too; state its size in " + countKey);
