@@ -17,6 +17,7 @@ subdir('core')
 subdir('plugins')
 subdir('cli')
 if get_option('tests')
+  subdir('examples/embedding')
   subdir('examples/plugins')
   subdir('tests')
 endif

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "gangline/options.hpp"
+#include "gangline/launcher.hpp"
 
 namespace gangline::cli {
 
-enum ExitCode { success = 0, failure = 1, badInput = 2 };
+enum ExitCode { success = 0, failure = 1, badInput = 2, answerIsNo = 3 };
 
 /// What the command line says.
 struct Arguments {
@@ -16,11 +16,24 @@ struct Arguments {
   bool recursive = false;
   bool strict = false;
   std::string output;
+
+  ClusterOptions cluster;
+  std::vector<std::string> names;
+  DryRun dryRun = DryRun::none;
+  bool skipChecks = false;
+  bool wait = false;
+  std::chrono::milliseconds timeout = DeleteOptions().timeout;
+  bool ignoreNotFound = false;
+  bool allNamespaces = false;
+  std::chrono::milliseconds grace = CollectOptions().grace;
 };
 
 // Each may throw Error.
 ExitCode render(const Arguments& arguments);
 ExitCode explain(const Arguments& arguments);
+ExitCode submit(const Arguments& arguments);
+ExitCode deleteGangs(const Arguments& arguments);
+ExitCode collectGarbage(const Arguments& arguments);
 ExitCode listPlugins(const Arguments& arguments);
 
 }  // namespace gangline::cli

@@ -7,6 +7,8 @@
 
 #include "commands.hpp"
 #include "gangline/error.hpp"
+#include "manifest/text.hpp"
+#include "system/clock.hpp"
 #include "terminal.hpp"
 
 namespace gangline::cli {
@@ -49,13 +51,18 @@ void addConfigFlags(CLI::App& command, Options& options) {
           "Any config key, such as plugins.yunikorn.gangSchedulingStyle=Soft; repeatable");
 }
 
-void addPlanningFlags(CLI::App& command, Arguments& arguments) {
-  Options& options = arguments.options;
+void addFileFlags(CLI::App& command, Arguments& arguments, const std::string& selectorHelp) {
   addList(command, "-f,--filename", arguments.files, "FILE",
-          "A file, a folder, or - for standard input (the default); repeatable");
+          "A file, a folder, or - for standard input; repeatable");
   command.add_flag("-R,--recursive", arguments.recursive, "Read subfolders too");
-  addValue(command, "-l,--selector", options.selector, "SELECTOR",
-           "Only workloads with these labels; the rest pass through");
+  addValue(command, "-l,--selector", arguments.options.selector, "SELECTOR", selectorHelp);
+}
+
+void addPlanningFlags(
+    CLI::App& command, Arguments& arguments,
+    const std::string& selectorHelp = "Only workloads with these labels; the rest pass through") {
+  Options& options = arguments.options;
+  addFileFlags(command, arguments, selectorHelp);
   addValue(command, "-n,--namespace", options.namespaceName, "NAME",
            "The namespace for workloads that name none");
   addValue(command, "--scheduler", options.scheduler, "NAME",
@@ -73,9 +80,109 @@ void addPlanningFlags(CLI::App& command, Arguments& arguments) {
   addConfigFlags(command, options);
 }
 
-void addOutputFlag(CLI::App& command, Arguments& arguments, const std::string& usual) {
-  addValue(command, "-o,--output", arguments.output, "FORMAT", usual + " (the default) or json")
-      ->check(CLI::IsMember({usual, std::string("json")}).description(""));
+void addOutputFlag(CLI::App& command, Arguments& arguments, const std::vector<std::string>& formats) {
+  addValue(command, "-o,--output", arguments.output, "FORMAT",
+           formats.front() + " (the default) or " + join({formats.begin() + 1, formats.end()}, " or "))
+      ->check(CLI::IsMember(formats).description(""));
+}
+
+CLI::Option* addDuration(CLI::App& command, const std::string& name, Duration& value,
+                         const std::string& help) {
+  const auto set = [&value, name](const std::string& text) {
+    const auto duration = parseDuration(text);
+    if (!duration)
+      throw Error({name + ": " + inQuotes(text) +
+                   " is not a duration of up to a year; write it like 30s, 5m or 1h30m"});
+    value = *duration;
+  };
+  return command.add_option_function<std::string>(name, set, help + "; default " + formatDuration(value))
+      ->type_name("DURATION")
+      ->take_last();
+}
+
+void addClusterFlags(CLI::App& command, Arguments& arguments, const std::string& dryRunHelp) {
+  // As in kubectl, its value comes only after `=`.
+  const auto setDryRun = [&arguments](const std::string& mode) {
+    const std::map<std::string, DryRun> modes = {{"none", DryRun::none},
+                                                 {"client", DryRun::client},
+                                                 {"server", DryRun::server},
+                                                 {"true", DryRun::client}};
+    if (!modes.contains(mode))
+      throw Error({"--dry-run: " + inQuotes(mode) + " is not allowed; use client, server or none"});
+    arguments.dryRun = modes.at(mode);
+  };
+  command.add_flag("--dry-run", dryRunHelp)->each(setDryRun);
+  ClusterOptions& cluster = arguments.cluster;
+  addValue(command, "--kubeconfig", cluster.kubeconfig, "FILE",
+           "Else $KUBECONFIG, ~/.kube/config, or the pod's service account");
+  addValue(command, "--context", cluster.context, "NAME", "The kubeconfig's context");
+  addDuration(command, "--request-timeout", cluster.requestTimeout, "For one request, or 0 for no limit");
+}
+
+void addWaitFlags(CLI::App& command, Arguments& arguments, const std::string& help) {
+  CLI::Option* wait = command.add_flag("--wait", arguments.wait, help);
+  addDuration(command, "--timeout", arguments.timeout, "For --wait, which then exits with 3")->needs(wait);
+}
+
+using Handler = ExitCode (*)(const Arguments&);
+
+/// Returns what each command does.
+std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& arguments) {
+  std::map<const CLI::App*, Handler> handlers;
+  const auto add = [&](CLI::App& parent, const char* name, Handler handler, const char* summary,
+                       const std::string& example) -> CLI::App& {
+    CLI::App* command = parent.add_subcommand(name, summary);
+    command->footer("Example:\n  gangline " + example + "\n");
+    handlers[command] = handler;
+    return *command;
+  };
+  Options& options = arguments.options;
+
+  CLI::App& rendering = add(app, "render", render, "Print the manifests with each workload made a gang",
+                            "render -f job.yaml --scheduler volcano --queue default | kubectl apply -f -");
+  addPlanningFlags(rendering, arguments);
+  addOutputFlag(rendering, arguments, {"yaml", "json"});
+
+  CLI::App& explaining = add(app, "explain", explain, "Show each gang's roles, sizes, steps and guarantee",
+                             "explain -f job.yaml --scheduler kueue --queue team");
+  addPlanningFlags(explaining, arguments);
+  addOutputFlag(explaining, arguments, {"text", "json"});
+
+  CLI::App& submitting =
+      add(app, "submit", submit, "Create each gang on the cluster whole, or leave nothing of it",
+          "submit -f job.yaml --scheduler volcano --queue default --wait");
+  addPlanningFlags(submitting, arguments, "Only objects with these labels");
+  addOutputFlag(submitting, arguments, {"text", "yaml", "json"});
+  addWaitFlags(submitting, arguments, "Wait until each gang's minimum is bound to nodes");
+  submitting.add_flag("--skip-checks", arguments.skipChecks,
+                      "Do not try the pods, the queue or the quota first");
+  addClusterFlags(submitting, arguments,
+                  "=client asks no cluster; =server has it check everything, and store nothing");
+
+  CLI::App& deleting =
+      add(app, "delete", deleteGangs, "Remove gangs, with all that was added for them", "delete train");
+  deleting.add_option("NAME", arguments.names, "A gang's name, or KIND/NAME")->type_name("");
+  addFileFlags(deleting, arguments, "With -f, only workloads with these labels");
+  addValue(deleting, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
+  deleting.add_flag("--ignore-not-found", arguments.ignoreNotFound, "A gang that is not there is no error");
+  addWaitFlags(deleting, arguments, "Wait until the pods are gone");
+  addClusterFlags(deleting, arguments, "Only print what would be deleted");
+  addConfigFlags(deleting, options);
+
+  CLI::App& collecting =
+      add(app, "gc", collectGarbage, "Release groups whose work has ended or never came", "gc -A --dry-run");
+  addValue(collecting, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
+  collecting.add_flag("-A,--all-namespaces", arguments.allNamespaces, "Look in every namespace");
+  addDuration(collecting, "--grace", arguments.grace, "Younger groups are left alone");
+  addClusterFlags(collecting, arguments, "Only print what would be released");
+  addConfigFlags(collecting, options);
+
+  CLI::App& plugins = *app.add_subcommand("plugins", "Work with plugins");
+  CLI::App& listing =
+      add(plugins, "list", listPlugins, "List the installed plugins, without loading them", "plugins list");
+  addConfigFlags(listing, options);
+  addOutputFlag(listing, arguments, {"text", "json"});
+  return handlers;
 }
 
 int run(int argc, char** argv) {
@@ -84,24 +191,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "gangline " GANGLINE_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
-
-  CLI::App& renderCommand =
-      *app.add_subcommand("render", "Print the manifests with each workload made a gang");
-  renderCommand.footer(
-      "Example:\n  gangline render -f job.yaml --scheduler volcano --queue default | kubectl apply -f -");
-  addPlanningFlags(renderCommand, arguments);
-  addOutputFlag(renderCommand, arguments, "yaml");
-
-  CLI::App& explainCommand =
-      *app.add_subcommand("explain", "Show each gang's roles, sizes, steps and guarantee");
-  explainCommand.footer("Example:\n  gangline explain -f job.yaml --scheduler kueue --queue team");
-  addPlanningFlags(explainCommand, arguments);
-  addOutputFlag(explainCommand, arguments, "text");
-
-  CLI::App& plugins = *app.add_subcommand("plugins", "Work with plugins");
-  CLI::App& listCommand = *plugins.add_subcommand("list", "List the installed plugins, without loading them");
-  addConfigFlags(listCommand, arguments.options);
-  addOutputFlag(listCommand, arguments, "text");
+  const auto handlers = addCommands(app, arguments);
 
   try {
     app.parse(argc, argv);
@@ -114,9 +204,9 @@ int run(int argc, char** argv) {
     arguments.options.fallbackPluginDirs.push_back(shipped);
   }
   arguments.options = withEnvironment(std::move(arguments.options));
-  if (renderCommand.parsed()) return render(arguments);
-  if (explainCommand.parsed()) return explain(arguments);
-  if (listCommand.parsed()) return listPlugins(arguments);
+  for (const auto& [command, handler] : handlers) {
+    if (command->parsed()) return handler(arguments);
+  }
   std::cerr << app.help();
   return badInput;
 }

@@ -13,7 +13,18 @@ endif
 
 gangline = executable(
   'gangline',
-  files('explain.cpp', 'main.cpp', 'plugins.cpp', 'render.cpp', 'terminal.cpp'),
+  files(
+    'delete.cpp',
+    'explain.cpp',
+    'gc.cpp',
+    'interruption.cpp',
+    'main.cpp',
+    'narrator.cpp',
+    'plugins.cpp',
+    'render.cpp',
+    'submit.cpp',
+    'terminal.cpp',
+  ),
   cpp_args: [
     '-DGANGLINE_VERSION="@0@"'.format(meson.project_version()),
     '-DGANGLINE_PLUGINS_FROM_BINDIR="@0@"'.format(plugins_from_bindir),

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <map>
 #include <system_error>
 #include <unistd.h>
@@ -10,13 +9,13 @@
 #include <fmt/core.h>
 
 #include "manifest/text.hpp"
+#include "system/variables.hpp"
 
 namespace gangline::cli {
 namespace {
 
 bool takesColour(std::FILE* stream) {
-  const char* noColour = std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): gangline never sets one.
-  return isatty(fileno(stream)) == 1 && (noColour == nullptr || *noColour == '\0');
+  return isatty(fileno(stream)) == 1 && environmentVariable("NO_COLOR").empty();
 }
 
 void say(std::string_view severity, Style style, const std::string& text) {
@@ -28,7 +27,7 @@ void printWarnings(const std::vector<Diagnostic>& warnings) {
   constexpr std::size_t mostAlike = 5;
   std::map<std::string_view, std::size_t> seen;
   for (const auto& warning : warnings) {
-    if (++seen[warning.message] <= mostAlike) say("warning:", Style::yellow, warning.describe());
+    if (++seen[warning.message] <= mostAlike) printWarning(warning);
   }
   for (const auto& [message, count] : seen) {
     if (count > mostAlike) {
@@ -71,15 +70,21 @@ std::vector<Source> readInput(const Arguments& arguments) {
 
 void printError(const Diagnostic& error) { say("error:", Style::red, error.describe()); }
 
+void printWarning(const Diagnostic& warning) { say("warning:", Style::yellow, warning.describe()); }
+
+void printData(std::string_view data) {
+  if (std::fwrite(data.data(), 1, data.size(), stdout) != data.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  }
+}
+
 ExitCode conclude(std::string_view data, const std::vector<Diagnostic>& warnings,
                   const Arguments& arguments) {
   printWarnings(warnings);
   if (arguments.strict && !warnings.empty()) {
     throw Error({"--strict, and " + counted(warnings.size(), "warning")});
   }
-  if (std::fwrite(data.data(), 1, data.size(), stdout) != data.size() || std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write the output");
-  }
+  printData(data);
   return success;
 }
 

@@ -24,6 +24,10 @@ std::string table(const std::vector<std::vector<std::string>>& rows, std::string
 std::vector<Source> readInput(const Arguments& arguments);
 
 void printError(const Diagnostic& error);
+void printWarning(const Diagnostic& warning);
+
+/// Throws if it cannot be written.
+void printData(std::string_view data);
 
 /// Prints the warnings and then the data; under `--strict`, if there are warnings, no data.
 ExitCode conclude(std::string_view data, const std::vector<Diagnostic>& warnings, const Arguments& arguments);

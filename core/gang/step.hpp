@@ -9,6 +9,7 @@
 #include "gangline/gang.hpp"
 #include "gangline/plan.hpp"
 #include "manifest/field_path.hpp"
+#include "manifest/object_id.hpp"
 
 namespace gangline {
 
@@ -43,10 +44,28 @@ struct Contribution {
   std::string queue = {};  ///< Where the gang really goes, if not to its own queue.
 };
 
-/// A pure function of the gang: built in, or a plugin.
+/// What the host has found out for a step about one object.
+struct Fact {
+  enum class State { unknown, missing, found };
+
+  ObjectId id;  ///< All empty for the dry run of the workload.
+  State state = State::unknown;
+  Json object = {};
+};
+
+/// What a step makes of the facts so far. While it needs more, its warnings are provisional.
+struct Inspection {
+  std::vector<ObjectId> needs;
+  std::vector<std::string> warnings;
+};
+
+/// Pure functions of the gang: built in, or a plugin.
 struct Step {
   std::string name;
   std::function<Contribution(const Gang&)> run;
+  /// Throws Error if the cluster is not ready for the planned gang. May be empty.
+  std::function<Inspection(const Gang&, const std::vector<Fact>&)> inspect = {};
+  std::string options = {};  ///< A plugin's, as canonical JSON.
 };
 
 }  // namespace gangline

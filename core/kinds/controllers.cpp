@@ -70,6 +70,13 @@ Workload readJobAt(Parsed object, const FieldPath& path) {
 
 Workload readJob(Parsed object) { return readJobAt(std::move(object), {}); }
 
+bool jobHasEnded(const Json& job) {
+  return std::ranges::any_of(listAt(job, {"status", "conditions"}), [](const Json& condition) {
+    const std::string_view type = textAt(condition, {"type"});
+    return (type == "Complete" || type == "Failed") && textAt(condition, {"status"}) == "True";
+  });
+}
+
 Workload readCronJob(Parsed object) {
   Workload workload = readJobAt(std::move(object), {"spec", "jobTemplate"});
   workload.gang.lifetime = Lifetime::recurring;

@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <array>
 
+#include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
 namespace {
 
 constexpr std::array<Kind, 7> kinds = {{
-    {"", "Pod", readPod, true, true},
+    {"", "Pod", readPod, true, true, podHasEnded},
     {"apps", "Deployment", readDeployment},
     {"apps", "ReplicaSet", readDeployment, true},
     {"apps", "StatefulSet", readStatefulSet},
     {"batch", "CronJob", readCronJob},
-    {"batch", "Job", readJob},
+    {.apiGroup = "batch", .name = "Job", .read = readJob, .hasEnded = jobHasEnded},
     {"gangline.dev", "Application", readApplication},
 }};
 
@@ -26,14 +27,6 @@ const Kind* lookUp(const Json& object) {
   return found == kinds.end() ? nullptr : found;
 }
 
-bool hasController(const Json& object) {
-  const Json* owners = find(object, {"metadata", "ownerReferences"});
-  return owners != nullptr && std::ranges::any_of(*owners, [](const Json& owner) {
-           const Json* controller = child(owner, "controller");
-           return controller != nullptr && *controller == true;
-         });
-}
-
 /// Spark and Flink take their pod templates in this form.
 bool isPodFragment(const Json& object) {
   return textAt(object, {"kind"}) == "Pod" && find(object, {"metadata", "name"}) == nullptr &&
@@ -41,17 +34,26 @@ bool isPodFragment(const Json& object) {
          find(object, {"spec", "containers"}) == nullptr;
 }
 
+}  // namespace
+
+std::span<const Kind> knownKinds() { return kinds; }
+
+bool hasEnded(const Json& object) {
+  const Kind* kind = lookUp(object);
+  return kind != nullptr && kind->hasEnded != nullptr && kind->hasEnded(object);
+}
+
+bool hasController(const Json& object) {
+  return std::ranges::any_of(listAt(object, {"metadata", "ownerReferences"}), [](const Json& owner) {
+    const Json* controller = child(owner, "controller");
+    return controller != nullptr && *controller == true;
+  });
+}
+
 bool holdsPods(const Json& value) {
   if (!value.is_structured()) return false;
   const Json* containers = child(value, "containers");
   return (containers != nullptr && containers->is_array()) || std::ranges::any_of(value, holdsPods);
-}
-
-}  // namespace
-
-std::string_view apiGroupOf(std::string_view apiVersion) {
-  const auto slash = apiVersion.find('/');
-  return slash == std::string_view::npos ? "" : apiVersion.substr(0, slash);
 }
 
 const Kind* findKind(const Json& object) {

@@ -78,6 +78,11 @@ Workload readPod(Parsed object) {
   return workload;
 }
 
+bool podHasEnded(const Json& pod) {
+  const std::string_view phase = textAt(pod, {"status", "phase"});
+  return phase == "Succeeded" || phase == "Failed";
+}
+
 Workload readLoosePods(std::vector<Parsed> pods, std::string name) {
   Workload workload = beginWorkload(std::move(pods.front()));
   for (std::size_t i = 1; i < pods.size(); ++i) {

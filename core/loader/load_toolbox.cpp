@@ -24,8 +24,7 @@ class Schedulers {
   const Scheduler& get(const std::string& name) {
     const std::scoped_lock lock(mutex_);
     if (const auto found = loaded_.find(name); found != loaded_.end()) return found->second;
-    LoadedPlugin plugin = loadPlugin(name, folders_.find(name), settings_);
-    return loaded_[name] = {std::move(plugin.step), std::move(plugin.scheduler).value_or(SchedulerTraits())};
+    return loaded_[name] = loadPlugin(name, folders_.find(name), settings_).calls;
   }
 
  private:
@@ -67,10 +66,10 @@ Toolbox loadToolbox(Settings settings) {
   }
   for (const auto& name : chosen.steps) {
     LoadedPlugin plugin = loadPlugin(name, folders.find(name), chosen);
-    if (plugin.scheduler) {
+    if (plugin.isScheduler) {
       throw Error({fmt::format("{0} is a scheduler, not a step; select it with --scheduler {0}", name)});
     }
-    toolbox.steps.push_back(std::move(plugin.step));
+    toolbox.steps.push_back(std::move(plugin.calls.step));
   }
 
   const auto schedulers = std::make_shared<Schedulers>(folders, chosen);

@@ -109,14 +109,26 @@ LoadedPlugin loadPlugin(const std::string& name, const std::filesystem::path& fi
   ResolvedOptions resolved;
   if (given != settings.pluginOptions.end()) resolved = resolveOptions(given->second, description.options);
   connection.blameOptionsOn(std::move(resolved.origins));
-  std::string options = resolved.values.dump();
+  const std::string options = resolved.values.dump();
   connection.ask("check", fmt::format(R"({{"options":{}}})", options), false, [](const Field&) {});
 
-  auto run = [connection = std::move(connection), options = std::move(options)](const Gang& gang) {
+  Scheduler calls;
+  calls.traits = description.scheduler.value_or(SchedulerTraits());
+  calls.step.name = name;
+  calls.step.options = canonicalText(resolved.values);
+  calls.step.run = [connection, options](const Gang& gang) {
     return connection.ask("plan", planRequest(gang, options), true,
                           [&](const Field& answer) { return readContribution(answer, gang); });
   };
-  return {{name, std::move(run)}, std::move(description.scheduler)};
+  calls.step.inspect = [connection, options](const Gang& gang, const std::vector<Fact>& facts) {
+    return connection.ask("inspect", inspectRequest(gang, options, facts), false,
+                          [&](const Field& answer) { return readInspection(answer, gang); });
+  };
+  calls.release = [connection, options](const std::string& namespaceName, const std::string& group) {
+    return connection.ask("release", releaseRequest(namespaceName, group, options), false,
+                          [&](const Field& answer) { return readRelease(answer, namespaceName); });
+  };
+  return {std::move(calls), description.scheduler.has_value()};
 }
 
 }  // namespace gangline

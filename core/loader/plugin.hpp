@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 
 #include "pipeline/toolbox.hpp"
@@ -9,8 +8,8 @@
 namespace gangline {
 
 struct LoadedPlugin {
-  Step step;  ///< Keeps the library loaded.
-  std::optional<SchedulerTraits> scheduler;
+  Scheduler calls;  ///< They keep the library loaded. Of a mere step, only `step` means anything.
+  bool isScheduler = false;
 };
 
 /// Loads the file, has it check its options, and makes a step of it.

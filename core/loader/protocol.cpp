@@ -1,6 +1,7 @@
 #include "loader/protocol.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <set>
 
@@ -101,6 +102,7 @@ std::string textOf(const Gang& gang) {
       .with("namespace", gang.namespaceName)
       .with("group", gang.group)
       .raw("userGroup", gang.userGroup ? textOf(*gang.userGroup) : "null")
+      .with("groupApiVersion", gang.groupApiVersion)
       .with("schedulerName", gang.schedulerName)
       .with("queue", gang.queue)
       .with("priorityClass", gang.priorityClass)
@@ -179,6 +181,16 @@ Guarantee readGuarantee(const Field& field) {
   return guarantee;
 }
 
+/// A plugin reaches no namespace but the gang's.
+std::vector<ObjectId> readReferences(const Field& list, const std::string& namespaceName) {
+  std::vector<ObjectId> ids;
+  for (const auto& entry : list.elements()) {
+    ids.push_back({entry["apiGroup"].text(), entry["kind"].requiredText(), namespaceName,
+                   entry["name"].requiredText()});
+  }
+  return ids;
+}
+
 }  // namespace
 
 PluginDescription readDescription(const Field& answer) {
@@ -195,6 +207,7 @@ PluginDescription readDescription(const Field& answer) {
         .groupFields = readPaths(scheduler["groupFields"]),
         .groupApiGroup = scheduler["groupApiGroup"].text(),
         .groupKind = scheduler["groupKind"].text(),
+        .groupVersions = scheduler["groupVersions"].texts(),
     };
   }
   return description;
@@ -213,6 +226,36 @@ Contribution readContribution(const Field& answer, const Gang& gang) {
   if (const Field guarantee = answer["guarantee"]) result.guarantee = readGuarantee(guarantee);
   result.queue = answer["queue"].text();
   return result;
+}
+
+std::string inspectRequest(const Gang& gang, std::string_view options, const std::vector<Fact>& facts) {
+  constexpr std::array stateNames = {"unknown", "missing", "found"};
+  Json cluster = {{"objects", Json::array()}};
+  for (const auto& [id, state, object] : facts) {
+    Json fact = {{"state", stateNames.at(static_cast<std::size_t>(state))}, {"object", object}};
+    if (id == ObjectId()) {
+      cluster["dryRun"] = std::move(fact);
+    } else {
+      fact.update({{"apiGroup", id.apiGroup}, {"kind", id.kind}, {"name", id.name}});
+      cluster["objects"].push_back(std::move(fact));
+    }
+  }
+  return ObjectText().raw("options", options).raw("gang", textOf(gang)).with("cluster", cluster).end();
+}
+
+Inspection readInspection(const Field& answer, const Gang& gang) {
+  Inspection inspection{readReferences(answer["needs"], gang.namespaceName), answer["warnings"].texts()};
+  if (answer["needsDryRun"].boolean().value_or(false)) inspection.needs.emplace_back();
+  return inspection;
+}
+
+std::string releaseRequest(const std::string& namespaceName, const std::string& group,
+                           std::string_view options) {
+  return ObjectText().raw("options", options).with("namespace", namespaceName).with("group", group).end();
+}
+
+Release readRelease(const Field& answer, const std::string& namespaceName) {
+  return {readReferences(answer["objects"], namespaceName), answer["finalizers"].texts()};
 }
 
 }  // namespace gangline

@@ -31,4 +31,11 @@ std::string planRequest(const Gang& gang, std::string_view options);
 
 Contribution readContribution(const Field& answer, const Gang& gang);
 
+std::string inspectRequest(const Gang& gang, std::string_view options, const std::vector<Fact>& facts);
+Inspection readInspection(const Field& answer, const Gang& gang);
+
+std::string releaseRequest(const std::string& namespaceName, const std::string& group,
+                           std::string_view options);
+Release readRelease(const Field& answer, const std::string& namespaceName);
+
 }  // namespace gangline

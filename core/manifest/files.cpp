@@ -37,14 +37,6 @@ std::string readAll(std::FILE* stream, const std::string& name, std::uintmax_t e
   return text;
 }
 
-Source readFile(const fs::path& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) throwErrno();
-  return {.name = path,
-          .text = readAll(file.get(), path, fs::is_regular_file(path) ? fs::file_size(path) : 0),
-          .folder = path.has_parent_path() ? path.parent_path() : "."};
-}
-
 std::vector<fs::path> manifestsIn(const fs::path& folder, bool recursive) {
   std::vector<fs::path> files;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
@@ -63,6 +55,14 @@ std::vector<fs::path> manifestsIn(const fs::path& folder, bool recursive) {
 
 }  // namespace
 
+Source readSource(const fs::path& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throwErrno();
+  return {.name = path,
+          .text = readAll(file.get(), path, fs::is_regular_file(path) ? fs::file_size(path) : 0),
+          .folder = path.has_parent_path() ? path.parent_path() : "."};
+}
+
 std::vector<Source> readSources(const std::vector<std::string>& paths, bool recursive) {
   std::vector<Source> sources;
   for (const auto& path : paths) {
@@ -75,7 +75,7 @@ std::vector<Source> readSources(const std::vector<std::string>& paths, bool recu
       for (const auto& file :
            fs::is_directory(path) ? manifestsIn(path, recursive) : std::vector<fs::path>{path}) {
         reading = file;
-        sources.push_back(readFile(file));
+        sources.push_back(readSource(file));
       }
     } catch (const std::system_error& error) {
       throw Error({"cannot be read: " + error.code().message(), reading});
@@ -100,7 +100,7 @@ Parsed parseSingle(Source source) {
 
 Parsed readParsedFile(const fs::path& path, const Origin& namedBy) {
   try {
-    return parseSingle(readFile(path));
+    return parseSingle(readSource(path));
   } catch (const std::system_error& error) {
     throw namedBy.error(fmt::format("cannot read {}: {}", path.string(), error.code().message()));
   }

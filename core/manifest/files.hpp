@@ -8,6 +8,9 @@
 
 namespace gangline {
 
+/// Throws std::system_error, so that the caller can say what the file was for.
+Source readSource(const std::filesystem::path& path);
+
 /// Reads a source that holds one value, such as a config or a template.
 Parsed parseSingle(Source source);
 

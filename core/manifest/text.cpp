@@ -51,6 +51,12 @@ std::string inQuotes(std::string_view text) {
                      text.size() > longestQuote ? "..." : "");
 }
 
+std::string lowerCase(std::string text) {
+  std::ranges::transform(text, text.begin(),
+                         [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
+  return text;
+}
+
 int countLines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
 
 std::string_view trim(std::string_view text) {

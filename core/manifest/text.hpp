@@ -15,6 +15,9 @@ std::string printable(std::string_view text);
 /// The start of `text` in quotes, for a message.
 std::string inQuotes(std::string_view text);
 
+/// Of ASCII letters only.
+std::string lowerCase(std::string text);
+
 int countLines(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);

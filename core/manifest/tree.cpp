@@ -111,6 +111,12 @@ std::string_view textAt(const Json& root, const FieldPath& path) {
   return node->get_ref<const std::string&>();
 }
 
+const Json& listAt(const Json& root, const FieldPath& path) {
+  static const Json none = Json::array();
+  const Json* value = find(root, path);
+  return value != nullptr && value->is_array() ? *value : none;
+}
+
 Json& member(Json& mapping, std::string_view key) {
   if (mapping.is_null()) mapping = Json::object();
   auto& members = mapping.get_ref<Json::object_t&>();

@@ -21,6 +21,10 @@ Json* find(Json& root, const FieldPath& path);
 /// The string at `path`; empty if there is anything else.
 std::string_view textAt(const Json& root, const FieldPath& path);
 
+/// The list at `path`; an empty one if there is anything else.
+const Json& listAt(const Json& root, const FieldPath& path);
+const Json& listAt(Json&& root, const FieldPath& path) = delete;
+
 /// The member `key` of a mapping, added as null if absent. Unlike `operator[]`, it copies no siblings.
 Json& member(Json& mapping, std::string_view key);
 

@@ -118,6 +118,19 @@ StepReport removeRivals(Workload& workload, const Scheduler& selected, const Too
   return report;
 }
 
+void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox) {
+  for (const auto& field : scheduler.traits.groupFields) erase(pod, field);
+  const auto marks = std::ranges::find(toolbox.marks, scheduler.step.name, &SchedulerMarks::plugin);
+  if (marks == toolbox.marks.end()) return;
+  for (const char* map : {"labels", "annotations"}) {
+    Json* entries = find(pod, {"metadata", map});
+    if (entries == nullptr) continue;
+    for (auto entry = entries->begin(); entry != entries->end();) {
+      entry = hasKey(*marks, entry.key()) ? entries->erase(entry) : std::next(entry);
+    }
+  }
+}
+
 std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox) {
   for (const auto& marks : toolbox.marks) {
     for (const auto& key : marks.groupKeys) {

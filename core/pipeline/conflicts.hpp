@@ -13,6 +13,9 @@ namespace gangline {
 /// instead, and says which they were.
 StepReport removeRivals(Workload& workload, const Scheduler& selected, const Toolbox& toolbox);
 
+/// Takes from a pod all by which the scheduler would know it as a member of a group or a queue.
+void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox);
+
 /// The group that a pod names for any installed scheduler that it is meant for; empty if none.
 std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox);
 

@@ -4,7 +4,6 @@
 
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
-#include "kinds/kinds.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
@@ -23,6 +22,10 @@ Contribution labelPods(const Gang& gang) {
 }
 
 }  // namespace
+
+ObjectId workloadOf(const Gang& gang) {
+  return {std::string(apiGroupOf(gang.apiVersion)), gang.kind, gang.namespaceName, gang.name};
+}
 
 std::string groupNameFor(const Workload& workload, std::string_view runId, int ordinal) {
   // Changing this renames the group of every workload that is rendered again, and a Job's pod template

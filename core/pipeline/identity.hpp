@@ -4,8 +4,12 @@
 
 #include "gang/step.hpp"
 #include "kinds/workload.hpp"
+#include "manifest/object_id.hpp"
 
 namespace gangline {
+
+/// What the gang stands for. Loose pods count as one Pod of their gang's name.
+ObjectId workloadOf(const Gang& gang);
 
 /// A DNS label that differs between kinds, namespaces, names and runs. `ordinal` tells apart workloads
 /// of one input that have the same `generateName`.

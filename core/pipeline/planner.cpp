@@ -8,7 +8,7 @@
 
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
-#include "kinds/kinds.hpp"
+#include "manifest/object_id.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/conflicts.hpp"
@@ -21,13 +21,14 @@ namespace {
 
 class Planner {
  public:
-  Planner(Intake& intake, const Toolbox& toolbox, bool reportSteps)
-      : intake_(intake),
+  Planner(PlanRequest& request, const Toolbox& toolbox)
+      : intake_(request.intake),
+        circumstances_(request.circumstances),
         toolbox_(toolbox),
-        workload_(intake.workload),
+        workload_(intake_.workload),
         gang_(workload_.gang),
         draft_(workload_),
-        reportSteps_(reportSteps) {}
+        reportSteps_(request.reportSteps) {}
 
   /// The whole pipeline. The scheduler is last, so that it sees final sizes.
   Plan run() {
@@ -36,10 +37,11 @@ class Planner {
     }
     for (const auto& podTemplate : toolbox_.podTemplates) draft_.merge(podTemplate);
     followOverrides();
-    if (intake_.scheduler != nullptr || workload_.createsPods) draft_.run(identityStep());
+    if (intake_.scheduler != nullptr || workload_.createsPods || circumstances_) draft_.run(identityStep());
     for (const auto& step : workload_.steps) draft_.run(step);
     for (const auto& step : toolbox_.steps) draft_.run(step);
     followOverrides();
+    takeTrueSizes();
     Guarantee guarantee = {Guarantee::Level::none, "no scheduler plugin is selected"};
     if (intake_.scheduler != nullptr) guarantee = schedule(*intake_.scheduler);
     draft_.checkSelector();
@@ -58,7 +60,19 @@ class Planner {
     }
   }
 
+  void takeTrueSizes() {
+    if (!circumstances_) return;
+    for (std::size_t role = 0; role < circumstances_->sizes.size(); ++role) {
+      if (const auto& size = circumstances_->sizes[role]) gang_.roles[role].size = *size;
+    }
+  }
+
   Guarantee schedule(const Scheduler& scheduler) {
+    if (const SchedulerTraits& traits = scheduler.traits; !traits.groupVersions.empty()) {
+      const bool isChosen = circumstances_ && !circumstances_->groupVersion.empty();
+      gang_.groupApiVersion =
+          traits.apiVersionOf(isChosen ? circumstances_->groupVersion : traits.groupVersions.front());
+    }
     const Contribution verdict = draft_.run(scheduler.step);
     if (!verdict.queue.empty()) gang_.queue = verdict.queue;
     Guarantee guarantee = verdict.guarantee.value_or(
@@ -120,9 +134,8 @@ class Planner {
   }
 
   void claim(Json& object, Record record, std::string createdBy) const {
-    const std::string_view apiGroup = apiGroupOf(gang_.apiVersion);
     record.createdBy = std::move(createdBy);
-    record.workload = fmt::format("{}{}{}/{}", gang_.kind, apiGroup.empty() ? "" : ".", apiGroup, gang_.name);
+    record.workload = workloadOf(gang_).reference();
     placeInNamespace(object);
     labelAsMember(object, gang_);
     recordCreation(object, record);
@@ -146,7 +159,8 @@ class Planner {
     result.scheduler = intake_.scheduler != nullptr ? intake_.scheduler->step.name : noScheduler;
     result.guarantee = std::move(guarantee);
     result.groups = groups();
-    const Record record{result.scheduler, gang_.group};
+    const Record record{
+        .scheduler = result.scheduler, .group = gang_.group, .isUserGroup = gang_.userGroup.has_value()};
 
     const auto stage = [&](std::vector<Draft::Added>& added, std::vector<Json>& objects) {
       for (auto& [by, object] : added) claim(objects.emplace_back(std::move(object)), record, by);
@@ -176,6 +190,7 @@ class Planner {
   }
 
   Intake& intake_;
+  const std::optional<Circumstances>& circumstances_;
   const Toolbox& toolbox_;
   Workload& workload_;
   Gang& gang_;
@@ -185,14 +200,15 @@ class Planner {
 
 }  // namespace
 
-Plan plan(Intake intake, Neighbours neighbours, const Toolbox& toolbox, bool reportSteps) {
-  Workload& workload = intake.workload;
+Plan plan(PlanRequest request, const Toolbox& toolbox) {
+  Workload& workload = request.intake.workload;
   Gang& gang = workload.gang;
-  gang.group = intake.userGroup.empty() ? groupNameFor(workload, toolbox.settings.runId, neighbours.ordinal)
-                                        : intake.userGroup;
-  if (!intake.userGroup.empty()) gang.userGroup = std::move(neighbours.userGroup);
+  const std::string& userGroup = request.intake.userGroup;
+  const std::string& runId = request.circumstances ? request.circumstances->runId : toolbox.settings.runId;
+  gang.group = userGroup.empty() ? groupNameFor(workload, runId, request.neighbours.ordinal) : userGroup;
+  if (!userGroup.empty()) gang.userGroup = std::move(request.neighbours.userGroup);
   try {
-    Plan result = Planner(intake, toolbox, reportSteps).run();
+    Plan result = Planner(request, toolbox).run();
     static_cast<void>(result.gang.minResources());  // Whoever gets the plan may rely on the sum.
     return result;
   } catch (const std::overflow_error&) {

@@ -13,7 +13,22 @@ struct Neighbours {
   int ordinal = 0;  ///< How many workloads before it have its `generateName`.
 };
 
-/// Runs the templates and the steps. It does no I/O. Only with `reportSteps` does it fill in `Plan::steps`.
-Plan plan(Intake intake, Neighbours neighbours, const Toolbox& toolbox, bool reportSteps);
+/// What only a cluster can tell.
+struct Circumstances {
+  std::string runId;
+  std::string groupVersion = {};
+  /// By role, as admission leaves the pods; where that is not known, the manifest's size stands.
+  std::vector<std::optional<PodSize>> sizes = {};
+};
+
+struct PlanRequest {
+  Intake intake;
+  Neighbours neighbours = {};
+  std::optional<Circumstances> circumstances = {};  ///< Set when gangline itself is to create the gang.
+  bool reportSteps = false;                         ///< Fills in `Plan::steps`.
+};
+
+/// Runs the templates and the steps. It does no I/O.
+Plan plan(PlanRequest request, const Toolbox& toolbox);
 
 }  // namespace gangline

@@ -53,7 +53,9 @@ Json parseRecord(const Field& object) {
 }
 
 Json headOf(const Record& record) {
-  return {{"v", formatVersion}, {"scheduler", record.scheduler}, {"group", record.group}};
+  Json head = {{"v", formatVersion}, {"scheduler", record.scheduler}, {"group", record.group}};
+  if (record.isUserGroup) member(head, "userGroup") = true;
+  return head;
 }
 
 void addChange(Json& wrote, const Json& given, const Difference& change, const std::string& author) {
@@ -103,7 +105,8 @@ std::optional<Record> readRecord(const Field& object) {
   const Json record = parseRecord(object);
   if (record.is_null()) return std::nullopt;
   const auto text = [&](const char* key) { return std::string(textAt(record, {key})); };
-  return Record{text("scheduler"), text("group"), text("createdBy"), text("for")};
+  return Record{text("scheduler"), text("group"), text("createdBy"), text("for"),
+                child(record, "userGroup") != nullptr};
 }
 
 void recordCreation(Json& object, const Record& record) {

@@ -17,6 +17,7 @@ struct Record {
   std::string createdBy = {};
   /// What it was made for, as kubectl would name it: `Job.batch/train`.
   std::string workload = {};
+  bool isUserGroup = false;
 };
 
 bool hasRecord(const Json& object);

@@ -21,11 +21,23 @@ struct SchedulerTraits {
   std::vector<FieldPath> groupFields;
   std::string groupApiGroup;  ///< Of the object that `groupFields` name, if there is one.
   std::string groupKind;
+  std::vector<std::string> groupVersions;  ///< Those that the plugin can write, best first.
+
+  [[nodiscard]] std::string apiVersionOf(const std::string& version) const {
+    return groupApiGroup.empty() ? version : groupApiGroup + "/" + version;
+  }
+};
+
+/// What a scheduler keeps for a group, and must let go of when its pods are deleted.
+struct Release {
+  std::vector<ObjectId> objects;
+  std::vector<std::string> finalizers;
 };
 
 struct Scheduler {
   Step step;
   SchedulerTraits traits;
+  std::function<Release(const std::string& namespaceName, const std::string& group)> release;
 };
 
 /// The signs by which a manifest shows that it is meant for a scheduler: its NAME.yaml.
@@ -34,6 +46,7 @@ struct SchedulerMarks {
   std::vector<std::string> schedulerNames;
   std::vector<std::string> keys;  ///< Of labels and annotations. A final `*` stands for any rest.
   std::vector<std::string> groupKeys;
+  std::vector<std::string> addedKinds;  ///< Such as `PodGroup.scheduling.example.org`.
 };
 
 struct PodTemplate {

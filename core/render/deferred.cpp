@@ -7,7 +7,7 @@
 
 #include "kinds/kinds.hpp"
 #include "manifest/tree.hpp"
-#include "render/parallel.hpp"
+#include "system/parallel.hpp"
 
 namespace gangline {
 namespace {

@@ -5,7 +5,7 @@
 #include "manifest/text.hpp"
 #include "manifest/yaml_writer.hpp"
 #include "render/arrange.hpp"
-#include "render/parallel.hpp"
+#include "system/parallel.hpp"
 
 namespace gangline {
 namespace {

@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <iterator>
 
-#include "kinds/kinds.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/yaml_reader.hpp"
 #include "manifest/yaml_writer.hpp"
 
 namespace gangline {
-
-ObjectId ObjectId::of(const Json& object) {
-  return {std::string(apiGroupOf(textAt(object, {"apiVersion"}))), std::string(textAt(object, {"kind"})),
-          std::string(textAt(object, {"metadata", "namespace"})),
-          std::string(textAt(object, {"metadata", "name"}))};
-}
 
 Packed::Packed(const Json& object, Form form)
     : text_(form == Form::yaml ? writeYaml(object) : object.dump()), form_(form) {

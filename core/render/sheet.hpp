@@ -7,19 +7,11 @@
 #include <vector>
 
 #include "gangline/plan.hpp"
+#include "manifest/object_id.hpp"
 #include "manifest/origin.hpp"
+#include "pipeline/planner.hpp"
 
 namespace gangline {
-
-struct ObjectId {
-  std::string apiGroup;
-  std::string kind;
-  std::string namespaceName;
-  std::string name;
-
-  static ObjectId of(const Json& object);
-  friend auto operator<=>(const ObjectId&, const ObjectId&) = default;
-};
 
 /// An object kept as text. Nothing may be printed until all input is known to be good, and trees would
 /// take ten times the memory.
@@ -74,10 +66,12 @@ struct Item {
   const Item* needs = nullptr;
 
   bool isWorkload = false;   ///< Of a known kind, and selected.
+  bool isInGang = false;     ///< That, and not skipped.
   bool wasRendered = false;  ///< It came with a record of an earlier rendering.
   std::vector<std::string> roles;
   std::vector<Diagnostic> warnings;
   std::unique_ptr<Plan> plan;
+  std::unique_ptr<PlanRequest> request;  ///< To plan it again once the cluster has had its say.
 };
 
 /// One document of the input.

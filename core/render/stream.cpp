@@ -6,16 +6,17 @@
 #include "pipeline/planner.hpp"
 #include "pipeline/record.hpp"
 #include "render/deferred.hpp"
-#include "render/parallel.hpp"
 #include "render/stream_warnings.hpp"
+#include "system/parallel.hpp"
 
 namespace gangline {
 namespace {
 
 class StreamPlanner {
  public:
-  StreamPlanner(const Toolbox& toolbox, const LabelSelector& selector, Purpose purpose)
-      : toolbox_(toolbox), selector_(selector), purpose_(purpose) {}
+  StreamPlanner(const Toolbox& toolbox, const LabelSelector& selector, Purpose purpose,
+                const std::function<void(Parsed&)>& complete)
+      : toolbox_(toolbox), selector_(selector), purpose_(purpose), complete_(complete) {}
 
   /// Most workloads are planned as soon as they are read, so that their trees are short-lived.
   void run(std::vector<Sheet>& sheets) const {
@@ -33,6 +34,7 @@ class StreamPlanner {
     sheet.items.reserve(objects.size());  // Deferred workloads point into it.
     std::vector<Deferred> deferred;
     for (auto& object : objects) {
+      if (complete_) complete_(object);
       Item& item = sheet.items.emplace_back(object.origin, ObjectId::of(object.value));
       if (auto work = read(item, std::move(object))) deferred.push_back(std::move(*work));
     }
@@ -107,12 +109,19 @@ class StreamPlanner {
 
   void finish(Deferred& work) const {
     const bool createsPods = work.intake->workload.createsPods;
-    work.items.front()->rivalGroup = work.intake->rivalGroup;
-    Plan result =
-        plan(std::move(*work.intake), std::move(work.neighbours), toolbox_, purpose_ == Purpose::explain);
-    work.intake.reset();
-
     Item& first = *work.items.front();
+    first.rivalGroup = work.intake->rivalGroup;
+    for (Item* item : work.items) item->isInGang = true;
+    PlanRequest request{.intake = std::move(*work.intake),
+                        .neighbours = std::move(work.neighbours),
+                        .reportSteps = purpose_ == Purpose::explain};
+    work.intake.reset();
+    if (purpose_ == Purpose::launch) {
+      request.circumstances = Circumstances{toolbox_.settings.runId};
+      first.request = std::make_unique<PlanRequest>(request);
+    }
+    Plan result = plan(std::move(request), toolbox_);
+
     const Packed::Form form = formFor(first);
     const auto add = [&](const std::vector<Json>& objects, std::vector<Packed>& stage) {
       for (const auto& object : objects) {
@@ -131,24 +140,26 @@ class StreamPlanner {
 
     first.group = result.gang.group;
     for (const auto& role : result.gang.roles) first.roles.push_back(role.name);
-    first.warnings = result.warnings;
-    if (purpose_ == Purpose::explain) first.plan = std::make_unique<Plan>(std::move(result));
+    if (purpose_ != Purpose::launch) first.warnings = result.warnings;  // Its last plan has the last word.
+    if (purpose_ == Purpose::explain || purpose_ == Purpose::launch)
+      first.plan = std::make_unique<Plan>(std::move(result));
   }
 
   const Toolbox& toolbox_;
   const LabelSelector& selector_;
   Purpose purpose_;
+  const std::function<void(Parsed&)>& complete_;
 };
 
 }  // namespace
 
 Stream planStream(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
-                  Purpose purpose) {
+                  Purpose purpose, const std::function<void(Parsed&)>& complete) {
   Stream stream;
   for (auto& source : sources) {
     for (auto& document : splitDocuments(std::move(source))) stream.sheets.push_back({std::move(document)});
   }
-  StreamPlanner(toolbox, selector, purpose).run(stream.sheets);
+  StreamPlanner(toolbox, selector, purpose, complete).run(stream.sheets);
   stream.warnings = gatherWarnings(stream.sheets, toolbox);
   return stream;
 }

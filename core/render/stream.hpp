@@ -16,10 +16,11 @@ struct Stream {
 };
 
 /// What the stream is planned for, which decides what is kept of each plan.
-enum class Purpose { printYaml, printJson, explain };
+enum class Purpose { printYaml, printJson, explain, launch };
 
-/// Reads the sources and plans every workload that `selector` matches.
+/// Reads the sources and plans every workload that `selector` matches. `complete` may first fill in what an
+/// object leaves open, and is called from several threads.
 Stream planStream(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
-                  Purpose purpose);
+                  Purpose purpose, const std::function<void(Parsed&)>& complete = {});
 
 }  // namespace gangline

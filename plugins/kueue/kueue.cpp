@@ -13,6 +13,7 @@ namespace {
 using namespace gangline::sdk;
 using Level = Guarantee::Level;
 
+constexpr const char* apiGroup = "kueue.x-k8s.io";
 constexpr const char* queueKey = "kueue.x-k8s.io/queue-name";
 constexpr const char* priorityKey = "kueue.x-k8s.io/priority-class";
 constexpr const char* groupKey = "kueue.x-k8s.io/pod-group-name";
@@ -108,14 +109,38 @@ void checkPodGroup(const Context& context) {
   }
 }
 
+void inspectQueue(const Gang& gang, const Lookup& queue) {
+  const std::string name = "LocalQueue " + gang.queue + " in the namespace " + gang.namespaceName;
+  if (queue.isMissing()) {
+    throw Refusal("there is no " + name +
+                  "; create it, or choose one of `kubectl get localqueues` with --queue");
+  }
+  const std::string remedy = "; have it opened, or choose another with --queue";
+  if (textAt(queue.object, spec("stopPolicy")).starts_with("Hold"))
+    throw Refusal("the " + name + " is on hold" + remedy);
+  const Json& active = valueAt(queue.object, Path("/status/conditions/[type=Active]"));
+  if (textAt(active, Path("/status")) == "False") {
+    throw Refusal("the " + name + " is not active (" + textAt(active, Path("/message")) + ")" + remedy);
+  }
+}
+
+/// Kueue's webhook gates a pod and suspends a Job. Where it does not, the work starts at once, with no error.
+bool isLetThrough(const Gang& gang, const Cluster& cluster) {
+  if (!gang.separatePods && gang.kind != "Job") return false;
+  const Json admitted = cluster.dryRun().object;
+  return !admitted.is_null() && valueAt(admitted, spec("suspend")) != true &&
+         valueAt(admitted, Path("/spec/schedulingGates/[name=kueue.x-k8s.io~1admission]")).is_null();
+}
+
 class Kueue : public Scheduler {
  public:
   [[nodiscard]] Traits traits() const override {
     return {.queueFields = {label(queueKey)},
             .priorityClassFields = {label(priorityKey)},
             .groupFields = {annotation(groupKey), label(groupKey)},
-            .groupApiGroup = "kueue.x-k8s.io",
-            .groupKind = "Workload"};
+            .groupApiGroup = apiGroup,
+            .groupKind = "Workload",
+            .groupVersions = {"v1beta2", "v1beta1"}};
   }
 
   void check(const Context& context) const override {
@@ -135,6 +160,28 @@ class Kueue : public Scheduler {
                     "pod-group keys");
     }
     if (modeOf(gang) == Mode::podGroup) checkPodGroup(context);
+  }
+
+  void inspect(const Context& context, const Cluster& cluster) const override {
+    const Gang& gang = context.gang;
+    inspectQueue(gang, cluster.find({apiGroup, "LocalQueue", gang.queue}));
+    if (!gang.priorityClass.empty() &&
+        cluster.find({apiGroup, "WorkloadPriorityClass", gang.priorityClass}).isMissing()) {
+      throw Refusal("there is no WorkloadPriorityClass " + gang.priorityClass +
+                    "; create it, or choose another with --priority-class");
+    }
+    if (isLetThrough(gang, cluster)) {
+      context.warn(
+          "not a gang: Kueue did not hold a dry run of it; check that Kueue is running, manages the "
+          "namespace " +
+          gang.namespaceName + ", and has the integration " + (gang.separatePods ? "pod" : "batch/job"));
+    }
+  }
+
+  /// Kueue names a pod group's Workload after it, and keeps deleted pods until that is gone.
+  [[nodiscard]] Release release(const EndingGroup& group) const override {
+    return {.objects = {{apiGroup, "Workload", group.name}},
+            .finalizers = {"kueue.x-k8s.io/managed", "kueue.x-k8s.io/resource-in-use"}};
   }
 
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {

@@ -122,7 +122,8 @@ class Volcano : public Scheduler {
             .priorityClassFields = {spec("priorityClassName")},
             .groupFields = {annotation(groupKey)},
             .groupApiGroup = "scheduling.volcano.sh",
-            .groupKind = "PodGroup"};
+            .groupKind = "PodGroup",
+            .groupVersions = {"v1beta1"}};
   }
 
   [[nodiscard]] std::vector<Option> options() const override {
@@ -153,6 +154,30 @@ class Volcano : public Scheduler {
         context.warn("your PodGroup's queue " + queue + " beats " + gang.queue);
       }
       context.reportQueue(queue);
+    }
+  }
+
+  /// Without an open queue, either the PodGroup is refused or its pods wait with no event.
+  void inspect(const Context& context, const Cluster& cluster) const override {
+    const Gang& gang = context.gang;
+    if (gang.userGroup) {
+      if (!cluster.find({"scheduling.volcano.sh", "PodGroup", gang.group}).isMissing()) return;
+      context.warn("your PodGroup " + gang.group +
+                   " is not on the cluster, so the pods wait until you create it");
+      return;
+    }
+    const std::string name = gang.queue.empty() ? "default" : gang.queue;
+    const Lookup queue = cluster.find({"scheduling.volcano.sh", "Queue", name});
+    if (queue.isMissing() && gang.queue.empty()) {
+      context.warn("there is no Queue default, which Volcano makes when it starts; check that it is running");
+    } else if (queue.isMissing()) {
+      throw Refusal("there is no Queue " + name +
+                    "; create it, or choose one of `kubectl get queues` with --queue");
+    }
+    const std::string state = textAt(queue.object, Path("/status/state"));
+    if (!state.empty() && state != "Open") {
+      throw Refusal("the Queue " + name + " is " + state +
+                    "; have it opened, or choose another with --queue");
     }
   }
 

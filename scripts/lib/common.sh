@@ -4,8 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # shellcheck disable=SC2034  # Used by the scripts that source this.
-build_packages=(g++ meson ninja-build pkgconf ccache libboost-dev libcli11-dev libfmt-dev libmimalloc-dev
-  libyaml-cpp-dev nlohmann-json3-dev)
+build_packages=(g++ meson ninja-build pkgconf ccache libboost-dev libcli11-dev libcurl4-openssl-dev
+  libfmt-dev libmimalloc-dev libyaml-cpp-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034
 test_packages=(doctest-dev openssl)
 

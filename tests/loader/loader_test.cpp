@@ -163,7 +163,7 @@ TEST_CASE("the request has the documented shape") {
 options: {echo: true, extra: {a.b: "1", c: "2"}}
 gang:
   {apiVersion: apps/v1, kind: StatefulSet, name: w, namespace: ml, userGroup: null, schedulerName: volcano, queue: team,
-   priorityClass: "", lifetime: service, suspended: false, separatePods: false, selectorKeys: [app],
+   groupApiVersion: "", priorityClass: "", lifetime: service, suspended: false, separatePods: false, selectorKeys: [app],
    workload: {metadata: {name: w, namespace: ml}}, minResources: {cpu: "3"},
    roles: [{name: main, replicas: 3, minAvailable: 3, firstWave: 1, standby: 0, variants: [], requests: {cpu: "1"}}]})")));
 }

@@ -21,8 +21,10 @@ struct Diagnostic {
 class Error : public std::runtime_error {
  public:
   enum class Cause {
-    input,   ///< A manifest, setting or flag must change.
-    plugin,  ///< A plugin could not be loaded, or misbehaved.
+    input,    ///< A manifest, setting or flag must change.
+    plugin,   ///< A plugin could not be loaded, or misbehaved.
+    cluster,  ///< The cluster could not be reached, or said no.
+    stopped,  ///< The caller asked to stop.
   };
 
   explicit Error(Diagnostic diagnostic, Cause cause = Cause::input);

@@ -64,6 +64,8 @@ struct Gang {
   /// The pod labels by which the workload finds its pods.
   std::vector<std::string> selectorKeys;
   std::vector<Role> roles;
+  /// The version of the scheduler's group API to write, such as `scheduling.example.org/v1`.
+  std::string groupApiVersion = {};
 
   /// The first wave of all roles.
   [[nodiscard]] int minMember() const;

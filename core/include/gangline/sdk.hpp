@@ -3,6 +3,7 @@
 // The C++ SDK for plugins: headers only, so there is nothing to link. See docs/plugins.md.
 
 #include "gangline/names.hpp"
+#include "gangline/sdk/cluster.hpp"
 #include "gangline/sdk/dispatch.hpp"
 #include "gangline/sdk/gang.hpp"
 #include "gangline/sdk/steps.hpp"

@@ -30,6 +30,7 @@ inline Gang readGang(Json& from) {
   from.at("suspended").get_to(gang.suspended);
   from.at("separatePods").get_to(gang.separatePods);
   from.at("selectorKeys").get_to(gang.selectorKeys);
+  gang.groupApiVersion = from.value("groupApiVersion", "");
   const std::string lifetime = from.at("lifetime");
   if (lifetime == "service") gang.lifetime = Lifetime::service;
   if (lifetime == "recurring") gang.lifetime = Lifetime::recurring;
@@ -66,6 +67,7 @@ Json describe(const Plugin& plugin) {
         {"groupFields", pointers(traits.groupFields)},
         {"groupApiGroup", traits.groupApiGroup},
         {"groupKind", traits.groupKind},
+        {"groupVersions", traits.groupVersions},
     };
   }
   return answer;
@@ -97,6 +99,25 @@ Json plan(const Plugin& plugin, Json request) {
   return answer;
 }
 
+inline Json inspect(const Decorator& plugin, Json request) {
+  Json answer = Json::object();
+  const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+  plugin.inspect(context, Cluster(std::move(request.at("cluster")), answer));
+  return answer;
+}
+
+template <typename Plugin>
+Json release(const Plugin& plugin, const Json& request) {
+  Json answer = Json::object();
+  if constexpr (std::derived_from<Plugin, Scheduler>) {
+    const Release kept = static_cast<const Scheduler&>(plugin).release(
+        {request.at("namespace"), request.at("group"), request.at("options")});
+    for (const auto& object : kept.objects) answer["objects"].push_back(object.toJson());
+    answer["finalizers"] = kept.finalizers;
+  }
+  return answer;
+}
+
 template <typename Plugin>
 int run(std::string_view operation, std::string_view request, Json& answer) {
   try {
@@ -107,6 +128,10 @@ int run(std::string_view operation, std::string_view request, Json& answer) {
       static_cast<const Decorator&>(plugin).checkOptions(Json::parse(request).at("options"));
     } else if (operation == "plan") {
       answer = plan(plugin, Json::parse(request));
+    } else if (operation == "inspect") {
+      answer = inspect(plugin, Json::parse(request));
+    } else if (operation == "release") {
+      answer = release(plugin, Json::parse(request));
     } else {
       return GANGLINE_NOT_SUPPORTED;
     }

@@ -103,6 +103,9 @@ struct Gang {
   /// What each role's `minAvailable` pods ask for together.
   Json minResources;
   std::vector<Role> roles;
+  /// The first of the traits' `groupVersions` that the cluster serves, with its API group. With no cluster
+  /// to ask, the first.
+  std::string groupApiVersion;
 
   /// `batch` for `batch/v1`; empty for `v1`.
   [[nodiscard]] std::string apiGroup() const {

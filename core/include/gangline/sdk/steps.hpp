@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "gangline/sdk/cluster.hpp"
 #include "gangline/sdk/gang.hpp"
 
 namespace gangline::sdk {
@@ -98,6 +99,10 @@ class Decorator {
 
   /// Called first for each gang. Throws Refusal for one that the plugin cannot serve.
   virtual void check(const Context& /*context*/) const {}
+
+  /// Called for the planned gang before it is created on a cluster, and again whenever it has asked for more.
+  /// Throws Refusal if the cluster is not ready for it.
+  virtual void inspect(const Context& /*context*/, const Cluster& /*cluster*/) const {}
 };
 
 /// A decorator that also adds objects, which gangline names as its own and puts in the gang's namespace.
@@ -128,7 +133,21 @@ struct Traits {
   std::vector<Path> priorityClassFields = {};
   std::vector<Path> groupFields = {};
   std::string groupApiGroup = {};  ///< Of the object that `groupFields` name, if there is one.
-  std::string groupKind = {};
+  std::string groupKind = {};      ///< A cluster that does not serve it does not have the scheduler.
+  std::vector<std::string> groupVersions = {};  ///< Of that API, those that the plugin can write, best first.
+};
+
+/// A group whose pods gangline is deleting.
+struct EndingGroup {
+  std::string namespaceName;
+  std::string name;
+  Json options;
+};
+
+/// What the scheduler itself keeps for a group. Objects that the plugin added need no mention.
+struct Release {
+  std::vector<Reference> objects = {};       ///< Deleted after the pods, unless the group is the user's.
+  std::vector<std::string> finalizers = {};  ///< Removed from those objects and from the deleted pods.
 };
 
 /// The last step, which says what the gang gets.
@@ -139,6 +158,8 @@ class Scheduler : public FeatureStep {
   [[nodiscard]] virtual Guarantee guarantee(const Context& /*context*/) const {
     return {Guarantee::Level::none, "the plugin states no guarantee"};
   }
+
+  [[nodiscard]] virtual Release release(const EndingGroup& /*group*/) const { return {}; }
 };
 
 }  // namespace gangline::sdk

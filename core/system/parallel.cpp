@@ -1,4 +1,4 @@
-#include "render/parallel.hpp"
+#include "system/parallel.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -23,7 +23,10 @@ std::size_t usableCores() {
 void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>& work) {
   constexpr std::size_t worthAThread = 32;
   constexpr std::size_t mostThreads = 8;
+  forEachOnThreads(count, std::min({count / worthAThread, mostThreads, usableCores()}), work);
+}
 
+void forEachOnThreads(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> end = count;
   std::mutex mutex;
@@ -41,10 +44,9 @@ void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>
     }
   };
 
-  const std::size_t threads = std::min({count / worthAThread, mostThreads, usableCores()});
   std::vector<std::jthread> helpers;
   try {
-    while (helpers.size() + 1 < threads) helpers.emplace_back(drain);
+    while (helpers.size() + 1 < std::min(threads, count)) helpers.emplace_back(drain);
   } catch (const std::system_error&) {
     helpers.shrink_to_fit();  // No more threads are allowed; those there are will do.
   }

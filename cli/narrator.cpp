@@ -1,0 +1,111 @@
+#include "narrator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <fmt/core.h>
+
+#include "interruption.hpp"
+#include "manifest/object_id.hpp"
+#include "manifest/text.hpp"
+#include "manifest/yaml_writer.hpp"
+#include "terminal.hpp"
+
+namespace gangline::cli {
+namespace {
+
+std::string kubectlNameOf(const Json& object) {
+  ObjectId id = ObjectId::of(object);
+  id.kind = lowerCase(id.kind);
+  return printable(id.reference());
+}
+
+std::size_t terminalWidth() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Narrator::Narrator(const Arguments& arguments) : output_(arguments.output) {
+  if (arguments.dryRun != DryRun::none)
+    suffix_ = arguments.dryRun == DryRun::server ? " (server dry run)" : " (dry run)";
+}
+
+Listener Narrator::listener() {
+  Listener listener{.onChange = [this](const Change& change) { tell(change); },
+                    .onWarning =
+                        [this](const Diagnostic& warning) {
+                          clearBar();
+                          printWarning(warning);
+                        }};
+  if (isatty(STDERR_FILENO) == 1) listener.onProgress = [this](const Progress& progress) { draw(progress); };
+  return listener;
+}
+
+void Narrator::say(const std::string& text) {
+  clearBar();
+  std::fputs((printable(text) + "\n").c_str(), stderr);
+}
+
+void Narrator::finish() {
+  clearBar();
+  if (output_ != "yaml" && output_ != "json") return;
+  const Json list = {{"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(objects_)}};
+  printData(output_ == "json" ? list.dump(2) + "\n" : writeYaml(list));
+}
+
+void Narrator::tell(const Change& change) {
+  constexpr std::array verbs = {"created", "unchanged", "configured", "deleted"};
+  hasTold_ = true;
+  const bool printsObjects = output_ == "yaml" || output_ == "json";
+  if (printsObjects && (change.verb == Change::Verb::created || change.verb == Change::Verb::unchanged)) {
+    objects_.push_back(change.object);
+    return;
+  }
+  clearBar();
+  const std::string line = fmt::format(
+      "{} {}{}{}\n", kubectlNameOf(change.object), verbs.at(static_cast<std::size_t>(change.verb)),
+      change.note.empty() ? "" : " (" + printable(change.note) + ")", suffix_);
+  std::FILE* stream = printsObjects ? stderr : stdout;
+  std::fputs(line.c_str(), stream);
+  std::fflush(stream);
+}
+
+void Narrator::draw(const Progress& progress) {
+  constexpr int barWidth = 24;
+  const auto now = std::chrono::steady_clock::now();
+  // What is drawn last may stand for minutes, so only the middle of a burst is left out.
+  const bool isBurst = progress.total > 100 && progress.done % (progress.total / 100) != 0;
+  if (progress.total == 0 || (hasBar_ && isBurst && now - lastDrawn_ < std::chrono::milliseconds(50))) return;
+  lastDrawn_ = now;
+  hasBar_ = true;
+  const std::string filled(static_cast<std::size_t>(barWidth * progress.done / progress.total), '#');
+  const std::string line = fmt::format("[{:.<{}}] {} of {} {}, {}", filled, barWidth, progress.done,
+                                       progress.total, progress.activity, printable(progress.gang));
+  std::fputs(("\r\x1b[K" + line.substr(0, terminalWidth() - 1)).c_str(), stderr);
+}
+
+void Narrator::clearBar() {
+  if (std::exchange(hasBar_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+ExitCode withLauncher(
+    const Arguments& arguments,
+    const std::function<ExitCode(const Launcher&, Narrator&, const std::stop_token&)>& command) {
+  const Interruption interruption;
+  try {
+    Narrator narrator(arguments);
+    return command(Launcher(arguments.options, arguments.cluster, narrator.listener()), narrator,
+                   interruption.token());
+  } catch (const Error& error) {
+    if (!interruption.token().stop_requested()) throw;
+    printError(error.diagnostic());
+    interruption.passOn();
+    return failure;
+  }
+}
+
+}  // namespace gangline::cli

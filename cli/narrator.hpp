@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <string>
+
+#include "commands.hpp"
+#include "gangline/launcher.hpp"
+
+namespace gangline::cli {
+
+/// Prints what happens on the cluster: a line for each object as kubectl has it, and on a terminal a progress
+/// bar.
+class Narrator {
+ public:
+  explicit Narrator(const Arguments& arguments);
+  Narrator(const Narrator&) = delete;
+  Narrator& operator=(const Narrator&) = delete;
+  ~Narrator() { clearBar(); }
+
+  /// Valid while the narrator is.
+  Listener listener();
+
+  /// A remark on standard error.
+  void say(const std::string& text);
+
+  /// With `-o yaml` or `-o json`, prints the objects, which wait until all went well.
+  void finish();
+
+  [[nodiscard]] bool hasToldOfChanges() const { return hasTold_; }
+
+ private:
+  void tell(const Change& change);
+  void draw(const Progress& progress);
+  void clearBar();
+
+  std::string output_;
+  std::string suffix_;
+  Json objects_ = Json::array();
+  bool hasTold_ = false;
+  bool hasBar_ = false;
+  std::chrono::steady_clock::time_point lastDrawn_;
+};
+
+/// Runs a command with a Launcher that narrates, and that Ctrl-C stops.
+ExitCode withLauncher(
+    const Arguments& arguments,
+    const std::function<ExitCode(const Launcher&, Narrator&, const std::stop_token&)>& command);
+
+}  // namespace gangline::cli

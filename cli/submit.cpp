@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include "narrator.hpp"
+#include "system/clock.hpp"
+#include "terminal.hpp"
+
+namespace gangline::cli {
+namespace {
+
+std::string nameOf(const Submitted& gang) { return gang.plan.gang.kind + "/" + gang.plan.gang.name; }
+
+std::string summaryOf(const Submitted& submitted) {
+  const auto& [outcome, plan] = submitted;
+  const Gang& gang = plan.gang;
+  if (outcome == Submitted::Outcome::unchanged) return "is already there; nothing was changed";
+  if (outcome == Submitted::Outcome::ended) {
+    return fmt::format("has already run; to run it again, first `gangline delete {} -n {}`",
+                       nameOf(submitted), gang.namespaceName);
+  }
+  return fmt::format("{} {}{}: {} of {} pods needed, {}; guarantee {}",
+                     outcome == Submitted::Outcome::resumed ? "is now whole under" : "goes to",
+                     plan.scheduler == "none" ? "no scheduler plugin" : plan.scheduler,
+                     gang.queue.empty() ? "" : ", queue " + gang.queue, gang.members(), gang.replicas(),
+                     gang.minResources().toString(), gangline::nameOf(plan.guarantee.level));
+}
+
+/// False if the minimum is not bound by the deadline.
+bool waitFor(const Submitted& gang, Deadline deadline, const Launcher& launcher, Narrator& narrator,
+             const std::stop_token& stop) {
+  if (gang.plan.gang.lifetime == Lifetime::recurring) {
+    narrator.say(nameOf(gang) + " has no pods until its time comes, so it is not waited for");
+    return true;
+  }
+  Binding binding;
+  try {
+    binding = launcher.waitUntilBound(gang, timeUntil(deadline), stop);
+  } catch (const Error& error) {
+    throw Error({fmt::format("{} stays submitted, but the wait has ended: {}", nameOf(gang), error.what())},
+                error.cause());
+  }
+  const std::string count =
+      fmt::format("{}: {} of {} pods are bound", nameOf(gang), binding.bound, binding.needed);
+  narrator.say(binding.isWhole()
+                   ? count
+                   : fmt::format("{}{}; it stays submitted until `gangline delete {} -n {}`", count,
+                                 binding.reason.empty() ? "" : " (" + binding.reason + ")", nameOf(gang),
+                                 gang.plan.gang.namespaceName));
+  return binding.isWhole();
+}
+
+}  // namespace
+
+ExitCode submit(const Arguments& arguments) {
+  if (arguments.wait && arguments.dryRun != DryRun::none)
+    throw Error({"a dry run has nothing to wait for; drop --wait or --dry-run"});
+  std::vector<Source> sources = readInput(arguments);
+  return withLauncher(
+      arguments, [&](const Launcher& launcher, Narrator& narrator, const std::stop_token& stop) {
+        const auto gangs = launcher.submit(std::move(sources),
+                                           {arguments.dryRun, arguments.strict, arguments.skipChecks}, stop);
+        narrator.finish();
+        for (const auto& gang : gangs)
+          narrator.say(nameOf(gang) + " " + summaryOf(gang) +
+                       (arguments.dryRun == DryRun::none ? "" : " (dry run)"));
+        if (!arguments.wait) return success;
+        const Deadline deadline = deadlineIn(arguments.timeout);
+        bool allBound = true;
+        for (const auto& gang : gangs)
+          allBound = waitFor(gang, deadline, launcher, narrator, stop) && allBound;
+        return allBound ? success : answerIsNo;
+      });
+}
+
+}  // namespace gangline::cli

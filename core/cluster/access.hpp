@@ -1,0 +1,57 @@
+#pragma once
+
+// Where a cluster is, and who to be there. These hold secrets, so messages use only what says it is for them.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gangline/json.hpp"
+#include "system/subprocess.hpp"
+
+namespace gangline {
+
+struct Endpoint {
+  std::string server;                ///< A URL with no user, password or final `/`. For messages too.
+  std::string certificateAuthority;  ///< PEM. Without it, the system's are trusted.
+  std::string tlsServerName;
+  std::string proxy;
+  std::string usualProxy = {};  ///< The environment's, to which NO_PROXY applies.
+  bool skipsVerification = false;
+  bool compresses = true;
+};
+
+/// What a request proves itself with.
+struct Proof {
+  std::string authorization;  ///< The header's value.
+  std::string certificate;    ///< PEM
+  std::string key;            ///< PEM
+
+  friend bool operator==(const Proof&, const Proof&) = default;
+};
+
+/// A program that prints credentials, as EKS, GKE and AKS use.
+struct ExecPlugin {
+  Command command;
+  Json request;  ///< An ExecCredential.
+  bool needsTerminal = false;
+  std::string installHint;
+};
+
+struct Login {
+  Proof proof;
+  std::filesystem::path tokenFile;  ///< Beats the proof's own token, and may change at any time.
+  std::optional<ExecPlugin> exec;
+  std::vector<std::string> impersonation;  ///< Whole header lines.
+};
+
+struct Access {
+  Endpoint endpoint;
+  Login login;
+  std::string namespaceName;
+  std::string user;   ///< For messages: `the user "admin"`.
+  std::string place;  ///< For messages, where the endpoint is from: `the context "prod" in FILE`.
+};
+
+}  // namespace gangline

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "cluster/api_error.hpp"
+#include "cluster/discovery.hpp"
+#include "manifest/object_id.hpp"
+
+namespace gangline {
+
+struct Query {
+  Resource resource;
+  std::string namespaceName;  ///< Empty for all.
+  std::string labels = {};    ///< A selector.
+};
+
+/// Kubernetes' verbs. Copies share their connections, and any thread may use one.
+/// Each function throws ApiError when the cluster fails it, and Error when it is stopped.
+class Client {
+ public:
+  Client(Access access, Duration requestTimeout);
+
+  /// A copy whose requests give up once `stop` is requested.
+  [[nodiscard]] Client until(std::stop_token stop) const;
+  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
+
+  [[nodiscard]] std::optional<Resource> findResource(const std::string& apiGroup,
+                                                     std::string_view kind) const;
+  [[nodiscard]] std::optional<Resource> findVersion(const std::string& apiVersion,
+                                                    std::string_view kind) const;
+  /// Throws unless the cluster serves the object's kind in its version.
+  [[nodiscard]] Resource resourceOf(const Json& object) const;
+  [[nodiscard]] std::vector<Resource> allResources() const;
+
+  /// Empty if there is none, or no such kind.
+  [[nodiscard]] std::optional<Json> get(const ObjectId& id) const;
+  /// What now has the name of `object`, in the same version.
+  [[nodiscard]] std::optional<Json> getLike(const Json& object) const;
+
+  /// Visits every match, a page at a time. Returns the resourceVersion to watch from.
+  std::string list(const Query& query,
+                   const std::function<void(Json)>& visit) const;  // NOLINT(*-use-nodiscard)
+
+  /// Gives `visit` each event after `resourceVersion`, until it returns false, `duration` is over, or the
+  /// server or the network ends the watch. Events may then have been missed.
+  void watch(const Query& query, const std::string& resourceVersion, Duration duration,
+             const std::function<bool(std::string_view type, const Json& object)>& visit) const;
+
+  /// `object` must have a name. A failure may be the echo of an attempt that worked and whose answer was
+  /// lost, so an object of that name for which `isOurs` holds counts as success.
+  [[nodiscard]] Json create(const Json& object, const std::function<bool(const Json&)>& isOurs) const;
+  /// The object as admission would store it. Nothing is stored.
+  [[nodiscard]] Json tryCreate(const Json& object, const std::string& purpose = "") const;
+
+  /// Applies the merge patch that `patchFor` gives for the object's latest state; null is no change. Empty if
+  /// the object is gone.
+  [[nodiscard]] std::optional<Json> update(Json object,
+                                           const std::function<Json(const Json&)>& patchFor) const;
+
+  /// Deletes that very object, never a later one of its name, and leaves its dependents to the garbage
+  /// collector. Returns it if it lingers: in its grace period, or on finalizers. With `onlyIfUnchanged`, a
+  /// change since it was read is a conflict.
+  [[nodiscard]] std::optional<Json> remove(const Json& object, bool onlyIfUnchanged = false) const;
+
+  [[nodiscard]] const Access& access() const;
+  [[nodiscard]] Timestamp now() const;
+  [[nodiscard]] std::vector<std::string> takeWarnings() const;
+
+ private:
+  [[nodiscard]] Json send(const char* method, std::string target, const Json& body,
+                          const std::string& purpose) const;
+  [[nodiscard]] std::optional<Json> read(const Resource& resource, const ObjectId& id) const;
+  [[nodiscard]] Json post(const Json& object, std::string_view query, const std::string& purpose) const;
+
+  struct Shared;
+  std::shared_ptr<Shared> shared_;
+  std::stop_token stop_;
+};
+
+}  // namespace gangline

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "cluster/access.hpp"
+#include "system/clock.hpp"
+
+namespace gangline {
+
+/// Keeps a login's proof fresh, for any number of threads.
+class Credentials {
+ public:
+  Credentials(Login login, std::string user) : login_(std::move(login)), user_(std::move(user)) {}
+
+  /// Throws Error.
+  Proof current(const std::stop_token& stop);
+
+  /// The server has refused `proof`. True if asking again may give a better one.
+  bool reject(const Proof& proof);
+
+ private:
+  void readTokenFile();
+  void runPlugin(const ExecPlugin& plugin, const std::stop_token& stop);
+
+  Login login_;
+  std::string user_;
+  std::mutex mutex_;
+  std::optional<Timestamp> freshUntil_;  // Of the plugin's proof, if there is one.
+};
+
+}  // namespace gangline

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/session.hpp"
+
+namespace gangline {
+
+/// A kind as one version of the API serves it.
+struct Resource {
+  std::string apiVersion;
+  std::string kind;
+  std::string plural;
+  bool namespaced = true;
+  bool isStored = true;  ///< It can be listed and deleted.
+
+  /// As RBAC has it: `jobs.batch`.
+  [[nodiscard]] std::string display() const;
+  /// With no namespace, that of all namespaces.
+  [[nodiscard]] std::string collectionPath(std::string_view namespaceName) const;
+};
+
+/// What a cluster serves. It remembers what it has found, and asks again for what it has not: a CRD may
+/// have come since.
+class Discovery {
+ public:
+  explicit Discovery(Session& session) : session_(session) {}
+
+  std::optional<Resource> inVersion(const std::string& apiVersion, std::string_view kind,
+                                    const std::stop_token& stop);
+
+  /// In the version that the server prefers, of those that have it.
+  std::optional<Resource> inGroup(const std::string& apiGroup, std::string_view kind,
+                                  const std::stop_token& stop);
+
+  /// Each kind once, but for those of aggregated APIs that are down.
+  std::vector<Resource> all(const std::stop_token& stop);
+
+ private:
+  Json fetch(const std::string& path, const std::stop_token& stop);
+  std::vector<Resource> fetchVersion(const std::string& apiVersion, const std::stop_token& stop);
+  std::optional<Resource> remembered(const std::string& apiVersion, std::string_view kind);
+
+  Session& session_;
+  std::mutex mutex_;
+  std::map<std::string, std::vector<Resource>> byVersion_;
+  std::map<std::string, std::vector<std::string>> versionsByGroup_ = {{"", {"v1"}}};
+};
+
+/// How many requests gangline has under way at most.
+inline constexpr std::size_t parallelRequests = 16;
+
+}  // namespace gangline

@@ -1,0 +1,32 @@
+#include "cluster/follow.hpp"
+
+#include <algorithm>
+
+namespace gangline {
+
+bool follow(const Client& client, const Query& query, Deadline deadline, const Follower& follower) {
+  constexpr Duration longestWatch = std::chrono::seconds(30);  // One that hangs looks like one with no news.
+  constexpr Duration shortestRound = std::chrono::seconds(1);
+
+  for (bool satisfied = false;;) {
+    const Deadline nextRound = std::min(deadlineIn(shortestRound), deadline);
+    follower.reset();
+    const std::string version = client.list(query, [&](const Json& object) { follower.see(object, false); });
+    if (follower.isSatisfied()) return true;
+    if (timeUntil(deadline) == Duration()) return false;
+    try {
+      client.watch(query, version, std::min(timeUntil(deadline), longestWatch),
+                   [&](std::string_view type, const Json& object) {
+                     follower.see(object, type == "DELETED");
+                     satisfied = follower.isSatisfied();
+                     return !satisfied;
+                   });
+    } catch (const ApiError& error) {
+      if (error.reason() != ApiError::Reason::denied) throw;  // Lists alone will do.
+    }
+    if (satisfied) return true;
+    pause(timeUntil(nextRound), client.stop());
+  }
+}
+
+}  // namespace gangline

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string>
+
+namespace gangline {
+
+/// Which cluster to use. What is left empty is found as kubectl finds it: `$KUBECONFIG`, then
+/// `~/.kube/config`, then the service account of the pod that this runs in.
+struct ClusterOptions {
+  std::filesystem::path kubeconfig;
+  std::string context;
+  /// For each attempt at a request. Zero is no limit.
+  std::chrono::milliseconds requestTimeout = std::chrono::seconds(30);
+};
+
+}  // namespace gangline

@@ -1,0 +1,67 @@
+#pragma once
+
+// The cluster as a plugin sees it. The plugin names what it wants, and gangline does the I/O.
+
+#include <string>
+#include <utility>
+
+#include "gangline/sdk/gang.hpp"
+
+namespace gangline::sdk {
+
+/// An object in the gang's namespace, or one that has none.
+struct Reference {
+  std::string apiGroup;
+  std::string kind;
+  std::string name;
+
+  [[nodiscard]] Json toJson() const { return {{"apiGroup", apiGroup}, {"kind", kind}, {"name", name}}; }
+};
+
+struct Lookup {
+  enum class State {
+    unknown,  ///< Not fetched yet, not allowed, or of a kind that is not served. Conclude nothing.
+    missing,
+    found,
+  };
+
+  State state = State::unknown;
+  Json object = {};  ///< Null unless found. It is in the version that the cluster prefers.
+
+  [[nodiscard]] bool isMissing() const { return state == State::missing; }
+};
+
+/// Each question is `unknown` the first time. gangline then finds the answer, and calls the plugin again.
+class Cluster {
+ public:
+  Cluster(Json facts, Json& answer) : facts_(std::move(facts)), answer_(&answer) {}
+
+  [[nodiscard]] Lookup find(const Reference& wanted) const {
+    for (const Json& fact : facts_.at("objects")) {
+      if (fact.at("apiGroup") == wanted.apiGroup && fact.at("kind") == wanted.kind &&
+          fact.at("name") == wanted.name) {
+        return lookupOf(fact);
+      }
+    }
+    (*answer_)["needs"].push_back(wanted.toJson());
+    return {};
+  }
+
+  /// The workload object, or the first of its separate pods, as the cluster's webhooks would leave it.
+  [[nodiscard]] Lookup dryRun() const {
+    if (facts_.contains("dryRun")) return lookupOf(facts_["dryRun"]);
+    (*answer_)["needsDryRun"] = true;
+    return {};
+  }
+
+ private:
+  static Lookup lookupOf(const Json& fact) {
+    if (fact.at("state") == "found") return {Lookup::State::found, fact.at("object")};
+    return {fact.at("state") == "missing" ? Lookup::State::missing : Lookup::State::unknown};
+  }
+
+  Json facts_;
+  Json* answer_;
+};
+
+}  // namespace gangline::sdk

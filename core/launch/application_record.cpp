@@ -1,0 +1,54 @@
+#include "launch/application_record.hpp"
+
+#include "launch/live.hpp"
+#include "pipeline/identity.hpp"
+
+namespace gangline {
+namespace {
+
+constexpr const char* recordFormat = "1";
+constexpr const char* recordAuthor = "gangline";
+
+}  // namespace
+
+ObjectId applicationRecordId(const Gang& gang) {
+  return {"", "ConfigMap", gang.namespaceName, gang.name + ".gangline"};
+}
+
+Json makeApplicationRecord(const Plan& plan, const Json& manifest) {
+  const Gang& gang = plan.gang;
+  Json record = {
+      {"apiVersion", "v1"},
+      {"kind", "ConfigMap"},
+      {"metadata", {{"name", applicationRecordId(gang).name}, {"namespace", gang.namespaceName}}},
+      {"data",
+       {{"format", recordFormat},
+        {"state", "launching"},
+        {"minimum", std::to_string(gang.members())},
+        {"manifest", manifest.dump()}}},
+  };
+  labelAsMember(record, gang);
+  recordCreation(record, {plan.scheduler, gang.group, recordAuthor, workloadOf(gang).reference(),
+                          gang.userGroup.has_value()});
+  return record;
+}
+
+bool isApplicationRecord(const Json& object) {
+  if (textAt(object, {"kind"}) != "ConfigMap") return false;
+  const auto record = legibleRecordOf(object);
+  return record && record->createdBy == recordAuthor;
+}
+
+std::optional<ApplicationState> readApplicationState(const Json& record) {
+  const std::string_view state = textAt(record, {"data", "state"});
+  const Json minimum = Json::parse(textAt(record, {"data", "minimum"}), nullptr, false);
+  if (textAt(record, {"data", "format"}) != recordFormat || !minimum.is_number_integer() ||
+      (state != "launching" && state != "launched")) {
+    return std::nullopt;
+  }
+  return ApplicationState{state == "launched", minimum.get<int>()};
+}
+
+Json launchedPatch() { return {{"data", {{"state", "launched"}}}}; }
+
+}  // namespace gangline

@@ -1,0 +1,27 @@
+#pragma once
+
+// What is asked of the cluster before a gang is created. Each throws if the gang could not start.
+
+#include <string>
+#include <vector>
+
+#include "launch/order.hpp"
+#include "launch/site.hpp"
+
+namespace gangline {
+
+/// The best version of the scheduler's API that the cluster serves; empty if its plugin names none.
+std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client);
+
+struct Checks {
+  const Site& site;
+  MissingRights& rights;
+  /// Other objects that this submission has only just created, or is about to. Their status says nothing yet.
+  const std::vector<Parsed>& fresh;
+
+  /// Both return warnings.
+  [[nodiscard]] std::vector<std::string> ofQuotas(const Gang& gang) const;
+  [[nodiscard]] std::vector<std::string> byPlugin(const Step& step, const Plan& plan) const;
+};
+
+}  // namespace gangline

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "launch/site.hpp"
+#include "manifest/field.hpp"
+
+namespace gangline {
+
+/// Whether `found` has all that `given` states, in the form in which the API server stores it.
+bool fulfils(const Json& found, const Json& given);
+
+/// The objects of the input that are part of no gang. They are created as they are, and never changed.
+class Companions {
+ public:
+  /// Looks for them. Throws if one is there, and differs.
+  Companions(std::vector<Parsed> objects, Site site, MissingRights& rights);
+
+  /// Those that the cluster did not have.
+  [[nodiscard]] const std::vector<Parsed>& fresh() const { return fresh_; }
+
+  /// Those that the checks may depend on: a Namespace, a ServiceAccount, a LimitRange, a queue.
+  void createGroundwork();
+  void createTheRest();
+
+  /// Deletes what was created, but for what has no namespace: others may have come to use that.
+  void rollBack() const;
+
+ private:
+  void create(const Parsed& object);
+
+  Site site_;
+  std::vector<Parsed> fresh_;
+  std::vector<Json> present_;
+  std::vector<Json> created_;
+};
+
+/// Does `work`, and gives an Error from it the place of the object that it was for.
+void onBehalfOf(const Origin& origin, const std::function<void()>& work);
+
+}  // namespace gangline

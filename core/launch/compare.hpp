@@ -1,0 +1,77 @@
+#pragma once
+
+// The one comparison of what is wanted with what is observed. Submitting, rolling back, deleting and
+// collecting differ only in what they give it.
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "gangline/json.hpp"
+#include "manifest/object_id.hpp"
+
+namespace gangline {
+
+/// In the order of creation. Removal goes the other way.
+enum class Stage {
+  record,  ///< An Application's, which owns all the rest.
+  before,
+  workload,  ///< Or the pods. Where there is no record, these own the rest.
+  spares,    ///< Pods in further groups, which must not take the queue's room ahead of their gang.
+  after,
+};
+
+struct Part {
+  ObjectId id;  ///< With no namespace for an object that has none.
+  Stage stage;
+  Json object;
+};
+
+using Wanted = std::vector<Part>;
+
+struct Sighting {
+  enum class Standing {
+    current,    ///< Of the run that is wanted.
+    condemned,  ///< gangline's to delete, even if one of its name is wanted.
+    departing,  ///< Someone else is deleting it.
+  };
+
+  Stage stage;
+  Json object;
+  Standing standing = Standing::current;
+};
+
+struct Observed {
+  std::map<ObjectId, Sighting> objects;
+  /// The scheduler's. They do not get to hold up what gangline deletes.
+  std::set<std::string> finalizers = {};
+};
+
+struct Action {
+  enum class Verb {
+    remove,
+    unblock,  ///< Take the scheduler's finalizers off it.
+    await,    ///< Its name is wanted once it is gone.
+    create,
+    adopt,
+    seal,  ///< Mark the record as launched.
+  };
+
+  Verb verb;
+  ObjectId id;
+  const Part* part = nullptr;  ///< For `create`.
+  Json owners = {};            ///< For `create` and `adopt`, ownerReferences to add.
+};
+
+/// What to do next, in any order or all at once. Nothing when the two agree.
+std::vector<Action> compare(const Wanted& wanted, const Observed& observed);
+
+/// The merge patch that an `unblock`, `adopt` or `seal` makes to the object as it now is; null if none is
+/// left to make.
+Json patchFor(const Action& action, const Json& object, const Observed& observed);
+
+/// What a `create` sends.
+Json objectFor(const Action& action);
+
+}  // namespace gangline

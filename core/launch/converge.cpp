@@ -1,0 +1,167 @@
+#include "launch/converge.hpp"
+
+#include <atomic>
+
+#include <fmt/core.h>
+
+#include "launch/live.hpp"
+#include "launch/stamp.hpp"
+#include "system/parallel.hpp"
+
+namespace gangline {
+namespace {
+
+using namespace std::chrono_literals;
+using Verb = Action::Verb;
+
+/// Twice a pod's usual grace period.
+constexpr Duration patienceWithDeletions = 1min;
+
+bool isOfSameRun(const Json& found, const Json& sent) {
+  const auto theirs = readStamp(found);
+  const auto ours = readStamp(sent);
+  return theirs && ours && theirs->run == ours->run && theirs->asksTheSameAs(*ours) && !isTerminating(found);
+}
+
+std::string activityOf(Verb verb) {
+  if (verb == Verb::create) return "created";
+  if (verb == Verb::await) return "of an earlier run gone";
+  return verb == Verb::remove ? "deleted" : "changed";
+}
+
+}  // namespace
+
+Convergence::Convergence(Site site, Observed observed, std::string gang, std::string note)
+    : site_(std::move(site)),
+      observed_(std::move(observed)),
+      gang_(std::move(gang)),
+      note_(std::move(note)) {}
+
+void Convergence::reach(const Wanted& wanted) {
+  constexpr int mostWaves = 30;  // Twice what the longest undisturbed run takes.
+  for (int wave = 0;; ++wave) {
+    const std::vector<Action> actions = compare(wanted, observed_);
+    if (actions.empty()) break;
+    if (wave == mostWaves) {
+      throw Error(
+          {fmt::format(
+              "something keeps undoing gangline's change to {}; look for a webhook or a controller that does",
+              actions.front().id.display())},
+          Error::Cause::cluster);
+    }
+    carryOut(actions);
+  }
+  if (const auto warning =
+          missingRights_.warning("deleted objects stay until the scheduler removes its finalizers")) {
+    site_.reporter.warn(*warning);
+  }
+}
+
+void Convergence::carryOut(const std::vector<Action>& actions) {
+  struct Slot {
+    bool isStarted = false;
+    bool isDone = false;
+    std::optional<Json> result;
+  };
+  std::vector<Slot> slots(actions.size());
+  std::atomic<int> done = 0;
+  const auto tell = [&](int count) {
+    site_.reporter.progress(
+        {gang_, "objects " + activityOf(actions.front().verb), count, static_cast<int>(actions.size())});
+  };
+  std::exception_ptr failure;
+  try {
+    tell(0);
+    forEachOnThreads(actions.size(), parallelRequests, [&](std::size_t i) {
+      throwIfStopped(site_.client.stop());
+      slots[i].isStarted = true;
+      slots[i].result = site_.dryRun ? pretend(actions[i]) : perform(actions[i]);
+      slots[i].isDone = true;
+      tell(++done);
+    });
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  for (std::size_t i = 0; i < actions.size(); ++i) {
+    if (slots[i].isDone) {
+      account(actions[i], std::move(slots[i].result));
+    } else if (slots[i].isStarted && actions[i].verb == Verb::create) {
+      inDoubt_.push_back(actions[i].part->object);
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+std::optional<Json> Convergence::perform(const Action& action) {
+  const Client& client = site_.client;
+  if (action.verb == Verb::create) {
+    const Json object = objectFor(action);
+    return client.create(object, [&](const Json& found) { return isOfSameRun(found, object); });
+  }
+  const Json& object = observed_.objects.at(action.id).object;
+  if (action.verb == Verb::remove) return client.remove(object, sparesChanged_);
+  if (action.verb == Verb::await) {
+    if (awaitGone(client, object, deadlineIn(patienceWithDeletions))) return std::nullopt;
+    throw Error(
+        {fmt::format("{} of an earlier run is still being deleted after {}; try again once it is gone",
+                     action.id.display(), formatDuration(patienceWithDeletions))},
+        Error::Cause::cluster);
+  }
+  std::optional<Json> result;
+  const auto update = [&] {
+    result = client.update(object, [&](const Json& latest) { return patchFor(action, latest, observed_); });
+  };
+  if (action.verb != Verb::unblock) {
+    update();
+  } else if (!missingRights_.attempt(update)) {
+    result = pretend(action);
+  }
+  return result;
+}
+
+std::optional<Json> Convergence::pretend(const Action& action) const {
+  if (action.verb == Verb::remove || action.verb == Verb::await) return std::nullopt;
+  if (action.verb == Verb::create) {
+    // The server would object to the namesake that has only been deleted in pretence.
+    if (!vacated_.contains(action.id)) return site_.client.tryCreate(objectFor(action));
+    Json object = objectFor(action);
+    assign(object, {"metadata", "uid"}, "dry-run");
+    return object;
+  }
+  Json object = observed_.objects.at(action.id).object;
+  object.merge_patch(patchFor(action, object, observed_));
+  return object;
+}
+
+void Convergence::account(const Action& action, std::optional<Json> result) {
+  hasChanged_ = hasChanged_ || action.verb != Verb::await;
+  if (action.verb == Verb::remove) {
+    site_.reporter.change({Change::Verb::deleted, observed_.objects.at(action.id).object, note_});
+  } else if (action.verb == Verb::unblock && !vacated_.contains(action.id)) {
+    site_.reporter.change(
+        {Change::Verb::configured, observed_.objects.at(action.id).object, "finalizer removed"});
+  }
+  if (action.verb == Verb::remove || action.verb == Verb::await) vacated_.insert(action.id);
+  if (!result) {
+    observed_.objects.erase(action.id);
+  } else if (action.verb == Verb::create) {
+    created_.insert(action.id);
+    site_.reporter.change({Change::Verb::created, *result});
+    observed_.objects.insert_or_assign(action.id, Sighting{action.part->stage, std::move(*result)});
+  } else {
+    if (action.verb == Verb::adopt && !created_.contains(action.id))
+      site_.reporter.change({Change::Verb::configured, *result});
+    observed_.objects.at(action.id).object = std::move(*result);
+  }
+}
+
+bool awaitGone(const Client& client, const Json& object, Deadline deadline) {
+  for (Duration delay = 50ms;; delay = std::min<Duration>(delay * 2, 1s)) {
+    const auto latest = client.getLike(object);
+    if (!latest || uidOf(*latest) != uidOf(object)) return true;
+    if (timeUntil(deadline) == 0s) return false;
+    pause(std::min(delay, timeUntil(deadline)), client.stop());
+  }
+}
+
+}  // namespace gangline

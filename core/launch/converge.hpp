@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "launch/compare.hpp"
+#include "launch/site.hpp"
+
+namespace gangline {
+
+/// Acts on the comparison until it has nothing more to say.
+class Convergence {
+ public:
+  /// `gang` is for progress, and `note` for each deletion.
+  Convergence(Site site, Observed observed, std::string gang, std::string note = "");
+
+  /// Throws at the first failure, once the requests under way have ended.
+  void reach(const Wanted& wanted);
+
+  /// Skip an object that has changed since it was observed.
+  void spareChanged() { sparesChanged_ = true; }
+
+  /// Up to date even after a failure, but for what is in doubt.
+  [[nodiscard]] const Observed& observed() const { return observed_; }
+  /// Objects whose creation got no clear answer.
+  [[nodiscard]] const std::vector<Json>& inDoubt() const { return inDoubt_; }
+  [[nodiscard]] bool hasChangedAnything() const { return hasChanged_; }
+
+ private:
+  void carryOut(const std::vector<Action>& actions);
+  /// The object afterwards; empty if it is gone.
+  [[nodiscard]] std::optional<Json> perform(const Action& action);
+  [[nodiscard]] std::optional<Json> pretend(const Action& action) const;
+  void account(const Action& action, std::optional<Json> result);
+
+  Site site_;
+  Observed observed_;
+  std::string gang_;
+  std::string note_;
+  bool sparesChanged_ = false;
+  bool hasChanged_ = false;
+  std::vector<Json> inDoubt_;
+  std::set<ObjectId> created_;
+  std::set<ObjectId> vacated_;
+  MissingRights missingRights_;
+};
+
+/// False if it is still there at the deadline.
+bool awaitGone(const Client& client, const Json& object, Deadline deadline);
+
+}  // namespace gangline

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "launch/checks.hpp"
+#include "launch/precedent.hpp"
+
+namespace gangline {
+
+class Convergence;
+
+/// One gang on its way to the cluster.
+class GangLaunch {
+ public:
+  /// Finds what is there, checks and sizes what is not, and changes nothing. Throws Error.
+  GangLaunch(const OrderedGang& gang, const Checks& checks, bool skipChecks);
+
+  [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
+  [[nodiscard]] bool hasPrecedent() const { return !precedent_.run.empty(); }
+  [[nodiscard]] bool hasStarted() const { return precedent_.hasStarted; }
+
+  /// Makes it whole, or takes back this run and throws.
+  Submitted run();
+
+ private:
+  void replan();
+  void check();
+  [[nodiscard]] bool hasCreationsLeft() const;
+  void warnOfWhatStaysUndone();
+  void rollBack(const Convergence& convergence) const;
+
+  const OrderedGang* gang_;
+  const Checks* checks_;
+  Stamp stamp_;
+  Precedent precedent_;
+  Circumstances circumstances_;
+  Plan plan_;
+  Wanted wanted_;
+  std::vector<Diagnostic> warnings_;
+};
+
+}  // namespace gangline

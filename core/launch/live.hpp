@@ -1,0 +1,43 @@
+#pragma once
+
+// Reading objects as a cluster holds them.
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+
+#include "manifest/tree.hpp"
+#include "pipeline/record.hpp"
+
+namespace gangline {
+
+inline std::string_view uidOf(const Json& object) { return textAt(object, {"metadata", "uid"}); }
+inline const Json& ownersOf(const Json& object) { return listAt(object, {"metadata", "ownerReferences"}); }
+inline const Json& finalizersOf(const Json& object) { return listAt(object, {"metadata", "finalizers"}); }
+inline bool isTerminating(const Json& object) {
+  return find(object, {"metadata", "deletionTimestamp"}) != nullptr;
+}
+
+inline bool isPod(const Json& object) {
+  return textAt(object, {"kind"}) == "Pod" && textAt(object, {"apiVersion"}) == "v1";
+}
+inline bool isBound(const Json& object) {
+  return isPod(object) && !textAt(object, {"spec", "nodeName"}).empty();
+}
+
+inline bool isOwnedBy(const Json& object, std::string_view uid) {
+  return std::ranges::any_of(ownersOf(object),
+                             [&](const Json& owner) { return textAt(owner, {"uid"}) == uid; });
+}
+
+/// A record that is damaged, or of a later format, makes the object someone else's.
+inline std::optional<Record> legibleRecordOf(const Json& object) {
+  const Origin origin;
+  try {
+    return readRecord(Field(object, origin));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace gangline

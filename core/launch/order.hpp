@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gangline/source.hpp"
+#include "launch/compare.hpp"
+#include "launch/stamp.hpp"
+#include "manifest/label_selector.hpp"
+
+namespace gangline {
+
+struct OrderedGang {
+  PlanRequest request;
+  Plan draft;  ///< Made without the cluster.
+
+  [[nodiscard]] const Workload& workload() const { return request.intake.workload; }
+};
+
+/// What the input asks to have on the cluster.
+struct Order {
+  std::vector<OrderedGang> gangs;
+  std::vector<Parsed> others;
+  std::vector<Diagnostic> warnings;  ///< Besides those of the plans.
+};
+
+/// Only what `selector` matches is ordered. Every object gets a name and a namespace.
+Order readOrder(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
+                const std::string& usualNamespace);
+
+/// The plan's objects, stamped and in their stages.
+Wanted partsOf(const Plan& plan, const Workload& workload, const Stamp& stamp);
+
+}  // namespace gangline

@@ -1,0 +1,159 @@
+#include "launch/precedent.hpp"
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "kinds/kinds.hpp"
+#include "launch/application_record.hpp"
+#include "launch/live.hpp"
+#include "pipeline/identity.hpp"
+#include "system/parallel.hpp"
+
+namespace gangline {
+namespace {
+
+/// One list for each kind in the plan that gangline may have labelled.
+std::vector<Query> queriesFor(const Plan& plan, const Client& client) {
+  std::map<std::pair<std::string, std::string>, Query> queries;
+  const std::string selector = fmt::format("{}={}", keys::gang, asLabelValue(plan.gang.name));
+  const auto add = [&](const Json& object) {
+    const ObjectId id = ObjectId::of(object);
+    // The checks have more to say about a kind that is not served.
+    if (const auto resource = client.findResource(id.apiGroup, id.kind)) {
+      queries.try_emplace({resource->display(), id.namespaceName},
+                          Query{*resource, id.namespaceName, selector});
+    }
+  };
+  std::ranges::for_each(plan.before, add);
+  std::ranges::for_each(plan.after, add);
+  if (plan.gang.separatePods && !plan.workload.empty()) add(plan.workload.front());
+  std::vector<Query> list;
+  list.reserve(queries.size());
+  for (auto& [key, query] : queries) list.push_back(std::move(query));
+  return list;
+}
+
+[[noreturn]] void failTaken(const Gang& gang, const std::string& how, bool isGanglines) {
+  const ObjectId id = workloadOf(gang);
+  const std::string remedy =
+      isGanglines ? fmt::format("remove it with `gangline delete {} -n {}`", id.display(), id.namespaceName)
+                  : "delete it";
+  throw Error({fmt::format("{}; {}, or choose another name", how, remedy)}, Error::Cause::cluster);
+}
+
+/// The run to which the namesake belongs.
+std::string runOfNamesake(const Json& namesake, const Stamp& asked, const Gang& gang) {
+  const bool isItself = ObjectId::of(namesake) == workloadOf(gang) || isApplicationRecord(namesake);
+  const std::string exists = (isItself ? "" : ObjectId::of(namesake).display() + " ") + "already exists";
+  const auto stamp = readStamp(namesake);
+  const bool isStamped = find(namesake, FieldPath::annotation(keys::submitted)) != nullptr;
+  if (isStamped && (!stamp || (isApplicationRecord(namesake) && !readApplicationState(namesake)))) {
+    failTaken(gang, exists + " in a format that this gangline cannot read; upgrade gangline", false);
+  }
+  if (!stamp) failTaken(gang, exists + ", and `gangline submit` did not create it", hasRecord(namesake));
+  if (stamp->manifest != asked.manifest) failTaken(gang, exists + ", from a different manifest", true);
+  if (stamp->settings != asked.settings) {
+    failTaken(gang, exists + ", with another scheduler, queue, template or other setting", true);
+  }
+  return stamp->run;
+}
+
+/// Its owner has been deleted, or it has.
+bool isDeparting(const Json& object, const std::set<std::string_view>& liveUids) {
+  const auto isLive = [&](const Json& owner) { return liveUids.contains(textAt(owner, {"uid"})); };
+  return isTerminating(object) ||
+         (!ownersOf(object).empty() && std::ranges::none_of(ownersOf(object), isLive));
+}
+
+void judgeProgress(Precedent& precedent, const Gang& gang) {
+  int present = 0;
+  bool allEnded = true;
+  for (const auto& [id, seen] : precedent.observed.objects) {
+    if (seen.standing != Sighting::Standing::current) continue;
+    if (seen.stage == Stage::record) {
+      const auto state = readApplicationState(seen.object);
+      precedent.isLaunched = state && state->isLaunched;
+    }
+    if (seen.stage != Stage::workload) continue;
+    ++present;
+    allEnded = allEnded && hasEnded(seen.object);
+    precedent.hasStarted = precedent.hasStarted || isBound(seen.object);
+  }
+  precedent.hasEnded = allEnded && (present > 0 || (precedent.isLaunched && gang.replicas() > 0));
+  precedent.hasStarted = precedent.hasStarted || precedent.isLaunched || precedent.hasEnded ||
+                         present >= std::max(gang.separatePods ? gang.members() : 1, 1);
+}
+
+}  // namespace
+
+Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& rights) {
+  const Plan& plan = gang.draft;
+  const bool hasRecord = gang.workload().createsPods;
+  std::set<ObjectId> names;
+  if (hasRecord) names.insert(applicationRecordId(plan.gang));
+  for (std::size_t i = 0; !hasRecord && i < plan.workload.size(); ++i)
+    names.insert(ObjectId::of(plan.workload[i]));
+
+  // Owners are read last, so that none can seem gone that was created meanwhile.
+  Findings findings;
+  const std::string reference = workloadOf(plan.gang).reference();
+  const auto sort = [&](Json object) {
+    const auto record = legibleRecordOf(object);
+    if (record && record->workload == reference && !isApplicationRecord(object)) {
+      findings.added.push_back(std::move(object));
+    } else if (!hasRecord && isPod(object) && !hasController(object) &&
+               (!record || record->createdBy.empty())) {
+      names.erase(ObjectId::of(object));
+      findings.namesakes.push_back(std::move(object));
+    }
+  };
+  for (const auto& query : queriesFor(plan, client)) rights.attempt([&] { client.list(query, sort); });
+
+  const std::vector<ObjectId> unseen(names.begin(), names.end());
+  std::vector<std::optional<Json>> found(unseen.size());
+  forEachOnThreads(unseen.size(), parallelRequests,
+                   [&](std::size_t i) { rights.attempt([&] { found[i] = client.get(unseen[i]); }); });
+  for (auto& object : found) {
+    if (object) findings.namesakes.push_back(std::move(*object));
+  }
+  return findings;
+}
+
+Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gang& gang) {
+  using Standing = Sighting::Standing;
+  Precedent precedent;
+  const auto see = [&](const Json& object, Stage stage, Standing standing) {
+    precedent.observed.objects.try_emplace(ObjectId::of(object), Sighting{stage, object, standing});
+  };
+
+  std::set<std::string_view> liveUids;
+  for (const auto& namesake : findings.namesakes) {
+    const Stage stage = isApplicationRecord(namesake) ? Stage::record : Stage::workload;
+    see(namesake, stage, isTerminating(namesake) ? Standing::departing : Standing::current);
+    if (isTerminating(namesake)) continue;
+    const std::string run = runOfNamesake(namesake, asked, gang);
+    if (!liveUids.empty() && run != precedent.run)
+      failTaken(gang, "its pods exist, from two different runs", true);
+    precedent.run = run;
+    liveUids.insert(uidOf(namesake));
+  }
+
+  for (const auto& object : findings.added) {
+    const Stage stage = isPod(object) ? Stage::workload : Stage::before;
+    const auto stamp = readStamp(object);
+    if (isDeparting(object, liveUids)) {
+      see(object, stage, Standing::departing);
+    } else if (stamp && stamp->asksTheSameAs(asked) &&
+               (precedent.run.empty() || precedent.run == stamp->run)) {
+      precedent.run = stamp->run;
+      see(object, stage, Standing::current);
+    } else if (stamp && !isPod(object)) {
+      see(object, stage, Standing::condemned);  // An attempt that died left it, holding capacity.
+    }
+  }
+  judgeProgress(precedent, gang);
+  return precedent;
+}
+
+}  // namespace gangline

@@ -1,0 +1,35 @@
+#pragma once
+
+// What a cluster already has of a gang that is being submitted.
+
+#include <string>
+#include <vector>
+
+#include "launch/order.hpp"
+#include "launch/site.hpp"
+
+namespace gangline {
+
+struct Findings {
+  /// What has the gang's name: the workload, its loose pods, or an Application's record.
+  std::vector<Json> namesakes;
+  /// What gangline has made for a gang of that name.
+  std::vector<Json> added;
+};
+
+struct Precedent {
+  std::string run;  ///< Empty if there is nothing to carry on with.
+  Observed observed;
+  /// It may have run, so a failure now does not take back what is there.
+  bool hasStarted = false;
+  /// Pods that are missing have been there, and are not made again.
+  bool isLaunched = false;
+  bool hasEnded = false;
+};
+
+Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& rights);
+
+/// Pure. Throws if the name is another workload's.
+Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gang& gang);
+
+}  // namespace gangline

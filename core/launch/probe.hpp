@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "launch/order.hpp"
+#include "launch/site.hpp"
+
+namespace gangline {
+
+/// A pod of the role that admission will treat like the real ones, and that no scheduler takes for a member.
+Json probeFor(const OrderedGang& gang, const Role& role, const Toolbox& toolbox);
+
+/// Each role's size after a dry run of its probe. Throws if the cluster would refuse the pods.
+std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Site& site,
+                                                 MissingRights& rights, std::vector<Diagnostic>& warnings);
+
+}  // namespace gangline

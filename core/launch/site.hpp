@@ -1,0 +1,58 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "cluster/client.hpp"
+#include "gangline/launcher.hpp"
+#include "pipeline/toolbox.hpp"
+
+namespace gangline {
+
+/// Tells the Listener, from any thread.
+class Reporter {
+ public:
+  explicit Reporter(Listener listener) : listener_(std::move(listener)) {}
+
+  void change(const Change& change) { tell(listener_.onChange, change); }
+  void warn(const Diagnostic& warning) { tell(listener_.onWarning, warning); }
+  void progress(const Progress& progress) { tell(listener_.onProgress, progress); }
+
+ private:
+  template <typename News>
+  void tell(const std::function<void(const News&)>& hear, const News& news) {
+    const std::scoped_lock lock(mutex_);
+    if (hear) hear(news);
+  }
+
+  Listener listener_;
+  std::mutex mutex_;
+};
+
+/// The rights for want of which something optional was left out. For any thread.
+class MissingRights {
+ public:
+  /// False if RBAC forbade it.
+  bool attempt(const std::function<void()>& work);
+
+  /// One warning for them all, if there are any: `consequence`, and the rights.
+  [[nodiscard]] std::optional<Diagnostic> warning(const std::string& consequence) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::set<std::string> rights_;
+};
+
+/// What all work on a cluster has at hand.
+struct Site {
+  Client client;
+  const Toolbox& toolbox;
+  Reporter& reporter;
+  bool dryRun = false;
+
+  /// For cleaning up, which must go on after a stop.
+  [[nodiscard]] Site unstoppable() const { return {client.until({}), toolbox, reporter, dryRun}; }
+};
+
+}  // namespace gangline

@@ -1,0 +1,97 @@
+#include "launch/teardown.hpp"
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "launch/application_record.hpp"
+#include "launch/live.hpp"
+#include "system/parallel.hpp"
+
+namespace gangline {
+namespace {
+
+struct PodGroupName {
+  std::string scheduler;
+  std::string namespaceName;
+  std::string name;
+  bool isUsers;
+
+  friend auto operator<=>(const PodGroupName&, const PodGroupName&) = default;
+};
+
+Stage stageOnCluster(const Json& object) {
+  if (isApplicationRecord(object)) return Stage::record;
+  const auto record = legibleRecordOf(object);
+  return record && !record->createdBy.empty() && !isPod(object) ? Stage::before : Stage::workload;
+}
+
+std::set<PodGroupName> groupsOfPods(const std::vector<Json>& objects) {
+  std::set<PodGroupName> groups;
+  for (const auto& object : objects) {
+    const auto record = isPod(object) ? legibleRecordOf(object) : std::nullopt;
+    if (!record || record->scheduler == noScheduler) continue;
+    const std::string labelled(textAt(object, FieldPath::label(keys::group)));
+    groups.insert({record->scheduler, ObjectId::of(object).namespaceName,
+                   record->isUserGroup || labelled.empty() ? record->group : labelled, record->isUserGroup});
+  }
+  return groups;
+}
+
+/// Adds the schedulers' finalizers to `observed`, and returns the objects that they name.
+std::vector<ObjectId> askSchedulers(const std::set<PodGroupName>& groups, Observed& observed,
+                                    const Site& site) {
+  std::vector<ObjectId> kept;
+  std::set<std::string> unavailable;
+  for (const auto& group : groups) {
+    if (unavailable.contains(group.scheduler)) continue;
+    try {
+      const Release release =
+          site.toolbox.scheduler(group.scheduler).release(group.namespaceName, group.name);
+      observed.finalizers.insert(release.finalizers.begin(), release.finalizers.end());
+      // Other workloads may be in a group of the user's.
+      if (!group.isUsers) kept.insert(kept.end(), release.objects.begin(), release.objects.end());
+    } catch (const Error& error) {
+      unavailable.insert(group.scheduler);
+      site.reporter.warn({fmt::format("what {} itself keeps for the gang is not released: {}",
+                                      group.scheduler, error.what())});
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+Observed condemn(std::vector<Json> objects, const Site& site) {
+  Observed observed;
+  const auto add = [&](Stage stage, Json object) {
+    const ObjectId id = ObjectId::of(object);
+    observed.objects.try_emplace(id, Sighting{stage, std::move(object), Sighting::Standing::condemned});
+  };
+  const std::vector<ObjectId> kept = askSchedulers(groupsOfPods(objects), observed, site);
+  for (auto& object : objects) {
+    const Stage stage = stageOnCluster(object);
+    add(stage, std::move(object));
+  }
+
+  std::vector<std::optional<Json>> found(kept.size());
+  MissingRights rights;
+  forEachOnThreads(kept.size(), parallelRequests,
+                   [&](std::size_t i) { rights.attempt([&] { found[i] = site.client.get(kept[i]); }); });
+  for (auto& object : found) {
+    if (object) add(Stage::before, std::move(*object));
+  }
+  if (const auto warning = rights.warning("the scheduler is left to release the gang by itself"))
+    site.reporter.warn(*warning);
+  return observed;
+}
+
+std::vector<Json> tearDown(std::vector<Json> objects, const Site& site, const std::string& gang,
+                           const std::string& note) {
+  Convergence convergence(site, condemn(std::move(objects), site), gang, note);
+  convergence.reach({});
+  std::vector<Json> lingering;
+  for (const auto& [id, seen] : convergence.observed().objects) lingering.push_back(seen.object);
+  return lingering;
+}
+
+}  // namespace gangline

@@ -1,0 +1,31 @@
+#include "manifest/object_id.hpp"
+
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+
+namespace gangline {
+
+std::string_view apiGroupOf(std::string_view apiVersion) {
+  const auto slash = apiVersion.find('/');
+  return slash == npos ? "" : apiVersion.substr(0, slash);
+}
+
+ObjectId ObjectId::of(const Json& object) {
+  return {std::string(apiGroupOf(textAt(object, {"apiVersion"}))), std::string(textAt(object, {"kind"})),
+          std::string(textAt(object, {"metadata", "namespace"})),
+          std::string(textAt(object, {"metadata", "name"}))};
+}
+
+std::string ObjectId::reference() const {
+  return kind + (apiGroup.empty() ? "" : ".") + apiGroup + "/" + name;
+}
+
+ObjectId ObjectId::fromReference(std::string_view reference, std::string namespaceName) {
+  const auto slash = reference.find('/');
+  const std::string_view type = slash == npos ? "" : reference.substr(0, slash);
+  const auto dot = type.find('.');
+  return {std::string(dot == npos ? "" : type.substr(dot + 1)), std::string(type.substr(0, dot)),
+          std::move(namespaceName), std::string(reference.substr(slash + 1))};
+}
+
+}  // namespace gangline

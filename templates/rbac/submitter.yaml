@@ -1,0 +1,56 @@
+# The least that `gangline submit`, `delete` and `gc` need. Remove the kinds and the scheduler that you do not
+# use, and bind the Role in each namespace:
+#
+#   kubectl apply -n ml -f submitter.yaml
+#   kubectl create rolebinding gangline -n ml --role gangline --user ann
+#   kubectl create clusterrolebinding gangline-ann --clusterrole gangline-queues --user ann
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: gangline
+rules:
+# `create` is for the dry run that sizes every gang too, `watch` for --wait, and `patch` for Kueue's finalizer.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [create, get, list, watch, patch, delete]
+- apiGroups: [""]
+  resources: [resourcequotas]
+  verbs: [list]
+# Workloads.
+- apiGroups: [batch]
+  resources: [jobs, cronjobs]
+  verbs: [create, get, list, delete]
+- apiGroups: [apps]
+  resources: [deployments, replicasets, statefulsets]
+  verbs: [create, get, list, delete]
+# An Application's record and Service.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [create, get, list, patch, delete]
+- apiGroups: [""]
+  resources: [services]
+  verbs: [create, get, list, delete]
+# Volcano.
+- apiGroups: [scheduling.volcano.sh]
+  resources: [podgroups]
+  verbs: [create, get, list, patch, delete]
+# Kueue.
+- apiGroups: [kueue.x-k8s.io]
+  resources: [localqueues]
+  verbs: [get]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads]
+  verbs: [get, patch, delete]
+---
+# Without this, `submit` warns that it could not check the queue.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gangline-queues
+rules:
+- apiGroups: [scheduling.volcano.sh]
+  resources: [queues]
+  verbs: [get]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloadpriorityclasses]
+  verbs: [get]
