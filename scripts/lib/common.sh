@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_packages=(g++ meson ninja-build pkgconf ccache libboost-dev libcli11-dev libcurl4-openssl-dev
   libfmt-dev libmimalloc-dev libyaml-cpp-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034
-test_packages=(doctest-dev openssl)
+test_packages=(doctest-dev libssl-dev openssl)
 
 say() { echo "${0##*/}: $*" >&2; }
 have() { command -v "$1" >/dev/null; }
@@ -50,11 +50,11 @@ build() {
 build_release() { build "$root/build/release"; }
 build_tests() { build "$root/build/test" -Dtests=true -Dwerror=true; }
 
-# Puts etcd, kube-apiserver and kubectl on PATH; fails if there is no way to get them.
+# Puts etcd, kubectl and a control plane on PATH; fails if there is no way to get them.
 need_kubernetes() {
   local prefix=$root/build/kubernetes installer
   PATH=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$PATH
-  if have etcd && have kube-apiserver && have kubectl; then return; fi
+  if have etcd && have kubectl && have kube-apiserver && have kube-controller-manager && have kube-scheduler; then return; fi
   if [ ! -x "$prefix/bin/kube-apiserver" ]; then
     installer=$(command -v micromamba || command -v conda) || return 1
     say "installing a Kubernetes control plane from conda-forge into $prefix"

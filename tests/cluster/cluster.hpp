@@ -4,7 +4,12 @@
 
 namespace gangline::test {
 
-/// A real control plane, started on first use and stopped when the tests end. It has the namespace `ml`.
+/// A CustomResourceDefinition that takes any fields.
+std::string looseCrd(const std::string& group, const std::string& version, const std::string& kind,
+                     const std::string& scope = "Namespaced");
+
+/// A real control plane, started on first use and stopped when the tests end. It has the namespace `ml`, the
+/// CRDs of Volcano and Kueue without those schedulers, the Queue `team`, and two nodes with 50 CPUs each.
 class Cluster {
  public:
   static const Cluster& shared();
@@ -18,6 +23,9 @@ class Cluster {
 
   /// What the API server says against creating `manifests` under strict validation; empty if nothing.
   [[nodiscard]] std::string objections(const std::string& manifests) const;
+
+  /// A file of the control plane's, such as `kubeconfig`.
+  [[nodiscard]] std::string file(const std::string& name) const { return dir_.path(name); }
 
  private:
   Cluster();

@@ -2,6 +2,7 @@
 
 #include "manifest/files.hpp"
 #include "manifest/tree.hpp"
+#include "system/clock.hpp"
 
 namespace gangline::test {
 
@@ -29,6 +30,15 @@ std::string errorOf(const std::function<void()>& action) {
     return error.what();
   }
   return "(no error)";
+}
+
+bool eventually(const std::function<bool()>& holds) {
+  const Deadline deadline = deadlineIn(std::chrono::minutes(1));
+  while (!holds()) {
+    if (timeUntil(deadline) == Duration()) return false;
+    pause(Duration(100), {});
+  }
+  return true;
 }
 
 }  // namespace gangline::test

@@ -28,6 +28,9 @@ std::string canonical(const Json& value);
 /// What the gangline::Error thrown by `action` says, or `(no error)`.
 std::string errorOf(const std::function<void()>& action);
 
+/// Whether `holds` comes to be true within a minute.
+bool eventually(const std::function<bool()>& holds);
+
 /// `CHECK(text == Has{"part"})`.
 struct Has {
   std::string part;

@@ -34,9 +34,13 @@ std::string succeeding(const Words& arguments, const std::string& input, std::st
 std::string sourcePath(const std::string& relative) { return GANGLINE_SOURCE_DIR "/" + relative; }
 std::string buildPath(const std::string& relative) { return GANGLINE_BUILD_DIR "/" + relative; }
 
-Outcome gangline(const Words& arguments, const std::string& input, const Words& variables) {
+Words ganglineCommand(const Words& arguments, const Words& variables) {
   const Words environment = variables.empty() ? Words{"GANGLINE_CONFIG=/dev/null"} : variables;
-  return run(Words{"env", "-i"} + environment + Words{buildPath("cli/gangline")} + arguments, input);
+  return Words{"env", "-i"} + environment + Words{buildPath("cli/gangline")} + arguments;
+}
+
+Outcome gangline(const Words& arguments, const std::string& input, const Words& variables) {
+  return run(ganglineCommand(arguments, variables), input);
 }
 
 Words under(const std::string& scheduler) { return {"--scheduler", scheduler, "--queue", "team"}; }

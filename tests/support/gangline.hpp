@@ -16,6 +16,7 @@ std::string sourcePath(const std::string& relative);
 std::string buildPath(const std::string& relative);
 
 /// `variables` are `NAME=VALUE`, and all that is in the environment.
+Words ganglineCommand(const Words& arguments, const Words& variables = {});
 Outcome gangline(const Words& arguments, const std::string& input = "", const Words& variables = {});
 
 /// `--scheduler NAME --queue team`

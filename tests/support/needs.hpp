@@ -27,7 +27,7 @@ struct Need {
   }
 };
 
-inline Need needsKubernetes() { return {hasKubernetes(), "kubectl, kube-apiserver and etcd on PATH"}; }
+inline Need needsKubernetes() { return {hasKubernetes(), "kubectl, etcd and a control plane on PATH"}; }
 inline Need needsUpstream() { return {!upstream().empty(), "GANGLINE_UPSTREAM"}; }
 
 }  // namespace gangline::test

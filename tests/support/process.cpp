@@ -1,6 +1,8 @@
 #include "support/process.hpp"
 
 #include <algorithm>
+#include <array>
+#include <csignal>
 #include <cstdlib>
 #include <fcntl.h>
 #include <fstream>
@@ -42,24 +44,49 @@ std::string readFile(const fs::path& path) {
   return text.str();
 }
 
-Outcome run(const std::vector<std::string>& command, const std::string& input) {
-  const TempDir streams;
+Process::Process(const std::vector<std::string>& command, const std::string& input) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, streams.write("in", input).c_str(), O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, streams.write("out", "").c_str(), O_WRONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, streams.write("err", "").c_str(), O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, streams_.write("in", input).c_str(), O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, streams_.write("out", "").c_str(), O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, streams_.write("err", "").c_str(), O_WRONLY, 0);
   std::vector<std::string> words = command;
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  // A shell that runs the tests in the background has them ignore Ctrl-C.
+  sigset_t all;
+  sigfillset(&all);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, argv.front(), &files, nullptr, argv.data(), environ);
+  const int failure = posix_spawnp(&child, argv.front(), &files, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
+  if (failure != 0) throw std::runtime_error("cannot run " + command.front());
+  id_ = child;
+}
+
+Process::~Process() {
+  signal(SIGKILL);
+  if (id_ != 0) waitpid(id_, nullptr, 0);
+}
+
+void Process::signal(int number) const {
+  if (const pid_t id = id_; id != 0) kill(id, number);
+}
+
+Outcome Process::wait() {
   int status = 0;
-  if (failure != 0 || waitpid(child, &status, 0) != child)
-    throw std::runtime_error("cannot run " + command.front());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), readFile(streams.path("out")),
-          readFile(streams.path("err"))};
+  if (id_ == 0 || waitpid(id_, &status, 0) < 0) throw std::runtime_error("no process to wait for");
+  id_ = 0;
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), readFile(streams_.path("out")),
+          readFile(streams_.path("err"))};
+}
+
+Outcome run(const std::vector<std::string>& command, const std::string& input) {
+  return Process(command, input).wait();
 }
 
 std::string outputOf(const std::vector<std::string>& command, const std::string& input) {
@@ -79,7 +106,10 @@ bool onPath(const std::string& program) {
   });
 }
 
-bool hasKubernetes() { return onPath("kubectl") && onPath("kube-apiserver") && onPath("etcd"); }
+bool hasKubernetes() {
+  return std::ranges::all_of(
+      std::array{"etcd", "kubectl", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}, onPath);
+}
 
 fs::path upstream() { return environment("GANGLINE_UPSTREAM"); }
 

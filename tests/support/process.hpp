@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -30,6 +31,22 @@ struct Outcome {
   int status;  ///< 128 plus the signal, if one ended it.
   std::string out;
   std::string err;
+};
+
+/// A running program, which does not outlive the object.
+class Process {
+ public:
+  explicit Process(const std::vector<std::string>& command, const std::string& input = "");
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  void signal(int number) const;
+  Outcome wait();
+
+ private:
+  TempDir streams_;
+  std::atomic<int> id_ = 0;
 };
 
 /// Runs a program, with no shell between.

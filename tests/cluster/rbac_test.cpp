@@ -1,0 +1,117 @@
+#include <mutex>
+#include <set>
+
+#include "cluster/sandbox.hpp"
+#include "manifest/text.hpp"
+
+namespace gangline::test {
+namespace {
+
+/// Binds the roles to a new service account, and returns its token.
+std::string tokenFor(const Sandbox& box, const std::string& roles) {
+  box.kubectl({"apply", "-f", "-"}, roles);
+  box.kubectl({"create", "serviceaccount", "ann"});
+  for (const Json& role : documentsOf(roles)) {
+    const std::string kind = lowerCase(at(role, "/kind"));
+    box.kubectl({"create", kind + "binding", box.name(), "--" + kind, at(role, "/metadata/name"),
+                 "--serviceaccount", box.name() + ":ann"});
+  }
+  return std::string(trim(box.kubectl({"create", "token", "ann"})));
+}
+
+/// `list pods`; empty for discovery.
+std::string rightUsedBy(const WebRequest& request) {
+  Words path = split(request.target.substr(0, request.target.find('?')), '/');
+  path.erase(path.begin(),
+             path.begin() + std::min<std::ptrdiff_t>(path[1] == "api" ? 3 : 4, std::ssize(path)));
+  if (path.size() > 2) path.erase(path.begin(), path.begin() + 2);
+  if (path.empty()) return "";
+  std::string verb = request.method == "POST" ? "create" : lowerCase(request.method);
+  if (verb == "get" && path.size() == 1) verb = request.target == Has{"watch=true"} ? "watch" : "list";
+  return verb + " " + path.front();
+}
+
+std::string rightsGrantedBy(const std::string& roles) {
+  std::set<std::string> rights;
+  for (const Json& role : documentsOf(roles)) {
+    for (const Json& rule : role["rules"]) {
+      for (const Json& resource : rule["resources"]) {
+        for (const Json& verb : rule["verbs"])
+          rights.insert(verb.get<std::string>() + " " + resource.get<std::string>());
+      }
+    }
+  }
+  return join({rights.begin(), rights.end()});
+}
+
+}  // namespace
+
+TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernetes()) {
+  const Sandbox box;
+  const std::string roles = readFile(sourcePath("templates/rbac/submitter.yaml"));
+  box.create(
+      "{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: urgent}, value: "
+      "1}");
+  std::mutex mutex;
+  std::set<std::string> used;
+  const auto note = [&](const WebRequest& request, const Middleman::Forward& forward) {
+    const WebReply reply = forward();
+    const std::scoped_lock lock(mutex);
+    if (reply.status != 403) used.insert(rightUsedBy(request));
+    // Some reads are only for finding out what became of a create.
+    return request.method == "POST" && reply.status == 201 && request.target != Has{"dryRun"} ? WebReply{0}
+                                                                                              : reply;
+  };
+  const Middleman ann(note, tokenFor(box, roles));
+  const auto asAnn = [&](const std::string& command, const Words& flags, const std::string& input = "") {
+    const Outcome outcome = box.attempt(command, flags + ann.flags(), input);
+    CHECK_MESSAGE(outcome.err != Has{"may not"}, command);
+    return outcome.status;
+  };
+
+  std::string input = application({"name: r"});
+  Words names = {"w"};
+  for (const char* kind : {"Job", "CronJob", "Deployment", "ReplicaSet", "StatefulSet", "Pod"}) {
+    input += Manifest{.kind = kind, .name = names.emplace_back(lowerCase(kind))};
+  }
+  CHECK(asAnn("submit", under("volcano") + Words{"--wait", "--timeout", "500ms"}, input) == 3);
+  CHECK(asAnn("gc", {"--grace", "0"}) == 0);
+  CHECK(asAnn("delete", names) == 0);
+
+  const Manifest held{.kind = "Pod", .metadata = "finalizers: [kueue.x-k8s.io/managed]", .name = "held"};
+  CHECK(asAnn("submit", under("kueue") + Words{"--priority-class", "urgent", "--set", "schedulerName=nobody"},
+              held) == 0);
+  const Json pod = yaml(box.kubectl({"get", "pod", "held", "-o", "json"}));
+  box.create(
+      "{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {finalizers: "
+      "[kueue.x-k8s.io/resource-in-use], name: " +
+      at(pod, labelAt("gangline.dev/group")) + "}, spec: {podSets: [{name: r, count: 1, template: {}}]}}");
+  CHECK(asAnn("delete", {"held"}) == 0);
+  CHECK(box.contents() == "");
+
+  used.erase("");
+  CHECK(join({used.begin(), used.end()}) == rightsGrantedBy(roles));
+}
+
+TEST_CASE("a check that RBAC forbids is a warning, and clean-up does not guess" * needsKubernetes()) {
+  const Sandbox box;
+  const TempDir dir;
+  const std::string token = tokenFor(box, R"(---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: bare}, rules: [
+  {apiGroups: [batch], resources: [jobs], verbs: [create]},
+  {apiGroups: [scheduling.volcano.sh], resources: [podgroups], verbs: [create, list, patch, delete]}]})");
+  const Words asAnn = {"--kubeconfig",
+                       dir.write("config", kubeconfigWith(sharedEndpoint(), "token: " + token))};
+  const Outcome outcome = box.submit(Manifest{}, under("volcano") + asAnn);
+  CHECK(outcome.err == Has{"some checks were left out, since you may not create pods, get jobs.batch, get "
+                           "queues.scheduling.volcano.sh, list resourcequotas"});
+  CHECK(box.attempt("submit", under("volcano") + asAnn + Words{"--strict"}, Manifest{.name = "strict"})
+            .status == 2);
+
+  CHECK(box.attempt("submit", under("volcano") + asAnn, Manifest{}).status == 1);
+  CHECK(box.succeed("gc", asAnn + Words{"--grace", "0"}).err == Has{"are kept, since you may not list"});
+  CHECK(box.attempt("delete", asAnn + Words{"w"}).err == Has{"you may not get Job/w"});
+  CHECK(box.contents() == "Job PodGroup");
+}
+
+}  // namespace gangline::test
