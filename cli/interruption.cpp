@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <pthread.h>
 
+#include "system/clock.hpp"
+
 namespace gangline::cli {
 namespace {
 
@@ -40,9 +42,12 @@ Interruption::~Interruption() {
 }
 
 void Interruption::listen(const std::stop_token& done) {
+  Deadline echoesUntil;
   for (int signal = 0; !done.stop_requested() && sigwait(&signals_, &signal) == 0;) {
     if (signal == wakeUp) continue;
-    if (caught_.exchange(signal) != 0) dieOf(signal);
+    // `timeout`, and a terminal that closes, each send two at once.
+    if (caught_ != 0 && timeUntil(echoesUntil) == Duration()) dieOf(signal);
+    if (caught_.exchange(signal) == 0) echoesUntil = deadlineIn(Duration(200));
     source_.request_stop();
   }
 }

@@ -90,9 +90,10 @@ CLI::Option* addDuration(CLI::App& command, const std::string& name, Duration& v
                          const std::string& help) {
   const auto set = [&value, name](const std::string& text) {
     const auto duration = parseDuration(text);
-    if (!duration)
+    if (!duration) {
       throw Error({name + ": " + inQuotes(text) +
                    " is not a duration of up to a year; write it like 30s, 5m or 1h30m"});
+    }
     value = *duration;
   };
   return command.add_option_function<std::string>(name, set, help + "; default " + formatDuration(value))
@@ -107,8 +108,9 @@ void addClusterFlags(CLI::App& command, Arguments& arguments, const std::string&
                                                  {"client", DryRun::client},
                                                  {"server", DryRun::server},
                                                  {"true", DryRun::client}};
-    if (!modes.contains(mode))
+    if (!modes.contains(mode)) {
       throw Error({"--dry-run: " + inQuotes(mode) + " is not allowed; use client, server or none"});
+    }
     arguments.dryRun = modes.at(mode);
   };
   command.add_flag("--dry-run", dryRunHelp)->each(setDryRun);
@@ -166,7 +168,7 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   addValue(deleting, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
   deleting.add_flag("--ignore-not-found", arguments.ignoreNotFound, "A gang that is not there is no error");
   addWaitFlags(deleting, arguments, "Wait until the pods are gone");
-  addClusterFlags(deleting, arguments, "Only print what would be deleted");
+  addClusterFlags(deleting, arguments, "Only print what would be deleted; =server has the cluster check it");
   addConfigFlags(deleting, options);
 
   CLI::App& collecting =
@@ -174,7 +176,8 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   addValue(collecting, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
   collecting.add_flag("-A,--all-namespaces", arguments.allNamespaces, "Look in every namespace");
   addDuration(collecting, "--grace", arguments.grace, "Younger groups are left alone");
-  addClusterFlags(collecting, arguments, "Only print what would be released");
+  addClusterFlags(collecting, arguments,
+                  "Only print what would be released; =server has the cluster check it");
   addConfigFlags(collecting, options);
 
   CLI::App& plugins = *app.add_subcommand("plugins", "Work with plugins");

@@ -30,8 +30,9 @@ std::size_t terminalWidth() {
 }  // namespace
 
 Narrator::Narrator(const Arguments& arguments) : output_(arguments.output) {
-  if (arguments.dryRun != DryRun::none)
+  if (arguments.dryRun != DryRun::none) {
     suffix_ = arguments.dryRun == DryRun::server ? " (server dry run)" : " (dry run)";
+  }
 }
 
 Listener Narrator::listener() {

@@ -40,33 +40,37 @@ bool waitFor(const Submitted& gang, Deadline deadline, const Launcher& launcher,
   }
   const std::string count =
       fmt::format("{}: {} of {} pods are bound", nameOf(gang), binding.bound, binding.needed);
-  narrator.say(binding.isWhole()
-                   ? count
-                   : fmt::format("{}{}; it stays submitted until `gangline delete {} -n {}`", count,
-                                 binding.reason.empty() ? "" : " (" + binding.reason + ")", nameOf(gang),
-                                 gang.plan.gang.namespaceName));
+  narrator.say(binding.isWhole() ? count
+                                 : fmt::format("{}{}; {} `gangline delete {} -n {}`", count,
+                                               binding.reason.empty() ? "" : " (" + binding.reason + ")",
+                                               binding.isHopeless ? "it can no longer start, so clear it with"
+                                                                  : "it stays submitted until",
+                                               nameOf(gang), gang.plan.gang.namespaceName));
   return binding.isWhole();
 }
 
 }  // namespace
 
 ExitCode submit(const Arguments& arguments) {
-  if (arguments.wait && arguments.dryRun != DryRun::none)
+  if (arguments.wait && arguments.dryRun != DryRun::none) {
     throw Error({"a dry run has nothing to wait for; drop --wait or --dry-run"});
+  }
   std::vector<Source> sources = readInput(arguments);
   return withLauncher(
       arguments, [&](const Launcher& launcher, Narrator& narrator, const std::stop_token& stop) {
         const auto gangs = launcher.submit(std::move(sources),
                                            {arguments.dryRun, arguments.strict, arguments.skipChecks}, stop);
         narrator.finish();
-        for (const auto& gang : gangs)
+        for (const auto& gang : gangs) {
           narrator.say(nameOf(gang) + " " + summaryOf(gang) +
                        (arguments.dryRun == DryRun::none ? "" : " (dry run)"));
+        }
         if (!arguments.wait) return success;
         const Deadline deadline = deadlineIn(arguments.timeout);
         bool allBound = true;
-        for (const auto& gang : gangs)
+        for (const auto& gang : gangs) {
           allBound = waitFor(gang, deadline, launcher, narrator, stop) && allBound;
+        }
         return allBound ? success : answerIsNo;
       });
 }

@@ -17,7 +17,6 @@ struct Endpoint {
   std::string certificateAuthority;  ///< PEM. Without it, the system's are trusted.
   std::string tlsServerName;
   std::string proxy;
-  std::string usualProxy = {};  ///< The environment's, to which NO_PROXY applies.
   bool skipsVerification = false;
   bool compresses = true;
 };
@@ -41,7 +40,9 @@ struct ExecPlugin {
 
 struct Login {
   Proof proof;
-  std::filesystem::path tokenFile;  ///< Beats the proof's own token, and may change at any time.
+  std::filesystem::path tokenFile;        ///< Beats the proof's own token, and may change at any time.
+  std::filesystem::path certificateFile;  ///< With `keyFile`, where the proof's may be renewed.
+  std::filesystem::path keyFile;
   std::optional<ExecPlugin> exec;
   std::vector<std::string> impersonation;  ///< Whole header lines.
 };

@@ -84,7 +84,7 @@ std::string sentenceForFault(const HttpResponse& response, const std::string& pu
     default:
       return fmt::format(
           "cannot reach the cluster at {}{} ({}); check that it is up, and that {} is the one you mean",
-          server, access.endpoint.proxy.empty() ? "" : " through its proxy", response.faultText,
+          server, access.endpoint.proxy.empty() ? "" : " through the proxy", response.faultText,
           access.place);
   }
 }

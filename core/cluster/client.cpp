@@ -37,8 +37,6 @@ bool meansAbsent(const ApiError& error) {
   return error.reason() == ApiError::Reason::notFound || error.reason() == ApiError::Reason::noNamespace;
 }
 
-std::string_view uidIn(const Json& object) { return textAt(object, {"metadata", "uid"}); }
-
 /// The answer to a delete is the object both when it lingers and, for some kinds, when it is gone.
 bool lingers(const Json& answer) {
   const Json* grace = find(answer, {"metadata", "deletionGracePeriodSeconds"});
@@ -63,10 +61,16 @@ Client Client::until(std::stop_token stop) const {
   return copy;
 }
 
+Client Client::warningTo(std::function<void(const std::string&)> hear) const {
+  Client copy = *this;
+  copy.onWarning_ = std::move(hear);
+  return copy;
+}
+
 const Access& Client::access() const { return shared_->session.access(); }
 Timestamp Client::now() const { return shared_->session.now(); }
-std::vector<std::string> Client::takeWarnings() const { return shared_->session.takeWarnings(); }
-std::vector<Resource> Client::allResources() const { return shared_->discovery.all(stop_); }
+
+Catalogue Client::catalogue() const { return shared_->discovery.all(stop_); }
 
 std::optional<Resource> Client::findResource(const std::string& apiGroup, std::string_view kind) const {
   return shared_->discovery.inGroup(apiGroup, kind, stop_);
@@ -97,7 +101,7 @@ Json Client::send(const char* method, std::string target, const Json& body,
     request.headers.emplace_back(request.method == "PATCH" ? "Content-Type: application/merge-patch+json"
                                                            : "Content-Type: application/json");
   }
-  return shared_->session.call(std::move(request), purpose);
+  return shared_->session.call(std::move(request), purpose, body.is_null() ? nullptr : onWarning_);
 }
 
 std::optional<Json> Client::read(const Resource& resource, const ObjectId& id) const {
@@ -204,7 +208,7 @@ Json Client::create(const Json& object, const std::function<bool(const Json&)>& 
     std::optional<Json> found;
     try {
       found = getLike(object);
-    } catch (const ApiError&) {
+    } catch (const Error&) {
       found.reset();  // The first failure says more.
     }
     if (found && isOurs(*found)) return std::move(*found);
@@ -230,23 +234,26 @@ std::optional<Json> Client::update(Json object, const std::function<Json(const J
       if (error.reason() != ApiError::Reason::conflict || conflicts == mostConflicts) throw;
     }
     auto latest = getLike(object);
-    if (!latest || uidIn(*latest) != uidIn(object)) return std::nullopt;
+    if (!latest || uidOf(*latest) != uidOf(object)) return std::nullopt;
     object = std::move(*latest);
   }
 }
 
-std::optional<Json> Client::remove(const Json& object, bool onlyIfUnchanged) const {
+std::optional<Json> Client::remove(const Json& object, Removal how) const {
   const ObjectId id = ObjectId::of(object);
   Json options = {{"apiVersion", "v1"}, {"kind", "DeleteOptions"}, {"propagationPolicy", "Background"}};
-  options["preconditions"]["uid"] = uidIn(object);
-  if (onlyIfUnchanged)
+  options["preconditions"]["uid"] = uidOf(object);
+  if (how.isDryRun) options["dryRun"] = Json::array({"All"});
+  if (how.onlyIfUnchanged) {
     options["preconditions"]["resourceVersion"] = textAt(object, {"metadata", "resourceVersion"});
+  }
   try {
     Json answer = send("DELETE", objectPath(resourceOf(object), id), options, "delete " + id.display());
     return lingers(answer) ? std::optional(std::move(answer)) : std::nullopt;
   } catch (const ApiError& error) {
-    if (meansAbsent(error) || (error.reason() == ApiError::Reason::conflict && !onlyIfUnchanged))
+    if (meansAbsent(error) || (error.reason() == ApiError::Reason::conflict && !how.onlyIfUnchanged)) {
       return std::nullopt;
+    }
     throw;
   }
 }

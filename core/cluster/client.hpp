@@ -19,6 +19,11 @@ struct Query {
   std::string labels = {};    ///< A selector.
 };
 
+struct Removal {
+  bool onlyIfUnchanged = false;  ///< A change since the object was read is then a conflict.
+  bool isDryRun = false;
+};
+
 /// Kubernetes' verbs. Copies share their connections, and any thread may use one.
 /// Each function throws ApiError when the cluster fails it, and Error when it is stopped.
 class Client {
@@ -27,6 +32,8 @@ class Client {
 
   /// A copy whose requests give up once `stop` is requested.
   [[nodiscard]] Client until(std::stop_token stop) const;
+  /// A copy that passes on what the server warns of in writes.
+  [[nodiscard]] Client warningTo(std::function<void(const std::string&)> hear) const;
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
   [[nodiscard]] std::optional<Resource> findResource(const std::string& apiGroup,
@@ -35,7 +42,7 @@ class Client {
                                                     std::string_view kind) const;
   /// Throws unless the cluster serves the object's kind in its version.
   [[nodiscard]] Resource resourceOf(const Json& object) const;
-  [[nodiscard]] std::vector<Resource> allResources() const;
+  [[nodiscard]] Catalogue catalogue() const;
 
   /// Empty if there is none, or no such kind.
   [[nodiscard]] std::optional<Json> get(const ObjectId& id) const;
@@ -63,13 +70,11 @@ class Client {
                                            const std::function<Json(const Json&)>& patchFor) const;
 
   /// Deletes that very object, never a later one of its name, and leaves its dependents to the garbage
-  /// collector. Returns it if it lingers: in its grace period, or on finalizers. With `onlyIfUnchanged`, a
-  /// change since it was read is a conflict.
-  [[nodiscard]] std::optional<Json> remove(const Json& object, bool onlyIfUnchanged = false) const;
+  /// collector. Returns it if it lingers: in its grace period, or on finalizers.
+  [[nodiscard]] std::optional<Json> remove(const Json& object, Removal how = {}) const;
 
   [[nodiscard]] const Access& access() const;
   [[nodiscard]] Timestamp now() const;
-  [[nodiscard]] std::vector<std::string> takeWarnings() const;
 
  private:
   [[nodiscard]] Json send(const char* method, std::string target, const Json& body,
@@ -80,6 +85,7 @@ class Client {
   struct Shared;
   std::shared_ptr<Shared> shared_;
   std::stop_token stop_;
+  std::function<void(const std::string&)> onWarning_;
 };
 
 }  // namespace gangline

@@ -15,21 +15,44 @@ namespace {
 /// Long enough for someone to log in through a browser.
 constexpr Duration pluginTimeout = std::chrono::minutes(5);
 
-Timestamp localTime() { return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()); }
-
 }  // namespace
 
 Proof Credentials::current(const std::stop_token& stop) {
   const std::scoped_lock lock(mutex_);
   if (!login_.tokenFile.empty()) readTokenFile();
-  if (login_.exec && (!freshUntil_ || localTime() >= *freshUntil_)) runPlugin(*login_.exec, stop);
+  if (timeNow() < freshUntil_) return login_.proof;
+  if (!login_.exec) {
+    readCertificateFiles();
+    return login_.proof;
+  }
+  if (failure_ && timeUntil(failureStandsUntil_) > Duration()) throw Error(*failure_);
+  try {
+    runPlugin(*login_.exec, stop);
+  } catch (const Error& error) {
+    failureStandsUntil_ = deadlineIn(std::chrono::seconds(2));
+    if (error.cause() != Error::Cause::stopped) failure_ = error;
+    throw;
+  }
+  failure_.reset();
   return login_.proof;
 }
 
 bool Credentials::reject(const Proof& proof) {
   const std::scoped_lock lock(mutex_);
-  if (proof == login_.proof) freshUntil_.reset();
-  return login_.exec || !login_.tokenFile.empty();
+  if (proof == login_.proof) freshUntil_ = {};
+  return login_.exec || !login_.tokenFile.empty() || !login_.certificateFile.empty();
+}
+
+void Credentials::readCertificateFiles() {
+  freshUntil_ = timeNow() + std::chrono::minutes(1);
+  try {
+    Proof renewed = login_.proof;
+    if (!login_.certificateFile.empty()) renewed.certificate = readSource(login_.certificateFile).text;
+    if (!login_.keyFile.empty()) renewed.key = readSource(login_.keyFile).text;
+    login_.proof = std::move(renewed);
+  } catch (const std::system_error&) {
+    freshUntil_ = {};  // They are being replaced, and the last pair still serves.
+  }
 }
 
 void Credentials::readTokenFile() {
@@ -82,7 +105,7 @@ void Credentials::runPlugin(const ExecPlugin& plugin, const std::stop_token& sto
     throw failure("printed no valid ExecCredential", "run it by hand to see why");
   }
   login_.proof = proof;
-  freshUntil_ = freshUntil;
+  freshUntil_ = *freshUntil;
 }
 
 }  // namespace gangline

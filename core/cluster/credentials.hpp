@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cluster/access.hpp"
+#include "gangline/error.hpp"
 #include "system/clock.hpp"
 
 namespace gangline {
@@ -23,12 +24,16 @@ class Credentials {
 
  private:
   void readTokenFile();
+  void readCertificateFiles();
   void runPlugin(const ExecPlugin& plugin, const std::stop_token& stop);
 
   Login login_;
   std::string user_;
   std::mutex mutex_;
-  std::optional<Timestamp> freshUntil_;  // Of the plugin's proof, if there is one.
+  Timestamp freshUntil_ = {};  // Of the plugin's proof, or of the certificate files.
+  // Requests that were waiting for the plugin share its failure, or each would prompt for a login.
+  std::optional<Error> failure_;
+  Deadline failureStandsUntil_;
 };
 
 }  // namespace gangline

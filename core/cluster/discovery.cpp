@@ -20,8 +20,9 @@ std::string versionPath(std::string_view apiVersion) {
 /// The preferred one first.
 std::vector<std::string> versionsOf(const Json& group) {
   std::vector<std::string> versions;
-  for (const auto& version : listAt(group, {"versions"}))
+  for (const auto& version : listAt(group, {"versions"})) {
     versions.emplace_back(textAt(version, {"groupVersion"}));
+  }
   const std::string_view preferred = textAt(group, {"preferredVersion", "groupVersion"});
   std::ranges::stable_partition(versions, [&](const std::string& version) { return version == preferred; });
   return versions;
@@ -98,7 +99,7 @@ std::optional<Resource> Discovery::inGroup(const std::string& apiGroup, std::str
   return std::nullopt;
 }
 
-std::vector<Resource> Discovery::all(const std::stop_token& stop) {
+Catalogue Discovery::all(const std::stop_token& stop) {
   std::vector<std::string> versions = {"v1"};
   const Json groups = fetch("/apis", stop);
   for (const auto& group : listAt(groups, {"groups"})) {
@@ -107,22 +108,23 @@ std::vector<Resource> Discovery::all(const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     versionsByGroup_[std::string(textAt(group, {"name"}))] = ofGroup;
   }
+  Catalogue catalogue;
   std::vector<std::vector<Resource>> found(versions.size());
   forEachOnThreads(versions.size(), parallelRequests, [&](std::size_t i) {
     try {
       found[i] = fetchVersion(versions[i], stop);
     } catch (const ApiError& error) {
-      if (error.httpStatus() != 503 || i == 0) throw;
+      const std::scoped_lock lock(mutex_);
+      catalogue.failures.emplace(apiGroupOf(versions[i]), error);
     }
   });
-  std::vector<Resource> resources;
   std::set<std::string> seen;
   for (auto& ofVersion : found) {
     for (auto& resource : ofVersion) {
-      if (seen.insert(resource.display()).second) resources.push_back(std::move(resource));
+      if (seen.insert(resource.display()).second) catalogue.resources.push_back(std::move(resource));
     }
   }
-  return resources;
+  return catalogue;
 }
 
 }  // namespace gangline

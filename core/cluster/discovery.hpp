@@ -24,6 +24,11 @@ struct Resource {
   [[nodiscard]] std::string collectionPath(std::string_view namespaceName) const;
 };
 
+struct Catalogue {
+  std::vector<Resource> resources;           ///< Each kind once.
+  std::map<std::string, ApiError> failures;  ///< By API group. An aggregated API may be down.
+};
+
 /// What a cluster serves. It remembers what it has found, and asks again for what it has not: a CRD may
 /// have come since.
 class Discovery {
@@ -37,8 +42,7 @@ class Discovery {
   std::optional<Resource> inGroup(const std::string& apiGroup, std::string_view kind,
                                   const std::stop_token& stop);
 
-  /// Each kind once, but for those of aggregated APIs that are down.
-  std::vector<Resource> all(const std::stop_token& stop);
+  Catalogue all(const std::stop_token& stop);
 
  private:
   Json fetch(const std::string& path, const std::stop_token& stop);
@@ -50,8 +54,5 @@ class Discovery {
   std::map<std::string, std::vector<Resource>> byVersion_;
   std::map<std::string, std::vector<std::string>> versionsByGroup_ = {{"", {"v1"}}};
 };
-
-/// How many requests gangline has under way at most.
-inline constexpr std::size_t parallelRequests = 16;
 
 }  // namespace gangline

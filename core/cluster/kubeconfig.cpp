@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "cluster/kubeconfig_entry.hpp"
+#include "cluster/proxy.hpp"
 #include "cluster/url.hpp"
 #include "gangline/names.hpp"
 #include "manifest/files.hpp"
@@ -99,14 +100,15 @@ std::string serviceAccountFile(const Surroundings& surroundings, const char* nam
 }
 
 std::string namespaceIn(const Kubeconfigs& files, const Surroundings& surroundings) {
-  if (files.context().empty()) {
-    return isInPod(surroundings) ? std::string(trim(serviceAccountFile(surroundings, "namespace")))
-                                 : "default";
+  if (!files.context().empty()) {
+    const KubeconfigEntry context = files.entry("context", files.context());
+    std::string name = context.text("namespace");
+    if (!name.empty() && !isDnsLabel(name)) context.fail("namespace", "is not a valid namespace; correct it");
+    if (!name.empty()) return name;
   }
-  const KubeconfigEntry context = files.entry("context", files.context());
-  const std::string name = context.text("namespace");
-  if (!name.empty() && !isDnsLabel(name)) context.fail("namespace", "is not a valid namespace; correct it");
-  return name.empty() ? "default" : name;
+  if (!isInPod(surroundings)) return "default";
+  if (!surroundings.podNamespace.empty()) return surroundings.podNamespace;
+  return std::string(trim(serviceAccountFile(surroundings, "namespace")));
 }
 
 Access accessInPod(const Surroundings& surroundings) {
@@ -147,9 +149,11 @@ Surroundings Surroundings::ofThisProcess() {
   Surroundings found{.kubeconfigs = {},
                      .httpsProxy = eitherVariable("HTTPS_PROXY", "https_proxy"),
                      .httpProxy = eitherVariable("HTTP_PROXY", "http_proxy"),
+                     .noProxy = eitherVariable("NO_PROXY", "no_proxy"),
                      .hasTerminal = isatty(STDIN_FILENO) == 1,
                      .serviceHost = environmentVariable("KUBERNETES_SERVICE_HOST"),
-                     .servicePort = environmentVariable("KUBERNETES_SERVICE_PORT")};
+                     .servicePort = environmentVariable("KUBERNETES_SERVICE_PORT"),
+                     .podNamespace = environmentVariable("POD_NAMESPACE")};
   for (const auto& path : split(environmentVariable("KUBECONFIG"), ':')) {
     if (!path.empty()) found.kubeconfigs.emplace_back(path);
   }
@@ -173,8 +177,11 @@ Access findAccess(const ClusterOptions& options, const Surroundings& surrounding
 
   const auto server = Url::parse(access.endpoint.server);
   if (!server) throw Error({fmt::format("{} gives no valid address; correct it", access.place)});
-  if (access.endpoint.proxy.empty() && !server->isLoopback()) {
-    access.endpoint.usualProxy = server->scheme == "https" ? surroundings.httpsProxy : surroundings.httpProxy;
+  if (access.endpoint.proxy.empty() && !bypassesProxy(*server, surroundings.noProxy)) {
+    const auto proxy =
+        proxyForCurl(server->scheme == "https" ? surroundings.httpsProxy : surroundings.httpProxy);
+    if (!proxy) throw Error({"HTTPS_PROXY or HTTP_PROXY is not a URL such as http://host:3128; correct it"});
+    access.endpoint.proxy = *proxy;
   }
   return access;
 }

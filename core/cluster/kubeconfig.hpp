@@ -15,11 +15,13 @@ struct Surroundings {
   std::vector<std::filesystem::path> kubeconfigs;  ///< Those that do not exist are passed over.
   std::string httpsProxy = {};
   std::string httpProxy = {};
+  std::string noProxy = {};
   bool hasTerminal = false;
 
   // Set in a pod.
   std::string serviceHost = {};
   std::string servicePort = {};
+  std::string podNamespace = {};
   std::filesystem::path serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount";
 
   static Surroundings ofThisProcess();

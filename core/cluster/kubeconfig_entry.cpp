@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "cluster/proxy.hpp"
 #include "cluster/url.hpp"
 #include "manifest/base64.hpp"
 #include "manifest/files.hpp"
@@ -161,9 +162,9 @@ Endpoint readEndpoint(const KubeconfigEntry& cluster) {
     cluster.fail("server", "must be a URL such as https://host:6443");
   }
   endpoint.server = server->text();
-  if (!endpoint.proxy.empty() && !Url::parse(endpoint.proxy)) {
-    cluster.fail("proxy-url", "must be a URL such as http://host:3128 or socks5://host:1080");
-  }
+  const auto proxy = proxyForCurl(endpoint.proxy);
+  if (!proxy) cluster.fail("proxy-url", "must be a URL such as http://host:3128 or socks5://host:1080");
+  endpoint.proxy = *proxy;
   if (endpoint.skipsVerification && !endpoint.certificateAuthority.empty()) {
     cluster.fail("insecure-skip-tls-verify", "contradicts the certificate authority; remove one of them");
   }
@@ -174,6 +175,8 @@ Login readLogin(const KubeconfigEntry& user, const KubeconfigEntry& cluster, boo
   Login login{
       .proof = {readAuthorization(user), user.contents("client-certificate"), user.contents("client-key")},
       .tokenFile = user.path("tokenFile"),
+      .certificateFile = user.has("client-certificate-data") ? "" : user.path("client-certificate"),
+      .keyFile = user.has("client-key-data") ? "" : user.path("client-key"),
       .exec = {},
       .impersonation = readImpersonation(user)};
   if (!login.proof.certificate.empty() && login.proof.key.empty()) {

@@ -63,7 +63,8 @@ Session::Session(Access access, Duration requestTimeout)
       credentials_(access_.login, access_.user),
       transport_(access_.endpoint) {}
 
-Json Session::call(HttpRequest request, const std::string& purpose) {
+Json Session::call(HttpRequest request, const std::string& purpose,
+                   const std::function<void(const std::string&)>& onWarning) {
   request.headers.insert(request.headers.end(), access_.login.impersonation.begin(),
                          access_.login.impersonation.end());
   if (!request.receive) request.timeout = requestTimeout_;
@@ -71,8 +72,11 @@ Json Session::call(HttpRequest request, const std::string& purpose) {
   for (int attempts = 1;; ++attempts) {
     throwIfStopped(request.stop);
     const Proof proof = credentials_.current(request.stop);
-    HttpResponse response = transport_.send(request, proof);
-    note(response, request.method != "GET");
+    HttpResponse response = request.receive ? transport_.send(request, proof) : sendInTurn(request, proof);
+    for (auto& warning : response.warnings) {
+      redact(warning, proof);
+      if (onWarning) onWarning(warning);
+    }
     if (response.status / 100 == 2) {
       try {
         return request.receive ? Json() : readJson(response.body);
@@ -83,7 +87,10 @@ Json Session::call(HttpRequest request, const std::string& purpose) {
     if (response.status == 401 && !std::exchange(renewed, true) && credentials_.reject(proof)) continue;
     // Part of a stream may have been taken already, so it cannot start over.
     const bool brokenStream = request.receive && response.fault != HttpResponse::Fault::none;
-    const auto delay = brokenStream ? std::nullopt : backoffAfter(response, attempts, reached_);
+    // After a stop, the caller should hear that a write is in doubt rather than that it was stopped.
+    const auto delay = brokenStream || request.stop.stop_requested()
+                           ? std::nullopt
+                           : backoffAfter(response, attempts, reached_);
     if (!delay) {
       redact(response.body, proof);
       throw ApiError::of(response, purpose, access_);
@@ -92,24 +99,25 @@ Json Session::call(HttpRequest request, const std::string& purpose) {
   }
 }
 
-Timestamp Session::now() const {
-  return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()) + clockOffset_.load();
-}
+Timestamp Session::now() const { return timeNow() + clockOffset_.load(); }
 
-std::vector<std::string> Session::takeWarnings() {
-  const std::scoped_lock lock(mutex_);
-  return std::exchange(warnings_, {});
-}
+HttpResponse Session::sendInTurn(const HttpRequest& request, const Proof& proof) {
+  std::unique_lock lock(mutex_);
+  turnEnded_.wait(lock, [&] { return underWay_ < parallelRequests; });
+  ++underWay_;
+  lock.unlock();
+  const auto endTurn = [](Session* session) {
+    const std::scoped_lock again(session->mutex_);
+    --session->underWay_;
+    session->turnEnded_.notify_one();
+  };
+  const std::unique_ptr<Session, decltype(endTurn)> turn(this, endTurn);
 
-void Session::note(const HttpResponse& response, bool isWrite) {
+  throwIfStopped(request.stop);
+  HttpResponse response = transport_.send(request, proof);
   if (response.status != 0) reached_ = true;
-  if (!response.date && response.warnings.empty()) return;
-  const std::scoped_lock lock(mutex_);
-  // A stream's date is that of its start.
-  if (response.date && !response.body.empty()) clockOffset_ = clockOffset_.load() + (*response.date - now());
-  for (const auto& warning : response.warnings) {
-    if (isWrite && everWarned_.insert(warning).second) warnings_.push_back(warning);
-  }
+  if (response.date) clockOffset_ = *response.date - timeNow();
+  return response;
 }
 
 }  // namespace gangline

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +12,9 @@
 #include "cluster/transport.hpp"
 
 namespace gangline {
+
+/// How many requests a session has under way at most, besides watches.
+inline constexpr std::size_t parallelRequests = 16;
 
 /// How long to wait before trying again, after `attempts` have failed. Empty if it is no use.
 /// Every request that gangline makes is safe to repeat.
@@ -23,16 +26,15 @@ class Session {
   Session(Access access, Duration requestTimeout);
 
   /// The answer's JSON; null for one that `request.receive` took. Throws ApiError, or Error when stopped.
-  Json call(HttpRequest request, const std::string& purpose);
+  Json call(HttpRequest request, const std::string& purpose,
+            const std::function<void(const std::string&)>& onWarning = {});
 
   [[nodiscard]] const Access& access() const { return access_; }
   /// The server's clock, by which objects' ages are true even when this machine's is wrong.
   [[nodiscard]] Timestamp now() const;
-  /// What the server has warned of in writes since the last call. Each text comes once.
-  std::vector<std::string> takeWarnings();
 
  private:
-  void note(const HttpResponse& response, bool isWrite);
+  HttpResponse sendInTurn(const HttpRequest& request, const Proof& proof);
 
   Access access_;
   Duration requestTimeout_;
@@ -41,8 +43,8 @@ class Session {
   std::atomic<bool> reached_ = false;
   std::atomic<std::chrono::seconds> clockOffset_ = {};
   std::mutex mutex_;
-  std::set<std::string> everWarned_;
-  std::vector<std::string> warnings_;
+  std::condition_variable turnEnded_;
+  std::size_t underWay_ = 0;
 };
 
 }  // namespace gangline

@@ -53,6 +53,7 @@ Fault faultOf(CURLcode code) {
     case CURLE_SSL_CERTPROBLEM:
       return Fault::badKey;
     case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_ABORTED_BY_CALLBACK:
       return Fault::timedOut;
     default:
       return Fault::dropped;
@@ -72,7 +73,7 @@ class Exchange {
     curl_easy_setopt(handle_, CURLOPT_NOPROGRESS, 0L);
     const CURLcode code = curl_easy_perform(handle_);
     if (thrown_) std::rethrow_exception(thrown_);
-    if (code == CURLE_ABORTED_BY_CALLBACK) throwIfStopped(request_.stop);
+    if (code == CURLE_ABORTED_BY_CALLBACK && request_.method == "GET") throwIfStopped(request_.stop);
     if (code == CURLE_OK || hadEnough_) {
       readHeaders();
     } else {
@@ -96,8 +97,9 @@ class Exchange {
                         curl_off_t /*sent*/) noexcept {
     auto& exchange = *static_cast<Exchange*>(self);
     if (!exchange.request_.stop.stop_requested()) return 0;
-    if (!exchange.giveUp_)
+    if (!exchange.giveUp_) {
       exchange.giveUp_ = deadlineIn(exchange.request_.method == "GET" ? 0s : patienceWithWrites);
+    }
     return timeUntil(*exchange.giveUp_) == 0s ? 1 : 0;
   }
 
@@ -211,9 +213,8 @@ struct Transport::State {
     curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
     if (endpoint.compresses) curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
 
-    curl_easy_setopt(handle, CURLOPT_PROXY,
-                     (endpoint.proxy.empty() ? endpoint.usualProxy : endpoint.proxy).c_str());
-    if (!endpoint.proxy.empty()) curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(handle, CURLOPT_PROXY, endpoint.proxy.c_str());
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
 
     curl_easy_setopt(handle, CURLOPT_SSLVERSION, static_cast<long>(CURL_SSLVERSION_TLSv1_2));
     curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, endpoint.skipsVerification ? 0L : 1L);

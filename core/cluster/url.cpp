@@ -30,11 +30,6 @@ std::optional<Url> Url::parse(const std::string& text) {
   return url;
 }
 
-bool Url::isLoopback() const {
-  return host == "localhost" || host == "[::1]" ||
-         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
-}
-
 std::string escapeForUrl(std::string_view text) {
   if (text.empty()) return "";
   const CurlText escaped(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);

@@ -17,7 +17,6 @@ struct Url {
 
   [[nodiscard]] std::string authority() const { return port.empty() ? host : host + ":" + port; }
   [[nodiscard]] std::string text() const { return scheme + "://" + authority() + path; }
-  [[nodiscard]] bool isLoopback() const;
 };
 
 /// For one segment of a path, or one value of a query.

@@ -57,6 +57,7 @@ struct Fact {
 struct Inspection {
   std::vector<ObjectId> needs;
   std::vector<std::string> warnings;
+  std::string whyNoGang = {};  ///< If the cluster voids the guarantee.
 };
 
 /// Pure functions of the gang: built in, or a plugin.

@@ -9,13 +9,23 @@ namespace {
 constexpr const char* recordFormat = "1";
 constexpr const char* recordAuthor = "gangline";
 
+/// Whoever reads the record does not have the template files.
+Json selfContained(const Workload& application) {
+  Json manifest = application.objects.front().value;
+  for (std::size_t i = 0; i < application.gang.roles.size(); ++i) {
+    Json& role = manifest["spec"]["roles"][i];
+    if (role.erase("templateFile") > 0) role["template"] = application.gang.roles[i].pods.front();
+  }
+  return manifest;
+}
+
 }  // namespace
 
 ObjectId applicationRecordId(const Gang& gang) {
   return {"", "ConfigMap", gang.namespaceName, gang.name + ".gangline"};
 }
 
-Json makeApplicationRecord(const Plan& plan, const Json& manifest) {
+Json makeApplicationRecord(const Plan& plan, const Workload& asRead) {
   const Gang& gang = plan.gang;
   Json record = {
       {"apiVersion", "v1"},
@@ -25,7 +35,7 @@ Json makeApplicationRecord(const Plan& plan, const Json& manifest) {
        {{"format", recordFormat},
         {"state", "launching"},
         {"minimum", std::to_string(gang.members())},
-        {"manifest", manifest.dump()}}},
+        {"manifest", selfContained(asRead).dump()}}},
   };
   labelAsMember(record, gang);
   recordCreation(record, {plan.scheduler, gang.group, recordAuthor, workloadOf(gang).reference(),

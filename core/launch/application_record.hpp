@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "gangline/plan.hpp"
+#include "kinds/workload.hpp"
 #include "manifest/object_id.hpp"
 
 namespace gangline {
@@ -18,11 +19,11 @@ struct ApplicationState {
 ObjectId applicationRecordId(const Gang& gang);
 
 /// Not launched yet.
-Json makeApplicationRecord(const Plan& plan, const Json& manifest);
+Json makeApplicationRecord(const Plan& plan, const Workload& asRead);
 
 bool isApplicationRecord(const Json& object);
 
-/// Empty if the record is damaged, or of a later format.
+/// Empty if the record is damaged, or has a format or a state of a later release.
 std::optional<ApplicationState> readApplicationState(const Json& record);
 
 /// The merge patch that marks a record as launched.

@@ -27,8 +27,9 @@ std::string_view whyUnbound(const Json& pod) {
 
 BindingTally::BindingTally(const Gang& gang) : separatePods_(gang.separatePods) {
   // Loose pods of several shapes may share one role label.
-  for (const auto& role : gang.roles)
+  for (const auto& role : gang.roles) {
     roles_[std::string(roleLabelOf(role.pods.front()))].needed += role.minAvailable;
+  }
 }
 
 void BindingTally::clear() {
@@ -54,27 +55,23 @@ Binding BindingTally::binding() const {
   Binding binding;
   for (const auto& [name, role] : roles_) {
     binding.needed += role.needed;
+    if (separatePods_ && sizeAsInt(role.bound) + sizeAsInt(role.waiting) < role.needed) {
+      binding.isHopeless = true;
+    }
     binding.bound += std::min(sizeAsInt(role.bound), role.needed);
   }
   if (!binding.isWhole()) binding.reason = reason_;
   return binding;
 }
 
-bool BindingTally::isHopeless() const {
-  return separatePods_ && std::ranges::any_of(roles_, [](const auto& entry) {
-           return sizeAsInt(entry.second.bound) + sizeAsInt(entry.second.waiting) < entry.second.needed;
-         });
-}
-
 Binding awaitBinding(const Gang& gang, const Site& site, Deadline deadline) {
-  const Query pods{
-      site.client.resourceOf({{"apiVersion", "v1"}, {"kind", "Pod"}}), gang.namespaceName,
-      fmt::format("{}={},{}={}", keys::gang, asLabelValue(gang.name), keys::group, asLabelValue(gang.group))};
+  Query pods = podsOfGang(gang.namespaceName, gang.name, site.client);
+  pods.labels += fmt::format(",{}={}", keys::group, asLabelValue(gang.group));
   BindingTally tally(gang);
   const auto isSettled = [&] {
     const Binding binding = tally.binding();
     site.reporter.progress({workloadOf(gang).display(), "pods bound", binding.bound, binding.needed});
-    return binding.isWhole() || tally.isHopeless();
+    return binding.isWhole() || binding.isHopeless;
   };
   follow(site.client, pods, deadline,
          {[&] { tally.clear(); }, [&](const Json& pod, bool isGone) { tally.see(pod, isGone); }, isSettled});

@@ -13,8 +13,6 @@ class BindingTally {
   void see(const Json& pod, bool isGone);
 
   [[nodiscard]] Binding binding() const;
-  /// Too few pods are left, and nothing makes more.
-  [[nodiscard]] bool isHopeless() const;
 
  private:
   struct RolePods {

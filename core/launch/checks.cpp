@@ -23,24 +23,6 @@ Fact dryRunOf(const Plan& plan, const Checks& checks) {
   return fact;
 }
 
-Fact lookUpFact(const ObjectId& id, const Checks& checks) {
-  const Client& client = checks.site.client;
-  const auto resource = client.findResource(id.apiGroup, id.kind);
-  Fact fact{id};
-  if (!resource) return fact;
-  for (const auto& object : checks.fresh) {
-    ObjectId given = ObjectId::of(object.value);
-    if (!resource->namespaced) given.namespaceName = id.namespaceName;
-    if (given == id) return {id, Fact::State::found, object.value};
-  }
-  checks.rights.attempt([&] {
-    auto object = client.get(id);
-    fact.state = object ? Fact::State::found : Fact::State::missing;
-    if (object) fact.object = std::move(*object);
-  });
-  return fact;
-}
-
 Inspection inspectOnce(const Step& step, const Gang& gang, const std::vector<Fact>& facts) {
   try {
     return step.inspect(gang, facts);
@@ -73,28 +55,53 @@ std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client)
       Error::Cause::cluster);
 }
 
-std::vector<std::string> Checks::ofQuotas(const Gang& gang) const {
-  std::vector<std::string> warnings;
-  const auto quotas = site.client.findResource("", "ResourceQuota");
+Fact Checks::lookUp(const ObjectId& id) const {
+  const Client& client = site.client;
+  const auto resource = client.findResource(id.apiGroup, id.kind);
+  Fact fact{id};
+  if (!resource) return fact;
+  for (const auto& object : fresh) {
+    ObjectId given = ObjectId::of(object.value);
+    if (!resource->namespaced) given.namespaceName = id.namespaceName;
+    if (given == id) return {id, Fact::State::found, object.value};
+  }
+  rights.attempt([&] {
+    auto object = client.get(id);
+    fact.state = object ? Fact::State::found : Fact::State::missing;
+    if (object) fact.object = std::move(*object);
+  });
+  return fact;
+}
+
+void Checks::ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks) const {
+  const Gang& gang = plan.gang;
+  const bool startsNow = !gang.suspended && gang.lifetime != Lifetime::recurring;
   const auto check = [&](const Json& quota) {
     const auto shortfall = shortfallOf(quota, gang);
     if (shortfall && shortfall->isPermanent) {
       throw Error({shortfall->text + "; ask for less, or have the quota raised"}, Error::Cause::cluster);
     }
     // Separate pods are refused at once and rolled back. A controller's are refused out of sight.
-    if (shortfall && !gang.separatePods && !gang.suspended && gang.lifetime != Lifetime::recurring) {
-      warnings.push_back(shortfall->text + ", so it cannot start until other pods end");
+    if (shortfall && gang.separatePods) return;
+    if (shortfall && startsNow) {
+      remarks.warnings.push_back(shortfall->text + ", so it cannot start until other pods end");
+    }
+    const auto doubled = usesPlaceholders && plan.guarantee.level != Guarantee::Level::none
+                             ? shortfallOf(quota, gang, 2)
+                             : std::nullopt;
+    if (doubled && (doubled->isPermanent || startsNow)) {
+      remarks.whyNoGang = "with its placeholders " + doubled->text + "; have the quota raised";
     }
   };
+  const auto quotas = site.client.findResource("", "ResourceQuota");
   if (quotas) rights.attempt([&] { site.client.list({*quotas, gang.namespaceName}, check); });
-  return warnings;
 }
 
-std::vector<std::string> Checks::byPlugin(const Step& step, const Plan& plan) const {
+void Checks::byPlugin(const Step& step, const Plan& plan, Remarks& remarks) const {
   constexpr std::size_t mostFacts = 100;
   std::vector<Fact> facts;
   for (;;) {
-    Inspection inspection = inspectOnce(step, plan.gang, facts);
+    const Inspection inspection = inspectOnce(step, plan.gang, facts);
     const std::size_t known = facts.size();
     for (const auto& id : inspection.needs) {
       if (std::ranges::count(facts, id, &Fact::id) > 0) continue;
@@ -102,11 +109,12 @@ std::vector<std::string> Checks::byPlugin(const Step& step, const Plan& plan) co
         throw Error({fmt::format("plugin {} asks for more than {} objects", step.name, mostFacts)},
                     Error::Cause::plugin);
       }
-      facts.push_back(id == ObjectId() ? dryRunOf(plan, *this) : lookUpFact(id, *this));
+      facts.push_back(id == ObjectId() ? dryRunOf(plan, *this) : lookUp(id));
     }
     if (facts.size() > known) continue;
-    for (auto& warning : inspection.warnings) warning.insert(0, step.name + ": ");
-    return std::move(inspection.warnings);
+    for (const auto& warning : inspection.warnings) remarks.warnings.push_back(step.name + ": " + warning);
+    if (!inspection.whyNoGang.empty()) remarks.whyNoGang = inspection.whyNoGang;
+    return;
   }
 }
 

@@ -13,15 +13,21 @@ namespace gangline {
 /// The best version of the scheduler's API that the cluster serves; empty if its plugin names none.
 std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client);
 
+/// What a check has to say against a gang that can be created all the same.
+struct Remarks {
+  std::vector<std::string> warnings;
+  std::string whyNoGang;
+};
+
 struct Checks {
   const Site& site;
   MissingRights& rights;
   /// Other objects that this submission has only just created, or is about to. Their status says nothing yet.
   const std::vector<Parsed>& fresh;
 
-  /// Both return warnings.
-  [[nodiscard]] std::vector<std::string> ofQuotas(const Gang& gang) const;
-  [[nodiscard]] std::vector<std::string> byPlugin(const Step& step, const Plan& plan) const;
+  [[nodiscard]] Fact lookUp(const ObjectId& id) const;
+  void ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks) const;
+  void byPlugin(const Step& step, const Plan& plan, Remarks& remarks) const;
 };
 
 }  // namespace gangline

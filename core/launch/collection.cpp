@@ -1,31 +1,45 @@
 #include "launch/collection.hpp"
 
 #include "gang/keys.hpp"
+#include "launch/application_record.hpp"
 #include "launch/garbage.hpp"
+#include "launch/live.hpp"
 #include "launch/teardown.hpp"
+#include "manifest/text.hpp"
 
 namespace gangline {
 namespace {
 
 void discard(Garbage garbage, const Holding& holding, const Site& site) {
-  if (garbage.objects.empty()) return;
   const std::string gang = holding.workload.display();
-  Convergence convergence(site, condemn(std::move(garbage.objects), site), gang,
-                          gang + " in " + holding.workload.namespaceName + ": " + garbage.reason);
-  convergence.spareChanged();  // A submit may be taking it up again at this moment.
+  const std::string note = gang + " in " + holding.workload.namespaceName + ": " + garbage.reason;
+  // A submit may be taking it up again at this moment. That changes the record or the group, so those go
+  // first, and only if they are as they were.
+  const bool isRecorded = std::ranges::any_of(garbage.objects, isApplicationRecord);
+  std::vector<Json> locks;
+  std::vector<Json> rest;
+  for (auto& object : garbage.objects) {
+    const bool isLock = isRecorded ? isApplicationRecord(object) : !isPod(object);
+    (isLock ? locks : rest).push_back(std::move(object));
+  }
   try {
-    convergence.reach({});
+    Convergence guarded(site, condemn(std::move(locks), site), gang, note);
+    guarded.spareChanged();
+    guarded.reach({});
   } catch (const ApiError& error) {
     if (error.reason() != ApiError::Reason::conflict) throw;
     site.reporter.warn({gang + " changed meanwhile, so it is left for the next time"});
+    return;
   }
+  tearDown(std::move(rest), site, gang, note);
 }
 
 }  // namespace
 
 void collectGarbageIn(const std::string& namespaceName, Duration grace, const Site& site) {
   // Groups are read before their workloads, so that a workload that comes meanwhile is seen.
-  std::vector<Holding> holdings = holdingsIn(takeInventory(site, namespaceName, std::string(keys::group)));
+  auto [holdings, podsDenied] = takeInventory(site, namespaceName, std::string(keys::group));
+  if (podsDenied) throw ApiError(*podsDenied);
   const Timestamp oldEnough = site.client.now() - std::chrono::ceil<std::chrono::seconds>(grace);
   std::map<std::string, std::vector<Holding>> suspects;
   for (auto& holding : holdings) {
@@ -34,14 +48,31 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Si
     suspects[home].push_back(std::move(holding));
   }
 
+  // One group that cannot be released must not keep the others, run after run.
+  std::size_t failures = 0;
+  const auto attempt = [&](const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const ApiError& error) {
+      if (error.httpStatus() == 0) throw;
+      site.reporter.warn(error.diagnostic());
+      ++failures;
+    }
+  };
   MissingRights rights;
-  for (const auto& [home, inNamespace] : suspects) {
+  const auto collect = [&](const std::string& home, const std::vector<Holding>& inNamespace) {
     std::set<std::string> groups;
     for (const auto& holding : inNamespace) groups.insert(holding.group);
     const Usage usage = findUsage(site.client, home, groups, rights);
-    for (const auto& holding : inNamespace) discard(garbageIn(holding, usage, oldEnough), holding, site);
-  }
+    for (const auto& holding : inNamespace) {
+      attempt([&] { discard(garbageIn(holding, usage, oldEnough), holding, site); });
+    }
+  };
+  for (const auto& entry : suspects) attempt([&] { collect(entry.first, entry.second); });
   if (const auto warning = rights.warning("the groups of some kinds are kept")) site.reporter.warn(*warning);
+  if (failures > 0) {
+    throw Error({"not all was released, after " + counted(failures, "failure")}, Error::Cause::cluster);
+  }
 }
 
 }  // namespace gangline

@@ -63,18 +63,6 @@ bool fulfils(const Json& found, const Json& given) {
   return holdsValue(&found, stated, false);
 }
 
-void onBehalfOf(const Origin& origin, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    const auto* answer = dynamic_cast<const ApiError*>(&error);
-    const bool isGeneral = answer != nullptr && (answer->httpStatus() == 0 ||
-                                                 answer->reason() == ApiError::Reason::unauthenticated);
-    if (isGeneral || error.cause() == Error::Cause::stopped || !error.diagnostic().file.empty()) throw;
-    throw Error(origin.warning(error.what()), error.cause());
-  }
-}
-
 Companions::Companions(std::vector<Parsed> objects, Site site, MissingRights& rights)
     : site_(std::move(site)) {
   for (auto& object : objects) {
@@ -82,11 +70,13 @@ Companions::Companions(std::vector<Parsed> objects, Site site, MissingRights& ri
     std::optional<Json> found;
     onBehalfOf(object.origin, [&] {
       // Its CRD may be further up in the input.
-      if (!site_.client.findVersion(std::string(textAt(given, {"apiVersion"})), textAt(given, {"kind"})))
+      if (!site_.client.findVersion(std::string(textAt(given, {"apiVersion"})), textAt(given, {"kind"}))) {
         return;
+      }
       rights.attempt([&] { found = site_.client.getLike(given); });
-      if (found && isTerminating(*found))
+      if (found && isTerminating(*found)) {
         throw Error({"is being deleted; try again once it is gone"}, Error::Cause::cluster);
+      }
       if (found && !fulfils(*found, given)) {
         throw Error(
             {"already exists, and differs; update it with `kubectl apply`, or leave it out of the input"},
@@ -117,26 +107,31 @@ void Companions::createTheRest() {
 void Companions::create(const Parsed& object) {
   const Json& given = object.value;
   onBehalfOf(object.origin, [&] {
-    // It carries no stamp, so a create that a stop cut short could not be taken back.
-    throwIfStopped(site_.client.stop());
-    const Client client = site_.unstoppable().client;
-    Json made = site_.dryRun ? client.tryCreate(given)
-                             : client.create(given, [&](const Json& found) { return fulfils(found, given); });
-    site_.reporter.change({Change::Verb::created, made});
-    if (!site_.dryRun) created_.push_back(std::move(made));
+    Json marked = given;
+    markAttempt(marked, site_.attempt);
+    attempted_.push_back(&given);
+    const Client& client = site_.client;
+    const Json made = site_.isDry()
+                          ? client.tryCreate(marked)
+                          : client.create(marked, [&](const Json& found) { return fulfils(found, given); });
+    site_.reporter.change(
+        {isFromAttempt(made, site_.attempt) ? Change::Verb::created : Change::Verb::unchanged, made});
   });
 }
 
 void Companions::rollBack() const {
   const Site site = site_.unstoppable();
-  for (const auto& object : created_ | std::views::reverse) {
-    const ObjectId id = ObjectId::of(object);
-    if (id.namespaceName.empty()) continue;
+  for (const Json* given : attempted_ | std::views::reverse) {
+    const ObjectId id = ObjectId::of(*given);
     try {
-      static_cast<void>(site.client.remove(object));
-      site.reporter.change({Change::Verb::deleted, object, "rolled back"});
+      const auto object = site.isDry() ? std::nullopt : site.client.get(id);
+      if (!object || !isFromAttempt(*object, site.attempt) || ObjectId::of(*object).namespaceName.empty()) {
+        continue;
+      }
+      static_cast<void>(site.client.remove(*object));
+      site.reporter.change({Change::Verb::deleted, *object, "", "rolled back"});
     } catch (const Error& error) {
-      site.reporter.warn({fmt::format("{} is left: {}", id.display(), error.what())});
+      site.reporter.warn({fmt::format("{} may be left: {}", id.display(), error.what())});
     }
   }
 }

@@ -10,7 +10,8 @@ namespace gangline {
 /// Whether `found` has all that `given` states, in the form in which the API server stores it.
 bool fulfils(const Json& found, const Json& given);
 
-/// The objects of the input that are part of no gang. They are created as they are, and never changed.
+/// The objects of the input that are part of no gang. They are created as they are, but for the attempt's
+/// mark, and never changed.
 class Companions {
  public:
   /// Looks for them. Throws if one is there, and differs.
@@ -32,10 +33,7 @@ class Companions {
   Site site_;
   std::vector<Parsed> fresh_;
   std::vector<Json> present_;
-  std::vector<Json> created_;
+  std::vector<const Json*> attempted_;
 };
-
-/// Does `work`, and gives an Error from it the place of the object that it was for.
-void onBehalfOf(const Origin& origin, const std::function<void()>& work);
 
 }  // namespace gangline

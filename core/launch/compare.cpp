@@ -13,7 +13,7 @@ namespace {
 using Actions = std::vector<Action>;
 using Standing = Sighting::Standing;
 
-/// More would come near the size that an object may have. `gc` then releases the group instead.
+/// More would come near the size that an object may have.
 constexpr std::size_t mostOwners = 2000;
 
 /// Not as its controller: Kueue ignores a Workload that has one, and treats such pods differently.
@@ -67,17 +67,13 @@ class Comparison {
   }
 
  private:
-  [[nodiscard]] bool mustGo(const ObjectId& id, const Sighting& seen) const {
-    return seen.standing == Standing::condemned ||
-           (seen.standing == Standing::current && !wantedIds_.contains(id));
-  }
-
   /// Those of the latest stage that has any.
   [[nodiscard]] Actions removals() const {
     std::map<Stage, Actions> byStage;
     for (const auto& [id, seen] : observed_.objects) {
-      if (mustGo(id, seen) && !isTerminating(seen.object))
+      if (seen.standing == Standing::condemned && !isTerminating(seen.object)) {
         byStage[seen.stage].push_back({Action::Verb::remove, id});
+      }
     }
     return byStage.empty() ? Actions() : std::move(byStage.rbegin()->second);
   }
@@ -88,10 +84,12 @@ class Comparison {
     Actions awaits;
     for (const auto& [id, seen] : observed_.objects) {
       Action unblock{Action::Verb::unblock, id};
-      if (mustGo(id, seen) && !patchFor(unblock, seen.object, observed_).is_null())
+      if (seen.standing == Standing::condemned && !patchFor(unblock, seen.object, observed_).is_null()) {
         unblocks.push_back(std::move(unblock));
-      if (seen.standing != Standing::current && wantedIds_.contains(id))
+      }
+      if (seen.standing != Standing::current && wantedIds_.contains(id)) {
         awaits.push_back({Action::Verb::await, id});
+      }
     }
     return unblocks.empty() ? awaits : unblocks;
   }
@@ -101,8 +99,8 @@ class Comparison {
     Json references = Json::array();
     for (const auto& id : owners_) {
       const auto seen = observed_.objects.find(id);
-      if (seen == observed_.objects.end() || owners_.size() > mostOwners) return Json::array();
-      references.push_back(referenceTo(seen->second.object));
+      if (seen == observed_.objects.end()) return Json::array();
+      if (references.size() < mostOwners) references.push_back(referenceTo(seen->second.object));
     }
     return references;
   }
@@ -115,10 +113,15 @@ class Comparison {
 
   [[nodiscard]] Actions creations(Stage stage) const {
     const Json owners = ownerReferences();
+    const bool hasAnyOwner =
+        std::ranges::any_of(owners_, [&](const ObjectId& id) { return observed_.objects.contains(id); });
     Actions actions;
     for (const auto& part : wanted_) {
       if (part.stage != stage || observed_.objects.contains(part.id)) continue;
       actions.push_back({Action::Verb::create, part.id, &part, canBeOwned(part) ? owners : Json::array()});
+      // Of two launches at once, the one that gets the first owner's name goes on. Otherwise each might get
+      // half.
+      if (owners_.contains(part.id) && !hasAnyOwner) break;
     }
     return actions;
   }
@@ -174,8 +177,9 @@ Json patchFor(const Action& action, const Json& object, const Observed& observed
 
 Json objectFor(const Action& action) {
   Json object = action.part->object;
-  if (!action.owners.empty())
+  if (!action.owners.empty()) {
     assign(object, {"metadata", "ownerReferences"}, withOwners(object, action.owners));
+  }
   return object;
 }
 

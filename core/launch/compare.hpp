@@ -9,18 +9,10 @@
 #include <vector>
 
 #include "gangline/json.hpp"
+#include "launch/stage.hpp"
 #include "manifest/object_id.hpp"
 
 namespace gangline {
-
-/// In the order of creation. Removal goes the other way.
-enum class Stage {
-  record,  ///< An Application's, which owns all the rest.
-  before,
-  workload,  ///< Or the pods. Where there is no record, these own the rest.
-  spares,    ///< Pods in further groups, which must not take the queue's room ahead of their gang.
-  after,
-};
 
 struct Part {
   ObjectId id;  ///< With no namespace for an object that has none.
@@ -32,7 +24,7 @@ using Wanted = std::vector<Part>;
 
 struct Sighting {
   enum class Standing {
-    current,    ///< Of the run that is wanted.
+    current,    ///< Of the run that is wanted. It is never removed, even if it is not among the parts.
     condemned,  ///< gangline's to delete, even if one of its name is wanted.
     departing,  ///< Someone else is deleting it.
   };

@@ -20,7 +20,7 @@ constexpr Duration patienceWithDeletions = 1min;
 bool isOfSameRun(const Json& found, const Json& sent) {
   const auto theirs = readStamp(found);
   const auto ours = readStamp(sent);
-  return theirs && ours && theirs->run == ours->run && theirs->asksTheSameAs(*ours) && !isTerminating(found);
+  return theirs && ours && theirs->isSameRunAs(*ours) && !isTerminating(found);
 }
 
 std::string activityOf(Verb verb) {
@@ -59,7 +59,7 @@ void Convergence::reach(const Wanted& wanted) {
 
 void Convergence::carryOut(const std::vector<Action>& actions) {
   struct Slot {
-    bool isStarted = false;
+    std::exception_ptr failure;
     bool isDone = false;
     std::optional<Json> result;
   };
@@ -74,8 +74,12 @@ void Convergence::carryOut(const std::vector<Action>& actions) {
     tell(0);
     forEachOnThreads(actions.size(), parallelRequests, [&](std::size_t i) {
       throwIfStopped(site_.client.stop());
-      slots[i].isStarted = true;
-      slots[i].result = site_.dryRun ? pretend(actions[i]) : perform(actions[i]);
+      try {
+        slots[i].result = site_.isDry() ? pretend(actions[i]) : perform(actions[i]);
+      } catch (...) {
+        slots[i].failure = std::current_exception();
+        throw;
+      }
       slots[i].isDone = true;
       tell(++done);
     });
@@ -85,21 +89,35 @@ void Convergence::carryOut(const std::vector<Action>& actions) {
   for (std::size_t i = 0; i < actions.size(); ++i) {
     if (slots[i].isDone) {
       account(actions[i], std::move(slots[i].result));
-    } else if (slots[i].isStarted && actions[i].verb == Verb::create) {
-      inDoubt_.push_back(actions[i].part->object);
+    } else if (slots[i].failure && actions[i].verb == Verb::create) {
+      noteDoubt(*actions[i].part, slots[i].failure);
     }
   }
   if (failure) std::rethrow_exception(failure);
 }
 
+void Convergence::noteDoubt(const Part& part, const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const ApiError& error) {
+    hasUnanswered_ = hasUnanswered_ || error.httpStatus() == 0;
+    if (error.reason() == ApiError::Reason::noAnswer || error.reason() == ApiError::Reason::exists) {
+      inDoubt_.push_back(part);
+    }
+  } catch (...) {
+    inDoubt_.push_back(part);
+  }
+}
+
 std::optional<Json> Convergence::perform(const Action& action) {
   const Client& client = site_.client;
   if (action.verb == Verb::create) {
-    const Json object = objectFor(action);
+    Json object = objectFor(action);
+    markAttempt(object, site_.attempt);
     return client.create(object, [&](const Json& found) { return isOfSameRun(found, object); });
   }
   const Json& object = observed_.objects.at(action.id).object;
-  if (action.verb == Verb::remove) return client.remove(object, sparesChanged_);
+  if (action.verb == Verb::remove) return client.remove(object, {.onlyIfUnchanged = sparesChanged_});
   if (action.verb == Verb::await) {
     if (awaitGone(client, object, deadlineIn(patienceWithDeletions))) return std::nullopt;
     throw Error(
@@ -116,10 +134,17 @@ std::optional<Json> Convergence::perform(const Action& action) {
   } else if (!missingRights_.attempt(update)) {
     result = pretend(action);
   }
+  // `delete` or `gc` has taken the record, and is taking the rest.
+  if (action.verb == Verb::seal && !result) {
+    throw Error({"was deleted while it was being launched; submit it again"}, Error::Cause::cluster);
+  }
   return result;
 }
 
 std::optional<Json> Convergence::pretend(const Action& action) const {
+  if (action.verb == Verb::remove && site_.dryRun == DryRun::server) {
+    static_cast<void>(site_.client.remove(observed_.objects.at(action.id).object, {.isDryRun = true}));
+  }
   if (action.verb == Verb::remove || action.verb == Verb::await) return std::nullopt;
   if (action.verb == Verb::create) {
     // The server would object to the namesake that has only been deleted in pretence.
@@ -136,21 +161,22 @@ std::optional<Json> Convergence::pretend(const Action& action) const {
 void Convergence::account(const Action& action, std::optional<Json> result) {
   hasChanged_ = hasChanged_ || action.verb != Verb::await;
   if (action.verb == Verb::remove) {
-    site_.reporter.change({Change::Verb::deleted, observed_.objects.at(action.id).object, note_});
+    site_.reporter.change({Change::Verb::deleted, observed_.objects.at(action.id).object, gang_, note_});
   } else if (action.verb == Verb::unblock && !vacated_.contains(action.id)) {
     site_.reporter.change(
-        {Change::Verb::configured, observed_.objects.at(action.id).object, "finalizer removed"});
+        {Change::Verb::configured, observed_.objects.at(action.id).object, gang_, "finalizer removed"});
   }
   if (action.verb == Verb::remove || action.verb == Verb::await) vacated_.insert(action.id);
   if (!result) {
     observed_.objects.erase(action.id);
   } else if (action.verb == Verb::create) {
     created_.insert(action.id);
-    site_.reporter.change({Change::Verb::created, *result});
+    site_.reporter.change({Change::Verb::created, *result, gang_});
     observed_.objects.insert_or_assign(action.id, Sighting{action.part->stage, std::move(*result)});
   } else {
-    if (action.verb == Verb::adopt && !created_.contains(action.id))
-      site_.reporter.change({Change::Verb::configured, *result});
+    if (action.verb == Verb::adopt && !created_.contains(action.id)) {
+      site_.reporter.change({Change::Verb::configured, *result, gang_});
+    }
     observed_.objects.at(action.id).object = std::move(*result);
   }
 }

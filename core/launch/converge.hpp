@@ -17,16 +17,19 @@ class Convergence {
   /// Throws at the first failure, once the requests under way have ended.
   void reach(const Wanted& wanted);
 
-  /// Skip an object that has changed since it was observed.
+  /// From now on, removing an object that has changed since it was observed is a conflict.
   void spareChanged() { sparesChanged_ = true; }
 
   /// Up to date even after a failure, but for what is in doubt.
   [[nodiscard]] const Observed& observed() const { return observed_; }
-  /// Objects whose creation got no clear answer.
-  [[nodiscard]] const std::vector<Json>& inDoubt() const { return inDoubt_; }
+  /// Objects whose create failed in a way that does not say whether they exist.
+  [[nodiscard]] const std::vector<Part>& inDoubt() const { return inDoubt_; }
+  /// The server may yet be working on one of those.
+  [[nodiscard]] bool hasUnanswered() const { return hasUnanswered_; }
   [[nodiscard]] bool hasChangedAnything() const { return hasChanged_; }
 
  private:
+  void noteDoubt(const Part& part, const std::exception_ptr& failure);
   void carryOut(const std::vector<Action>& actions);
   /// The object afterwards; empty if it is gone.
   [[nodiscard]] std::optional<Json> perform(const Action& action);
@@ -39,7 +42,8 @@ class Convergence {
   std::string note_;
   bool sparesChanged_ = false;
   bool hasChanged_ = false;
-  std::vector<Json> inDoubt_;
+  bool hasUnanswered_ = false;
+  std::vector<Part> inDoubt_;
   std::set<ObjectId> created_;
   std::set<ObjectId> vacated_;
   MissingRights missingRights_;

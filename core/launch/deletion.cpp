@@ -4,16 +4,17 @@
 
 #include <fmt/core.h>
 
+#include "cluster/follow.hpp"
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
 #include "kinds/kinds.hpp"
-#include "launch/garbage.hpp"
+#include "launch/inventory.hpp"
 #include "launch/live.hpp"
 #include "launch/stamp.hpp"
 #include "launch/teardown.hpp"
-#include "manifest/objects.hpp"
+#include "launch/usage.hpp"
 #include "manifest/text.hpp"
-#include "pipeline/intake.hpp"
+#include "system/parallel.hpp"
 
 namespace gangline {
 namespace {
@@ -71,8 +72,9 @@ std::string selectorFor(const std::vector<ObjectId>& wanted, const std::vector<C
 void addHoldings(Claim& claim, const ObjectId& wanted, const std::vector<Holding>& holdings) {
   std::map<std::string, ObjectId> byGroup;
   for (const auto& [id, objects] : claim.gangs) {
-    if (const auto record = legibleRecordOf(objects.front()); record && !record->isUserGroup)
+    if (const auto record = legibleRecordOf(objects.front()); record && !record->isUserGroup) {
       byGroup[record->group] = id;
+    }
   }
   for (const auto& [workload, group, objects] : holdings) {
     const auto owner = byGroup.find(group);
@@ -90,141 +92,133 @@ void spareSharedGroups(std::vector<Json>& objects, const ObjectId& gang, const S
   for (const auto& object : objects) {
     uids.insert(uidOf(object));
     const auto record = legibleRecordOf(object);
-    if (record && !record->createdBy.empty() && !record->isUserGroup && !readStamp(object))
+    if (record && !record->createdBy.empty() && !record->isUserGroup && !readStamp(object)) {
       rendered.insert(record->group);
+    }
   }
   if (rendered.empty()) return;
   MissingRights rights;
   const Usage usage = findUsage(site.client, gang.namespaceName, rendered, rights, [&](const Json& object) {
-    return uids.contains(uidOf(object)) || hasController(object);
+    return uids.contains(uidOf(object)) || (isPod(object) && !ownersOf(object).empty());  // Its owner speaks.
   });
   std::erase_if(objects, [&](const Json& object) {
     const auto record = legibleRecordOf(object);
-    if (!record || record->createdBy.empty() || isPod(object) || !usage.needed.contains(record->group))
+    if (!record || record->createdBy.empty() || isPod(object) || !rendered.contains(record->group)) {
       return false;
-    site.reporter.warn(
-        {ObjectId::of(object).display() + " stays, since another workload still names its group"});
+    }
+    const bool isNeeded = usage.needed.contains(record->group);
+    if (!isNeeded && usage.isCertainFor(gang)) return false;
+    site.reporter.warn({ObjectId::of(object).display() + " stays, since " +
+                        (isNeeded ? "another workload still names its group"
+                                  : "you may not list what else names its group")});
     return true;
   });
 }
 
-/// Throws unless the name stands for exactly one gang, or for none and that is allowed.
-void checkClaim(const Claim& claim, const ObjectId& wanted, bool mayBeAbsent) {
-  const std::string name = wanted.kind.empty() ? wanted.name : wanted.display();
+std::string asGiven(const ObjectId& wanted) { return wanted.kind.empty() ? wanted.name : wanted.display(); }
+
+/// Throws if the name stands for several gangs, or for one that cannot be seen whole.
+void checkClaim(const Claim& claim, const ObjectId& wanted) {
   std::vector<std::string> gangs;
   for (const auto& [id, objects] : claim.gangs) {
     gangs.push_back(id.display());
     if (!claim.hiddenKinds.contains(id.kind)) continue;
-    throw Error({fmt::format("you may not get {}, whose pods would wait for ever without their group; ask an "
-                             "administrator for a Role that allows it",
-                             id.display())},
-                Error::Cause::cluster);
+    throw Error(
+        {fmt::format("you may not read {}, whose pods would wait for ever without their group; ask an "
+                     "administrator for a Role that allows it",
+                     id.display())},
+        Error::Cause::cluster);
   }
-  if (gangs.size() > 1)
-    throw Error({fmt::format("{} names several gangs; say which: {}", name, join(gangs))});
-  if (!gangs.empty() || mayBeAbsent) return;
-  std::string remedy = claim.stranger.empty() ? "check the name, and -n" : claim.stranger;
-  if (claim.stranger.empty() && !claim.hiddenKinds.empty()) {
-    remedy +=
-        ", and note that you may not get a " + join({claim.hiddenKinds.begin(), claim.hiddenKinds.end()});
+  if (gangs.size() > 1) {
+    throw Error({fmt::format("{} names several gangs; say which: {}", asGiven(wanted), join(gangs))});
   }
-  throw Error(
-      {fmt::format("there is no gang {} in the namespace {}; {}", name, wanted.namespaceName, remedy)},
-      Error::Cause::cluster);
 }
 
-/// A controller's pods go only after it.
-std::vector<Json> podsOfController(const ObjectId& gang, const std::vector<Json>& objects,
-                                   const Client& client) {
-  std::vector<Json> pods;
-  const auto record = objects.empty() ? std::nullopt : legibleRecordOf(objects.front());
-  const auto resource = client.findResource("", "Pod");
-  if (!record || !resource) return pods;
-  const auto selector = fmt::format("{}={},{}={}", keys::gang, asLabelValue(gang.name), keys::group,
-                                    asLabelValue(record->group));
-  client.list({*resource, gang.namespaceName, selector}, [&](Json pod) { pods.push_back(std::move(pod)); });
-  return pods;
+void checkAllWereFound(const std::vector<Claim>& claims, const std::vector<ObjectId>& wanted) {
+  std::vector<std::string> absences;
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    const auto& [gangs, hiddenKinds, stranger] = claims[i];
+    if (!gangs.empty()) continue;
+    std::string why = stranger;
+    if (why.empty() && !hiddenKinds.empty()) {
+      why = "you may not read the kinds " + join({hiddenKinds.begin(), hiddenKinds.end()});
+    }
+    absences.push_back(fmt::format("no gang {} in the namespace {}{}", asGiven(wanted[i]),
+                                   wanted[i].namespaceName, why.empty() ? "" : " (" + why + ")"));
+  }
+  if (!absences.empty()) {
+    throw Error({"there is " + join(absences, ", and ") + "; check the name, and -n"}, Error::Cause::cluster);
+  }
+}
+
+/// A controller's pods go only after it, so they are found by their labels.
+bool awaitPodsGone(const ObjectId& gang, const std::set<std::string>& groups, const Site& site,
+                   Deadline deadline) {
+  if (groups.empty()) return true;
+  std::set<std::string> left;
+  const auto see = [&](const Json& pod, bool isGone) {
+    const std::string uid(uidOf(pod));
+    if (isGone) {
+      left.erase(uid);
+    } else if (groups.contains(std::string(textAt(pod, FieldPath::label(keys::group))))) {
+      left.insert(uid);
+    }
+  };
+  const Query pods = podsOfGang(gang.namespaceName, gang.name, site.client);
+  if (follow(site.client, pods, deadline, {[&] { left.clear(); }, see, [&] { return left.empty(); }})) {
+    return true;
+  }
+  site.reporter.warn({gang.display() + " still has " + counted(left.size(), "pod") +
+                      "; look at their nodes and finalizers"});
+  return false;
+}
+
+/// As the pods are labelled with them.
+std::set<std::string> groupsOf(const std::vector<Json>& objects) {
+  std::set<std::string> groups;
+  for (const auto& object : objects) {
+    if (const auto record = legibleRecordOf(object)) groups.insert(asLabelValue(record->group));
+    if (isPod(object)) groups.emplace(textAt(object, FieldPath::label(keys::group)));
+  }
+  return groups;
 }
 
 }  // namespace
 
-ObjectId readGangName(const std::string& text, const std::string& namespaceName) {
-  ObjectId id = ObjectId::fromReference(text, namespaceName);
-  if (id.name.empty() || (!isDnsSubdomain(id.name) && !isLabelValue(id.name))) {
-    throw Error({fmt::format("{} is not the name of a gang; write NAME or KIND/NAME", inQuotes(text))});
-  }
-  if (id.kind.empty()) return id;
-  std::vector<std::string> names;
-  const std::string given = lowerCase(id.kind);
-  for (const Kind& kind : knownKinds()) {
-    const std::string& name = names.emplace_back(lowerCase(std::string(kind.name)));
-    if ((given == name || given == name + "s") && (id.apiGroup.empty() || id.apiGroup == kind.apiGroup)) {
-      return {std::string(kind.apiGroup), std::string(kind.name), namespaceName, id.name};
-    }
-  }
-  throw Error({fmt::format("{} is not a kind of workload; {}", inQuotes(id.kind), suggest(given, names))});
-}
-
-std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,
-                                       const std::string& usualNamespace, const Site& site) {
-  std::vector<ObjectId> gangs;
-  const auto consider = [&](const Parsed& object) {
-    ObjectId id = ObjectId::of(object.value);
-    if (readDnsLabel(object.root()["metadata"]["namespace"]).empty()) id.namespaceName = usualNamespace;
-    const Kind* kind = findKind(object.value);
-    if (const auto record = readRecord(object.root()); record && !record->createdBy.empty()) {
-      id = ObjectId::fromReference(record->workload, id.namespaceName);
-    } else if (kind == nullptr || asksToBeSkipped(object.root())) {
-      site.reporter.warn(
-          object.origin.warning("is part of no gang, so it stays; `kubectl delete` removes it"));
-      return;
-    } else if (const std::string shared = kind->mayBeLoose ? sharedGangName(object.root(), site.toolbox) : "";
-               !shared.empty()) {
-      id.name = shared;
-    }
-    if (id.name.empty())
-      throw object.origin.error("has only a generateName; delete it by the name that it got");
-    if (std::ranges::count(gangs, id) == 0) gangs.push_back(std::move(id));
-  };
-  for (auto& source : sources) {
-    for (const auto& document : splitDocuments(std::move(source))) {
-      for (const auto& object : readObjects(document).objects) {
-        if (selector.matches(object.value)) consider(object);
-      }
-    }
-  }
-  if (gangs.empty()) throw Error({"the input has no workload; `kubectl delete` takes other manifests"});
-  return gangs;
-}
-
 bool deleteGangs(const std::vector<ObjectId>& gangs, const DeleteOptions& options, const Site& site) {
-  std::vector<Claim> claims;
-  claims.reserve(gangs.size());
-  for (const auto& gang : gangs) claims.push_back(findWorkloads(gang, site.client));
-  std::map<std::string, std::vector<Holding>> holdings;
+  std::vector<Claim> claims(gangs.size());
+  forEachOnThreads(gangs.size(), parallelRequests,
+                   [&](std::size_t i) { claims[i] = findWorkloads(gangs[i], site.client); });
+  std::map<std::string, Inventory> inventories;
   for (std::size_t i = 0; i < gangs.size(); ++i) {
     const std::string& home = gangs[i].namespaceName;
-    if (!holdings.contains(home))
-      holdings[home] = holdingsIn(takeInventory(site, home, selectorFor(gangs, claims, home)));
-    addHoldings(claims[i], gangs[i], holdings[home]);
-    checkClaim(claims[i], gangs[i], true);
+    if (!inventories.contains(home)) {
+      inventories[home] = takeInventory(site, home, selectorFor(gangs, claims, home));
+    }
+    if (inventories[home].podsDenied) claims[i].hiddenKinds.insert({"Pod", "Application"});
+    addHoldings(claims[i], gangs[i], inventories[home].holdings);
+    checkClaim(claims[i], gangs[i]);
   }
 
   std::vector<Json> lingering;
+  std::map<ObjectId, std::set<std::string>> deleted;
   for (auto& claim : claims) {
     for (auto& [id, objects] : claim.gangs) {
       spareSharedGroups(objects, id, site);
-      if (options.wait)
-        std::ranges::move(podsOfController(id, objects, site.client), std::back_inserter(lingering));
-      std::ranges::move(tearDown(objects, site, id.display()), std::back_inserter(lingering));
+      deleted[id] = groupsOf(objects);
+      std::ranges::move(tearDown(std::move(objects), site, id.display()), std::back_inserter(lingering));
     }
   }
   // As in kubectl, a name that is not found does not save the others.
-  for (std::size_t i = 0; i < gangs.size(); ++i) checkClaim(claims[i], gangs[i], options.ignoreNotFound);
+  if (!options.ignoreNotFound) checkAllWereFound(claims, gangs);
+  if (!options.wait || site.isDry()) return true;
   const Deadline deadline = deadlineIn(options.timeout);
-  return !options.wait || site.dryRun || std::ranges::all_of(lingering, [&](const Json& object) {
-    return awaitGone(site.client, object, deadline);
-  });
+  return std::ranges::all_of(
+             deleted,
+             [&](const auto& entry) { return awaitPodsGone(entry.first, entry.second, site, deadline); }) &&
+         std::ranges::all_of(lingering, [&](const Json& object) {
+           return isPod(object) || awaitGone(site.client, object, deadline);
+         });
 }
 
 }  // namespace gangline

@@ -25,6 +25,12 @@ GangLaunch::GangLaunch(const OrderedGang& gang, const Checks& checks, bool skipC
   const Site& site = checks.site;
   if (const Scheduler* scheduler = gang.request.intake.scheduler) {
     circumstances_.groupVersion = chooseGroupVersion(*scheduler, site.client);
+    const SchedulerTraits& traits = scheduler->traits;
+    const Gang& draft = gang.draft.gang;
+    if (draft.userGroup && !draft.userGroup->object && !traits.groupKind.empty()) {
+      Fact group = checks.lookUp({traits.groupApiGroup, traits.groupKind, draft.namespaceName, draft.group});
+      if (group.state == Fact::State::found) circumstances_.userGroup = std::move(group.object);
+    }
   }
   precedent_ = judgePrecedent(lookFor(gang, site.client, checks.rights), stamp_, gang.draft.gang);
   stamp_.run = precedent_.run.empty() ? site.toolbox.settings.runId : precedent_.run;
@@ -34,9 +40,10 @@ GangLaunch::GangLaunch(const OrderedGang& gang, const Checks& checks, bool skipC
   // A closed queue or a full quota is no reason to fail over what is there already.
   const bool isNew = precedent_.run.empty();
   if (!isNew || skipChecks) replan();
+  if (!isNew) accountForLostPods();
   if (!skipChecks && (isNew || hasCreationsLeft())) check();
   warnings_.insert(warnings_.begin(), plan_.warnings.begin(), plan_.warnings.end());
-  warnOfWhatStaysUndone();
+  warnOfStrays();
 }
 
 void GangLaunch::replan() {
@@ -57,15 +64,18 @@ void GangLaunch::replan() {
 }
 
 void GangLaunch::check() {
-  circumstances_.sizes = measureRoles(*gang_, checks_->site, checks_->rights, warnings_);
+  Remarks remarks;
+  circumstances_.sizes = measureRoles(*gang_, *checks_, remarks);
   replan();
-  const auto warn = [&](const std::vector<std::string>& messages) {
-    for (const auto& message : messages) warnings_.push_back(gang_->workload().origin().warning(message));
-  };
-  for (const auto& step : checks_->site.toolbox.steps) warn(checks_->byPlugin(step, plan_));
-  if (const Scheduler* scheduler = gang_->request.intake.scheduler)
-    warn(checks_->byPlugin(scheduler->step, plan_));
-  warn(checks_->ofQuotas(plan_.gang));
+  for (const auto& step : checks_->site.toolbox.steps) checks_->byPlugin(step, plan_, remarks);
+  const Scheduler* scheduler = gang_->request.intake.scheduler;
+  if (scheduler != nullptr) checks_->byPlugin(scheduler->step, plan_, remarks);
+  checks_->ofQuotas(plan_, scheduler != nullptr && scheduler->traits.usesPlaceholders, remarks);
+  if (!remarks.whyNoGang.empty()) {
+    plan_.guarantee = {Guarantee::Level::none, remarks.whyNoGang};
+    remarks.warnings.push_back("not a gang: " + remarks.whyNoGang);
+  }
+  for (const auto& warning : remarks.warnings) warnings_.push_back(gang_->origin().warning(warning));
 }
 
 bool GangLaunch::hasCreationsLeft() const {
@@ -73,15 +83,22 @@ bool GangLaunch::hasCreationsLeft() const {
                              [&](const Part& part) { return !isCurrent(precedent_.observed, part.id); });
 }
 
-void GangLaunch::warnOfWhatStaysUndone() {
-  const Origin& origin = gang_->workload().origin();
-  const auto lost =
-      plan_.workload.size() - static_cast<std::size_t>(std::ranges::count_if(wanted_, isPodStage));
-  if (lost > 0 && !precedent_.hasEnded) {
-    warnings_.push_back(origin.warning(
-        fmt::format("has lost {} since it was launched; to start over, delete it and submit it again",
-                    counted(lost, "pod"))));
+void GangLaunch::accountForLostPods() {
+  const Gang& gang = plan_.gang;
+  const int present = precedent_.present.value_or(gang.replicas());
+  if (!gang.separatePods || !precedent_.isLaunched || precedent_.hasEnded || present >= gang.replicas()) {
+    return;
   }
+  const auto message = fmt::format(
+      "has only {} of its {} pods, and those that are missing may have run already; to start over, first "
+      "`{}`",
+      present, gang.replicas(), deleteCommandFor(gang));
+  if (present < gang.members()) throw Error({message}, Error::Cause::cluster);
+  warnings_.push_back(gang_->origin().warning(message));
+}
+
+void GangLaunch::warnOfStrays() {
+  const Origin origin = gang_->origin();
   for (const auto& part : wanted_) {
     if (part.id.namespaceName == plan_.gang.namespaceName) continue;
     warnings_.push_back(origin.warning(fmt::format(
@@ -91,18 +108,23 @@ void GangLaunch::warnOfWhatStaysUndone() {
 
 Submitted GangLaunch::run() {
   const Site& site = checks_->site;
+  const std::string name = workloadOf(plan_.gang).display();
   for (const auto& part : wanted_) {
     if (!isCurrent(precedent_.observed, part.id)) continue;
-    site.reporter.change({Change::Verb::unchanged, precedent_.observed.objects.at(part.id).object});
+    site.reporter.change({Change::Verb::unchanged, precedent_.observed.objects.at(part.id).object, name});
   }
   const bool wasWhole = !hasCreationsLeft();
-  Convergence convergence(site, precedent_.observed, workloadOf(plan_.gang).display(),
-                          "left by an earlier attempt");
+  Convergence convergence(site, precedent_.observed, name, "left by an earlier attempt");
+  convergence.spareChanged();  // That attempt may be alive, and have given it an owner since.
   try {
     convergence.reach(wanted_);
   } catch (...) {
-    // A gang that may be running keeps all that it has.
-    if (!site.dryRun && !precedent_.hasStarted) rollBack(convergence);
+    if (const std::string why = site.isDry() ? "" : rollBack(convergence); !why.empty()) {
+      isLeft_ = true;
+      site.reporter.warn(gang_->origin().warning(
+          fmt::format("part of it may be left, which submitting it again finishes and `{}` clears: {}",
+                      deleteCommandFor(plan_.gang), why)));
+    }
     throw;
   }
   using Outcome = Submitted::Outcome;
@@ -112,29 +134,39 @@ Submitted GangLaunch::run() {
           std::move(plan_)};
 }
 
-void GangLaunch::rollBack(const Convergence& convergence) const {
+std::string GangLaunch::rollBack(const Convergence& convergence) const {
+  if (precedent_.hasStarted) return "it may be running";
   const Site site = checks_->site.unstoppable();
-  const ObjectId gang = workloadOf(plan_.gang);
-  try {
-    std::vector<Json> ours;
-    for (const auto& [id, seen] : convergence.observed().objects) {
-      if (seen.standing == Sighting::Standing::current) ours.push_back(seen.object);
-    }
-    MissingRights unreadable;
-    for (const auto& object : convergence.inDoubt()) {
-      std::optional<Json> found;
-      unreadable.attempt([&] { found = site.client.getLike(object); });
-      const auto stamp = found ? readStamp(*found) : std::nullopt;
-      if (found && stamp && stamp->run == stamp_.run && stamp->asksTheSameAs(stamp_))
-        ours.push_back(std::move(*found));
-    }
-    tearDown(std::move(ours), site, gang.display(), "rolled back");
-  } catch (const Error& error) {
-    site.reporter.warn(
-        gang_->workload().origin().warning(fmt::format("part of it may be left, which submitting it again "
-                                                       "finishes and `gangline delete {} -n {}` clears: {}",
-                                                       gang.display(), gang.namespaceName, error.what())));
+  std::map<ObjectId, Json> ours;
+  for (const auto& [id, seen] : convergence.observed().objects) {
+    if (seen.standing == Sighting::Standing::current) ours[id] = seen.object;
   }
+  if (ours.empty() && convergence.inDoubt().empty()) return "";
+  try {
+    MissingRights unreadable;
+    const Findings findings = lookFor(*gang_, site.client, unreadable);
+    for (const auto* objects : {&findings.namesakes, &findings.added}) {
+      for (const auto& object : *objects) {
+        const auto stamp = readStamp(object);
+        if (!stamp || !stamp->isSameRunAs(stamp_) || isTerminating(object)) continue;
+        const ObjectId id = ObjectId::of(object);
+        if (!isFromAttempt(object, site.attempt) && !isCurrent(precedent_.observed, id)) {
+          return "another submit is at work on it";
+        }
+        ours[id] = object;
+      }
+    }
+    if (!findings.isComplete && std::ranges::any_of(convergence.inDoubt(), isPodStage)) {
+      return "you may not see whether it was created";
+    }
+    std::vector<Json> objects;
+    objects.reserve(ours.size());
+    for (auto& [id, object] : ours) objects.push_back(std::move(object));
+    tearDown(std::move(objects), site, workloadOf(plan_.gang).display(), "rolled back");
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return convergence.hasUnanswered() ? "a request that got no answer may still take effect" : "";
 }
 
 }  // namespace gangline

@@ -16,8 +16,9 @@ class GangLaunch {
   GangLaunch(const OrderedGang& gang, const Checks& checks, bool skipChecks);
 
   [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
-  [[nodiscard]] bool hasPrecedent() const { return !precedent_.run.empty(); }
-  [[nodiscard]] bool hasStarted() const { return precedent_.hasStarted; }
+  [[nodiscard]] bool hasPrecedent() const { return !precedent_.observed.objects.empty(); }
+  /// It is on the cluster, or after a failure may be.
+  [[nodiscard]] bool mayStand() const { return precedent_.hasStarted || isLeft_; }
 
   /// Makes it whole, or takes back this run and throws.
   Submitted run();
@@ -26,8 +27,10 @@ class GangLaunch {
   void replan();
   void check();
   [[nodiscard]] bool hasCreationsLeft() const;
-  void warnOfWhatStaysUndone();
-  void rollBack(const Convergence& convergence) const;
+  void accountForLostPods();
+  void warnOfStrays();
+  /// Empty if nothing is left; otherwise why something may be.
+  [[nodiscard]] std::string rollBack(const Convergence& convergence) const;
 
   const OrderedGang* gang_;
   const Checks* checks_;
@@ -37,6 +40,7 @@ class GangLaunch {
   Plan plan_;
   Wanted wanted_;
   std::vector<Diagnostic> warnings_;
+  bool isLeft_ = false;
 };
 
 }  // namespace gangline

@@ -6,17 +6,9 @@
 #include <vector>
 
 #include "launch/inventory.hpp"
+#include "launch/usage.hpp"
 
 namespace gangline {
-
-/// What one run of a gang has on the cluster: the objects that gangline added, and separate pods.
-struct Holding {
-  ObjectId workload;
-  std::string group;
-  std::vector<Json> objects = {};
-};
-
-std::vector<Holding> holdingsIn(std::vector<Json> inventory);
 
 struct Garbage {
   std::vector<Json> objects;  ///< None if it stays as it is.

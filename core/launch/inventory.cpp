@@ -2,21 +2,34 @@
 
 #include <algorithm>
 
-#include "kinds/kinds.hpp"
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
 #include "launch/live.hpp"
 #include "system/parallel.hpp"
 
 namespace gangline {
 namespace {
 
-/// Those that gangline itself adds, or that an installed plugin says it does.
-bool mattersForGangs(const Resource& resource, const Toolbox& toolbox) {
-  const std::string group(apiGroupOf(resource.apiVersion));
-  const std::string kind = group.empty() ? resource.kind : resource.kind + "." + group;
-  return kind == "Pod" || kind == "ConfigMap" ||
-         std::ranges::any_of(toolbox.marks, [&](const SchedulerMarks& marks) {
-           return std::ranges::count(marks.addedKinds, kind) > 0;
-         });
+/// Those that gangline itself adds, or that an installed plugin says it does. They have no name.
+std::set<ObjectId> kindsThatMatter(const Toolbox& toolbox) {
+  std::set<ObjectId> kinds = {{"", "Pod", "", ""}, {"", "ConfigMap", "", ""}};
+  for (const auto& marks : toolbox.marks) {
+    for (const auto& kind : marks.addedKinds) kinds.insert(ObjectId::fromReference(kind + "/", ""));
+  }
+  return kinds;
+}
+
+/// Someone else's broken API must not keep capacity from being released.
+std::vector<Resource> listableKinds(const Site& site, const std::set<ObjectId>& important) {
+  auto [resources, failures] = site.client.catalogue();
+  for (const auto& [group, error] : failures) {
+    if (std::ranges::count(important, group, &ObjectId::apiGroup) > 0) throw ApiError(error);
+    site.reporter.warn(error.diagnostic());
+  }
+  std::erase_if(resources, [](const Resource& resource) {
+    return !resource.namespaced || !resource.isStored || resource.kind == "Event";
+  });
+  return std::move(resources);
 }
 
 Json slimmed(Json object) {
@@ -27,67 +40,62 @@ Json slimmed(Json object) {
   return object;
 }
 
-void collectMentions(const Json& value, const std::set<std::string>& groups,
-                     std::set<std::string>& mentions) {
-  if (value.is_string() && groups.contains(value.get_ref<const std::string&>()))
-    mentions.insert(value.get<std::string>());
-  if (!value.is_structured()) return;
-  for (const auto& part : value) collectMentions(part, groups, mentions);
+/// The label may be short for a single pod's own long name.
+ObjectId looseGangOf(const Json& pod) {
+  ObjectId id = ObjectId::of(pod);
+  const std::string_view label = textAt(pod, FieldPath::label(keys::gang));
+  if (label != asLabelValue(id.name)) id.name = label;
+  return id;
 }
 
 }  // namespace
 
-std::vector<Json> takeInventory(const Site& site, const std::string& namespaceName,
-                                const std::string& labels) {
-  std::vector<Resource> resources = site.client.allResources();
-  std::erase_if(resources, [](const Resource& resource) {
-    return !resource.namespaced || !resource.isStored || resource.kind == "Event";
-  });
+std::vector<Holding> holdingsAmong(std::vector<Json> objects) {
+  std::map<std::pair<ObjectId, std::string>, std::vector<Json>> byRun;
+  for (auto& object : objects) {
+    const auto record = legibleRecordOf(object);
+    if (!record || (record->createdBy.empty() && !isPod(object))) continue;
+    const std::string namespaceName = ObjectId::of(object).namespaceName;
+    const ObjectId workload = record->createdBy.empty()
+                                  ? looseGangOf(object)
+                                  : ObjectId::fromReference(record->workload, namespaceName);
+    byRun[{workload, record->group}].push_back(std::move(object));
+  }
+  std::vector<Holding> holdings;
+  holdings.reserve(byRun.size());
+  for (auto& [run, ofRun] : byRun) holdings.push_back({run.first, run.second, std::move(ofRun)});
+  return holdings;
+}
+
+Inventory takeInventory(const Site& site, const std::string& namespaceName, const std::string& labels) {
+  const std::set<ObjectId> important = kindsThatMatter(site.toolbox);
+  const std::vector<Resource> resources = listableKinds(site, important);
   std::vector<std::vector<Json>> found(resources.size());
-  MissingRights important;
-  MissingRights unimportant;
+  Inventory inventory;
+  MissingRights rights;
   forEachOnThreads(resources.size(), parallelRequests, [&](std::size_t i) {
-    const bool matters = mattersForGangs(resources[i], site.toolbox);
+    const Resource& resource = resources[i];
     try {
-      (matters ? important : unimportant).attempt([&] {
-        site.client.list({resources[i], namespaceName, labels},
-                         [&](Json object) { found[i].push_back(slimmed(std::move(object))); });
-      });
+      site.client.list({resource, namespaceName, labels},
+                       [&](Json object) { found[i].push_back(slimmed(std::move(object))); });
     } catch (const ApiError& error) {
-      // Someone else's broken conversion webhook must not keep capacity from being released.
-      if (matters || error.httpStatus() == 0 || error.reason() == ApiError::Reason::unauthenticated) throw;
-      site.reporter.warn(error.diagnostic());
+      const bool matters =
+          important.contains({std::string(apiGroupOf(resource.apiVersion)), resource.kind, "", ""});
+      if (error.reason() != ApiError::Reason::denied) {
+        if (matters) throw;
+        site.reporter.warn(error.diagnostic());
+      } else if (resource.display() == "pods") {
+        inventory.podsDenied = error;
+      } else if (matters) {
+        rights.add(error);
+      }
     }
   });
-  if (const auto warning = important.warning("objects may have been missed")) site.reporter.warn(*warning);
+  if (const auto warning = rights.warning("objects may have been missed")) site.reporter.warn(*warning);
   std::vector<Json> objects;
   for (auto& ofKind : found) std::ranges::move(ofKind, std::back_inserter(objects));
-  return objects;
-}
-
-void Usage::note(const Json& object, const std::set<std::string>& groups) {
-  std::set<std::string> mentions;
-  collectMentions(object, groups, mentions);
-  if (const auto record = legibleRecordOf(object); record && groups.contains(record->group))
-    mentions.insert(record->group);
-  named.insert(mentions.begin(), mentions.end());
-  if (!hasEnded(object) && !isTerminating(object)) needed.merge(mentions);
-}
-
-Usage findUsage(const Client& client, const std::string& namespaceName, const std::set<std::string>& groups,
-                MissingRights& rights, const std::function<bool(const Json&)>& isExempt) {
-  Usage usage;
-  const auto note = [&](const Json& object) {
-    // A Deployment's old ReplicaSets are history. If one has pods, they speak for it.
-    const bool speaks = isPod(object) || findKind(object) != nullptr;
-    if (speaks && !(isExempt && isExempt(object))) usage.note(object, groups);
-  };
-  for (const Kind& kind : knownKinds()) {
-    const auto resource = client.findResource(std::string(kind.apiGroup), kind.name);
-    if (resource && !rights.attempt([&] { client.list({*resource, namespaceName}, note); }))
-      usage.hiddenKinds.emplace(kind.name);
-  }
-  return usage;
+  inventory.holdings = holdingsAmong(std::move(objects));
+  return inventory;
 }
 
 }  // namespace gangline

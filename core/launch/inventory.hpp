@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,24 +8,22 @@
 
 namespace gangline {
 
-/// The objects of every kind that match `labels`, since a plugin may have added any. Pods lose their specs,
-/// but for the node. With no namespace, it looks in all. Kinds that RBAC hides are passed over, with a
-/// warning for those that matter.
-std::vector<Json> takeInventory(const Site& site, const std::string& namespaceName,
-                                const std::string& labels);
-
-/// Which of some groups a namespace's workloads and pods name.
-struct Usage {
-  std::set<std::string> named = {};
-  std::set<std::string> needed = {};  ///< By one that is unfinished.
-  std::set<std::string> hiddenKinds = {};
-
-  /// Each scheduler has its own keys, so a group's name counts wherever in the object it stands.
-  void note(const Json& object, const std::set<std::string>& groups);
+/// What one run of a gang has on the cluster: the objects that gangline added, and separate pods.
+struct Holding {
+  ObjectId workload;
+  std::string group;
+  std::vector<Json> objects = {};
 };
 
-/// Objects for which `isExempt` holds do not count.
-Usage findUsage(const Client& client, const std::string& namespaceName, const std::set<std::string>& groups,
-                MissingRights& rights, const std::function<bool(const Json&)>& isExempt = {});
+std::vector<Holding> holdingsAmong(std::vector<Json> objects);
+
+struct Inventory {
+  std::vector<Holding> holdings;  ///< Pods have lost their specs, but for the node.
+  std::optional<ApiError> podsDenied;
+};
+
+/// Looks at every kind for `labels`, since a plugin may have added any; with no namespace, in all. Kinds that
+/// RBAC hides are passed over, with a warning for those that matter.
+Inventory takeInventory(const Site& site, const std::string& namespaceName, const std::string& labels);
 
 }  // namespace gangline

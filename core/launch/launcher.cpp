@@ -6,6 +6,7 @@
 #include "launch/binding.hpp"
 #include "launch/collection.hpp"
 #include "launch/deletion.hpp"
+#include "launch/gang_names.hpp"
 #include "launch/submission.hpp"
 #include "loader/load_toolbox.hpp"
 
@@ -20,7 +21,7 @@ struct Launcher::State {
   std::mutex mutex = {};
   std::optional<Client> client = {};
 
-  Site site(const std::stop_token& stop, bool dryRun = false) {
+  Site site(const std::stop_token& stop, DryRun dryRun = DryRun::none) {
     const std::scoped_lock lock(mutex);
     if (!client) {
       const Access access = findAccess(cluster, surroundings);
@@ -55,7 +56,7 @@ std::vector<Submitted> Launcher::submit(std::vector<Source> sources, const Submi
     return previewOrder(orderIn(named.empty() ? findNamespace(state.cluster, state.surroundings) : named),
                         state.toolbox, state.reporter, options.strict);
   }
-  const Site site = state.site(stop, options.dryRun == DryRun::server);
+  const Site site = state.site(stop, options.dryRun);
   return submitOrder(orderIn(state.usualNamespace(site)), site, options);
 }
 

@@ -6,12 +6,12 @@
 #include <optional>
 #include <string_view>
 
+#include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/record.hpp"
 
 namespace gangline {
 
-inline std::string_view uidOf(const Json& object) { return textAt(object, {"metadata", "uid"}); }
 inline const Json& ownersOf(const Json& object) { return listAt(object, {"metadata", "ownerReferences"}); }
 inline const Json& finalizersOf(const Json& object) { return listAt(object, {"metadata", "finalizers"}); }
 inline bool isTerminating(const Json& object) {
@@ -23,11 +23,6 @@ inline bool isPod(const Json& object) {
 }
 inline bool isBound(const Json& object) {
   return isPod(object) && !textAt(object, {"spec", "nodeName"}).empty();
-}
-
-inline bool isOwnedBy(const Json& object, std::string_view uid) {
-  return std::ranges::any_of(ownersOf(object),
-                             [&](const Json& owner) { return textAt(owner, {"uid"}) == uid; });
 }
 
 /// A record that is damaged, or of a later format, makes the object someone else's.

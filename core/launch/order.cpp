@@ -1,46 +1,74 @@
 #include "launch/order.hpp"
 
+#include <mutex>
+
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
-#include "kinds/workload.hpp"
+#include "kinds/kinds.hpp"
 #include "launch/application_record.hpp"
 #include "manifest/tree.hpp"
+#include "pipeline/identity.hpp"
 #include "render/stream.hpp"
 
 namespace gangline {
 namespace {
 
-/// As the API server would. Only a create that has a name can be repeated without doubling it.
-std::string generatedName(const Parsed& object, const std::string& runId) {
-  constexpr std::size_t digits = 6;
-  const std::string place = fmt::format("{}/{}/{}", canonicalText(object.value), object.origin.document.line,
-                                        object.origin.path.display());
-  const std::string stem = object.root()["metadata"]["generateName"].text();
-  return stem.substr(0, maxLabelLength - digits) +
-         fingerprint((runId.empty() ? newRunId() : runId) + place, digits);
-}
+/// Fills in what the API server would. Only a create that has a name can be repeated without doubling it.
+class Completer {
+ public:
+  Completer(const Toolbox& toolbox, std::string usualNamespace)
+      : toolbox_(toolbox), usualNamespace_(std::move(usualNamespace)) {}
 
-void complete(Parsed& object, const std::string& usualNamespace, const std::string& runId) {
-  const Field metadata = object.root()["metadata"];
-  const bool needsNamespace = readDnsLabel(metadata["namespace"]).empty();
-  if (metadata["name"].text().empty() && !metadata["generateName"].text().empty()) {
-    assign(object.value, {"metadata", "name"}, generatedName(object, runId));
+  void complete(Parsed& object) {
+    if (readDnsLabel(object.root()["metadata"]["namespace"]).empty()) {
+      assign(object.value, {"metadata", "namespace"}, usualNamespace_);
+    }
+    // What was read from a cluster still has these.
+    for (const auto& field : {FieldPath{"metadata", "resourceVersion"},
+                              FieldPath::annotation(keys::submitted), FieldPath::annotation(keys::attempt)}) {
+      erase(object.value, field);
+    }
+    const std::string stem = object.root()["metadata"]["generateName"].text();
+    if (stem.empty() || !object.root()["metadata"]["name"].text().empty()) return;
+    constexpr std::size_t digits = 6;
+    assign(object.value, {"metadata", "name"},
+           stem.substr(0, maxLabelLength - digits) + fingerprint(identityOf(object), digits));
   }
-  if (needsNamespace) assign(object.value, {"metadata", "namespace"}, usualNamespace);
-  // What was read from a cluster still has these.
-  erase(object.value, FieldPath{"metadata", "resourceVersion"});
-  erase(object.value, FieldPath::annotation(keys::submitted));
-}
+
+ private:
+  std::string identityOf(const Parsed& object) {
+    // Where the gang has a name of its own, a retry must find its pods again.
+    const Kind* kind = findKind(object.value);
+    const bool isInNamedGang =
+        kind != nullptr && kind->mayBeLoose && !sharedGangName(object.root(), toolbox_).empty();
+    const std::string& runId = toolbox_.settings.runId;
+    const std::string text = canonicalText(object.value);
+    const std::scoped_lock lock(mutex_);
+    return fmt::format("{}/{}/{}", runId.empty() && !isInNamedGang ? newRunId() : runId, text,
+                       twins_[text]++);
+  }
+
+  const Toolbox& toolbox_;
+  std::string usualNamespace_;
+  std::mutex mutex_;
+  std::map<std::string, int> twins_;
+};
 
 }  // namespace
 
+Origin OrderedGang::origin() const {
+  Origin first = workload().origin();
+  first.object = workloadOf(draft.gang).display();
+  return first;
+}
+
 Order readOrder(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
                 const std::string& usualNamespace) {
-  Stream stream = planStream(std::move(sources), toolbox, selector, Purpose::launch, [&](Parsed& object) {
-    complete(object, usualNamespace, toolbox.settings.runId);
-  });
+  Completer completer(toolbox, usualNamespace);
+  Stream stream = planStream(std::move(sources), toolbox, selector, Purpose::launch,
+                             [&](Parsed& object) { completer.complete(object); });
   const auto superseded = supersededGroups(stream.sheets);
   Order order{.gangs = {}, .others = {}, .warnings = std::move(stream.warnings)};
   for (auto& sheet : stream.sheets) {
@@ -64,13 +92,14 @@ Order readOrder(std::vector<Source> sources, const Toolbox& toolbox, const Label
   return order;
 }
 
-Wanted partsOf(const Plan& plan, const Workload& workload, const Stamp& stamp) {
+Wanted partsOf(const Plan& plan, const Workload& workload, Stamp stamp) {
   Wanted parts;
   const auto add = [&](Stage stage, Json object) {
+    stamp.stage = stage;
     writeStamp(object, stamp);
     parts.push_back({ObjectId::of(object), stage, std::move(object)});
   };
-  if (workload.createsPods) add(Stage::record, makeApplicationRecord(plan, workload.objects.front().value));
+  if (workload.createsPods) add(Stage::record, makeApplicationRecord(plan, workload));
   for (const auto& object : plan.before) add(Stage::before, object);
   for (const auto& object : plan.workload) {
     const bool isSpare = plan.gang.separatePods &&

@@ -15,6 +15,8 @@ struct OrderedGang {
   Plan draft;  ///< Made without the cluster.
 
   [[nodiscard]] const Workload& workload() const { return request.intake.workload; }
+  /// Of the gang as a whole, even where that is several pods.
+  [[nodiscard]] Origin origin() const;
 };
 
 /// What the input asks to have on the cluster.
@@ -29,6 +31,6 @@ Order readOrder(std::vector<Source> sources, const Toolbox& toolbox, const Label
                 const std::string& usualNamespace);
 
 /// The plan's objects, stamped and in their stages.
-Wanted partsOf(const Plan& plan, const Workload& workload, const Stamp& stamp);
+Wanted partsOf(const Plan& plan, const Workload& workload, Stamp stamp);
 
 }  // namespace gangline

@@ -1,5 +1,7 @@
 #include "launch/precedent.hpp"
 
+#include <atomic>
+
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
@@ -34,11 +36,54 @@ std::vector<Query> queriesFor(const Plan& plan, const Client& client) {
   return list;
 }
 
+Findings lookOnce(const OrderedGang& gang, const Client& client, MissingRights& rights) {
+  const Plan& plan = gang.draft;
+  const bool isApplication = gang.workload().createsPods;
+  std::set<ObjectId> names;
+  if (isApplication) {
+    names.insert(applicationRecordId(plan.gang));
+  } else {
+    for (const auto& object : plan.workload) names.insert(ObjectId::of(object));
+  }
+
+  Findings findings;
+  std::atomic<bool> isComplete = true;
+  const auto attempt = [&](const std::function<void()>& read) {
+    if (!rights.attempt(read)) isComplete = false;
+  };
+  const std::string reference = workloadOf(plan.gang).reference();
+  const auto sort = [&](Json object) {
+    const auto record = legibleRecordOf(object);
+    if (record && record->workload == reference && !isApplicationRecord(object)) {
+      findings.added.push_back(std::move(object));
+    } else if (!isApplication && isPod(object) && !hasController(object) &&
+               (!record || record->createdBy.empty())) {
+      names.erase(ObjectId::of(object));
+      findings.namesakes.push_back(std::move(object));
+    }
+  };
+  for (const auto& query : queriesFor(plan, client)) attempt([&] { client.list(query, sort); });
+
+  // Owners are read last, so that none can seem gone that was created meanwhile.
+  const std::vector<ObjectId> unseen(names.begin(), names.end());
+  std::vector<std::optional<Json>> found(unseen.size());
+  forEachOnThreads(unseen.size(), parallelRequests,
+                   [&](std::size_t i) { attempt([&] { found[i] = client.get(unseen[i]); }); });
+  for (auto& object : found) {
+    if (object) findings.namesakes.push_back(std::move(*object));
+  }
+  findings.isComplete = isComplete;
+  return findings;
+}
+
+bool isLaunchedRecord(const Json& object) {
+  const auto state = isApplicationRecord(object) ? readApplicationState(object) : std::nullopt;
+  return state && state->isLaunched;
+}
+
 [[noreturn]] void failTaken(const Gang& gang, const std::string& how, bool isGanglines) {
-  const ObjectId id = workloadOf(gang);
   const std::string remedy =
-      isGanglines ? fmt::format("remove it with `gangline delete {} -n {}`", id.display(), id.namespaceName)
-                  : "delete it";
+      isGanglines ? fmt::format("remove it with `{}`", deleteCommandFor(gang)) : "delete it";
   throw Error({fmt::format("{}; {}, or choose another name", how, remedy)}, Error::Cause::cluster);
 }
 
@@ -66,56 +111,44 @@ bool isDeparting(const Json& object, const std::set<std::string_view>& liveUids)
          (!ownersOf(object).empty() && std::ranges::none_of(ownersOf(object), isLive));
 }
 
-void judgeProgress(Precedent& precedent, const Gang& gang) {
+void judgeProgress(Precedent& precedent, const Gang& gang, bool isComplete) {
+  bool hasLostPod = false;
   int present = 0;
-  bool allEnded = true;
+  int ended = 0;
+  bool isSealed = false;
   for (const auto& [id, seen] : precedent.observed.objects) {
-    if (seen.standing != Sighting::Standing::current) continue;
-    if (seen.stage == Stage::record) {
-      const auto state = readApplicationState(seen.object);
-      precedent.isLaunched = state && state->isLaunched;
+    if (seen.standing != Sighting::Standing::current) {
+      const auto stamp = readStamp(seen.object);
+      if (isPod(seen.object) && stamp && stamp->run == precedent.run) hasLostPod = true;
+      continue;
     }
-    if (seen.stage != Stage::workload) continue;
+    if (isLaunchedRecord(seen.object)) isSealed = true;
+    // Loose pods have no record, but they become owners only once they all exist.
+    if (seen.stage == Stage::before && gang.kind == "Pod" && !ownersOf(seen.object).empty()) isSealed = true;
+    if (seen.stage != Stage::workload && seen.stage != Stage::spares) continue;
     ++present;
-    allEnded = allEnded && hasEnded(seen.object);
+    ended += hasEnded(seen.object) ? 1 : 0;
     precedent.hasStarted = precedent.hasStarted || isBound(seen.object);
   }
-  precedent.hasEnded = allEnded && (present > 0 || (precedent.isLaunched && gang.replicas() > 0));
-  precedent.hasStarted = precedent.hasStarted || precedent.isLaunched || precedent.hasEnded ||
-                         present >= std::max(gang.separatePods ? gang.members() : 1, 1);
+  const bool hasMinimum = present >= std::max(gang.separatePods ? gang.members() : 1, 1);
+  precedent.isLaunched = isSealed || ended > 0 || (hasLostPod && present > 0);
+  precedent.hasStarted = precedent.hasStarted || precedent.isLaunched || hasMinimum;
+  precedent.hasEnded = ended == present && (hasMinimum || (isSealed && isComplete && gang.replicas() > 0));
+  if (isComplete) precedent.present = present;
 }
 
 }  // namespace
 
+std::string deleteCommandFor(const Gang& gang) {
+  return fmt::format("gangline delete {} -n {}", workloadOf(gang).display(), gang.namespaceName);
+}
+
 Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& rights) {
-  const Plan& plan = gang.draft;
-  const bool hasRecord = gang.workload().createsPods;
-  std::set<ObjectId> names;
-  if (hasRecord) names.insert(applicationRecordId(plan.gang));
-  for (std::size_t i = 0; !hasRecord && i < plan.workload.size(); ++i)
-    names.insert(ObjectId::of(plan.workload[i]));
-
-  // Owners are read last, so that none can seem gone that was created meanwhile.
-  Findings findings;
-  const std::string reference = workloadOf(plan.gang).reference();
-  const auto sort = [&](Json object) {
-    const auto record = legibleRecordOf(object);
-    if (record && record->workload == reference && !isApplicationRecord(object)) {
-      findings.added.push_back(std::move(object));
-    } else if (!hasRecord && isPod(object) && !hasController(object) &&
-               (!record || record->createdBy.empty())) {
-      names.erase(ObjectId::of(object));
-      findings.namesakes.push_back(std::move(object));
-    }
-  };
-  for (const auto& query : queriesFor(plan, client)) rights.attempt([&] { client.list(query, sort); });
-
-  const std::vector<ObjectId> unseen(names.begin(), names.end());
-  std::vector<std::optional<Json>> found(unseen.size());
-  forEachOnThreads(unseen.size(), parallelRequests,
-                   [&](std::size_t i) { rights.attempt([&] { found[i] = client.get(unseen[i]); }); });
-  for (auto& object : found) {
-    if (object) findings.namesakes.push_back(std::move(*object));
+  Findings findings = lookOnce(gang, client, rights);
+  // A record that says "launched" may have come to say so after its pods were listed.
+  const auto pods = static_cast<std::size_t>(std::ranges::count_if(findings.added, isPod));
+  if (std::ranges::any_of(findings.namesakes, isLaunchedRecord) && pods < gang.draft.workload.size()) {
+    findings = lookOnce(gang, client, rights);
   }
   return findings;
 }
@@ -123,36 +156,37 @@ Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& r
 Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gang& gang) {
   using Standing = Sighting::Standing;
   Precedent precedent;
-  const auto see = [&](const Json& object, Stage stage, Standing standing) {
-    precedent.observed.objects.try_emplace(ObjectId::of(object), Sighting{stage, object, standing});
+  const auto see = [&](const Json& object, Standing standing) {
+    precedent.observed.objects.try_emplace(ObjectId::of(object), Sighting{stageOf(object), object, standing});
   };
 
   std::set<std::string_view> liveUids;
   for (const auto& namesake : findings.namesakes) {
-    const Stage stage = isApplicationRecord(namesake) ? Stage::record : Stage::workload;
-    see(namesake, stage, isTerminating(namesake) ? Standing::departing : Standing::current);
+    see(namesake, isTerminating(namesake) ? Standing::departing : Standing::current);
     if (isTerminating(namesake)) continue;
     const std::string run = runOfNamesake(namesake, asked, gang);
-    if (!liveUids.empty() && run != precedent.run)
+    if (!liveUids.empty() && run != precedent.run) {
       failTaken(gang, "its pods exist, from two different runs", true);
+    }
     precedent.run = run;
     liveUids.insert(uidOf(namesake));
   }
 
   for (const auto& object : findings.added) {
-    const Stage stage = isPod(object) ? Stage::workload : Stage::before;
     const auto stamp = readStamp(object);
     if (isDeparting(object, liveUids)) {
-      see(object, stage, Standing::departing);
+      see(object, Standing::departing);
     } else if (stamp && stamp->asksTheSameAs(asked) &&
                (precedent.run.empty() || precedent.run == stamp->run)) {
       precedent.run = stamp->run;
-      see(object, stage, Standing::current);
-    } else if (stamp && !isPod(object)) {
-      see(object, stage, Standing::condemned);  // An attempt that died left it, holding capacity.
+      see(object, Standing::current);
+    } else if (!stamp && isPod(object)) {
+      failTaken(gang, "already exists, and `gangline submit` did not create it", true);
+    } else if (stamp && !isPod(object) && findings.isComplete) {
+      see(object, Standing::condemned);  // An attempt that died left it, holding capacity.
     }
   }
-  judgeProgress(precedent, gang);
+  judgeProgress(precedent, gang, findings.isComplete);
   return precedent;
 }
 

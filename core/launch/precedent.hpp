@@ -15,6 +15,8 @@ struct Findings {
   std::vector<Json> namesakes;
   /// What gangline has made for a gang of that name.
   std::vector<Json> added;
+  /// RBAC hid nothing, so what was not found is not there.
+  bool isComplete = true;
 };
 
 struct Precedent {
@@ -25,7 +27,12 @@ struct Precedent {
   /// Pods that are missing have been there, and are not made again.
   bool isLaunched = false;
   bool hasEnded = false;
+  /// Of the workload, or its pods. Empty if that cannot be told.
+  std::optional<int> present;
 };
+
+/// For messages.
+std::string deleteCommandFor(const Gang& gang);
 
 Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& rights);
 

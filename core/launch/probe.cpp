@@ -21,11 +21,13 @@ void standInForVolumes(Json& pod) {
       }
     }
   }
-  for (const auto& volume : listAt(pod, {"spec", "volumes"}))
+  for (const auto& volume : listAt(pod, {"spec", "volumes"})) {
     missing.erase(std::string(textAt(volume, {"name"})));
+  }
   for (const auto& name : missing) {
-    if (Json* volume = reach(pod, {"spec", "volumes", "-"}))
+    if (Json* volume = reach(pod, {"spec", "volumes", "-"})) {
       *volume = {{"name", name}, {"persistentVolumeClaim", {{"claimName", name}}}};
+    }
   }
 }
 
@@ -46,8 +48,9 @@ Json probeFor(const OrderedGang& gang, const Role& role, const Toolbox& toolbox)
   return probe;
 }
 
-std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Site& site,
-                                                 MissingRights& rights, std::vector<Diagnostic>& warnings) {
+std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Checks& checks,
+                                                 Remarks& remarks) {
+  const Site& site = checks.site;
   const Origin& origin = gang.workload().origin();
   std::vector<std::optional<PodSize>> sizes;
   for (const auto& role : gang.draft.gang.roles) {
@@ -55,24 +58,25 @@ std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const 
     const Json probe = probeFor(gang, role, site.toolbox);
     Json admitted;
     try {
-      if (!rights.attempt(
-              [&] { admitted = site.client.tryCreate(probe, "create the pods of role " + role.name); }))
+      if (!checks.rights.attempt(
+              [&] { admitted = site.client.tryCreate(probe, "create the pods of role " + role.name); })) {
         continue;
+      }
     } catch (const ApiError& error) {
       // A controller's pods can wait for quota, and others meet the refusal soon enough.
       if (error.reason() != ApiError::Reason::overQuota) throw;
-      warnings.push_back(origin.warning(fmt::format(
-          "role {} is sized from the manifest, since a ResourceQuota has no room for a dry run", role.name)));
+      remarks.warnings.push_back(
+          "role " + role.name +
+          " is sized from the manifest, since a ResourceQuota has no room for a dry run");
       continue;
     }
     size = sizeOf(Field(admitted, origin));
     const std::string_view asked = textAt(probe, {"spec", "schedulerName"});
     const std::string_view given = textAt(admitted, {"spec", "schedulerName"});
     if (!asked.empty() && given != asked) {
-      warnings.push_back(
-          origin.warning(fmt::format("not a gang: a webhook changes the schedulerName of role {} from {} to "
-                                     "{}; exempt this namespace from it",
-                                     role.name, inQuotes(asked), inQuotes(given))));
+      remarks.whyNoGang = fmt::format(
+          "a webhook changes the schedulerName of role {} from {} to {}; exempt this namespace from it",
+          role.name, inQuotes(asked), inQuotes(given));
     }
   }
   return sizes;

@@ -3,8 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "launch/order.hpp"
-#include "launch/site.hpp"
+#include "launch/checks.hpp"
 
 namespace gangline {
 
@@ -12,7 +11,7 @@ namespace gangline {
 Json probeFor(const OrderedGang& gang, const Role& role, const Toolbox& toolbox);
 
 /// Each role's size after a dry run of its probe. Throws if the cluster would refuse the pods.
-std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Site& site,
-                                                 MissingRights& rights, std::vector<Diagnostic>& warnings);
+std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Checks& checks,
+                                                 Remarks& remarks);
 
 }  // namespace gangline

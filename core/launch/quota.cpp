@@ -23,11 +23,12 @@ ResourceList chargesOf(const Gang& gang) {
 
 }  // namespace
 
-std::optional<Shortfall> shortfallOf(const Json& quota, const Gang& gang) {
-  if (!listAt(quota, {"spec", "scopes"}).empty() || find(quota, {"spec", "scopeSelector"}) != nullptr)
+std::optional<Shortfall> shortfallOf(const Json& quota, const Gang& gang, int times) {
+  if (!listAt(quota, {"spec", "scopes"}).empty() || find(quota, {"spec", "scopeSelector"}) != nullptr) {
     return std::nullopt;
+  }
   std::optional<Shortfall> worst;
-  const ResourceList charges = chargesOf(gang);
+  const ResourceList charges = chargesOf(gang) * times;
   for (const auto& [name, needed] : charges.amounts()) {
     const auto hard = Quantity::parse(textAt(quota, {"spec", "hard", name}));
     if (!hard) continue;
@@ -36,8 +37,9 @@ std::optional<Shortfall> shortfallOf(const Json& quota, const Gang& gang) {
     const std::string needs = fmt::format("the gang needs {} {}, and the ResourceQuota {}", needed.toString(),
                                           name, textAt(quota, {"metadata", "name"}));
     if (needed > *hard) return Shortfall{true, fmt::format("{} allows {}", needs, hard->toString())};
-    if (needed > left)
+    if (needed > left) {
       worst = {false, fmt::format("{} has {} left", needs, std::max(left, Quantity()).toString())};
+    }
   }
   return worst;
 }

@@ -12,8 +12,8 @@ struct Shortfall {
   std::string text;
 };
 
-/// How a ResourceQuota falls short of the gang's minimum, in pods or requests. A quota with scopes may not
-/// apply to these pods, and is passed over.
-std::optional<Shortfall> shortfallOf(const Json& quota, const Gang& gang);
+/// How a ResourceQuota falls short of `times` the gang's minimum, in pods or requests. A quota with scopes
+/// may not apply to these pods, and is passed over.
+std::optional<Shortfall> shortfallOf(const Json& quota, const Gang& gang, int times = 1);
 
 }  // namespace gangline

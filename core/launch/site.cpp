@@ -1,5 +1,7 @@
 #include "launch/site.hpp"
 
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
 #include "manifest/text.hpp"
 
 namespace gangline {
@@ -10,16 +12,37 @@ bool MissingRights::attempt(const std::function<void()>& work) {
     return true;
   } catch (const ApiError& error) {
     if (error.reason() != ApiError::Reason::denied) throw;
-    const std::scoped_lock lock(mutex_);
-    rights_.insert(error.missingRight());
+    add(error);
     return false;
   }
+}
+
+void MissingRights::add(const ApiError& denial) {
+  const std::scoped_lock lock(mutex_);
+  rights_.insert(denial.missingRight());
 }
 
 std::optional<Diagnostic> MissingRights::warning(const std::string& consequence) const {
   const std::scoped_lock lock(mutex_);
   if (rights_.empty()) return std::nullopt;
   return Diagnostic{consequence + ", since you may not " + join({rights_.begin(), rights_.end()})};
+}
+
+Query podsOfGang(const std::string& namespaceName, const std::string& gang, const Client& client) {
+  return {client.resourceOf({{"apiVersion", "v1"}, {"kind", "Pod"}}), namespaceName,
+          std::string(keys::gang) + "=" + asLabelValue(gang)};
+}
+
+void onBehalfOf(const Origin& origin, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    const auto* answer = dynamic_cast<const ApiError*>(&error);
+    const bool isGeneral = answer != nullptr && (answer->httpStatus() == 0 ||
+                                                 answer->reason() == ApiError::Reason::unauthenticated);
+    if (isGeneral || error.cause() == Error::Cause::stopped || !error.diagnostic().file.empty()) throw;
+    throw Error(origin.warning(error.what()), error.cause());
+  }
 }
 
 }  // namespace gangline

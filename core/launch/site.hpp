@@ -6,6 +6,7 @@
 
 #include "cluster/client.hpp"
 #include "gangline/launcher.hpp"
+#include "launch/stamp.hpp"
 #include "pipeline/toolbox.hpp"
 
 namespace gangline {
@@ -35,6 +36,7 @@ class MissingRights {
  public:
   /// False if RBAC forbade it.
   bool attempt(const std::function<void()>& work);
+  void add(const ApiError& denial);
 
   /// One warning for them all, if there are any: `consequence`, and the rights.
   [[nodiscard]] std::optional<Diagnostic> warning(const std::string& consequence) const;
@@ -49,10 +51,19 @@ struct Site {
   Client client;
   const Toolbox& toolbox;
   Reporter& reporter;
-  bool dryRun = false;
+  DryRun dryRun = DryRun::none;
+  /// Marks what this one call creates.
+  std::string attempt = newRunId();
+
+  [[nodiscard]] bool isDry() const { return dryRun != DryRun::none; }
 
   /// For cleaning up, which must go on after a stop.
-  [[nodiscard]] Site unstoppable() const { return {client.until({}), toolbox, reporter, dryRun}; }
+  [[nodiscard]] Site unstoppable() const { return {client.until({}), toolbox, reporter, dryRun, attempt}; }
 };
+
+Query podsOfGang(const std::string& namespaceName, const std::string& gang, const Client& client);
+
+/// Does `work`, and gives an Error from it the place of the object that it was for.
+void onBehalfOf(const Origin& origin, const std::function<void()>& work);
 
 }  // namespace gangline

@@ -1,10 +1,12 @@
 #pragma once
 
-// The annotation gangline.dev/submitted. Its format is described in docs/cluster.md.
+// The annotations gangline.dev/submitted and gangline.dev/attempt. Their format is described in
+// docs/cluster.md.
 
 #include <optional>
 #include <string>
 
+#include "launch/stage.hpp"
 #include "pipeline/planner.hpp"
 
 namespace gangline {
@@ -15,9 +17,14 @@ struct Stamp {
   // Fingerprints of the input rather than of the plan, which a newer plugin or a LimitRange may change.
   std::string manifest;
   std::string settings;
+  int minimum = 0;
+  Stage stage = Stage::workload;
 
   [[nodiscard]] bool asksTheSameAs(const Stamp& other) const {
     return manifest == other.manifest && settings == other.settings;
+  }
+  [[nodiscard]] bool isSameRunAs(const Stamp& other) const {
+    return run == other.run && asksTheSameAs(other);
   }
 };
 
@@ -30,5 +37,12 @@ void writeStamp(Json& object, const Stamp& stamp);
 
 /// Empty if there is none, or it is damaged or of a later format.
 std::optional<Stamp> readStamp(const Json& object);
+
+/// A run may take several attempts, even at once, and each knows its own objects by this.
+void markAttempt(Json& object, const std::string& attempt);
+bool isFromAttempt(const Json& object, std::string_view attempt);
+
+/// The stamp's, or for what was only rendered, as near as its kind tells.
+Stage stageOf(const Json& object);
 
 }  // namespace gangline

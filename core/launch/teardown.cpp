@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
-#include "launch/application_record.hpp"
 #include "launch/live.hpp"
 #include "system/parallel.hpp"
 
@@ -18,12 +17,6 @@ struct PodGroupName {
 
   friend auto operator<=>(const PodGroupName&, const PodGroupName&) = default;
 };
-
-Stage stageOnCluster(const Json& object) {
-  if (isApplicationRecord(object)) return Stage::record;
-  const auto record = legibleRecordOf(object);
-  return record && !record->createdBy.empty() && !isPod(object) ? Stage::before : Stage::workload;
-}
 
 std::set<PodGroupName> groupsOfPods(const std::vector<Json>& objects) {
   std::set<PodGroupName> groups;
@@ -69,7 +62,7 @@ Observed condemn(std::vector<Json> objects, const Site& site) {
   };
   const std::vector<ObjectId> kept = askSchedulers(groupsOfPods(objects), observed, site);
   for (auto& object : objects) {
-    const Stage stage = stageOnCluster(object);
+    const Stage stage = stageOf(object);
     add(stage, std::move(object));
   }
 
@@ -80,8 +73,9 @@ Observed condemn(std::vector<Json> objects, const Site& site) {
   for (auto& object : found) {
     if (object) add(Stage::before, std::move(*object));
   }
-  if (const auto warning = rights.warning("the scheduler is left to release the gang by itself"))
+  if (const auto warning = rights.warning("the scheduler is left to release the gang by itself")) {
     site.reporter.warn(*warning);
+  }
   return observed;
 }
 

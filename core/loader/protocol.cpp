@@ -208,6 +208,7 @@ PluginDescription readDescription(const Field& answer) {
         .groupApiGroup = scheduler["groupApiGroup"].text(),
         .groupKind = scheduler["groupKind"].text(),
         .groupVersions = scheduler["groupVersions"].texts(),
+        .usesPlaceholders = scheduler["usesPlaceholders"].boolean().value_or(false),
     };
   }
   return description;
@@ -244,7 +245,8 @@ std::string inspectRequest(const Gang& gang, std::string_view options, const std
 }
 
 Inspection readInspection(const Field& answer, const Gang& gang) {
-  Inspection inspection{readReferences(answer["needs"], gang.namespaceName), answer["warnings"].texts()};
+  Inspection inspection{readReferences(answer["needs"], gang.namespaceName), answer["warnings"].texts(),
+                        answer["notAGang"].text()};
   if (answer["needsDryRun"].boolean().value_or(false)) inspection.needs.emplace_back();
   return inspection;
 }

@@ -10,6 +10,8 @@ std::string_view apiGroupOf(std::string_view apiVersion) {
   return slash == npos ? "" : apiVersion.substr(0, slash);
 }
 
+std::string_view uidOf(const Json& object) { return textAt(object, {"metadata", "uid"}); }
+
 ObjectId ObjectId::of(const Json& object) {
   return {std::string(apiGroupOf(textAt(object, {"apiVersion"}))), std::string(textAt(object, {"kind"})),
           std::string(textAt(object, {"metadata", "namespace"})),

@@ -11,6 +11,8 @@ namespace gangline {
 /// `batch` for `batch/v1`; empty for `v1`.
 std::string_view apiGroupOf(std::string_view apiVersion);
 
+std::string_view uidOf(const Json& object);
+
 struct ObjectId {
   std::string apiGroup;
   std::string kind;

@@ -207,6 +207,9 @@ Plan plan(PlanRequest request, const Toolbox& toolbox) {
   const std::string& runId = request.circumstances ? request.circumstances->runId : toolbox.settings.runId;
   gang.group = userGroup.empty() ? groupNameFor(workload, runId, request.neighbours.ordinal) : userGroup;
   if (!userGroup.empty()) gang.userGroup = std::move(request.neighbours.userGroup);
+  if (gang.userGroup && request.circumstances && !gang.userGroup->object) {
+    gang.userGroup->object = request.circumstances->userGroup;
+  }
   try {
     Plan result = Planner(request, toolbox).run();
     static_cast<void>(result.gang.minResources());  // Whoever gets the plan may rely on the sum.

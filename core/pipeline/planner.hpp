@@ -19,6 +19,7 @@ struct Circumstances {
   std::string groupVersion = {};
   /// By role, as admission leaves the pods; where that is not known, the manifest's size stands.
   std::vector<std::optional<PodSize>> sizes = {};
+  std::optional<Json> userGroup = {};  ///< Its object, where the input does not have it.
 };
 
 struct PlanRequest {

@@ -22,6 +22,7 @@ struct SchedulerTraits {
   std::string groupApiGroup;  ///< Of the object that `groupFields` name, if there is one.
   std::string groupKind;
   std::vector<std::string> groupVersions;  ///< Those that the plugin can write, best first.
+  bool usesPlaceholders = false;
 
   [[nodiscard]] std::string apiVersionOf(const std::string& version) const {
     return groupApiGroup.empty() ? version : groupApiGroup + "/" + version;

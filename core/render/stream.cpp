@@ -141,8 +141,9 @@ class StreamPlanner {
     first.group = result.gang.group;
     for (const auto& role : result.gang.roles) first.roles.push_back(role.name);
     if (purpose_ != Purpose::launch) first.warnings = result.warnings;  // Its last plan has the last word.
-    if (purpose_ == Purpose::explain || purpose_ == Purpose::launch)
+    if (purpose_ == Purpose::explain || purpose_ == Purpose::launch) {
       first.plan = std::make_unique<Plan>(std::move(result));
+    }
   }
 
   const Toolbox& toolbox_;

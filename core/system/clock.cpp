@@ -30,6 +30,8 @@ std::string_view takePrefix(std::string_view& text, std::size_t length) {
 
 }  // namespace
 
+Timestamp timeNow() { return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()); }
+
 Deadline deadlineIn(Duration duration) {
   constexpr Duration forEver = 24h * 365 * 100;  // More would overflow the clock.
   return std::chrono::steady_clock::now() + std::min(duration, forEver);

@@ -12,6 +12,8 @@ using Duration = std::chrono::milliseconds;
 using Deadline = std::chrono::steady_clock::time_point;
 using Timestamp = std::chrono::sys_seconds;
 
+Timestamp timeNow();
+
 Deadline deadlineIn(Duration duration);
 /// Zero once it has passed.
 Duration timeUntil(Deadline deadline);

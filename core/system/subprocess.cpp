@@ -44,8 +44,9 @@ int spawn(const Command& command, int output, pid_t& pid) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-  if (!command.readsTerminal)
+  if (!command.readsTerminal) {
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
   // The caller may have blocked Ctrl-C for its own threads.
   sigset_t none;
   sigemptyset(&none);

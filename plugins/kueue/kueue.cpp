@@ -116,8 +116,9 @@ void inspectQueue(const Gang& gang, const Lookup& queue) {
                   "; create it, or choose one of `kubectl get localqueues` with --queue");
   }
   const std::string remedy = "; have it opened, or choose another with --queue";
-  if (textAt(queue.object, spec("stopPolicy")).starts_with("Hold"))
+  if (textAt(queue.object, spec("stopPolicy")).starts_with("Hold")) {
     throw Refusal("the " + name + " is on hold" + remedy);
+  }
   const Json& active = valueAt(queue.object, Path("/status/conditions/[type=Active]"));
   if (textAt(active, Path("/status")) == "False") {
     throw Refusal("the " + name + " is not active (" + textAt(active, Path("/message")) + ")" + remedy);
@@ -171,8 +172,8 @@ class Kueue : public Scheduler {
                     "; create it, or choose another with --priority-class");
     }
     if (isLetThrough(gang, cluster)) {
-      context.warn(
-          "not a gang: Kueue did not hold a dry run of it; check that Kueue is running, manages the "
+      cluster.voidGuarantee(
+          "Kueue did not hold a dry run of it; check that Kueue is running, manages the "
           "namespace " +
           gang.namespaceName + ", and has the integration " + (gang.separatePods ? "pod" : "batch/job"));
     }

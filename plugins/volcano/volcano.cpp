@@ -160,12 +160,7 @@ class Volcano : public Scheduler {
   /// Without an open queue, either the PodGroup is refused or its pods wait with no event.
   void inspect(const Context& context, const Cluster& cluster) const override {
     const Gang& gang = context.gang;
-    if (gang.userGroup) {
-      if (!cluster.find({"scheduling.volcano.sh", "PodGroup", gang.group}).isMissing()) return;
-      context.warn("your PodGroup " + gang.group +
-                   " is not on the cluster, so the pods wait until you create it");
-      return;
-    }
+    if (gang.userGroup && gang.userGroup->object.is_null()) return;
     const std::string name = gang.queue.empty() ? "default" : gang.queue;
     const Lookup queue = cluster.find({"scheduling.volcano.sh", "Queue", name});
     if (queue.isMissing() && gang.queue.empty()) {

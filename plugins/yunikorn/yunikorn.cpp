@@ -74,11 +74,12 @@ std::optional<std::string> whyNoTaskGroups(const Gang& gang) {
 class YuniKorn : public Scheduler {
  public:
   [[nodiscard]] Traits traits() const override {
-    return {.schedulerName = "yunikorn",
-            .queueFields = {label(queueKey), annotation(queueKey), label("queue")},
-            .priorityClassFields = {spec("priorityClassName")},
-            .groupFields = {label(idKey), annotation(idKey), label("applicationId"),
-                            label("spark-app-selector")}};
+    return {
+        .schedulerName = "yunikorn",
+        .queueFields = {label(queueKey), annotation(queueKey), label("queue")},
+        .priorityClassFields = {spec("priorityClassName")},
+        .groupFields = {label(idKey), annotation(idKey), label("applicationId"), label("spark-app-selector")},
+        .usesPlaceholders = true};
   }
 
   [[nodiscard]] std::vector<Option> options() const override {

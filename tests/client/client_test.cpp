@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <future>
+#include <set>
 
 #include "cluster/follow.hpp"
 #include "manifest/text.hpp"
@@ -65,8 +66,9 @@ TEST_CASE("what is tried again, and after how long") {
     response.fault = fault;
     response.retryAfter = retryAfter;
     Words all;
-    while (const auto delay = backoffAfter(response, static_cast<int>(all.size()) + 1, reached))
+    while (const auto delay = backoffAfter(response, static_cast<int>(all.size()) + 1, reached)) {
       all.push_back(formatDuration(*delay));
+    }
     return join(all, " ");
   };
   CHECK(delays(503, Fault::none, true) == "100ms 200ms 400ms 800ms 1s600ms");
@@ -183,14 +185,16 @@ TEST_CASE("times and durations are read as Go reads them") {
        {"1994-11-06T08:49:37Z", "1994-11-06T09:49:37.25+01:00", "1994-11-06T03:19:37-05:30"}) {
     CHECK((parseTimestamp(text) == Timestamp(784111777s)));
   }
-  for (const char* text : {"", "1994-11-06", "1994-11-06T08:49:37", "1994-11-06T08:49:37Z!"})
+  for (const char* text : {"", "1994-11-06", "1994-11-06T08:49:37", "1994-11-06T08:49:37Z!"}) {
     CHECK(!parseTimestamp(text));
+  }
   for (const auto& row : std::vector<std::pair<std::string, Duration>>{
            {"0", 0s}, {"500ms", 500ms}, {"1.5h", 90min}, {"1h30m10s", 5410s}}) {
     CHECK((parseDuration(row.first) == row.second));
   }
-  for (const char* text : {"", "5", "s", "-1s", "1d", "1.2.3s", "1e3s", "9999999999999999999h"})
+  for (const char* text : {"", "5", "s", "-1s", "1d", "1.2.3s", "1e3s", "9999999999999999999h"}) {
     CHECK(!parseDuration(text));
+  }
 }
 
 }  // namespace gangline::test

@@ -1,5 +1,6 @@
 #include "cluster/kubeconfig.hpp"
 
+#include "cluster/proxy.hpp"
 #include "cluster/sandbox.hpp"
 #include "manifest/base64.hpp"
 
@@ -83,8 +84,29 @@ TEST_CASE("credentials stay off plain HTTP and out of the server's name, and loo
   };
   CHECK(accessTo("http://example.org").login.proof.authorization == "");
   CHECK(accessTo("https://me:hunter2@example.org/").endpoint.server == "https://example.org");
-  CHECK(accessTo("https://127.example.org").endpoint.usualProxy == "proxy.example.org");
-  CHECK(accessTo("https://127.0.0.1:6443").endpoint.usualProxy == "");
+  CHECK(accessTo("https://127.example.org").endpoint.proxy == "http://proxy.example.org:80");
+  CHECK(accessTo("https://127.0.0.1:6443").endpoint.proxy == "");
+}
+
+TEST_CASE("NO_PROXY and proxy URLs mean what they mean to Go") {
+  // The rules are those documented for golang.org/x/net/http/httpproxy.
+  const std::string list =
+      "foo.com, .y.com,*.eks.example.org, 10.1.0.0/17,1.2.3.4:6443 ,bar.com:80,2001:db8::/32,,";
+  const auto bypasses = [](const std::string& host, const std::string& noProxy) {
+    return bypassesProxy(Url::parse("https://" + host).value_or(Url()), noProxy);
+  };
+  for (const char* host : {"FOO.com", "a.foo.com:1", "x.y.com", "a.eks.example.org", "10.1.127.9",
+                           "1.2.3.4:6443", "bar.com:80", "[2001:db8::7]", "localhost", "[::1]:1"}) {
+    CHECK_MESSAGE(bypasses(host, list), std::string(host));
+  }
+  for (const char* host :
+       {"afoo.com", "y.com", "eks.example.org", "10.1.128.0", "1.2.3.4", "bar.com", "[2001:db9::7]"}) {
+    CHECK_MESSAGE(!bypasses(host, list), std::string(host));
+    CHECK(bypasses(host, "*"));
+  }
+  CHECK(proxyForCurl("socks5://me:p%40ss@jump:1080/") == "socks5h://me:p%40ss@jump:1080");
+  CHECK(proxyForCurl("https://proxy") == "https://proxy:443");
+  CHECK(!proxyForCurl("ftp://proxy"));
 }
 
 TEST_CASE("base64 gives the vectors of RFC 4648") {
@@ -98,8 +120,9 @@ TEST_CASE("base64 gives the vectors of RFC 4648") {
     CHECK(toBase64(row[0]) == row[1]);
     CHECK(fromBase64(row[1] + "\r\n") == row[0]);
   }
-  for (const char* text : {"Zg", "Zg=", "Z===", "Zg==Zg==", "Zm9*", "\xff\xff\xff\xff"})
+  for (const char* text : {"Zg", "Zg=", "Z===", "Zg==Zg==", "Zm9*", "\xff\xff\xff\xff"}) {
     CHECK(!fromBase64(text));
+  }
 }
 
 }  // namespace gangline::test

@@ -1,6 +1,7 @@
 // Each way into a cluster, against a real API server.
 
 #include <filesystem>
+#include <set>
 
 #include "cluster/client.hpp"
 #include "cluster/kubeconfig.hpp"
@@ -73,6 +74,15 @@ TEST_CASE("certificates, tokens and impersonation" * needsKubernetes()) {
     CHECK(identityOf(clientFor(dir, kubeconfigWith(sharedEndpoint(), row[0]))) == row[1]);
   }
   issueCertificate(dir, "bob");
+
+  // A pair that the server does not know is read again.
+  outputOf({"openssl", "req", "-x509", "-key", dir.path("bob.key"), "-subj", "/CN=stranger", "-out",
+            dir.path("renewed.crt")});
+  const Client renewing = clientFor(
+      dir, kubeconfigWith(sharedEndpoint(), "client-certificate: renewed.crt, client-key: bob.key"));
+  CHECK(errorOf([&] { identityOf(renewing); }) == Has{"does not accept the credentials"});
+  dir.write("renewed.crt", readFile(dir.path("bob.crt")));
+  CHECK(identityOf(renewing) == "bob");
   CHECK(errorOf([&] {
           identityOf(clientFor(
               dir, kubeconfigWith(sharedEndpoint(), "client-certificate: ann.crt, client-key: bob.key")));
@@ -185,9 +195,10 @@ TEST_CASE("a list of more than a page is whole" * needsKubernetes()) {
   const Sandbox box;
   const TempDir dir;
   std::string maps;
-  for (int i = 0; i < 520; ++i)
+  for (int i = 0; i < 520; ++i) {
     maps += "---\n{apiVersion: v1, kind: ConfigMap, metadata: {labels: {a: b}, name: c" + std::to_string(i) +
             "}}\n";
+  }
   box.create(maps);
   const Client client = clientFor(dir, kubeconfigWith(sharedEndpoint(), "token: '" + adminToken() + "'"));
   std::set<std::string> names;

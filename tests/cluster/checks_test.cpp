@@ -92,10 +92,38 @@ TEST_CASE("a webhook that takes the pods from their scheduler is noticed" * need
 
 TEST_CASE("Kueue is expected to gate a pod" * needsKubernetes()) {
   const Sandbox box;
-  CHECK(box.submit(loosePods(2, "a"), under("kueue")).err == Has{"not a gang: Kueue did not hold a dry run"});
+  const Outcome unheld = box.submit(loosePods(2, "a"), under("kueue"));
+  CHECK(unheld.err == Has{"not a gang: Kueue did not hold a dry run"});
+  CHECK(unheld.err == Has{"guarantee none"});
   const Injector injector(
       box, "[{op: add, path: /spec/schedulingGates, value: [{name: kueue.x-k8s.io/admission}]}]");
   CHECK(box.submit(loosePods(2, "b"), under("kueue")).err != Has{"warning"});
+}
+
+TEST_CASE("a quota with no room for YuniKorn's placeholders is noticed" * needsKubernetes()) {
+  const Sandbox box;
+  box.limit("pods: 6");
+  const auto tryOut = [&](const std::string& scheduler, const char* spec) {
+    return box.submit(Manifest{.spec = spec}, under(scheduler) + Words{"--dry-run=server"}).err;
+  };
+  CHECK(tryOut("yunikorn", "parallelism: 4") ==
+        Has{"not a gang: with its placeholders the gang needs 8 pods, and the ResourceQuota q allows 6"});
+  CHECK(tryOut("yunikorn", "parallelism: 3") != Has{"warning"});
+  CHECK(tryOut("volcano", "parallelism: 4") != Has{"warning"});
+}
+
+TEST_CASE("a group of the user's is looked up on the cluster" * needsKubernetes()) {
+  const Sandbox box;
+  const Manifest job{.spec = "parallelism: 2",
+                     .podMetadata = "annotations: {scheduling.k8s.io/group-name: mine}"};
+  const Words strict = {"--scheduler", "volcano", "--strict"};
+  CHECK(box.attempt("submit", strict, job).err == Has{"the pods wait, with no event, until it exists"});
+  box.create(
+      "{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {name: mine}, spec: {minMember: "
+      "2, queue: team}}");
+  const std::string before = canonical(box.only("podgroups"));
+  CHECK(box.submit(job, strict).err == Has{"guarantee whole"});
+  CHECK(canonical(box.only("podgroups")) == before);
 }
 
 TEST_CASE("a StatefulSet's claims do not fail the dry run, and pods that would be refused do" *

@@ -39,7 +39,7 @@ TEST_CASE("delete removes one gang, submitted or rendered, and nothing else" * n
   box.submit(Manifest{.name = "neighbour"});
   const std::string usersGroup =
       "---\n{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {name: mine}, spec: "
-      "{minMember: 1}}\n";
+      "{minMember: 1, queue: team}}\n";
   box.submit(usersGroup +
              std::string(Manifest{.podMetadata = "annotations: {scheduling.k8s.io/group-name: mine}",
                                   .name = "own"}));
@@ -47,17 +47,19 @@ TEST_CASE("delete removes one gang, submitted or rendered, and nothing else" * n
   REQUIRE(box.contents() == "Job PodGroup PodGroup");
 
   std::vector<std::string> inputs = {application({"name: r, replicas: 2"}), loosePods(2)};
-  for (const char* kind : {"Job", "CronJob", "Deployment", "StatefulSet", "Pod"})
+  for (const char* kind : {"Job", "CronJob", "Deployment", "StatefulSet", "Pod"}) {
     inputs.emplace_back(Manifest{kind});
+  }
   for (const auto& input : inputs) {
     CAPTURE(input);
     box.submit(input);
-    CHECK(box.succeed("delete", {"w", "--dry-run"}).out == Has{"deleted (dry run)"});
+    CHECK(box.succeed("delete", {"w", "--dry-run=server"}).out == Has{"deleted (server dry run)"});
     CHECK(box.contents() != "Job PodGroup PodGroup");
     box.succeed("delete", {"w", "--wait"});
     CHECK(box.contents() == "Job PodGroup PodGroup");
 
     box.create(render(box.placed(input), under("volcano")).text);
+    CHECK(box.attempt("submit", under("volcano"), input).err == Has{"`gangline submit` did not create it"});
     box.succeed("delete", {"-f", "-"}, input);
     CHECK(box.contents() == "Job PodGroup PodGroup");
   }
@@ -72,8 +74,9 @@ TEST_CASE("delete refuses a name that is unknown, ambiguous or not gangline's" *
   CHECK(box.attempt("delete", {"plain"}).err == Has{"Job/plain is not gangline's"});
   CHECK(box.attempt("delete", {"w-0"}).err == Has{"Pod/w-0 is a pod of the gang w"});
   CHECK(box.attempt("delete", {"w"}).err == Has{"w names several gangs; say which: Pod/w, Job/w"});
-  for (const char* name : {"job/", "..", "a,b", "job/a/b", "jbo/w"})
+  for (const char* name : {"job/", "..", "a,b", "job/a/b", "jbo/w"}) {
     CHECK(box.attempt("delete", {name}).status == 2);
+  }
   REQUIRE(box.contents() == "Job Job Pod Pod PodGroup PodGroup");
   box.succeed("delete", {"jobs.batch/w"});
   CHECK(box.contents() == "Job Pod Pod PodGroup");
@@ -104,6 +107,8 @@ TEST_CASE("Kueue's pods do not hang on their finalizers" * needsKubernetes()) {
   SUBCASE("after kubectl delete, once gc has run") {
     box.kubectl({"delete", "pod", "w-r-0", "--wait=false"});
     CHECK(box.succeed("gc", {"--grace", "0"}).out == "");
+    CHECK(box.attempt("submit", underIdleKueue(), application({"name: r, replicas: 2"})).err ==
+          Has{"has only 1 of its 2 pods"});
     box.kubectl({"delete", "configmap", "w.gangline"});
     REQUIRE(eventually([&] {
       return box.contents() == "Pod Pod Workload" &&
@@ -123,8 +128,9 @@ TEST_CASE("gc: a group whose submitter died does not hold capacity for ever" * n
   const Sandbox box;
   dieAfter(1, box, Manifest{});
   dieAfter(4, box, application({"name: r, replicas: 3"}));
+  dieAfter(2, box, loosePods(3, "loose"));
   box.create(render(box.placed(Manifest{.name = "rendered"}), under("volcano"))["PodGroup"].dump());
-  const std::string left = "ConfigMap Pod PodGroup PodGroup PodGroup Service";
+  const std::string left = "ConfigMap Pod Pod PodGroup PodGroup PodGroup PodGroup Service";
   REQUIRE(box.contents() == left);
 
   CHECK(box.succeed("gc", {}).err == Has{"nothing to release"});
@@ -185,15 +191,36 @@ TEST_CASE("gc: a group that unfinished work names is never taken" * needsKuberne
   CHECK(box.list("podgroups").size() == 6);
 }
 
-TEST_CASE("gc: a group that a submit takes up meanwhile is left" * needsKubernetes()) {
+TEST_CASE("gc: a gang that a submit takes up meanwhile is left" * needsKubernetes()) {
+  struct Case {
+    std::string input;
+    int writes;
+    std::string whole;
+  };
+  for (const Case& each :
+       {Case{Manifest{}, 1, "Job PodGroup"}, Case{loosePods(2), 2, "Pod Pod PodGroup"},
+        Case{application({"name: r, replicas: 2"}), 4, "ConfigMap Pod Pod PodGroup Service"}}) {
+    const Sandbox box;
+    dieAfter(each.writes, box, each.input);
+    const Middleman middleman([&](const WebRequest& request, const Middleman::Forward& forward) {
+      if (request.method == "DELETE") box.submit(each.input);
+      return forward();
+    });
+    CHECK(box.succeed("gc", Words{"--grace", "0"} + middleman.flags()).err == Has{"changed meanwhile"});
+    CHECK(box.contents() == each.whole);
+  }
+}
+
+TEST_CASE("gc: a broken API or a refused delete does not keep the other groups" * needsKubernetes()) {
   const Sandbox box;
-  dieAfter(1, box, Manifest{});
+  for (const char* name : {"a", "b"}) dieAfter(1, box, Manifest{.name = name});
   const Middleman middleman([&](const WebRequest& request, const Middleman::Forward& forward) {
-    if (request.method == "DELETE") box.submit(Manifest{});
-    return forward();
+    const bool fails = request.target == Has{"/podgroups/a-"} || request.target == Has{"/apis/policy/"} ||
+                       request.target == Has{"/secrets"};
+    return fails ? statusReply(501, "broken") : forward();
   });
-  CHECK(box.succeed("gc", Words{"--grace", "0"} + middleman.flags()).err == Has{"changed meanwhile"});
-  CHECK(box.contents() == "Job PodGroup");
+  CHECK(box.attempt("gc", Words{"--grace", "0"} + middleman.flags()).status == 1);
+  CHECK(at(box.only("podgroups"), labelAt("gangline.dev/gang")) == "a");
 }
 
 TEST_CASE("five rollouts of a Deployment leave no group from an old revision" * needsKubernetes()) {

@@ -92,16 +92,18 @@ void checkWhole(const Json& objects, const Subject& subject) {
   std::set<std::string> owners;
   for (const Json& object : objects) {
     groups.insert(at(object, labelAt("gangline.dev/group")));
-    if (object["kind"] == subject.ownerKind && !object["metadata"].contains("ownerReferences"))
+    if (object["kind"] == subject.ownerKind && !object["metadata"].contains("ownerReferences")) {
       owners.insert(at(object, "/metadata/uid"));
+    }
     CHECK(at(object, "/data/state") != "launching");
   }
   CHECK(groups.size() == 1);
   for (const Json& object : objects) {
     if (owners.contains(at(object, "/metadata/uid"))) continue;
     std::set<std::string> itsOwners;
-    for (const Json& owner : object["metadata"].value("ownerReferences", Json()))
+    for (const Json& owner : object["metadata"].value("ownerReferences", Json())) {
       itsOwners.insert(at(owner, "/uid"));
+    }
     CHECK(!itsOwners.empty());
     CHECK(itsOwners == owners);
   }
@@ -125,8 +127,9 @@ void tryAtEachRequest(const Subject& subject, const Fault& fault) {
   CHECK(expected.size() > 10);
 
   std::map<std::string, Json> byGang;
-  for (const Json& object : box.gangObjects())
+  for (const Json& object : box.gangObjects()) {
     byGang[at(object, labelAt("gangline.dev/gang"))].push_back(object);
+  }
   CHECK(!byGang.contains("(absent)"));
   for (const auto& entry : expected) {
     INFO(entry.first);

@@ -36,8 +36,9 @@ std::string rightsGrantedBy(const std::string& roles) {
   for (const Json& role : documentsOf(roles)) {
     for (const Json& rule : role["rules"]) {
       for (const Json& resource : rule["resources"]) {
-        for (const Json& verb : rule["verbs"])
+        for (const Json& verb : rule["verbs"]) {
           rights.insert(verb.get<std::string>() + " " + resource.get<std::string>());
+        }
       }
     }
   }
@@ -62,9 +63,10 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
     return request.method == "POST" && reply.status == 201 && request.target != Has{"dryRun"} ? WebReply{0}
                                                                                               : reply;
   };
-  const Middleman ann(note, tokenFor(box, roles));
+  std::optional<Middleman> ann(std::in_place, note, tokenFor(box, roles));
+  const Words throughAnn = ann->flags();
   const auto asAnn = [&](const std::string& command, const Words& flags, const std::string& input = "") {
-    const Outcome outcome = box.attempt(command, flags + ann.flags(), input);
+    const Outcome outcome = box.attempt(command, flags + throughAnn, input);
     CHECK_MESSAGE(outcome.err != Has{"may not"}, command);
     return outcome.status;
   };
@@ -74,7 +76,7 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
   for (const char* kind : {"Job", "CronJob", "Deployment", "ReplicaSet", "StatefulSet", "Pod"}) {
     input += Manifest{.kind = kind, .name = names.emplace_back(lowerCase(kind))};
   }
-  CHECK(asAnn("submit", under("volcano") + Words{"--wait", "--timeout", "500ms"}, input) == 3);
+  CHECK(asAnn("submit", under("volcano") + Words{"--wait", "--timeout", "2s"}, input) == 3);
   CHECK(asAnn("gc", {"--grace", "0"}) == 0);
   CHECK(asAnn("delete", names) == 0);
 
@@ -89,6 +91,7 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
   CHECK(asAnn("delete", {"held"}) == 0);
   CHECK(box.contents() == "");
 
+  ann.reset();  // The watch may still be open.
   used.erase("");
   CHECK(join({used.begin(), used.end()}) == rightsGrantedBy(roles));
 }
@@ -102,16 +105,27 @@ TEST_CASE("a check that RBAC forbids is a warning, and clean-up does not guess" 
   {apiGroups: [scheduling.volcano.sh], resources: [podgroups], verbs: [create, list, patch, delete]}]})");
   const Words asAnn = {"--kubeconfig",
                        dir.write("config", kubeconfigWith(sharedEndpoint(), "token: " + token))};
-  const Outcome outcome = box.submit(Manifest{}, under("volcano") + asAnn);
+  const Outcome outcome = box.submit(Manifest{.spec = "suspend: true"}, under("volcano") + asAnn);
   CHECK(outcome.err == Has{"some checks were left out, since you may not create pods, get jobs.batch, get "
                            "queues.scheduling.volcano.sh, list resourcequotas"});
   CHECK(box.attempt("submit", under("volcano") + asAnn + Words{"--strict"}, Manifest{.name = "strict"})
             .status == 2);
 
-  CHECK(box.attempt("submit", under("volcano") + asAnn, Manifest{}).status == 1);
-  CHECK(box.succeed("gc", asAnn + Words{"--grace", "0"}).err == Has{"are kept, since you may not list"});
-  CHECK(box.attempt("delete", asAnn + Words{"w"}).err == Has{"you may not get Job/w"});
+  const Outcome collected = box.attempt("gc", asAnn + Words{"--grace", "0"});
+  CHECK(collected.status == 1);
+  CHECK(collected.err == Has{"may not list pods"});
+  box.kubectl(
+      {"patch", "role", "bare", "--type", "json", "-p",
+       R"([{"op": "add", "path": "/rules/-", "value": {"apiGroups": [""], "resources": ["pods"], "verbs": ["list"]}}])"});
+  CHECK(eventually([&] {
+    return box.attempt("gc", asAnn + Words{"--grace", "0"}).err == Has{"are kept, since you may not list"};
+  }));
+  CHECK(box.attempt("delete", asAnn + Words{"w"}).err == Has{"you may not read Job/w"});
   CHECK(box.contents() == "Job PodGroup");
+
+  // The Job that is in the way may be this very attempt's, whose answer was lost.
+  CHECK(box.attempt("submit", under("volcano") + asAnn, Manifest{}).err ==
+        Has{"you may not see whether it was created"});
 }
 
 }  // namespace gangline::test

@@ -23,8 +23,9 @@ Sandbox::Sandbox() {
 
 std::string Sandbox::placed(std::string manifests) const {
   const std::string usual = "namespace: ml";
-  for (auto at = manifests.find(usual); at != npos; at = manifests.find(usual, at))
+  for (auto at = manifests.find(usual); at != npos; at = manifests.find(usual, at)) {
     manifests.replace(at, usual.size(), "namespace: " + name_);
+  }
   return "---\n" + manifests;
 }
 
@@ -39,8 +40,9 @@ Outcome Sandbox::attempt(const std::string& command, const Words& flags, const s
 
 Outcome Sandbox::succeed(const std::string& command, const Words& flags, const std::string& input) const {
   Outcome outcome = attempt(command, flags, input);
-  if (outcome.status != 0)
+  if (outcome.status != 0) {
     throw std::runtime_error(command + " exited with " + std::to_string(outcome.status) + ": " + outcome.err);
+  }
   return outcome;
 }
 

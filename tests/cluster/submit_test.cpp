@@ -81,8 +81,9 @@ TEST_CASE("the stages come in order" * needsKubernetes()) {
   CHECK(at(record, "/data/state") == "launched");
   CHECK(at(record, "/data/minimum") == "1");
   CHECK(at(yaml(at(record, "/data/manifest")), "/spec/roles/0/replicas") == "3");
-  for (const Json& pod : pods)
+  for (const Json& pod : pods) {
     CHECK(at(pod, "/metadata/ownerReferences/0/uid") == at(record, "/metadata/uid"));
+  }
 }
 
 TEST_CASE("submitting what is there changes nothing, and a namesake is an error" * needsKubernetes()) {
@@ -161,18 +162,64 @@ TEST_CASE("the names of a deleted run are waited for" * needsKubernetes()) {
 
 TEST_CASE("several submits of one gang at once give one gang" * needsKubernetes()) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {jobOfTwo(), "Job PodGroup"}, {applicationOfThree(), "ConfigMap Pod Pod Pod PodGroup Service"}};
+      {jobOfTwo(), "Job PodGroup"},
+      {loosePods(3), "Pod Pod Pod PodGroup"},
+      {applicationOfThree(), "ConfigMap Pod Pod Pod PodGroup Service"}};
   for (const auto& each : cases) {
     const Sandbox box;
     std::vector<std::unique_ptr<Process>> rivals(4);
-    for (auto& rival : rivals)
+    for (auto& rival : rivals) {
       rival = std::make_unique<Process>(box.command("submit", under("volcano")), box.placed(each.first));
+    }
     for (auto& rival : rivals) {
       const Outcome outcome = rival->wait();
       CHECK_MESSAGE(outcome.status == 0, outcome.err);
     }
     CHECK(box.contents() == each.second);
   }
+}
+
+TEST_CASE("a submit that fails leaves what a rival has made meanwhile" * needsKubernetes()) {
+  const Sandbox box;
+  const std::string input = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}\n" + applicationOfThree();
+  std::string trigger;
+  SUBCASE("its other objects") { trigger = "/configmaps?fieldManager"; }
+  SUBCASE("the rest of its run") { trigger = "/services?fieldManager"; }
+  std::atomic<bool> hasRivalRun = false;
+  const Middleman middleman([&](const WebRequest& request, const Middleman::Forward& forward) {
+    if (request.method != "POST") return forward();
+    if (hasRivalRun) return statusReply(403, "a policy says no");
+    if (request.target == Has{trigger} && !hasRivalRun.exchange(true)) box.submit(input);
+    return forward();
+  });
+  CHECK(box.attempt("submit", under("volcano") + middleman.flags(), input).status == 1);
+  CHECK(box.contents() == "ConfigMap ConfigMap Pod Pod Pod PodGroup Service");
+}
+
+TEST_CASE("a pod that is lost after the launch is not run again" * needsKubernetes()) {
+  const std::string spares = "annotations: {gangline.dev/min-available: '2'}, ";
+  std::string loose;
+  for (const char* name : {"w-b-0", "w-b-1", "w-b-2"}) {
+    loose += Manifest{.kind = "Pod", .metadata = spares + "labels: {gangline.dev/gang: w}", .name = name};
+  }
+  for (const std::string& input : {application({"name: b, replicas: 3, minAvailable: 2"}), loose}) {
+    const Sandbox box;
+    box.submit(input);
+    box.kubectl({"delete", "pod", "w-b-0"});
+    CHECK(box.submit(input).err == Has{"has only 2 of its 3 pods"});
+    box.kubectl({"delete", "pod", "w-b-1"});
+    CHECK(box.attempt("submit", under("volcano"), input).status == 1);
+    CHECK(box.list("pods").size() == 1);
+  }
+}
+
+TEST_CASE("an Application's record can be read without its template files" * needsKubernetes()) {
+  const Sandbox box;
+  const std::string file = sourcePath("examples/wordcount/app.yaml");
+  const Json created = Json::parse(
+      box.succeed("submit", under("volcano") + Words{"-f", file, "--dry-run=server", "-o", "json"}).out);
+  CHECK(canonical(render(at(created, "/items/0/data/manifest"), under("volcano")).objects) ==
+        canonical(documentsOf(gangline(Words{"render", "-f", file} + under("volcano")).out)));
 }
 
 TEST_CASE("a generateName gives a new workload each time, unless the run id is the same" *
@@ -183,6 +230,12 @@ TEST_CASE("a generateName gives a new workload each time, unless the run id is t
     CHECK(box.submit(input, under("volcano") + flags).out == Has{"job.batch/sweep-"});
   }
   CHECK(box.contents() == "Job Job Job PodGroup PodGroup PodGroup");
+
+  // Here the gang has a name, so the same command means the same pods.
+  const std::string pod =
+      Manifest{.kind = "Pod", .metadata = "generateName: p-, labels: {gangline.dev/gang: w}", .name = "''"};
+  box.submit(pod + pod);
+  CHECK(box.submit("# A comment.\n" + pod + pod).err == Has{"already there"});
 }
 
 TEST_CASE("a ResourceQuota that admits 3 of 5 pods leaves nothing" * needsKubernetes()) {
@@ -243,6 +296,8 @@ TEST_CASE("the input may bring its own namespace, queue, limits and secrets" * n
       "{apiVersion: batch/v1, kind: Job, metadata: {name: w}, spec: {template: {spec: "
       "{restartPolicy: Never, containers: [{name: c, image: i}]}}}}";
   const Words flags = under("kueue") + Words{"-n", "brought"};
+  CHECK(box.attempt("submit", flags + Words{"--dry-run=server"}, others + job).err ==
+        Has{"Namespace/brought: does not exist yet"});
   CHECK(box.submit(others + job, flags).err == Has{"1 of 1 pods needed, cpu 500m"});
   CHECK(box.submit(others + job, flags).out != Has{"created"});
   const Outcome changed =

@@ -51,6 +51,11 @@ std::string play(const Wanted& wanted, Observed& observed) {
   return join(waves);
 }
 
+std::string playRemoval(Observed observed) {
+  for (auto& [id, seen] : observed.objects) seen.standing = Standing::condemned;
+  return play({}, observed);
+}
+
 Gang gangOfRoles(const std::vector<std::pair<std::string, int>>& minimums, bool separatePods) {
   Gang gang;
   gang.separatePods = separatePods;
@@ -70,17 +75,19 @@ TEST_CASE("the comparison creates in stages, and removes in reverse") {
                    part(Stage::spares, "spare"), part(Stage::after, "budget")};
   Observed observed;
   SUBCASE("the pods own the rest") {
-    CHECK(play(wanted, observed) == "create group, create a b, create spare, adopt group, create budget");
+    CHECK(play(wanted, observed) ==
+          "create group, create a, create b, create spare, adopt group, create budget");
     CHECK(observed.objects.at(wanted[0].id).object["metadata"]["ownerReferences"].size() == 3);
     CHECK(play(wanted, observed) == "");
-    CHECK(play({}, observed) == "remove budget, remove spare, remove a b, remove group");
+    CHECK(play({}, observed) == "");
+    CHECK(playRemoval(observed) == "remove budget, remove spare, remove a b, remove group");
   }
   SUBCASE("a record owns everything from the start") {
     wanted.insert(wanted.begin(), part(Stage::record, "record"));
     CHECK(play(wanted, observed) ==
           "create record, create group, create a b, create spare, create budget, seal record");
     CHECK(at(observed.objects.at(wanted[2].id).object, "/metadata/ownerReferences/0/uid") == "uid-record");
-    CHECK(play({}, observed).ends_with("remove group, remove record"));
+    CHECK(playRemoval(observed).ends_with("remove group, remove record"));
   }
   SUBCASE("what is in the way goes first, and only the scheduler's finalizers are taken off") {
     Part old = part(Stage::before, "old");
@@ -89,7 +96,7 @@ TEST_CASE("the comparison creates in stages, and removes in reverse") {
     sight(observed, old, Standing::condemned);
     sight(observed, wanted[1], Standing::departing);
     sight(observed, part(Stage::workload, "bystander"), Standing::departing);
-    CHECK(play(wanted, observed).starts_with("remove old, unblock old, await a, create group, create a b,"));
+    CHECK(play(wanted, observed).starts_with("remove old, unblock old, await a, create group, create a,"));
     CHECK(at(observed.objects.at(old.id).object, "/metadata/finalizers") == R"(["other"])");
   }
 }
@@ -100,22 +107,24 @@ TEST_CASE("property: from any part of a gang, the comparison reaches the same wh
     Wanted wanted;
     if (dice.oneIn(2)) wanted.push_back(part(Stage::record, "record"));
     for (const Stage stage : {Stage::before, Stage::workload, Stage::spares, Stage::after}) {
-      for (std::size_t i = dice.below(3); i > 0; --i)
+      for (std::size_t i = dice.below(3); i > 0; --i) {
         wanted.push_back(part(stage, "o" + std::to_string(wanted.size())));
+      }
     }
     Observed fromNothing;
     Observed fromPart;
     for (const Part& each : wanted) {
       if (dice.oneIn(2)) sight(fromPart, each, dice.oneIn(4) ? Standing::condemned : Standing::current);
     }
-    if (dice.oneIn(2)) sight(fromPart, part(Stage::before, "unwanted"));
+    if (dice.oneIn(2)) sight(fromPart, part(Stage::before, "unwanted"), Standing::condemned);
     play(wanted, fromNothing);
     play(wanted, fromPart);
     REQUIRE(compare(wanted, fromPart).empty());
     REQUIRE(fromPart.objects.size() == wanted.size());
-    for (const Part& each : wanted)
+    for (const Part& each : wanted) {
       CHECK(canonical(fromPart.objects.at(each.id).object) ==
             canonical(fromNothing.objects.at(each.id).object));
+    }
   }
 }
 
@@ -140,12 +149,13 @@ TEST_CASE("one role's spare pods do not make up another's minimum") {
                 uid.substr(0, 1) + "}}, spec: {nodeName: '" + node + "'}, status: {phase: " + phase + "}}");
   };
   BindingTally tally(gangOfRoles({{"a", 1}, {"b", 1}}, true));
-  for (const Json& each : {pod("a1", "n"), pod("a2", "n"), pod("a2", "n"), pod("b1", "")})
+  for (const Json& each : {pod("a1", "n"), pod("a2", "n"), pod("a2", "n"), pod("b1", "")}) {
     tally.see(each, false);
+  }
   CHECK(tally.binding().bound == 1);
-  CHECK(!tally.isHopeless());
+  CHECK(!tally.binding().isHopeless);
   tally.see(pod("b1", "", "Failed"), false);
-  CHECK(tally.isHopeless());
+  CHECK(tally.binding().isHopeless);
   tally.see(pod("b2", "n", "Succeeded"), false);
   CHECK(tally.binding().isWhole());
 }

@@ -21,7 +21,8 @@ metadata:
   annotations:
     gangline.dev/applied: '{"v":1,"scheduler":"volcano","group":"w-1","createdBy":"gangline","for":"Application.gangline.dev/w"}'
     gangline.dev/submitted: '{"v":)" +
-              std::to_string(stampFormat) + R"(,"run":"r1","manifest":"m","settings":"s"}'
+              std::to_string(stampFormat) +
+              R"(,"run":"r1","manifest":"m","settings":"s","minimum":2,"stage":"record"}'
 data: {format: ')" +
               format + "', state: " + state + ", minimum: '2', manifest: '{}'}");
 }
@@ -36,7 +37,7 @@ Precedent precedentOf(const Json& record) {
 }
 
 std::string garbageOf(const Json& record, const std::string& oldEnough = "2026-01-01T00:00:00Z") {
-  const Garbage garbage = garbageIn(holdingsIn(std::vector<Json>(1, record)).at(0), {},
+  const Garbage garbage = garbageIn(holdingsAmong(std::vector<Json>(1, record)).at(0), {},
                                     parseTimestamp(oldEnough).value_or(Timestamp()));
   return garbage.objects.empty() ? "kept" : garbage.reason;
 }
@@ -56,6 +57,7 @@ TEST_CASE("a later format is neither resumed nor collected") {
   CHECK(errorOf([] { precedentOf(storedRecord("2", "launching")); }) == Has{"upgrade gangline"});
   CHECK(errorOf([] { precedentOf(storedRecord("1", "launching", 2)); }) == Has{"upgrade gangline"});
   CHECK(garbageOf(storedRecord("2", "launching")) == "kept");
+  CHECK(garbageOf(storedRecord("1", "hibernating")) == "kept");
 }
 
 TEST_CASE("the fingerprints in a stamp do not change, and a client dry run needs no cluster") {
@@ -68,6 +70,8 @@ TEST_CASE("the fingerprints in a stamp do not change, and a client dry run needs
   };
   const Json expected = {{"v", 1},
                          {"run", "7"},
+                         {"minimum", 1},
+                         {"stage", "workload"},
                          {"manifest", fingerprint(pod, 16)},
                          {"settings", fingerprint("volcano\nteam\n\n7\nvolcano{}", 16)}};
   CHECK(stampOf(pod) == canonical(expected));

@@ -23,8 +23,9 @@ std::string escaped(std::string key) {
 
 std::string succeeding(const Words& arguments, const std::string& input, std::string* warnings = nullptr) {
   const Outcome outcome = gangline(arguments, input);
-  if (outcome.status != 0)
+  if (outcome.status != 0) {
     throw std::runtime_error("exit " + std::to_string(outcome.status) + ": " + outcome.err);
+  }
   if (warnings != nullptr) *warnings = outcome.err;
   return outcome.out;
 }
@@ -48,8 +49,9 @@ Words shippedSchedulers() { return {"volcano", "yunikorn", "kueue"}; }
 
 const Json& Rendered::operator[](const std::string& kind) const {
   const auto isOfKind = [&](const Json& object) { return at(object, "/kind") == kind; };
-  if (std::ranges::count_if(objects, isOfKind) != 1)
+  if (std::ranges::count_if(objects, isOfKind) != 1) {
     throw std::runtime_error("not one " + kind + " in: " + kinds());
+  }
   return *std::ranges::find_if(objects, isOfKind);
 }
 
@@ -64,8 +66,9 @@ Rendered render(const std::string& input, const Words& flags) {
   result.text = succeeding(Words{"render"} + flags, input, &result.warnings);
   result.objects = documentsOf(result.text);
   const std::string again = succeeding(Words{"render"} + flags, result.text);
-  if (again != result.text)
+  if (again != result.text) {
     throw std::runtime_error("a second render changed\n" + result.text + "\ninto\n" + again);
+  }
   return result;
 }
 
@@ -92,8 +95,9 @@ Manifest::operator std::string() const {
   const std::string selector = isJob ? "" : "selector: {matchLabels: {app: " + name + "}}";
   const std::string body =
       mapping({spec, selector, "template: " + mapping({"metadata: {" + podMeta + "}", "spec: " + pod})});
-  if (kind == "CronJob")
+  if (kind == "CronJob") {
     return head + "batch/v1\nspec: {schedule: '@daily', jobTemplate: {spec: " + body + "}}\n";
+  }
   return head + (isJob ? "batch/v1" : "apps/v1") + "\nspec: " + body + "\n";
 }
 
@@ -101,8 +105,9 @@ std::string application(const Words& roles) {
   std::string text =
       "---\napiVersion: gangline.dev/v1\nkind: Application\nmetadata: {name: w, namespace: ml}\nspec:\n  "
       "roles:\n";
-  for (const auto& role : roles)
+  for (const auto& role : roles) {
     text += "  - " + mapping({role, std::string("template: {spec: {") + container + "}}"}) + "\n";
+  }
   return text;
 }
 

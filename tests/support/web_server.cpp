@@ -88,8 +88,9 @@ struct WebServer::State {
       http::read(stream, buffer, message);
       WebRequest request{
           std::string(message.method_string()), std::string(message.target()), message.body(), {}};
-      for (const auto& field : message)
+      for (const auto& field : message) {
         request.headers[lowerCase(std::string(field.name_string()))] = std::string(field.value());
+      }
       {
         const std::scoped_lock lock(mutex);
         requests.push_back(request);
@@ -100,8 +101,9 @@ struct WebServer::State {
       reply.headers.insert(
           {{"Content-Length", std::to_string(reply.body.size())}, {"Content-Type", "application/json"}});
       std::string text = "HTTP/1.1 " + std::to_string(reply.status) + " -\r\n";
-      for (const auto& [name, value] : reply.headers)
+      for (const auto& [name, value] : reply.headers) {
         text.append(name).append(": ").append(value).append("\r\n");
+      }
       asio::write(stream, asio::buffer(text + "\r\n" + (tunnels ? "" : reply.body)));
       if (tunnels) return std::stoi(request.target.substr(request.target.rfind(':') + 1));
     }

@@ -21,6 +21,7 @@ struct Change {
 
   Verb verb;
   Json object;
+  std::string gang = {};  ///< Such as `Job/train`; empty for an object that is part of none.
   std::string note = {};  ///< Why, where that is not plain: `rolled back`.
 };
 
@@ -41,8 +42,8 @@ struct Listener {
 
 enum class DryRun {
   none,
-  client,  ///< No cluster is asked.
-  server,  ///< The cluster checks every object, and stores none.
+  client,  ///< No change is sent. `submit` asks no cluster at all.
+  server,  ///< The cluster checks each creation and deletion, and stores none.
 };
 
 struct SubmitOptions {
@@ -69,12 +70,13 @@ struct Binding {
   int bound = 0;
   int needed = 0;
   std::string reason = {};  ///< What a pod that is not bound says of itself, if anything.
+  bool isHopeless = false;  ///< Too few of its pods are left, and nothing makes more.
 
   [[nodiscard]] bool isWhole() const { return bound >= needed; }
 };
 
 struct DeleteOptions {
-  bool dryRun = false;
+  DryRun dryRun = DryRun::none;
   bool ignoreNotFound = false;
   /// Without it, pods may still be in their grace period when the call returns.
   bool wait = false;
@@ -82,7 +84,7 @@ struct DeleteOptions {
 };
 
 struct CollectOptions {
-  bool dryRun = false;
+  DryRun dryRun = DryRun::none;
   bool allNamespaces = false;
   /// A younger group's workload may be on its way.
   std::chrono::milliseconds grace = std::chrono::minutes(5);

@@ -54,6 +54,10 @@ class Cluster {
     return {};
   }
 
+  /// On this cluster the pods would start, but not as a gang. gangline warns, and the guarantee becomes
+  /// `none`.
+  void voidGuarantee(std::string reason) const { (*answer_)["notAGang"] = std::move(reason); }
+
  private:
   static Lookup lookupOf(const Json& fact) {
     if (fact.at("state") == "found") return {Lookup::State::found, fact.at("object")};

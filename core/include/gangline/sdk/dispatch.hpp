@@ -68,6 +68,7 @@ Json describe(const Plugin& plugin) {
         {"groupApiGroup", traits.groupApiGroup},
         {"groupKind", traits.groupKind},
         {"groupVersions", traits.groupVersions},
+        {"usesPlaceholders", traits.usesPlaceholders},
     };
   }
   return answer;

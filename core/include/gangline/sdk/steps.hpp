@@ -135,6 +135,8 @@ struct Traits {
   std::string groupApiGroup = {};  ///< Of the object that `groupFields` name, if there is one.
   std::string groupKind = {};      ///< A cluster that does not serve it does not have the scheduler.
   std::vector<std::string> groupVersions = {};  ///< Of that API, those that the plugin can write, best first.
+  /// It holds nodes with a pod of its own for each member, so a ResourceQuota needs room for both.
+  bool usesPlaceholders = false;
 };
 
 /// A group whose pods gangline is deleting.

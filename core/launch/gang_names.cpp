@@ -1,0 +1,65 @@
+#include "launch/gang_names.hpp"
+
+#include <fmt/core.h>
+
+#include "gangline/names.hpp"
+#include "kinds/kinds.hpp"
+#include "manifest/objects.hpp"
+#include "manifest/text.hpp"
+#include "pipeline/intake.hpp"
+#include "pipeline/record.hpp"
+
+namespace gangline {
+
+ObjectId readGangName(const std::string& text, const std::string& namespaceName) {
+  ObjectId id = ObjectId::fromReference(text, namespaceName);
+  if (id.name.empty() || (!isDnsSubdomain(id.name) && !isLabelValue(id.name))) {
+    throw Error({fmt::format("{} is not the name of a gang; write NAME or KIND/NAME", inQuotes(text))});
+  }
+  if (id.kind.empty()) return id;
+  std::vector<std::string> names;
+  const std::string given = lowerCase(id.kind);
+  for (const Kind& kind : knownKinds()) {
+    const std::string& name = names.emplace_back(lowerCase(std::string(kind.name)));
+    if ((given == name || given == name + "s") && (id.apiGroup.empty() || id.apiGroup == kind.apiGroup)) {
+      return {std::string(kind.apiGroup), std::string(kind.name), namespaceName, id.name};
+    }
+  }
+  throw Error({fmt::format("{} is not a kind of workload; {}", inQuotes(id.kind), suggest(given, names))});
+}
+
+std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,
+                                       const std::string& usualNamespace, const Site& site) {
+  std::vector<ObjectId> gangs;
+  std::set<ObjectId> seen;
+  const auto consider = [&](const Parsed& object) {
+    ObjectId id = ObjectId::of(object.value);
+    if (readDnsLabel(object.root()["metadata"]["namespace"]).empty()) id.namespaceName = usualNamespace;
+    const Kind* kind = findKind(object.value);
+    if (const auto record = readRecord(object.root()); record && !record->createdBy.empty()) {
+      id = ObjectId::fromReference(record->workload, id.namespaceName);
+    } else if (kind == nullptr || asksToBeSkipped(object.root())) {
+      site.reporter.warn(
+          object.origin.warning("is part of no gang, so it stays; `kubectl delete` removes it"));
+      return;
+    } else if (const std::string shared = kind->mayBeLoose ? sharedGangName(object.root(), site.toolbox) : "";
+               !shared.empty()) {
+      id.name = shared;
+    }
+    if (id.name.empty()) {
+      throw object.origin.error("has only a generateName; delete it by the name that it got");
+    }
+    if (seen.insert(id).second) gangs.push_back(std::move(id));
+  };
+  for (auto& source : sources) {
+    for (const auto& document : splitDocuments(std::move(source))) {
+      for (const auto& object : readObjects(document).objects) {
+        if (selector.matches(object.value)) consider(object);
+      }
+    }
+  }
+  if (gangs.empty()) throw Error({"the input has no workload; `kubectl delete` takes other manifests"});
+  return gangs;
+}
+
+}  // namespace gangline

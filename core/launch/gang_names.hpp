@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gangline/source.hpp"
+#include "launch/site.hpp"
+#include "manifest/label_selector.hpp"
+
+namespace gangline {
+
+/// `NAME` or `KIND/NAME`. The id has no kind if none is given.
+ObjectId readGangName(const std::string& text, const std::string& namespaceName);
+
+/// The gangs that manifests describe, rendered or not. No scheduler need be selected.
+std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,
+                                       const std::string& usualNamespace, const Site& site);
+
+}  // namespace gangline

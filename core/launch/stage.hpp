@@ -1,0 +1,14 @@
+#pragma once
+
+namespace gangline {
+
+/// In the order of creation. Removal goes the other way.
+enum class Stage {
+  record,  ///< An Application's, which owns all the rest.
+  before,
+  workload,  ///< Or the pods. Where there is no record, these own the rest.
+  spares,    ///< Pods in further groups, which must not take the queue's room ahead of their gang.
+  after,
+};
+
+}  // namespace gangline
