@@ -86,12 +86,11 @@ void addOutputFlag(CLI::App& command, Arguments& arguments, const std::vector<st
       ->check(CLI::IsMember(formats).description(""));
 }
 
-CLI::Option* addDuration(CLI::App& command, const std::string& name, Duration& value,
-                         const std::string& help) {
+CLI::Option* addDuration(CLI::App& command, const char* name, Duration& value, const std::string& help) {
   const auto set = [&value, name](const std::string& text) {
     const auto duration = parseDuration(text);
     if (!duration) {
-      throw Error({name + ": " + inQuotes(text) +
+      throw Error({std::string(name) + ": " + inQuotes(text) +
                    " is not a duration of up to a year; write it like 30s, 5m or 1h30m"});
     }
     value = *duration;

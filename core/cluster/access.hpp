@@ -39,11 +39,11 @@ struct ExecPlugin {
 };
 
 struct Login {
-  Proof proof;
-  std::filesystem::path tokenFile;        ///< Beats the proof's own token, and may change at any time.
-  std::filesystem::path certificateFile;  ///< With `keyFile`, where the proof's may be renewed.
-  std::filesystem::path keyFile;
-  std::optional<ExecPlugin> exec;
+  Proof proof = {};
+  std::filesystem::path tokenFile = {};        ///< Beats the proof's own token, and may change at any time.
+  std::filesystem::path certificateFile = {};  ///< With `keyFile`, where the proof's may be renewed.
+  std::filesystem::path keyFile = {};
+  std::optional<ExecPlugin> exec = {};
   std::vector<std::string> impersonation;  ///< Whole header lines.
 };
 

@@ -129,9 +129,10 @@ Access accessInContext(const Kubeconfigs& files, bool hasTerminal) {
   const std::string user = context.text("user");
   Access access;
   access.endpoint = readEndpoint(cluster);
-  // As in kubectl, credentials never travel in the clear.
-  if (!user.empty() && access.endpoint.server.starts_with("https:")) {
-    access.login = readLogin(files.entry("user", user), cluster, hasTerminal);
+  if (!user.empty()) access.login = readLogin(files.entry("user", user), cluster, hasTerminal);
+  // As in kubectl, credentials never travel in the clear. Impersonation does, for `kubectl proxy`.
+  if (!access.endpoint.server.starts_with("https:")) {
+    access.login = {.impersonation = access.login.impersonation};
   }
   access.user = "the user " + inQuotes(user);
   access.place = fmt::format("the context {} in {}", inQuotes(files.context()), files.fileNames());

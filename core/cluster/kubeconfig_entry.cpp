@@ -177,7 +177,7 @@ Login readLogin(const KubeconfigEntry& user, const KubeconfigEntry& cluster, boo
       .tokenFile = user.path("tokenFile"),
       .certificateFile = user.has("client-certificate-data") ? "" : user.path("client-certificate"),
       .keyFile = user.has("client-key-data") ? "" : user.path("client-key"),
-      .exec = {},
+
       .impersonation = readImpersonation(user)};
   if (!login.proof.certificate.empty() && login.proof.key.empty()) {
     user.fail("client-key", "is required with a client certificate; add it");

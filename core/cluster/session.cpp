@@ -31,6 +31,11 @@ void redact(std::string& text, const Proof& proof) {
   }
 }
 
+void redact(HttpResponse& response, const Proof& proof) {
+  if (response.status / 100 != 2) redact(response.body, proof);
+  for (auto& warning : response.warnings) redact(warning, proof);
+}
+
 }  // namespace
 
 std::optional<Duration> backoffAfter(const HttpResponse& response, int attempts, bool reachedBefore) {
@@ -73,10 +78,8 @@ Json Session::call(HttpRequest request, const std::string& purpose,
     throwIfStopped(request.stop);
     const Proof proof = credentials_.current(request.stop);
     HttpResponse response = request.receive ? transport_.send(request, proof) : sendInTurn(request, proof);
-    for (auto& warning : response.warnings) {
-      redact(warning, proof);
-      if (onWarning) onWarning(warning);
-    }
+    redact(response, proof);
+    if (onWarning) std::ranges::for_each(response.warnings, onWarning);
     if (response.status / 100 == 2) {
       try {
         return request.receive ? Json() : readJson(response.body);
@@ -91,10 +94,7 @@ Json Session::call(HttpRequest request, const std::string& purpose,
     const auto delay = brokenStream || request.stop.stop_requested()
                            ? std::nullopt
                            : backoffAfter(response, attempts, reached_);
-    if (!delay) {
-      redact(response.body, proof);
-      throw ApiError::of(response, purpose, access_);
-    }
+    if (!delay) throw ApiError::of(response, purpose, access_);
     pause(withJitter(*delay), request.stop);
   }
 }

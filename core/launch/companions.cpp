@@ -16,8 +16,8 @@ namespace {
 
 /// The API server leaves these out.
 bool isZero(const Json& value) {
-  return value.is_structured() ? std::ranges::all_of(value, isZero)
-                               : value.is_null() || value == false || value == 0 || value == "";
+  if (value.is_structured()) return std::ranges::all_of(value, isZero);
+  return value.is_null() || value == false || value == 0 || plainText(value).empty();
 }
 
 bool holdsValue(const Json* found, const Json& given, bool inAmounts) {

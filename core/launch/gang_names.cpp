@@ -10,6 +10,27 @@
 #include "pipeline/record.hpp"
 
 namespace gangline {
+namespace {
+
+std::optional<ObjectId> gangOfObject(const Parsed& object, const std::string& usualNamespace,
+                                     const Toolbox& toolbox) {
+  ObjectId id = ObjectId::of(object.value);
+  if (readDnsLabel(object.root()["metadata"]["namespace"]).empty()) id.namespaceName = usualNamespace;
+  if (const auto record = readRecord(object.root()); record && !record->createdBy.empty()) {
+    return ObjectId::fromReference(record->workload, id.namespaceName);
+  }
+  const Kind* kind = findKind(object.value);
+  if (kind == nullptr || asksToBeSkipped(object.root())) return std::nullopt;
+  if (std::string shared = kind->mayBeLoose ? sharedGangName(object.root(), toolbox) : ""; !shared.empty()) {
+    id.name = std::move(shared);
+  }
+  if (id.name.empty()) {
+    throw object.origin.error("has only a generateName; delete it by the name that it got");
+  }
+  return id;
+}
+
+}  // namespace
 
 ObjectId readGangName(const std::string& text, const std::string& namespaceName) {
   ObjectId id = ObjectId::fromReference(text, namespaceName);
@@ -33,23 +54,12 @@ std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelS
   std::vector<ObjectId> gangs;
   std::set<ObjectId> seen;
   const auto consider = [&](const Parsed& object) {
-    ObjectId id = ObjectId::of(object.value);
-    if (readDnsLabel(object.root()["metadata"]["namespace"]).empty()) id.namespaceName = usualNamespace;
-    const Kind* kind = findKind(object.value);
-    if (const auto record = readRecord(object.root()); record && !record->createdBy.empty()) {
-      id = ObjectId::fromReference(record->workload, id.namespaceName);
-    } else if (kind == nullptr || asksToBeSkipped(object.root())) {
+    const auto gang = gangOfObject(object, usualNamespace, site.toolbox);
+    if (!gang) {
       site.reporter.warn(
           object.origin.warning("is part of no gang, so it stays; `kubectl delete` removes it"));
-      return;
-    } else if (const std::string shared = kind->mayBeLoose ? sharedGangName(object.root(), site.toolbox) : "";
-               !shared.empty()) {
-      id.name = shared;
     }
-    if (id.name.empty()) {
-      throw object.origin.error("has only a generateName; delete it by the name that it got");
-    }
-    if (seen.insert(id).second) gangs.push_back(std::move(id));
+    if (gang && seen.insert(*gang).second) gangs.push_back(*gang);
   };
   for (auto& source : sources) {
     for (const auto& document : splitDocuments(std::move(source))) {

@@ -111,28 +111,37 @@ bool isDeparting(const Json& object, const std::set<std::string_view>& liveUids)
          (!ownersOf(object).empty() && std::ranges::none_of(ownersOf(object), isLive));
 }
 
-void judgeProgress(Precedent& precedent, const Gang& gang, bool isComplete) {
-  bool hasLostPod = false;
-  int present = 0;
+struct Headcount {
+  int present = 0;  ///< Of the workload, or its pods.
   int ended = 0;
+  int bound = 0;
+  int leaving = 0;
   bool isSealed = false;
+};
+
+Headcount countRun(const Precedent& precedent, const Gang& gang) {
+  Headcount count;
   for (const auto& [id, seen] : precedent.observed.objects) {
-    if (seen.standing != Sighting::Standing::current) {
-      const auto stamp = readStamp(seen.object);
-      if (isPod(seen.object) && stamp && stamp->run == precedent.run) hasLostPod = true;
-      continue;
+    const auto& [stage, object, standing] = seen;
+    if (standing != Sighting::Standing::current) {
+      const auto stamp = readStamp(object);
+      if (isPod(object) && stamp && stamp->run == precedent.run) ++count.leaving;
+    } else if (stage == Stage::workload || stage == Stage::spares) {
+      ++count.present;
+      count.ended += static_cast<int>(hasEnded(object));
+      count.bound += static_cast<int>(isBound(object));
+    } else if (isLaunchedRecord(object) || (gang.kind == "Pod" && !ownersOf(object).empty())) {
+      count.isSealed = true;  // Loose pods have no record, but they become owners only once they all exist.
     }
-    if (isLaunchedRecord(seen.object)) isSealed = true;
-    // Loose pods have no record, but they become owners only once they all exist.
-    if (seen.stage == Stage::before && gang.kind == "Pod" && !ownersOf(seen.object).empty()) isSealed = true;
-    if (seen.stage != Stage::workload && seen.stage != Stage::spares) continue;
-    ++present;
-    ended += hasEnded(seen.object) ? 1 : 0;
-    precedent.hasStarted = precedent.hasStarted || isBound(seen.object);
   }
+  return count;
+}
+
+void judgeProgress(Precedent& precedent, const Gang& gang, bool isComplete) {
+  const auto [present, ended, bound, leaving, isSealed] = countRun(precedent, gang);
   const bool hasMinimum = present >= std::max(gang.separatePods ? gang.members() : 1, 1);
-  precedent.isLaunched = isSealed || ended > 0 || (hasLostPod && present > 0);
-  precedent.hasStarted = precedent.hasStarted || precedent.isLaunched || hasMinimum;
+  precedent.isLaunched = isSealed || ended > 0 || (leaving > 0 && present > 0);
+  precedent.hasStarted = precedent.isLaunched || hasMinimum || bound > 0;
   precedent.hasEnded = ended == present && (hasMinimum || (isSealed && isComplete && gang.replicas() > 0));
   if (isComplete) precedent.present = present;
 }

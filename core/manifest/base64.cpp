@@ -9,8 +9,8 @@ namespace gangline {
 namespace iterators = boost::archive::iterators;
 
 std::string toBase64(std::string_view bytes) {
-  using Encoder = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  std::string text(Encoder(bytes.data()), Encoder(bytes.data() + bytes.size()));
+  using Encoder = iterators::base64_from_binary<iterators::transform_width<std::string_view::iterator, 6, 8>>;
+  std::string text(Encoder(bytes.begin()), Encoder(bytes.end()));
   return text.append((4 - text.size() % 4) % 4, '=');
 }
 

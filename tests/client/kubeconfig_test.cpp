@@ -36,7 +36,7 @@ users: [{name: ann, user: {token: from-two}}, {name: bob, user: {token: loses}}]
                                                "--minify", "--flatten", "-o", "json", "--context", context}));
       const Access access = findAccess({"", context}, {{files.begin(), files.end()}});
       const Json& cluster = truth["clusters"][0]["cluster"];
-      CHECK(access.endpoint.server == cluster["server"]);
+      CHECK(access.endpoint.server == at(cluster, "/server"));
       CHECK(access.endpoint.tlsServerName == cluster.value("tls-server-name", ""));
       CHECK(toBase64(access.endpoint.certificateAuthority) ==
             cluster.value("certificate-authority-data", ""));

@@ -24,7 +24,9 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena() {
     try {
-      for (auto step = undo_.rbegin(); step != undo_.rend(); ++step) std::cerr << run(kubectl(*step)).err;
+      for (; !undo_.empty(); undo_.pop_back()) {
+        if (const Outcome outcome = run(kubectl(undo_.back())); outcome.status != 0) std::cerr << outcome.err;
+      }
     } catch (const std::exception& error) {
       std::cerr << error.what() << '\n';
     }
@@ -132,8 +134,8 @@ TEST_CASE("acceptance: two gangs, and room for one" * needsScheduler()) {
     // The scheduler may choose either.
     REQUIRE(eventually([&] { return arena.bound(names[0]) + arena.bound(names[1]) >= 4; }));
     std::this_thread::sleep_for(std::chrono::seconds(5));
-    const std::string winner = names[arena.bound(names[0]) == 4 ? 0 : 1];
-    const std::string loser = names[winner == names[0] ? 1 : 0];
+    const std::string& winner = names[arena.bound(names[0]) == 4 ? 0 : 1];
+    const std::string& loser = names[winner == names[0] ? 1 : 0];
     REQUIRE(arena.bound(winner) == 4);
     REQUIRE(arena.bound(loser) == 0);
 

@@ -22,16 +22,15 @@ class Sandbox {
   [[nodiscard]] Words command(const std::string& command, const Words& flags) const;
   [[nodiscard]] Outcome attempt(const std::string& command, const Words& flags,
                                 const std::string& input = "") const;
-  /// Throws unless it succeeds.
-  Outcome succeed(const std::string& command, const Words& flags,
-                  const std::string& input = "") const;  // NOLINT(*-use-nodiscard)
+  // These throw unless they succeed.
+  // NOLINTBEGIN(*-use-nodiscard)
+  Outcome succeed(const std::string& command, const Words& flags, const std::string& input = "") const;
   Outcome submit(const std::string& input, const Words& flags = under("volcano")) const {
     return succeed("submit", flags, input);
-  }  // NOLINT(*-use-nodiscard)
+  }
 
-  /// Throws unless it succeeds.
-  std::string kubectl(const Words& arguments,
-                      const std::string& input = "") const;  // NOLINT(*-use-nodiscard)
+  std::string kubectl(const Words& arguments, const std::string& input = "") const;
+  // NOLINTEND(*-use-nodiscard)
   void create(const std::string& manifests) const { kubectl({"create", "-f", "-"}, manifests); }
   /// The objects of some kinds, as kubectl lists them.
   [[nodiscard]] Json list(const std::string& kinds) const;

@@ -95,8 +95,7 @@ TEST_CASE("the cluster commands refuse bad usage before they look for a cluster"
            {{"submit", "--dry-run=maybe"}, "", "use client, server or none"},
            {{"gc", "--grace", "5"}, "", "write it like 30s"},
            {{"delete"}, "", "either NAME, or -f"},
-           {dry, "{\"apiVersion\": \"v1\", \"kind\": \"Secret\", \"metadata\": {\"name\": \"s\"}}",
-            "no workload"},
+           {dry, "apiVersion: v1\nkind: Secret\nmetadata: {name: s}", "no workload"},
            {dry + Words{"-l", "a=b"}, Manifest{}, "no workload"},
            {dry, rendered, "submit what it was rendered from"},
        }) {

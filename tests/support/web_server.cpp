@@ -57,7 +57,7 @@ struct WebServer::State {
       boost::system::error_code failure;
       Socket accepted = acceptor.accept(failure);
       if (failure) return;
-      accepted.set_option(asio::ip::tcp::no_delay(true), failure);
+
       const std::scoped_lock lock(mutex);
       servers.emplace_back([this, &socket = sockets.emplace_back(std::move(accepted))] { serve(socket); });
     }
@@ -65,6 +65,7 @@ struct WebServer::State {
 
   void serve(Socket& socket) {
     try {
+      socket.set_option(asio::ip::tcp::no_delay(true));
       if (tls) {
         asio::ssl::stream<Socket&> secure(socket, *tls);
         secure.handshake(asio::ssl::stream_base::server);

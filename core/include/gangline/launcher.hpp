@@ -97,10 +97,11 @@ class Launcher {
   /// Reads the config and loads its plugins. The cluster is not contacted yet.
   explicit Launcher(const Options& options, ClusterOptions cluster = {}, Listener listener = {});
 
+  // NOLINTBEGIN(*-use-nodiscard): these are called for their effect.
+
   /// Creates each gang whole, in order. On a failure or a stop, the gang under way is rolled back, and those
   /// before it stay.
-  std::vector<Submitted> submit(std::vector<Source> sources,
-                                const SubmitOptions& options = {},  // NOLINT(*-use-nodiscard)
+  std::vector<Submitted> submit(std::vector<Source> sources, const SubmitOptions& options = {},
                                 const std::stop_token& stop = {}) const;
 
   /// Returns once the gang's minimum is bound to nodes, once it never can be, or at the timeout.
@@ -108,14 +109,14 @@ class Launcher {
                                        const std::stop_token& stop = {}) const;
 
   /// Each name is `NAME` or `KIND/NAME`. False if it waited, and timed out.
-  bool remove(const std::vector<std::string>& names,
-              const DeleteOptions& options = {},  // NOLINT(*-use-nodiscard)
+  bool remove(const std::vector<std::string>& names, const DeleteOptions& options = {},
               const std::stop_token& stop = {}) const;
 
   /// The same for the gangs in manifests. Their other objects stay.
-  bool removeDescribed(std::vector<Source> sources,
-                       const DeleteOptions& options = {},  // NOLINT(*-use-nodiscard)
+  bool removeDescribed(std::vector<Source> sources, const DeleteOptions& options = {},
                        const std::stop_token& stop = {}) const;
+
+  // NOLINTEND(*-use-nodiscard)
 
   /// Releases the groups whose work has ended or never came.
   void collectGarbage(const CollectOptions& options = {}, const std::stop_token& stop = {}) const;
