@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "gangline/names.hpp"
+#include "kinds/workload.hpp"
 #include "manifest/files.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/text.hpp"
@@ -125,12 +126,7 @@ void overlayFlags(Settings& settings, const Options& options) {
   }
   for (const auto& flag : options.podTemplates) settings.podTemplates.push_back(readPodTemplateFlag(flag));
 
-  if (!options.namespaceName.empty() && !isDnsLabel(options.namespaceName)) {
-    throw Origin::named("--namespace")
-        .error(fmt::format("{} is not a valid name; use at most 63 lower-case letters, digits and `-`",
-                           inQuotes(options.namespaceName)));
-  }
-  settings.namespaceName = options.namespaceName;
+  settings.namespaceName = readDnsLabel(Parsed{options.namespaceName, Origin::named("--namespace")}.root());
   settings.runId = options.runId;
   settings.overwrite = options.overwrite;
 }
