@@ -18,6 +18,16 @@ bool isCurrent(const Observed& observed, const ObjectId& id) {
 
 bool isPodStage(const Part& part) { return part.stage == Stage::workload || part.stage == Stage::spares; }
 
+/// A read that fails is no reason to leave what is known to be there.
+Findings lookAgain(const OrderedGang& gang, const Client& client) {
+  try {
+    MissingRights unreadable;
+    return lookFor(gang, client, unreadable);
+  } catch (const ApiError&) {
+    return {.namesakes = {}, .added = {}, .isComplete = false};
+  }
+}
+
 }  // namespace
 
 GangLaunch::GangLaunch(const OrderedGang& gang, const Checks& checks, bool skipChecks)
@@ -142,9 +152,9 @@ std::string GangLaunch::rollBack(const Convergence& convergence) const {
     if (seen.standing == Sighting::Standing::current) ours[id] = seen.object;
   }
   if (ours.empty() && convergence.inDoubt().empty()) return "";
+  bool isUnsure = false;
   try {
-    MissingRights unreadable;
-    const Findings findings = lookFor(*gang_, site.client, unreadable);
+    const Findings findings = lookAgain(*gang_, site.client);
     for (const auto* objects : {&findings.namesakes, &findings.added}) {
       for (const auto& object : *objects) {
         const auto stamp = readStamp(object);
@@ -156,8 +166,9 @@ std::string GangLaunch::rollBack(const Convergence& convergence) const {
         ours[id] = object;
       }
     }
-    if (!findings.isComplete && std::ranges::any_of(convergence.inDoubt(), isPodStage)) {
-      return "you may not see whether it was created";
+    isUnsure = !findings.isComplete && !convergence.inDoubt().empty();
+    if (isUnsure && std::ranges::any_of(convergence.inDoubt(), isPodStage)) {
+      return "gangline cannot see whether it was created";
     }
     std::vector<Json> objects;
     objects.reserve(ours.size());
@@ -166,7 +177,8 @@ std::string GangLaunch::rollBack(const Convergence& convergence) const {
   } catch (const Error& error) {
     return error.what();
   }
-  return convergence.hasUnanswered() ? "a request that got no answer may still take effect" : "";
+  return convergence.hasUnanswered() || isUnsure ? "a create that got no clear answer may have taken effect"
+                                                 : "";
 }
 
 }  // namespace gangline

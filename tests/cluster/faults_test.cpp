@@ -176,6 +176,18 @@ TEST_CASE("faults: a lost answer is no failure even when the create filled the q
   CHECK(box.contents() == "Pod PodGroup");
 }
 
+TEST_CASE("faults: a rollback goes on when reads fail" * needsKubernetes()) {
+  const Sandbox box;
+  std::atomic<bool> hasRefused = false;
+  const Middleman middleman([&](const WebRequest& request, const Middleman::Forward& forward) {
+    if (request.target == Has{"/jobs?"}) hasRefused = true;
+    return hasRefused && request.method != "DELETE" ? statusReply(403, "a policy says no") : forward();
+  });
+  CHECK(box.attempt("submit", under("volcano") + middleman.flags(), Manifest{}).out ==
+        Has{"deleted (rolled back)"});
+  CHECK(box.contents() == "");
+}
+
 TEST_CASE("faults: when the rollback fails too, it says what clears the rest" * needsKubernetes()) {
   const Sandbox box;
   const Middleman middleman([](const WebRequest& request, const Middleman::Forward& forward) {

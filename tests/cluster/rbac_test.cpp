@@ -125,7 +125,7 @@ TEST_CASE("a check that RBAC forbids is a warning, and clean-up does not guess" 
 
   // The Job that is in the way may be this very attempt's, whose answer was lost.
   CHECK(box.attempt("submit", under("volcano") + asAnn, Manifest{}).err ==
-        Has{"you may not see whether it was created"});
+        Has{"cannot see whether it was created"});
 }
 
 }  // namespace gangline::test
