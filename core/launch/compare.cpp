@@ -16,7 +16,7 @@ using Standing = Sighting::Standing;
 /// More would come near the size that an object may have.
 constexpr std::size_t mostOwners = 2000;
 
-/// Not as its controller: Kueue ignores a Workload that has one, and treats such pods differently.
+/// Not as its controller: a scheduler may take what has one for part of some other workload.
 Json referenceTo(const Json& owner) {
   return {{"apiVersion", textAt(owner, {"apiVersion"})},
           {"kind", textAt(owner, {"kind"})},

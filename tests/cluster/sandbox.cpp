@@ -73,9 +73,12 @@ Json Sandbox::gangObjects() const {
 std::string Sandbox::contents() const { return kindsOf(gangObjects()); }
 
 void Sandbox::endPods(const std::string& phase) const {
+  const std::string patch = R"({"status": {"phase": ")" + phase + "\"}}";
   for (const Json& pod : list("pods")) {
-    kubectl({"patch", "pod", at(pod, "/metadata/name"), "--subresource", "status", "-p",
-             R"({"status": {"phase": ")" + phase + "\"}}"});
+    const Outcome outcome = run(Cluster::shared().kubectl(
+        {"patch", "pod", at(pod, "/metadata/name"), "-n", name_, "--subresource", "status", "-p", patch}));
+    // A Job deletes its other pods once one has failed.
+    REQUIRE_MESSAGE((outcome.status == 0 || outcome.err == Has{"NotFound"}), outcome.err);
   }
 }
 
