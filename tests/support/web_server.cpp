@@ -93,7 +93,7 @@ struct WebServer::State {
         request.headers[lowerCase(std::string(field.name_string()))] = std::string(field.value());
       }
       {
-        const std::lock_guard lock(mutex);
+        const std::scoped_lock lock(mutex);
         requests.push_back(request);
       }
       WebReply reply = answer(request);
