@@ -16,6 +16,7 @@ struct Arguments {
   bool recursive = false;
   bool strict = false;
   std::string output;
+  bool krm = false;
 
   ClusterOptions cluster;
   std::vector<std::string> names;

@@ -48,8 +48,10 @@ std::string arithmeticOf(const Role& role) {
 std::string describe(const Role& role) {
   std::string counts = fmt::format("{}, {} needed", pods(role.replicas), role.minAvailable);
   if (role.standby > 0) counts += fmt::format(", {} on standby", role.standby);
-  return fmt::format("\n  {} {} ({})\n{}", styled("role " + role.name + ":", Style::bold), counts,
-                     printable(join(role.counting, "; ")), arithmeticOf(role));
+  std::string text = fmt::format("\n  {} {} ({})\n{}", styled("role " + role.name + ":", Style::bold), counts,
+                                 printable(join(role.counting, "; ")), arithmeticOf(role));
+  for (const auto& line : role.sizing) text += "    where " + printable(line) + "\n";
+  return text;
 }
 
 std::string describe(const StepReport& step) {

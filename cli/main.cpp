@@ -51,9 +51,11 @@ void addConfigFlags(CLI::App& command, Options& options) {
           "Any config key, such as plugins.yunikorn.gangSchedulingStyle=Soft; repeatable");
 }
 
-void addFileFlags(CLI::App& command, Arguments& arguments, const std::string& selectorHelp) {
+void addFileFlags(CLI::App& command, Arguments& arguments, const std::string& selectorHelp,
+                  bool readsInput = true) {
   addList(command, "-f,--filename", arguments.files, "FILE",
-          "A file, a folder, or - for standard input; repeatable");
+          std::string("A file, a folder, or - for standard input") + (readsInput ? " (the default)" : "") +
+              "; repeatable");
   command.add_flag("-R,--recursive", arguments.recursive, "Read subfolders too");
   addValue(command, "-l,--selector", arguments.options.selector, "SELECTOR", selectorHelp);
 }
@@ -80,9 +82,9 @@ void addPlanningFlags(
   addConfigFlags(command, options);
 }
 
-void addOutputFlag(CLI::App& command, Arguments& arguments, const std::vector<std::string>& formats) {
-  addValue(command, "-o,--output", arguments.output, "FORMAT",
-           formats.front() + " (the default) or " + join({formats.begin() + 1, formats.end()}, " or "))
+CLI::Option* addOutputFlag(CLI::App& command, Arguments& arguments, const std::vector<std::string>& formats) {
+  return addValue(command, "-o,--output", arguments.output, "FORMAT",
+                  formats.front() + " (the default) or " + join({formats.begin() + 1, formats.end()}, " or "))
       ->check(CLI::IsMember(formats).description(""));
 }
 
@@ -142,7 +144,9 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   CLI::App& rendering = add(app, "render", render, "Print the manifests with each workload made a gang",
                             "render -f job.yaml --scheduler volcano --queue default | kubectl apply -f -");
   addPlanningFlags(rendering, arguments);
-  addOutputFlag(rendering, arguments, {"yaml", "json"});
+  CLI::Option* format = addOutputFlag(rendering, arguments, {"yaml", "json"});
+  rendering.add_flag("--krm", arguments.krm, "Work as a kustomize function: read and print a ResourceList")
+      ->excludes(format);
 
   CLI::App& explaining = add(app, "explain", explain, "Show each gang's roles, sizes, steps and guarantee",
                              "explain -f job.yaml --scheduler kueue --queue team");
@@ -163,7 +167,7 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   CLI::App& deleting =
       add(app, "delete", deleteGangs, "Remove gangs, with all that was added for them", "delete train");
   deleting.add_option("NAME", arguments.names, "A gang's name, or KIND/NAME")->type_name("");
-  addFileFlags(deleting, arguments, "With -f, only workloads with these labels");
+  addFileFlags(deleting, arguments, "With -f, only workloads with these labels", false);
   addValue(deleting, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
   deleting.add_flag("--ignore-not-found", arguments.ignoreNotFound, "A gang that is not there is no error");
   addWaitFlags(deleting, arguments, "Wait until the pods are gone");

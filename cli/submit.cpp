@@ -1,21 +1,21 @@
 #include <fmt/core.h>
 
 #include "narrator.hpp"
+#include "pipeline/identity.hpp"
 #include "system/clock.hpp"
 #include "terminal.hpp"
 
 namespace gangline::cli {
 namespace {
 
-std::string nameOf(const Submitted& gang) { return gang.plan.gang.kind + "/" + gang.plan.gang.name; }
+std::string nameOf(const Submitted& gang) { return workloadOf(gang.plan.gang).display(); }
 
 std::string summaryOf(const Submitted& submitted) {
   const auto& [outcome, plan] = submitted;
   const Gang& gang = plan.gang;
   if (outcome == Submitted::Outcome::unchanged) return "is already there; nothing was changed";
   if (outcome == Submitted::Outcome::ended) {
-    return fmt::format("has already run; to run it again, first `gangline delete {} -n {}`",
-                       nameOf(submitted), gang.namespaceName);
+    return fmt::format("has already run; to run it again, first `{}`", deleteCommandFor(gang));
   }
   return fmt::format("{} {}{}: {} of {} pods needed, {}; guarantee {}",
                      outcome == Submitted::Outcome::resumed ? "is now whole under" : "goes to",
@@ -41,11 +41,11 @@ bool waitFor(const Submitted& gang, Deadline deadline, const Launcher& launcher,
   const std::string count =
       fmt::format("{}: {} of {} pods are bound", nameOf(gang), binding.bound, binding.needed);
   narrator.say(binding.isWhole() ? count
-                                 : fmt::format("{}{}; {} `gangline delete {} -n {}`", count,
+                                 : fmt::format("{}{}; {} `{}`", count,
                                                binding.reason.empty() ? "" : " (" + binding.reason + ")",
                                                binding.isHopeless ? "it can no longer start, so clear it with"
                                                                   : "it stays submitted until",
-                                               nameOf(gang), gang.plan.gang.namespaceName));
+                                               deleteCommandFor(gang.plan.gang)));
   return binding.isWhole();
 }
 

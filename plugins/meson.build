@@ -9,7 +9,7 @@ plugin_defaults = {
 }
 
 # Declared here, not in their own folders, so that they are built into one folder.
-foreach name : ['kueue', 'volcano', 'yunikorn']
+foreach name : ['coscheduling', 'kai', 'kube-batch', 'kueue', 'volcano', 'yunikorn']
   shared_module(name, name / name + '.cpp', install: true, install_dir: plugin_install_dir, kwargs: plugin_defaults)
   configure_file(input: name / name + '.yaml', output: '@PLAINNAME@', copy: true, install_dir: plugin_install_dir)
 endforeach

@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "engines/parallelism.hpp"
 #include "gangline/names.hpp"
 #include "kinds/application_steps.hpp"
-#include "kinds/kinds.hpp"
-#include "kinds/parallelism.hpp"
 #include "kinds/pod_template.hpp"
+#include "kinds/readers.hpp"
 #include "manifest/files.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/strategic_merge.hpp"
@@ -28,8 +28,7 @@ ParallelismCounts readCounts(Workload& workload, const Field& role) {
   };
   ParallelismCounts counts = resolveParallelism(request);
   if (counts.verdict == ParallelismCounts::Verdict::tooFewSlots) {
-    parallelism.fail(fmt::format("{} is above replicas {} x slots {}; lower it, or raise either of those",
-                                 counts.parallelism, counts.replicas, request.slots));
+    parallelism.fail(counts.whyTooFewSlots(request.slots));
   }
   if (counts.verdict == ParallelismCounts::Verdict::overruled) {
     workload.warn(
@@ -114,7 +113,7 @@ long long addRole(Workload& workload, const Field& field) {
 
 Workload readApplication(Parsed object) {
   Workload workload = beginWorkload(std::move(object));
-  const Field root = workload.objects.front().root();
+  const Field root = workload.root();
   static_cast<void>(root["apiVersion"].choice({"gangline.dev/v1"}));
   root.allowOnly({"apiVersion", "kind", "metadata", "spec"});
   root["spec"].allowOnly({"roles"});

@@ -1,31 +1,20 @@
 // Kubernetes' own controllers, which each make one role's pods from one template.
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
-#include "kinds/kinds.hpp"
+#include "kinds/operators.hpp"
+#include "kinds/readers.hpp"
 #include "manifest/limits.hpp"
-#include "manifest/tree.hpp"
 
 namespace gangline {
 namespace {
 
-std::vector<std::string> selectorKeys(const Field& selector) {
-  std::vector<std::string> keys;
-  for (const auto& label : selector["matchLabels"].members()) keys.push_back(label.key());
-  for (const auto& expression : selector["matchExpressions"].elements()) {
-    keys.push_back(expression["key"].text());
-  }
-  return keys;
-}
-
 /// Reads the object at `path`, which has `metadata`, `spec.template` and its count in `spec.<countField>`.
 Workload readController(Parsed object, const FieldPath& path, std::string_view countField) {
   Workload workload = beginWorkload(std::move(object));
-  const Field controller = workload.objects.front().root().at(path);
+  const Field controller = workload.root().at(path);
   const Field spec = controller["spec"];
   const Field pod = spec["template"];
   if (!pod) pod.fail("is required; add the pod template");
@@ -39,7 +28,7 @@ Workload readController(Parsed object, const FieldPath& path, std::string_view c
 
   Gang& gang = workload.gang;
   gang.roles.push_back(std::move(role));
-  gang.selectorKeys = selectorKeys(spec["selector"]);
+  gang.selectorKeys = selectorKeysOf(spec["selector"]);
   if (const Field metadata = controller["metadata"]) gang.workload["metadata"] = metadata.json();
   workload.workloadPath = path;
   workload.podPlaces = {{{0, pod.path()}}};
@@ -54,7 +43,7 @@ Workload readController(Parsed object, const FieldPath& path, std::string_view c
 
 Workload readJobAt(Parsed object, const FieldPath& path) {
   Workload workload = readController(std::move(object), path, "parallelism");
-  const Field spec = workload.objects.front().root().at(path)["spec"];
+  const Field spec = workload.root().at(path)["spec"];
   Role& role = workload.gang.roles.front();
   if (const auto completions = spec["completions"].count(0, INT32_MAX);
       completions && *completions < role.replicas) {
@@ -63,6 +52,7 @@ Workload readJobAt(Parsed object, const FieldPath& path) {
   }
   workload.gang.suspended = spec["suspend"].boolean().value_or(false);
   workload.inheritsPodLabels = true;
+  noteOwnGang(workload, spec["scheduling"]);
   return workload;
 }
 
@@ -70,12 +60,7 @@ Workload readJobAt(Parsed object, const FieldPath& path) {
 
 Workload readJob(Parsed object) { return readJobAt(std::move(object), {}); }
 
-bool jobHasEnded(const Json& job) {
-  return std::ranges::any_of(listAt(job, {"status", "conditions"}), [](const Json& condition) {
-    const std::string_view type = textAt(condition, {"type"});
-    return (type == "Complete" || type == "Failed") && textAt(condition, {"status"}) == "True";
-  });
-}
+bool jobHasEnded(const Json& job) { return hasCondition(job, {"Complete", "Failed"}); }
 
 Workload readCronJob(Parsed object) {
   Workload workload = readJobAt(std::move(object), {"spec", "jobTemplate"});
@@ -91,7 +76,7 @@ Workload readDeployment(Parsed object) {
 
 Workload readStatefulSet(Parsed object) {
   Workload workload = readDeployment(std::move(object));
-  const Field policy = workload.objects.front().root()["spec"]["podManagementPolicy"];
+  const Field policy = workload.root()["spec"]["podManagementPolicy"];
   Role& role = workload.gang.roles.front();
   if (policy.choice({"OrderedReady", "Parallel"}) != "Parallel" && role.replicas > 1) {
     role.later = role.replicas - 1;

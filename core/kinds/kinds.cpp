@@ -1,46 +1,88 @@
 #include "kinds/kinds.hpp"
 
 #include <algorithm>
-#include <array>
 
+#include "kinds/readers.hpp"
 #include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
 namespace {
 
-constexpr std::array<Kind, 7> kinds = {{
-    {"", "Pod", readPod, true, true, podHasEnded},
-    {"apps", "Deployment", readDeployment},
-    {"apps", "ReplicaSet", readDeployment, true},
-    {"apps", "StatefulSet", readStatefulSet},
-    {"batch", "CronJob", readCronJob},
-    {.apiGroup = "batch", .name = "Job", .read = readJob, .hasEnded = jobHasEnded},
-    {"gangline.dev", "Application", readApplication},
-}};
-
-const Kind* lookUp(const Json& object) {
-  const auto apiGroup = apiGroupOf(textAt(object, {"apiVersion"}));
-  const auto name = textAt(object, {"kind"});
-  const auto* found = std::ranges::find_if(
-      kinds, [&](const Kind& kind) { return kind.apiGroup == apiGroup && kind.name == name; });
-  return found == kinds.end() ? nullptr : found;
+/// Spark and Flink take their pod templates in this form.
+std::string_view whyPodIsNoWorkload(const Json& pod) {
+  const bool isFragment = find(pod, {"metadata", "name"}) == nullptr &&
+                          find(pod, {"metadata", "generateName"}) == nullptr &&
+                          find(pod, {"spec", "containers"}) == nullptr;
+  return isFragment ? "has neither a name nor containers, so it is left as it is" : "";
 }
 
-/// Spark and Flink take their pod templates in this form.
-bool isPodFragment(const Json& object) {
-  return textAt(object, {"kind"}) == "Pod" && find(object, {"metadata", "name"}) == nullptr &&
-         find(object, {"metadata", "generateName"}) == nullptr &&
-         find(object, {"spec", "containers"}) == nullptr;
+/// Spark's kinds describe pods without any container.
+bool describesPods(const Json& object) {
+  const Json* spec = child(object, "spec");
+  return spec != nullptr && (holdsPods(*spec) || textAt(object, {"kind"}).ends_with("SparkApplication"));
 }
 
 }  // namespace
 
-std::span<const Kind> knownKinds() { return kinds; }
+Kinds::Kinds()
+    : kinds_{
+          {"", "Pod", readPod, true, podHasEnded, whyPodIsNoWorkload, true},
+          {"apps", "Deployment", readDeployment},
+          {"apps", "ReplicaSet", readDeployment, true},
+          {"apps", "StatefulSet", readStatefulSet},
+          {"batch", "CronJob", readCronJob},
+          {"batch", "Job", readJob, false, jobHasEnded},
+          {"gangline.dev", "Application", readApplication},
+          {"flink.apache.org", "FlinkDeployment", readFlinkDeployment, true},
+          {"leaderworkerset.x-k8s.io", "LeaderWorkerSet", readLeaderWorkerSet, true},
+          {"ray.io", "RayCluster", readRayCluster, true},
+          {"ray.io", "RayJob", readRayJob, true, rayJobHasEnded, whyRayJobIsNoGang},
+          {"ray.io", "RayService", readRayService, true},
+          {"sparkoperator.k8s.io", "SparkApplication", readSparkApplication, true, sparkApplicationHasEnded},
+          jobSetKind(),
+          mpiJobKind(),
+          pyTorchJobKind(),
+          tfJobKind(),
+      } {}
 
-bool hasEnded(const Json& object) {
-  const Kind* kind = lookUp(object);
-  return kind != nullptr && kind->hasEnded != nullptr && kind->hasEnded(object);
+void Kinds::declare(Kind kind) {
+  std::erase_if(kinds_,
+                [&](const Kind& old) { return old.apiGroup == kind.apiGroup && old.name == kind.name; });
+  kinds_.push_back(std::move(kind));
+}
+
+const Kind* Kinds::named(std::string_view apiGroup, std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      kinds_, [&](const Kind& kind) { return kind.name == name && kind.apiGroup == apiGroup; });
+  return found == kinds_.end() ? nullptr : &*found;
+}
+
+const Kind* Kinds::kindOf(const Json& object) const {
+  return named(apiGroupOf(textAt(object, {"apiVersion"})), textAt(object, {"kind"}));
+}
+
+const Kind* Kinds::readerOf(const Json& object) const {
+  const Kind* kind = kindOf(object);
+  if (kind == nullptr || (kind->madeByControllers && hasController(object))) return nullptr;
+  return kind->whyNoWorkload == nullptr || kind->whyNoWorkload(object).empty() ? kind : nullptr;
+}
+
+std::optional<std::string> Kinds::whyLeftAlone(const Json& object) const {
+  if (const Kind* kind = kindOf(object)) {
+    const std::string_view reason = kind->whyNoWorkload != nullptr ? kind->whyNoWorkload(object) : "";
+    return reason.empty() ? std::nullopt : std::optional<std::string>(reason);
+  }
+  // A DaemonSet's pods each have their own node, so they are never a gang.
+  if (textAt(object, {"kind"}) == "DaemonSet" || !describesPods(object)) return std::nullopt;
+  return "holds pods, but gangline does not know this kind of " +
+         std::string(textAt(object, {"apiVersion"})) + ", so they are not a gang" +
+         (holdsPods(object) ? "; the config's `kinds` can describe it" : "");
+}
+
+bool Kinds::hasEnded(const Json& object) const {
+  const Kind* kind = kindOf(object);
+  return kind != nullptr && kind->hasEnded && kind->hasEnded(object);
 }
 
 bool hasController(const Json& object) {
@@ -50,30 +92,17 @@ bool hasController(const Json& object) {
   });
 }
 
+bool hasCondition(const Json& object, const std::vector<std::string>& types) {
+  return std::ranges::any_of(listAt(object, {"status", "conditions"}), [&](const Json& condition) {
+    return std::ranges::count(types, textAt(condition, {"type"})) > 0 &&
+           textAt(condition, {"status"}) == "True";
+  });
+}
+
 bool holdsPods(const Json& value) {
   if (!value.is_structured()) return false;
   const Json* containers = child(value, "containers");
   return (containers != nullptr && containers->is_array()) || std::ranges::any_of(value, holdsPods);
-}
-
-const Kind* findKind(const Json& object) {
-  const Kind* kind = lookUp(object);
-  if (kind == nullptr || (kind->madeByControllers && hasController(object)) || isPodFragment(object)) {
-    return nullptr;
-  }
-  return kind;
-}
-
-std::optional<std::string> whyLeftAlone(const Json& object) {
-  if (isPodFragment(object)) return "has neither a name nor containers, so it is left as it is";
-  // A DaemonSet's pods each have their own node, so they are never a gang.
-  const Json* spec = child(object, "spec");
-  if (lookUp(object) != nullptr || textAt(object, {"kind"}) == "DaemonSet" || spec == nullptr ||
-      !holdsPods(*spec)) {
-    return std::nullopt;
-  }
-  return "holds pods, but gangline does not know this kind of " +
-         std::string(textAt(object, {"apiVersion"})) + ", so they are not a gang";
 }
 
 }  // namespace gangline

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,42 +11,53 @@
 namespace gangline {
 
 struct Kind {
-  std::string_view apiGroup;
-  std::string_view name;
-  Workload (*read)(Parsed object);
+  std::string apiGroup;
+  std::string name;
+  std::function<Workload(Parsed object)> read;
   /// One that has a controller is that controller's doing, not a workload of its own.
   bool madeByControllers = false;
+  /// Whether one on a cluster will never need pods again. Empty for a kind that runs until it is deleted.
+  std::function<bool(const Json& object)> hasEnded = {};
+  /// Why this one is not a workload after all; empty if it is.
+  std::string_view (*whyNoWorkload)(const Json& object) = nullptr;
   /// Several may be one gang, which `readLoosePods` then reads.
   bool mayBeLoose = false;
-  /// Whether one on a cluster will never need pods again. nullptr for a kind that runs until it is deleted.
-  bool (*hasEnded)(const Json& object) = nullptr;
 };
 
-std::span<const Kind> knownKinds();
+/// The shipped kinds, and those that a config declares.
+class Kinds {
+ public:
+  Kinds();
 
-/// Whether a workload or pod on a cluster has run to its end, well or badly.
-bool hasEnded(const Json& object);
+  /// It takes the place of one of the same name, so a config outlasts a release that ships its kind.
+  void declare(Kind kind);
+
+  [[nodiscard]] const std::vector<Kind>& all() const { return kinds_; }
+  [[nodiscard]] const Kind* named(std::string_view apiGroup, std::string_view name) const;
+
+  /// The kind that reads `object`; nullptr if it is not a workload.
+  [[nodiscard]] const Kind* readerOf(const Json& object) const;
+
+  /// Why `object`, which is not a workload, may have been meant as one.
+  [[nodiscard]] std::optional<std::string> whyLeftAlone(const Json& object) const;
+
+  /// Whether a workload or pod on a cluster has run to its end, well or badly.
+  [[nodiscard]] bool hasEnded(const Json& object) const;
+
+ private:
+  [[nodiscard]] const Kind* kindOf(const Json& object) const;
+
+  std::vector<Kind> kinds_;
+};
 
 bool hasController(const Json& object);
+bool podHasEnded(const Json& pod);
+
+/// Whether a condition of one of these types is true.
+bool hasCondition(const Json& object, const std::vector<std::string>& types);
 
 /// Whether a pod or a pod template stands anywhere in `value`.
 bool holdsPods(const Json& value);
-
-/// The kind that reads `object`; nullptr if it is not a workload.
-const Kind* findKind(const Json& object);
-
-/// Why `object`, which is not a workload, may have been meant as one.
-std::optional<std::string> whyLeftAlone(const Json& object);
-
-Workload readApplication(Parsed object);
-Workload readCronJob(Parsed object);
-Workload readDeployment(Parsed object);
-Workload readJob(Parsed object);
-Workload readPod(Parsed object);
-Workload readStatefulSet(Parsed object);
-
-bool jobHasEnded(const Json& job);
-bool podHasEnded(const Json& pod);
 
 /// Ownerless pods that share a gang's name.
 Workload readLoosePods(std::vector<Parsed> pods, std::string name);

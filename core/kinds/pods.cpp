@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "gangline/names.hpp"
-#include "kinds/kinds.hpp"
+#include "kinds/readers.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
@@ -34,16 +34,7 @@ std::string shapeOf(const Json& spec) {
   return canonicalText(shape);
 }
 
-/// A role has one size, so further shapes under one name become `name-2`, `name-3` and so on.
-std::string unusedName(const std::string& wanted, std::set<std::string>& taken) {
-  std::string name = wanted;
-  for (int number = 2; !taken.insert(name).second; ++number) {
-    const std::string suffix = fmt::format("-{}", number);
-    name = wanted.substr(0, maxLabelLength - suffix.size()) + suffix;
-  }
-  return name;
-}
-
+/// A role has one size, so further shapes under one name become further roles.
 void sortIntoRoles(Workload& workload) {
   auto& roles = workload.gang.roles;
   std::map<std::pair<std::string, std::string>, std::size_t> roleOfShape;
@@ -57,7 +48,7 @@ void sortIntoRoles(Workload& workload) {
       if (roles.size() == limits::roles) {
         pod.fail(fmt::format("the gang has more than {} shapes of pod; split it", limits::roles));
       }
-      roles.push_back({.name = unusedName(name, names), .pods = {}, .size = std::move(size)});
+      roles.push_back({.name = unusedRoleName(name, names), .pods = {}, .size = std::move(size)});
       workload.podPlaces.emplace_back();
     }
     roles[entry->second].pods.push_back(pod.json());

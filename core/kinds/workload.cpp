@@ -40,8 +40,27 @@ void readName(Workload& workload, const Field& metadata) {
 }  // namespace
 
 Origin Workload::podOrigin(std::size_t role, std::size_t pod) const {
+  if (!operated.empty()) return operatedOrigins[role];
   const Place& place = podPlaces[role][pod];
   return objects[place.object].origin.at(place.path);
+}
+
+Json Workload::givenPod(std::size_t role) const {
+  if (!operated.empty()) return composePod(operated[role], root()).value;
+  const Place& place = podPlaces[role].front();
+  return objects[place.object].root().at(place.path).json();
+}
+
+Json Workload::completed(std::size_t role, Json pod) const {
+  if (!operated.empty() && operated[role].complete) operated[role].complete(pod);
+  return pod;
+}
+
+PodSize Workload::sizeOf(std::size_t role, const Field& pod) const {
+  PodSize asWritten = checkPod(pod);
+  if (operated.empty() || !operated[role].complete) return asWritten;
+  const Parsed whole{completed(role, pod.json()), pod.origin()};
+  return gangline::sizeOf(whole.root());
 }
 
 void Workload::warn(std::string message, const FieldPath& field) {
@@ -72,6 +91,7 @@ std::vector<Json> Workload::write() const {
       assign(written[place.object], place.path, gang.roles[role].pods[pod]);
     }
   }
+  if (!operated.empty()) storePods(operated, gang.roles, written.front(), origin());
   return written;
 }
 
@@ -97,6 +117,24 @@ PodSize checkPod(const Field& pod) {
 std::string roleNameOf(const Field& pod) {
   const std::string name = readDnsLabel(pod.at(FieldPath::label(keys::role)));
   return name.empty() ? "main" : name;
+}
+
+std::string unusedRoleName(const std::string& wanted, std::set<std::string>& taken) {
+  std::string name = wanted;
+  for (int number = 2; !taken.insert(name).second; ++number) {
+    const std::string suffix = fmt::format("-{}", number);
+    name = wanted.substr(0, maxLabelLength - suffix.size()) + suffix;
+  }
+  return name;
+}
+
+std::vector<std::string> selectorKeysOf(const Field& selector) {
+  std::vector<std::string> keys;
+  for (const auto& label : selector["matchLabels"].members()) keys.push_back(label.key());
+  for (const auto& expression : selector["matchExpressions"].elements()) {
+    keys.push_back(expression["key"].text());
+  }
+  return keys;
 }
 
 void checkMetadata(const Field& object) {

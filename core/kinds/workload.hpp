@@ -2,14 +2,25 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "gang/step.hpp"
 #include "gangline/gang.hpp"
+#include "kinds/pod_recipe.hpp"
 #include "manifest/field.hpp"
 
 namespace gangline {
+
+/// How a manifest asks its operator or engine for a gang of their own.
+struct OwnGang {
+  std::vector<FieldPath> fields;
+  /// Comma-separated names of code to run on the pods. One that has a scheduler's name is such a request.
+  std::vector<FieldPath> hookLists;
+  /// What `fields` say of the minimum, as the annotation would say it.
+  std::string minimum;
+};
 
 /// What a kind makes of its manifests: the gang, and the way back from it.
 struct Workload {
@@ -32,6 +43,9 @@ struct Workload {
 
   /// Where each of `gang.roles[r].pods` is from.
   std::vector<std::vector<Place>> podPlaces = {};
+  /// Instead of those, where an operator makes the pods: one of each for each role.
+  std::vector<PodRecipe> operated = {};
+  std::vector<Origin> operatedOrigins = {};
   /// Where `gang.workload` is from, in the first object. Without one, the pods are all there is.
   std::optional<FieldPath> workloadPath = {};
   /// The objects describe pods that gangline itself creates, and give way to them.
@@ -41,14 +55,29 @@ struct Workload {
 
   /// Why some pods come only after others, and what the user can do about it.
   std::string laterBecause = {};
+  /// Then that is worth a warning only under a scheduler that makes no gang of it.
+  bool laterIsUsual = false;
+  /// Why no scheduler can make a gang of it.
+  std::string whyNoGang = {};
+  /// What is lost when a scheduler knows the pods only by the group that their templates name.
+  std::string sharesOneGroup = {};
+  OwnGang ownGang = {};
 
   /// The kind's built-in steps.
   std::vector<Step> steps = {};
   std::vector<Diagnostic> warnings = {};
 
   [[nodiscard]] const Origin& origin() const { return objects.front().origin; }
+  [[nodiscard]] Field root() const { return objects.front().root(); }
   [[nodiscard]] Origin podOrigin(std::size_t role, std::size_t pod) const;
   void warn(std::string message, const FieldPath& field = {});
+
+  /// The role's first pod before any template or step.
+  [[nodiscard]] Json givenPod(std::size_t role) const;
+  /// A pod of the role with what its operator adds.
+  [[nodiscard]] Json completed(std::size_t role, Json pod) const;
+  /// Checks a pod of the role, and sizes it as it will be created.
+  [[nodiscard]] PodSize sizeOf(std::size_t role, const Field& pod) const;
 
   /// The objects with the gang's pods and metadata in their places, or the pods that gangline creates.
   [[nodiscard]] std::vector<Json> write() const;
@@ -62,6 +91,12 @@ PodSize checkPod(const Field& pod);
 
 /// The role that a pod's label gives it, or else the usual one.
 std::string roleNameOf(const Field& pod);
+
+/// `wanted`, or else `wanted-2`, `wanted-3` and so on. It is added to `taken`.
+std::string unusedRoleName(const std::string& wanted, std::set<std::string>& taken);
+
+/// The labels that a label selector looks at.
+std::vector<std::string> selectorKeysOf(const Field& selector);
 
 /// Refuses labels and annotations that are not strings.
 void checkMetadata(const Field& object);

@@ -43,7 +43,7 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Si
   const Timestamp oldEnough = site.client.now() - std::chrono::ceil<std::chrono::seconds>(grace);
   std::map<std::string, std::vector<Holding>> suspects;
   for (auto& holding : holdings) {
-    if (garbageIn(holding, {}, oldEnough).objects.empty()) continue;
+    if (garbageIn(holding, {&site.kinds()}, oldEnough).objects.empty()) continue;
     const std::string home = holding.workload.namespaceName;
     suspects[home].push_back(std::move(holding));
   }
@@ -63,7 +63,7 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Si
   const auto collect = [&](const std::string& home, const std::vector<Holding>& inNamespace) {
     std::set<std::string> groups;
     for (const auto& holding : inNamespace) groups.insert(holding.group);
-    const Usage usage = findUsage(site.client, home, groups, rights);
+    const Usage usage = findUsage(site, home, groups, rights);
     for (const auto& holding : inNamespace) {
       attempt([&] { discard(garbageIn(holding, usage, oldEnough), holding, site); });
     }

@@ -30,19 +30,20 @@ bool admitsKind(const ObjectId& wanted, std::string_view apiGroup, std::string_v
   return wanted.kind.empty() || (wanted.kind == kind && wanted.apiGroup == apiGroup);
 }
 
-Claim findWorkloads(const ObjectId& wanted, const Client& client) {
+Claim findWorkloads(const ObjectId& wanted, const std::vector<Resource>& served, const Site& site) {
   Claim claim;
   MissingRights hidden;
-  for (const Kind& kind : knownKinds()) {
-    if (!admitsKind(wanted, kind.apiGroup, kind.name)) continue;
-    const ObjectId id{std::string(kind.apiGroup), std::string(kind.name), wanted.namespaceName, wanted.name};
+  for (const Resource& resource : served) {
+    const ObjectId id{std::string(apiGroupOf(resource.apiVersion)), resource.kind, wanted.namespaceName,
+                      wanted.name};
+    if (!admitsKind(wanted, id.apiGroup, id.kind)) continue;
     std::optional<Json> object;
-    if (!hidden.attempt([&] { object = client.get(id); })) claim.hiddenKinds.insert(id.kind);
+    if (!hidden.attempt([&] { object = site.client.get(id); })) claim.hiddenKinds.insert(id.kind);
     if (!object) continue;
     const std::string_view gang = textAt(*object, FieldPath::label(keys::gang));
     if (isPod(*object) && !gang.empty() && gang != asLabelValue(wanted.name)) {
       claim.stranger = fmt::format("{} is a pod of the gang {}", id.display(), gang);
-    } else if (findKind(*object) == nullptr || (!hasRecord(*object) && !readStamp(*object))) {
+    } else if (site.kinds().readerOf(*object) == nullptr || (!hasRecord(*object) && !readStamp(*object))) {
       claim.stranger = id.display() + " is not gangline's";
     } else {
       claim.gangs[id].push_back(std::move(*object));
@@ -98,7 +99,7 @@ void spareSharedGroups(std::vector<Json>& objects, const ObjectId& gang, const S
   }
   if (rendered.empty()) return;
   MissingRights rights;
-  const Usage usage = findUsage(site.client, gang.namespaceName, rendered, rights, [&](const Json& object) {
+  const Usage usage = findUsage(site, gang.namespaceName, rendered, rights, [&](const Json& object) {
     return uids.contains(uidOf(object)) || (isPod(object) && !ownersOf(object).empty());  // Its owner speaks.
   });
   std::erase_if(objects, [&](const Json& object) {
@@ -186,9 +187,10 @@ std::set<std::string> groupsOf(const std::vector<Json>& objects) {
 }  // namespace
 
 bool deleteGangs(const std::vector<ObjectId>& gangs, const DeleteOptions& options, const Site& site) {
+  const std::vector<Resource> served = servedWorkloads(site);
   std::vector<Claim> claims(gangs.size());
   forEachOnThreads(gangs.size(), parallelRequests,
-                   [&](std::size_t i) { claims[i] = findWorkloads(gangs[i], site.client); });
+                   [&](std::size_t i) { claims[i] = findWorkloads(gangs[i], served, site); });
   std::map<std::string, Inventory> inventories;
   for (std::size_t i = 0; i < gangs.size(); ++i) {
     const std::string& home = gangs[i].namespaceName;

@@ -42,7 +42,8 @@ GangLaunch::GangLaunch(const OrderedGang& gang, const Checks& checks, bool skipC
       if (group.state == Fact::State::found) circumstances_.userGroup = std::move(group.object);
     }
   }
-  precedent_ = judgePrecedent(lookFor(gang, site.client, checks.rights), stamp_, gang.draft.gang);
+  precedent_ =
+      judgePrecedent(lookFor(gang, site.client, checks.rights), stamp_, gang.draft.gang, site.kinds());
   stamp_.run = precedent_.run.empty() ? site.toolbox.settings.runId : precedent_.run;
   if (stamp_.run.empty()) stamp_.run = newRunId();
   circumstances_.runId = stamp_.run;

@@ -19,8 +19,8 @@ std::optional<ObjectId> gangOfObject(const Parsed& object, const std::string& us
   if (const auto record = readRecord(object.root()); record && !record->createdBy.empty()) {
     return ObjectId::fromReference(record->workload, id.namespaceName);
   }
-  const Kind* kind = findKind(object.value);
-  if (kind == nullptr || asksToBeSkipped(object.root())) return std::nullopt;
+  const Kind* kind = toolbox.settings.kinds.readerOf(object.value);
+  if (kind == nullptr || isToBeLeftAlone(object.root())) return std::nullopt;
   if (std::string shared = kind->mayBeLoose ? sharedGangName(object.root(), toolbox) : ""; !shared.empty()) {
     id.name = std::move(shared);
   }
@@ -32,7 +32,7 @@ std::optional<ObjectId> gangOfObject(const Parsed& object, const std::string& us
 
 }  // namespace
 
-ObjectId readGangName(const std::string& text, const std::string& namespaceName) {
+ObjectId readGangName(const std::string& text, const std::string& namespaceName, const Kinds& kinds) {
   ObjectId id = ObjectId::fromReference(text, namespaceName);
   if (id.name.empty() || (!isDnsSubdomain(id.name) && !isLabelValue(id.name))) {
     throw Error({fmt::format("{} is not the name of a gang; write NAME or KIND/NAME", inQuotes(text))});
@@ -40,10 +40,10 @@ ObjectId readGangName(const std::string& text, const std::string& namespaceName)
   if (id.kind.empty()) return id;
   std::vector<std::string> names;
   const std::string given = lowerCase(id.kind);
-  for (const Kind& kind : knownKinds()) {
-    const std::string& name = names.emplace_back(lowerCase(std::string(kind.name)));
+  for (const Kind& kind : kinds.all()) {
+    const std::string& name = names.emplace_back(lowerCase(kind.name));
     if ((given == name || given == name + "s") && (id.apiGroup.empty() || id.apiGroup == kind.apiGroup)) {
-      return {std::string(kind.apiGroup), std::string(kind.name), namespaceName, id.name};
+      return {kind.apiGroup, kind.name, namespaceName, id.name};
     }
   }
   throw Error({fmt::format("{} is not a kind of workload; {}", inQuotes(id.kind), suggest(given, names))});

@@ -54,7 +54,7 @@ Garbage garbageIn(const Holding& holding, const Usage& usage, Timestamp oldEnoug
   }
   // These pods can never start. They go with their group, so none is left waiting.
   const auto isWorthKeeping = [](const Json& pod) {
-    return isBound(pod) || hasEnded(pod) || !readStamp(pod);
+    return isBound(pod) || podHasEnded(pod) || !readStamp(pod);
   };
   if (std::ssize(pods) < minimumIfUnlaunched(holding).value_or(0) &&
       std::ranges::none_of(pods, isWorthKeeping)) {

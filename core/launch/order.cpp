@@ -40,7 +40,7 @@ class Completer {
  private:
   std::string identityOf(const Parsed& object) {
     // Where the gang has a name of its own, a retry must find its pods again.
-    const Kind* kind = findKind(object.value);
+    const Kind* kind = toolbox_.settings.kinds.readerOf(object.value);
     const bool isInNamedGang =
         kind != nullptr && kind->mayBeLoose && !sharedGangName(object.root(), toolbox_).empty();
     const std::string& runId = toolbox_.settings.runId;

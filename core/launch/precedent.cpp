@@ -119,7 +119,7 @@ struct Headcount {
   bool isSealed = false;
 };
 
-Headcount countRun(const Precedent& precedent, const Gang& gang) {
+Headcount countRun(const Precedent& precedent, const Gang& gang, const Kinds& kinds) {
   Headcount count;
   for (const auto& [id, seen] : precedent.observed.objects) {
     const auto& [stage, object, standing] = seen;
@@ -128,7 +128,7 @@ Headcount countRun(const Precedent& precedent, const Gang& gang) {
       if (isPod(object) && stamp && stamp->run == precedent.run) ++count.leaving;
     } else if (stage == Stage::workload || stage == Stage::spares) {
       ++count.present;
-      count.ended += static_cast<int>(hasEnded(object));
+      count.ended += static_cast<int>(kinds.hasEnded(object));
       count.bound += static_cast<int>(isBound(object));
     } else if (isLaunchedRecord(object) || (gang.kind == "Pod" && !ownersOf(object).empty())) {
       count.isSealed = true;  // Loose pods have no record, but they become owners only once they all exist.
@@ -137,8 +137,8 @@ Headcount countRun(const Precedent& precedent, const Gang& gang) {
   return count;
 }
 
-void judgeProgress(Precedent& precedent, const Gang& gang, bool isComplete) {
-  const auto [present, ended, bound, leaving, isSealed] = countRun(precedent, gang);
+void judgeProgress(Precedent& precedent, const Headcount& count, const Gang& gang, bool isComplete) {
+  const auto [present, ended, bound, leaving, isSealed] = count;
   const bool hasMinimum = present >= std::max(gang.separatePods ? gang.members() : 1, 1);
   precedent.isLaunched = isSealed || ended > 0 || (leaving > 0 && present > 0);
   precedent.hasStarted = precedent.isLaunched || hasMinimum || bound > 0;
@@ -147,10 +147,6 @@ void judgeProgress(Precedent& precedent, const Gang& gang, bool isComplete) {
 }
 
 }  // namespace
-
-std::string deleteCommandFor(const Gang& gang) {
-  return fmt::format("gangline delete {} -n {}", workloadOf(gang).display(), gang.namespaceName);
-}
 
 Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& rights) {
   Findings findings = lookOnce(gang, client, rights);
@@ -162,7 +158,7 @@ Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& r
   return findings;
 }
 
-Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gang& gang) {
+Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gang& gang, const Kinds& kinds) {
   using Standing = Sighting::Standing;
   Precedent precedent;
   const auto see = [&](const Json& object, Standing standing) {
@@ -195,7 +191,7 @@ Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gan
       see(object, Standing::condemned);  // An attempt that died left it, holding capacity.
     }
   }
-  judgeProgress(precedent, gang, findings.isComplete);
+  judgeProgress(precedent, countRun(precedent, gang, kinds), gang, findings.isComplete);
   return precedent;
 }
 

@@ -31,12 +31,9 @@ struct Precedent {
   std::optional<int> present;
 };
 
-/// For messages.
-std::string deleteCommandFor(const Gang& gang);
-
 Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& rights);
 
 /// Pure. Throws if the name is another workload's.
-Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gang& gang);
+Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gang& gang, const Kinds& kinds);
 
 }  // namespace gangline

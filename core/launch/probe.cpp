@@ -31,13 +31,47 @@ void standInForVolumes(Json& pod) {
   }
 }
 
+/// An operator fills in the images of its own containers.
+void standInForImages(Json& pod) {
+  for (const char* list : {"initContainers", "containers"}) {
+    if (Json* containers = find(pod, {"spec", list})) {
+      for (auto& container : *containers) {
+        if (textAt(container, {"image"}).empty()) member(container, "image") = "unknown";
+      }
+    }
+  }
+}
+
+/// Empty if the size stays the manifest's.
+std::optional<Json> tryProbe(const Json& probe, const std::string& role, bool isApproximate,
+                             const Checks& checks, Remarks& remarks) {
+  std::optional<Json> admitted;
+  try {
+    checks.rights.attempt(
+        [&] { admitted = checks.site.client.tryCreate(probe, "create the pods of role " + role); });
+  } catch (const ApiError& error) {
+    // A controller's pods can wait for quota, and others meet the refusal soon enough.
+    const bool isOverQuota = error.reason() == ApiError::Reason::overQuota;
+    const bool isRefusal =
+        error.reason() == ApiError::Reason::invalid || error.reason() == ApiError::Reason::refused;
+    if (!isOverQuota && !(isApproximate && isRefusal)) throw;
+    remarks.warnings.push_back(
+        fmt::format("role {} is sized from the manifest, since {}", role,
+                    isOverQuota ? "a ResourceQuota has no room for a dry run"
+                                : "a pod like the engine's is refused: " + std::string(error.what())));
+  }
+  return admitted;
+}
+
 }  // namespace
 
-Json probeFor(const OrderedGang& gang, const Role& role, const Toolbox& toolbox) {
-  const Json& pod = role.pods.front();
+Json probeFor(const OrderedGang& gang, std::size_t role, const Toolbox& toolbox) {
+  const Workload& workload = gang.workload();
   const Gang& planned = gang.draft.gang;
+  const Json pod = workload.completed(role, planned.roles[role].pods.front());
   Json probe = {{"apiVersion", "v1"}, {"kind", "Pod"}};
-  probe["metadata"] = {{"generateName", role.name + "-"}, {"namespace", planned.namespaceName}};
+  probe["metadata"] = {{"generateName", planned.roles[role].name + "-"},
+                       {"namespace", planned.namespaceName}};
   for (const FieldPath& path : {FieldPath{"metadata", "labels"}, {"metadata", "annotations"}, {"spec"}}) {
     if (const Json* value = find(pod, path)) assign(probe, path, *value);
   }
@@ -45,34 +79,30 @@ Json probeFor(const OrderedGang& gang, const Role& role, const Toolbox& toolbox)
   assign(probe, FieldPath::annotation(keys::skip), "true");
   if (const Scheduler* scheduler = gang.request.intake.scheduler) removeOwnKeys(probe, *scheduler, toolbox);
   if (!planned.separatePods) standInForVolumes(probe);
+  if (!workload.operated.empty()) {
+    standInForImages(probe);
+    // The operator's webhook would take it for one of its own, and miss the rest.
+    for (const auto& label : workload.operated[role].ownLabels.items())
+      erase(probe, FieldPath::label(label.key()));
+  }
   return probe;
 }
 
 std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Checks& checks,
                                                  Remarks& remarks) {
-  const Site& site = checks.site;
-  const Origin& origin = gang.workload().origin();
-  std::vector<std::optional<PodSize>> sizes;
-  for (const auto& role : gang.draft.gang.roles) {
-    auto& size = sizes.emplace_back();
-    const Json probe = probeFor(gang, role, site.toolbox);
-    Json admitted;
-    try {
-      if (!checks.rights.attempt(
-              [&] { admitted = site.client.tryCreate(probe, "create the pods of role " + role.name); })) {
-        continue;
-      }
-    } catch (const ApiError& error) {
-      // A controller's pods can wait for quota, and others meet the refusal soon enough.
-      if (error.reason() != ApiError::Reason::overQuota) throw;
-      remarks.warnings.push_back(
-          "role " + role.name +
-          " is sized from the manifest, since a ResourceQuota has no room for a dry run");
-      continue;
-    }
-    size = sizeOf(Field(admitted, origin));
+  const Workload& workload = gang.workload();
+  const auto& roles = gang.draft.gang.roles;
+  std::vector<std::optional<PodSize>> sizes(roles.size());
+  for (std::size_t index = 0; index < roles.size(); ++index) {
+    const Role& role = roles[index];
+    const Json probe = probeFor(gang, index, checks.site.toolbox);
+    const bool isApproximate =
+        !workload.operated.empty() && !workload.operated[index].engineContainer.empty();
+    const auto admitted = tryProbe(probe, role.name, isApproximate, checks, remarks);
+    if (!admitted) continue;
+    sizes[index] = sizeOf(Field(*admitted, workload.origin()));
     const std::string_view asked = textAt(probe, {"spec", "schedulerName"});
-    const std::string_view given = textAt(admitted, {"spec", "schedulerName"});
+    const std::string_view given = textAt(*admitted, {"spec", "schedulerName"});
     if (!asked.empty() && given != asked) {
       remarks.whyNoGang = fmt::format(
           "a webhook changes the schedulerName of role {} from {} to {}; exempt this namespace from it",

@@ -8,7 +8,7 @@
 namespace gangline {
 
 /// A pod of the role that admission will treat like the real ones, and that no scheduler takes for a member.
-Json probeFor(const OrderedGang& gang, const Role& role, const Toolbox& toolbox);
+Json probeFor(const OrderedGang& gang, std::size_t role, const Toolbox& toolbox);
 
 /// Each role's size after a dry run of its probe. Throws if the cluster would refuse the pods.
 std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Checks& checks,

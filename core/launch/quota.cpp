@@ -10,7 +10,7 @@ namespace {
 /// By the names that a quota uses.
 ResourceList chargesOf(const Gang& gang) {
   ResourceList charges;
-  const Quantity pods = Quantity::parse(std::to_string(gang.members())).value_or(Quantity());
+  const Quantity pods = Quantity::whole(gang.members());
   charges.set("pods", pods);
   charges.set("count/pods", pods);
   const ResourceList requests = gang.minResources();

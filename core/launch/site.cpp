@@ -28,6 +28,15 @@ std::optional<Diagnostic> MissingRights::warning(const std::string& consequence)
   return Diagnostic{consequence + ", since you may not " + join({rights_.begin(), rights_.end()})};
 }
 
+std::vector<Resource> servedWorkloads(const Site& site) {
+  std::vector<Resource> served;
+  for (const Kind& kind : site.kinds().all()) {
+    if (auto resource = site.client.findResource(kind.apiGroup, kind.name))
+      served.push_back(std::move(*resource));
+  }
+  return served;
+}
+
 Query podsOfGang(const std::string& namespaceName, const std::string& gang, const Client& client) {
   return {client.resourceOf({{"apiVersion", "v1"}, {"kind", "Pod"}}), namespaceName,
           std::string(keys::gang) + "=" + asLabelValue(gang)};

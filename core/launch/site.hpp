@@ -55,11 +55,15 @@ struct Site {
   /// Marks what this one call creates.
   std::string attempt = newRunId();
 
+  [[nodiscard]] const Kinds& kinds() const { return toolbox.settings.kinds; }
   [[nodiscard]] bool isDry() const { return dryRun != DryRun::none; }
 
   /// For cleaning up, which must go on after a stop.
   [[nodiscard]] Site unstoppable() const { return {client.until({}), toolbox, reporter, dryRun, attempt}; }
 };
+
+/// The kinds of workload that the cluster serves.
+std::vector<Resource> servedWorkloads(const Site& site);
 
 Query podsOfGang(const std::string& namespaceName, const std::string& gang, const Client& client);
 

@@ -18,11 +18,13 @@ struct PodGroupName {
   friend auto operator<=>(const PodGroupName&, const PodGroupName&) = default;
 };
 
-std::set<PodGroupName> groupsOfPods(const std::vector<Json>& objects) {
+/// Those of separate pods, and those for which a scheduler's plugin added an object.
+std::set<PodGroupName> groupsAmong(const std::vector<Json>& objects) {
   std::set<PodGroupName> groups;
   for (const auto& object : objects) {
-    const auto record = isPod(object) ? legibleRecordOf(object) : std::nullopt;
+    const auto record = legibleRecordOf(object);
     if (!record || record->scheduler == noScheduler) continue;
+    if (!isPod(object) && record->createdBy != record->scheduler) continue;
     const std::string labelled(textAt(object, FieldPath::label(keys::group)));
     groups.insert({record->scheduler, ObjectId::of(object).namespaceName,
                    record->isUserGroup || labelled.empty() ? record->group : labelled, record->isUserGroup});
@@ -60,12 +62,13 @@ Observed condemn(std::vector<Json> objects, const Site& site) {
     const ObjectId id = ObjectId::of(object);
     observed.objects.try_emplace(id, Sighting{stage, std::move(object), Sighting::Standing::condemned});
   };
-  const std::vector<ObjectId> kept = askSchedulers(groupsOfPods(objects), observed, site);
+  std::vector<ObjectId> kept = askSchedulers(groupsAmong(objects), observed, site);
   for (auto& object : objects) {
     const Stage stage = stageOf(object);
     add(stage, std::move(object));
   }
 
+  std::erase_if(kept, [&](const ObjectId& id) { return observed.objects.contains(id); });
   std::vector<std::optional<Json>> found(kept.size());
   MissingRights rights;
   forEachOnThreads(kept.size(), parallelRequests,

@@ -1,7 +1,5 @@
 #include "launch/usage.hpp"
 
-#include <algorithm>
-
 #include "kinds/kinds.hpp"
 #include "launch/live.hpp"
 
@@ -20,10 +18,7 @@ void collectMentions(const Json& value, const std::set<std::string>& groups,
 }  // namespace
 
 bool Usage::isCertainFor(const ObjectId& workload) const {
-  const auto isItsKind = [&](const Kind& kind) {
-    return kind.apiGroup == workload.apiGroup && kind.name == workload.kind;
-  };
-  return std::ranges::any_of(knownKinds(), isItsKind) && !hiddenKinds.contains("Pod") &&
+  return kinds->named(workload.apiGroup, workload.kind) != nullptr && !hiddenKinds.contains("Pod") &&
          !hiddenKinds.contains(workload.kind);
 }
 
@@ -34,22 +29,20 @@ void Usage::note(const Json& object, const std::set<std::string>& groups) {
     mentions.insert(record->group);
   }
   named.insert(mentions.begin(), mentions.end());
-  if (!hasEnded(object) && !isTerminating(object)) needed.merge(mentions);
+  if (!kinds->hasEnded(object) && !isTerminating(object)) needed.merge(mentions);
 }
 
-Usage findUsage(const Client& client, const std::string& namespaceName, const std::set<std::string>& groups,
+Usage findUsage(const Site& site, const std::string& namespaceName, const std::set<std::string>& groups,
                 MissingRights& rights, const std::function<bool(const Json&)>& isExempt) {
-  Usage usage;
+  Usage usage{&site.kinds()};
   const auto note = [&](const Json& object) {
     // A Deployment's old ReplicaSets are history. If one has pods, they speak for it.
-    const bool speaks = isPod(object) || findKind(object) != nullptr;
+    const bool speaks = isPod(object) || site.kinds().readerOf(object) != nullptr;
     if (speaks && !(isExempt && isExempt(object))) usage.note(object, groups);
   };
-  for (const Kind& kind : knownKinds()) {
-    const auto resource = client.findResource(std::string(kind.apiGroup), kind.name);
-    if (resource && !rights.attempt([&] { client.list({*resource, namespaceName}, note); })) {
-      usage.hiddenKinds.emplace(kind.name);
-    }
+  for (const Resource& resource : servedWorkloads(site)) {
+    if (!rights.attempt([&] { site.client.list({resource, namespaceName}, note); }))
+      usage.hiddenKinds.insert(resource.kind);
   }
   return usage;
 }

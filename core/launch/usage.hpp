@@ -9,6 +9,7 @@ namespace gangline {
 
 /// Which of some groups a namespace's workloads and pods name.
 struct Usage {
+  const Kinds* kinds;
   std::set<std::string> named = {};
   std::set<std::string> needed = {};  ///< By one that is unfinished.
   std::set<std::string> hiddenKinds = {};
@@ -21,7 +22,7 @@ struct Usage {
 };
 
 /// Objects for which `isExempt` holds do not count.
-Usage findUsage(const Client& client, const std::string& namespaceName, const std::set<std::string>& groups,
+Usage findUsage(const Site& site, const std::string& namespaceName, const std::set<std::string>& groups,
                 MissingRights& rights, const std::function<bool(const Json&)>& isExempt = {});
 
 }  // namespace gangline

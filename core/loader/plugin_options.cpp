@@ -31,7 +31,7 @@ Parsed resolve(const PluginOption& option, const OptionSpec& spec) {
     }
     return result;
   }
-  if (option.fromFlag && result.value.is_string() && (spec.type == "integer" || spec.type == "boolean")) {
+  if (option.isText && result.value.is_string() && (spec.type == "integer" || spec.type == "boolean")) {
     result.value = typedScalar(given.text()).value_or(result.value);
   }
   const Field typed = result.root();

@@ -108,6 +108,8 @@ std::string textOf(const Gang& gang) {
       .with("priorityClass", gang.priorityClass)
       .with("lifetime", nameOf(gang.lifetime))
       .with("suspended", gang.suspended)
+      .with("elastic", gang.elastic)
+      .with("mayRestart", gang.mayRestart)
       .with("separatePods", gang.separatePods)
       .with("workload", gang.workload)
       .with("selectorKeys", gang.selectorKeys)

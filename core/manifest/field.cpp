@@ -21,7 +21,10 @@ Field Field::operator[](std::string_view key) const {
 
 Field Field::at(const FieldPath& path) const {
   Field field = *this;
-  for (const auto& segment : path.segments()) field = field[segment];
+  for (const auto& segment : path.segments()) {
+    const bool isInList = field.json().is_array() && FieldPath::isElement(segment);
+    field = isInList ? Field(child(field.json(), segment), origin_, field.path_ / segment) : field[segment];
+  }
   return field;
 }
 

@@ -22,6 +22,37 @@ std::optional<FieldPath> FieldPath::fromPointer(std::string_view pointer) {
   return path;
 }
 
+std::optional<FieldPath> FieldPath::fromDisplay(std::string_view text) {
+  FieldPath path;
+  while (!text.empty()) {
+    std::string_view segment;
+    std::size_t end = 0;
+    if (text.starts_with('[')) {
+      const bool isQuoted = text.starts_with("[\"");
+      const std::size_t marks = isQuoted ? 2 : 1;
+      end = text.find(isQuoted ? "\"]" : "]", marks);
+      if (end == npos) return std::nullopt;
+      segment = text.substr(marks, end - marks);
+      end += marks;
+      if (!isQuoted && segment.find('=') != npos) segment = text.substr(0, end);
+      if (!isQuoted && !isElement(segment)) return std::nullopt;
+    } else {
+      if (text.starts_with('.')) text.remove_prefix(1);
+      end = std::min(text.find_first_of(".["), text.size());
+      segment = text.substr(0, end);
+      if (segment.find_first_of("]*/ ") != npos) return std::nullopt;
+    }
+    if (segment.empty()) return std::nullopt;
+    path.segments_.emplace_back(segment);
+    text.remove_prefix(end);
+  }
+  return path;
+}
+
+bool FieldPath::isElement(std::string_view segment) {
+  return segment.starts_with('[') || segment.find_first_not_of("0123456789") == npos;
+}
+
 std::string FieldPath::where(std::string_view key, std::string_view value) {
   return fmt::format("[{}={}]", key, value);
 }
@@ -34,6 +65,12 @@ FieldPath FieldPath::parent() const {
 
 bool FieldPath::startsWith(const FieldPath& prefix) const {
   return std::ranges::mismatch(prefix.segments_, segments_).in1 == prefix.segments_.end();
+}
+
+FieldPath FieldPath::after(const FieldPath& prefix) const {
+  FieldPath rest;
+  rest.segments_.assign(segments_.begin() + std::ssize(prefix.segments_), segments_.end());
+  return rest;
 }
 
 bool FieldPath::isMetadata(std::string_view map) const {

@@ -19,17 +19,25 @@ class FieldPath {
   /// Reads a JSON Pointer (RFC 6901). Empty if it is not one.
   static std::optional<FieldPath> fromPointer(std::string_view pointer);
 
+  /// The reverse of `display`. Empty if `text` is not such a path.
+  static std::optional<FieldPath> fromDisplay(std::string_view text);
+
   static FieldPath label(std::string_view key) { return {"metadata", "labels", std::string(key)}; }
   static FieldPath annotation(std::string_view key) { return {"metadata", "annotations", std::string(key)}; }
 
   /// The segment for the element of a list whose `key` is `value`.
   static std::string where(std::string_view key, std::string_view value);
 
+  /// Whether the segment can name an element that a list has.
+  static bool isElement(std::string_view segment);
+
   [[nodiscard]] const std::vector<std::string>& segments() const { return segments_; }
   [[nodiscard]] bool empty() const { return segments_.empty(); }
   [[nodiscard]] const std::string& last() const { return segments_.back(); }
   [[nodiscard]] FieldPath parent() const;
   [[nodiscard]] bool startsWith(const FieldPath& prefix) const;
+  /// The rest of a path that starts with `prefix`.
+  [[nodiscard]] FieldPath after(const FieldPath& prefix) const;
   [[nodiscard]] bool isLabel() const { return isMetadata("labels"); }
   [[nodiscard]] bool isAnnotation() const { return isMetadata("annotations"); }
 

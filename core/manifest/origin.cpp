@@ -6,7 +6,7 @@
 namespace gangline {
 
 Diagnostic Origin::warning(std::string message, const FieldPath& field) const {
-  Diagnostic diagnostic{.message = std::move(message), .object = object, .field = (path / field).display()};
+  Diagnostic diagnostic{.message = std::move(message), .object = object, .field = locate(field).display()};
   if (document.source) {
     diagnostic.file = document.source->name;
     diagnostic.line = document.line + countLines(document.header());
@@ -16,7 +16,7 @@ Diagnostic Origin::warning(std::string message, const FieldPath& field) const {
 
 Error Origin::error(std::string message, const FieldPath& field) const {
   Diagnostic diagnostic = warning(std::move(message), field);
-  if (document.source) diagnostic.line = document.line + linesBefore(document.text, path / field);
+  if (document.source) diagnostic.line = document.line + linesBefore(document.text, locate(field));
   return Error(std::move(diagnostic));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 
 #include "gangline/error.hpp"
@@ -10,20 +12,29 @@ namespace gangline {
 
 /// Where a value came from, so that a message about any field in it can say file, line and object.
 struct Origin {
+  using Detour = std::function<FieldPath(const FieldPath&)>;
+
   Document document;        ///< Without a source for a flag or a plugin's answer.
   FieldPath path = {};      ///< From the document's root to the value.
   std::string object = {};  ///< What to call it.
+  /// For a value that is put together from several places: where the document really has a field.
+  std::shared_ptr<const Detour> detour = {};
 
   static Origin named(std::string name) { return {.document = {}, .object = std::move(name)}; }
 
   /// The origin of a field within the value.
-  [[nodiscard]] Origin at(const FieldPath& field) const { return {document, path / field, object}; }
+  [[nodiscard]] Origin at(const FieldPath& field) const { return {document, path / field, object, detour}; }
 
   /// Points at the field's own line.
   [[nodiscard]] Error error(std::string message, const FieldPath& field = {}) const;
 
   /// Points at the document's first line, which costs no second reading.
   [[nodiscard]] Diagnostic warning(std::string message, const FieldPath& field = {}) const;
+
+  /// From the document's root to a field within the value.
+  [[nodiscard]] FieldPath locate(const FieldPath& field) const {
+    return detour ? (*detour)(path / field) : path / field;
+  }
 };
 
 }  // namespace gangline

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "gang/keys.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/holders.hpp"
@@ -46,8 +47,8 @@ class RivalSearch {
     }
     for (const char* map : {"labels", "annotations"}) {
       for (const auto& entry : holder.root()["metadata"][map].members()) {
-        if (const SchedulerMarks* owner = rivalOwning(entry.path(), named)) {
-          rivals.push_back({entry.path(), "belongs to " + owner->plugin});
+        if (const auto owners = rivalsOwning(entry.path(), named); !owners.empty()) {
+          rivals.push_back({entry.path(), "belongs to " + join(owners, " or ")});
         }
       }
     }
@@ -76,13 +77,22 @@ class RivalSearch {
 
   /// Schedulers share keys. So a group that a pod names beside another scheduler's name is that
   /// scheduler's, even under the selected one's key: keeping it would leave the pod waiting for ever.
-  [[nodiscard]] const SchedulerMarks* rivalOwning(const FieldPath& field, const std::string& named) const {
-    const auto owner = std::ranges::find_if(
-        marks_, [&](const SchedulerMarks& marks) { return hasKey(marks, field.last()); });
-    if (owner == marks_.end()) return nullptr;
+  [[nodiscard]] std::vector<std::string> rivalsOwning(const FieldPath& field,
+                                                      const std::string& named) const {
+    std::vector<std::string> owners;
+    for (const auto& marks : marks_) {
+      if (!hasKey(marks, field.last()) || contains(owners, marks.plugin)) continue;
+      if (contains(marks.schedulerNames, named)) {
+        owners = {marks.plugin};
+        break;
+      }
+      owners.push_back(marks.plugin);
+    }
+    if (owners.empty()) return owners;
     const bool followsTheName = !isOwnName(named) && !selected_.traits.schedulerName.empty() &&
                                 contains(selected_.traits.groupFields, field);
-    return followsTheName || !isOwnField(field) ? &*owner : nullptr;
+    if (!followsTheName && isOwnField(field)) owners.clear();
+    return owners;
   }
 
   const Scheduler& selected_;
@@ -90,32 +100,90 @@ class RivalSearch {
   std::string_view schedulerName_;
 };
 
+/// Throws at the first field that it is shown, unless the settings say to overwrite.
+class Clearance {
+ public:
+  Clearance(Workload& workload, const Scheduler& selected, const Toolbox& toolbox)
+      : workload_(workload), selected_(selected), toolbox_(toolbox) {}
+
+  StepReport run() && {
+    clearOwnGang();
+    for (const auto& list : workload_.ownGang.hookLists) clearHooks(list);
+    const RivalSearch search(selected_, toolbox_, workload_.gang.schedulerName);
+    forEachHolder(workload_, [&](const Holder& holder) {
+      for (const auto& rival : search.in(holder)) clear(holder, rival);
+    });
+    return std::move(report_);
+  }
+
+ private:
+  void object(const Origin& origin, const FieldPath& field, const std::string& claim) const {
+    if (toolbox_.settings.overwrite) return;
+    throw origin.error(fmt::format("{}; remove it, or pass --overwrite", claim), field);
+  }
+
+  void note(const std::string& role, const FieldPath& field, Json value = nullptr) {
+    std::string name = field.display();
+    const auto isSame = [&](const StepReport::Change& old) { return old.role == role && old.field == name; };
+    if (std::ranges::none_of(report_.changes, isSame))
+      report_.changes.push_back({role, std::move(name), std::move(value)});
+  }
+
+  void clear(const Holder& holder, const Rival& rival) {
+    const auto& [field, claim] = rival;
+    const Gang& gang = workload_.gang;
+    object(holder.origin, field, fmt::format("{}, but the scheduler is {}", claim, selected_.step.name));
+    if (holder.role && field.isLabel() && contains(gang.selectorKeys, field.last())) {
+      workload_.warnings.push_back(
+          holder.origin.warning(claim + ", but stays because the selector matches it", field));
+      return;
+    }
+    erase(holder.value, field);
+    note(holder.role ? gang.roles[*holder.role].name : "", field);
+  }
+
+  /// Even for the selected scheduler: the operator would make a second group, and move the pods into it.
+  void clearOwnGang() {
+    const OwnGang& own = workload_.ownGang;
+    Json& metadata = workload_.gang.workload;
+    for (const auto& field : own.fields) {
+      object(workload_.origin(), field, "asks its operator for a gang, which would replace gangline's");
+      erase(workload_.objects.front().value, field);
+      erase(metadata, field);
+      note("", field);
+    }
+    const FieldPath minimum = FieldPath::annotation(keys::minAvailable);
+    if (own.fields.empty() || own.minimum.empty() || find(metadata, minimum) != nullptr) return;
+    assign(metadata, minimum, own.minimum);
+    note("", minimum, own.minimum);
+  }
+
+  void clearHooks(const FieldPath& list) {
+    std::vector<std::string> hooks = split(workload_.root().at(list).text(), ',');
+    const auto namesScheduler = [&](const std::string& hook) {
+      const auto names = split(lowerCase(std::string(trim(hook))), '.');
+      return std::ranges::any_of(toolbox_.marks, [&](const SchedulerMarks& marks) {
+        return !names.empty() && names.back().starts_with(marks.plugin);
+      });
+    };
+    if (std::erase_if(hooks, namesScheduler) == 0) return;
+    object(workload_.origin(), list, "has a step that makes a gang, which would replace gangline's");
+    Json& manifest = workload_.objects.front().value;
+    assign(manifest, list, join(hooks, ","));
+    if (hooks.empty()) erase(manifest, list);
+    note("", list, hooks.empty() ? Json() : Json(join(hooks, ",")));
+  }
+
+  Workload& workload_;
+  const Scheduler& selected_;
+  const Toolbox& toolbox_;
+  StepReport report_{"--overwrite"};
+};
+
 }  // namespace
 
 StepReport removeRivals(Workload& workload, const Scheduler& selected, const Toolbox& toolbox) {
-  const Gang& gang = workload.gang;
-  const RivalSearch search(selected, toolbox, gang.schedulerName);
-  StepReport report{"--overwrite"};
-  forEachHolder(workload, [&](const Holder& holder) {
-    for (const auto& [field, claim] : search.in(holder)) {
-      if (!toolbox.settings.overwrite) {
-        throw holder.origin.error(fmt::format("{}, but the scheduler is {}; remove it, or pass --overwrite",
-                                              claim, selected.step.name),
-                                  field);
-      }
-      if (holder.role && field.isLabel() && contains(gang.selectorKeys, field.last())) {
-        workload.warnings.push_back(
-            holder.origin.warning(claim + ", but stays because the selector matches it", field));
-        continue;
-      }
-      erase(holder.value, field);
-      if (holder.pod == 0) {
-        report.changes.push_back(
-            {holder.role ? gang.roles[*holder.role].name : "", field.display(), nullptr});
-      }
-    }
-  });
-  return report;
+  return Clearance(workload, selected, toolbox).run();
 }
 
 void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox) {

@@ -9,8 +9,8 @@
 
 namespace gangline {
 
-/// Throws at the first field that belongs to another scheduler. With `--overwrite` it removes them all
-/// instead, and says which they were.
+/// Throws at the first field that belongs to another scheduler, or to the operator's own gang. With
+/// `--overwrite` it removes them all instead, and says which they were.
 StepReport removeRivals(Workload& workload, const Scheduler& selected, const Toolbox& toolbox);
 
 /// Takes from a pod all by which the scheduler would know it as a member of a group or a queue.

@@ -63,6 +63,14 @@ std::size_t sharedSegments(const FieldPath& place, const FieldPath& inner, const
   return static_cast<std::size_t>(parted.in1 - inner.segments().begin());
 }
 
+/// How many segments of the edit's path lead the way to a field of the manifest.
+std::size_t sharedSegments(const Workload& workload, const Edit& edit, const FieldPath& field) {
+  if (!edit.role) return sharedSegments(workload.workloadPath.value_or(FieldPath()), edit.path, field);
+  if (workload.operated.empty())
+    return sharedSegments(workload.podPlaces[*edit.role].front().path, edit.path, field);
+  return sharedSegments({}, edit.path, workload.operated[*edit.role].podFieldOf(field).value_or(FieldPath()));
+}
+
 /// A template meant for a container of another name would add one that the API server refuses.
 void checkAddedContainers(const Json& before, const Json& after, const Field& patch,
                           const Workload& workload) {
@@ -178,8 +186,9 @@ void Draft::note(Edit edit) {
 }
 
 void Draft::resize(const Origin& blamed) {
-  for (auto& role : workload_.gang.roles) {
-    role.size = checkPod(Field(role.pods.front(), blamed));
+  for (std::size_t index = 0; index < workload_.gang.roles.size(); ++index) {
+    Role& role = workload_.gang.roles[index];
+    role.size = workload_.sizeOf(index, Field(role.pods.front(), blamed));
     if (workload_.createsPods) continue;  // Its pods are copies of one.
     for (const auto& pod : role.pods | std::views::drop(1)) {
       if (checkPod(Field(pod, blamed)).requests == role.size.requests) continue;
@@ -222,13 +231,11 @@ std::optional<std::string> Draft::lastWritten(const std::vector<FieldPath>& fiel
 }
 
 std::string Draft::authorOf(const FieldPath& field) const {
-  const FieldPath workloadPath = workload_.workloadPath.value_or(FieldPath());
   const Ran* author = nullptr;
   std::size_t nearest = 2;  // Sharing only `metadata` or `spec` says nothing.
   for (const Entry& entry : ledger_) {
     const Edit& edit = entry.edit;
-    const FieldPath& place = edit.role ? workload_.podPlaces[*edit.role].front().path : workloadPath;
-    const std::size_t shared = sharedSegments(place, edit.path, field);
+    const std::size_t shared = sharedSegments(workload_, edit, field);
     if (shared < nearest) continue;
     nearest = shared;
     author = &steps_[entry.step];
@@ -239,17 +246,35 @@ std::string Draft::authorOf(const FieldPath& field) const {
 
 void Draft::checkSelector() const {
   const Gang& gang = workload_.gang;
-  for (const auto& key : gang.selectorKeys) {
-    for (std::size_t role = 0; role < gang.roles.size(); ++role) {
+  for (std::size_t role = 0; role < gang.roles.size() && !gang.selectorKeys.empty(); ++role) {
+    const Json given = workload_.givenPod(role);
+    for (const auto& key : gang.selectorKeys) {
       const FieldPath label = FieldPath::label(key);
-      const FieldPath field = workload_.podPlaces[role].front().path / label;
-      if (textAt(gang.roles[role].pods.front(), label) == textAt(workload_.objects.front().value, field)) {
-        continue;
-      }
-      throw workload_.origin().error(
+      if (textAt(gang.roles[role].pods.front(), label) == textAt(given, label)) continue;
+      const Origin pod = workload_.podOrigin(role, 0);
+      throw pod.error(
           fmt::format("{} changes this label, but the selector matches it; use another label for one of them",
-                      authorOf(field)),
-          field);
+                      authorOf(pod.locate(label).after(workload_.origin().path))),
+          label);
+    }
+  }
+}
+
+void Draft::warnOfIdleSizes() {
+  for (std::size_t role = 0; role < workload_.operated.size(); ++role) {
+    const std::string& container = workload_.operated[role].engineContainer;
+    if (container.empty()) continue;
+    const Role& now = workload_.gang.roles[role];
+    const FieldPath resources = {"spec", "containers", FieldPath::where("name", container), "resources"};
+    for (const auto& change : differences(workload_.givenPod(role), now.pods.front())) {
+      if (!change.path.startsWith(resources) ||
+          (change.path.last() != "cpu" && change.path.last() != "memory"))
+        continue;
+      workload_.warn(
+          fmt::format("the engine sizes {} itself, so what a template or step gives role {} for cpu and "
+                      "memory has no effect; set them in the {}",
+                      container, now.name, workload_.gang.kind));
+      break;
     }
   }
 }

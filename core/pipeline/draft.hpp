@@ -41,6 +41,9 @@ class Draft {
   /// Throws if a template or step has changed a label by which the workload finds its pods.
   void checkSelector() const;
 
+  /// Warns if a template or step has sized a container that an engine will size anew.
+  void warnOfIdleSizes();
+
   [[nodiscard]] std::vector<StepReport> reports() const;
   std::vector<Added>& before() { return before_; }
   std::vector<Added>& after() { return after_; }

@@ -27,6 +27,10 @@ ObjectId workloadOf(const Gang& gang) {
   return {std::string(apiGroupOf(gang.apiVersion)), gang.kind, gang.namespaceName, gang.name};
 }
 
+std::string deleteCommandFor(const Gang& gang) {
+  return fmt::format("gangline delete {} -n {}", workloadOf(gang).display(), gang.namespaceName);
+}
+
 std::string groupNameFor(const Workload& workload, std::string_view runId, int ordinal) {
   // Changing this renames the group of every workload that is rendered again, and a Job's pod template
   // cannot be changed.

@@ -11,6 +11,9 @@ namespace gangline {
 /// What the gang stands for. Loose pods count as one Pod of their gang's name.
 ObjectId workloadOf(const Gang& gang);
 
+/// For messages.
+std::string deleteCommandFor(const Gang& gang);
+
 /// A DNS label that differs between kinds, namespaces, names and runs. `ordinal` tells apart workloads
 /// of one input that have the same `generateName`.
 std::string groupNameFor(const Workload& workload, std::string_view runId, int ordinal);

@@ -86,12 +86,10 @@ void overrule(Intake& intake, const std::vector<FieldPath>& fields, const std::s
 
 void clearRivals(Intake& intake, const Scheduler& scheduler, const Toolbox& toolbox) {
   Workload& workload = intake.workload;
-  const std::vector<Json> given =
-      toolbox.settings.overwrite && !workload.createsPods ? workload.write() : std::vector<Json>();
   const std::string marked(markedGroupOf(workload.gang.roles.front().pods.front(), toolbox));
   intake.removed = removeRivals(workload, scheduler, toolbox);
   if (marked != markedGroupOf(workload.gang.roles.front().pods.front(), toolbox)) intake.rivalGroup = marked;
-  if (given.empty() || workload.write() == given) return;
+  if (intake.removed.changes.empty() || workload.createsPods) return;
   if (workload.naming == Workload::Naming::shared) {
     // The rival's group may be all that joined these pods.
     for (auto& role : workload.gang.roles) {

@@ -19,6 +19,10 @@
 namespace gangline {
 namespace {
 
+std::string_view schedulerNameOf(const Role& role) {
+  return textAt(role.pods.front(), {"spec", "schedulerName"});
+}
+
 class Planner {
  public:
   Planner(PlanRequest& request, const Toolbox& toolbox)
@@ -45,6 +49,7 @@ class Planner {
     Guarantee guarantee = {Guarantee::Level::none, "no scheduler plugin is selected"};
     if (intake_.scheduler != nullptr) guarantee = schedule(*intake_.scheduler);
     draft_.checkSelector();
+    draft_.warnOfIdleSizes();
     return finish(std::move(guarantee));
   }
 
@@ -78,13 +83,16 @@ class Planner {
     Guarantee guarantee = verdict.guarantee.value_or(
         Guarantee{Guarantee::Level::none, scheduler.step.name + " states no guarantee"});
     if (auto fault = whyNoGang(scheduler)) guarantee = {Guarantee::Level::none, std::move(*fault)};
-    if (guarantee.level == Guarantee::Level::none) workload_.warn("not a gang: " + guarantee.reason);
-    warnOfWhatKindsHide();
+    const bool isGang = guarantee.level != Guarantee::Level::none;
+    if (!isGang) workload_.warn("not a gang: " + guarantee.reason);
+    warnOfSchedulerNames(scheduler);
+    warnOfWhatKindsHide(isGang);
     return guarantee;
   }
 
   /// What voids any scheduler's guarantee.
-  std::optional<std::string> whyNoGang(const Scheduler& scheduler) {
+  [[nodiscard]] std::optional<std::string> whyNoGang(const Scheduler& scheduler) const {
+    if (!workload_.whyNoGang.empty()) return workload_.whyNoGang;
     if (gang_.members() == 0) {
       return "it needs no pods, so those that come are placed one by one; render it again with its real "
              "count";
@@ -97,23 +105,36 @@ class Planner {
         return fmt::format("pods of role {} have a nodeName, so {} never sees them; use a nodeSelector",
                            role.name, plugin);
       }
-      const std::string_view name = textAt(role.pods.front(), {"spec", "schedulerName"});
-      if (name == gang_.schedulerName) continue;
-      const auto fact = fmt::format("the pods of role {} have schedulerName {}", role.name, inQuotes(name));
-      if (namesAnotherScheduler(name, scheduler, toolbox_)) {
-        return fmt::format("{}, so {} never sees them", fact, plugin);
+      const std::string_view name = schedulerNameOf(role);
+      if (name != gang_.schedulerName && namesAnotherScheduler(name, scheduler, toolbox_)) {
+        return fmt::format("the pods of role {} have schedulerName {}, so {} never sees them", role.name,
+                           inQuotes(name), plugin);
       }
-      workload_.warn(fmt::format(
-          "{}, and are a gang only if that is {}; if it is, say so with the schedulerName setting", fact,
-          plugin));
     }
     return std::nullopt;
   }
 
-  void warnOfWhatKindsHide() {
-    if (gang_.minMember() < gang_.members() && !workload_.laterBecause.empty()) {
+  void warnOfSchedulerNames(const Scheduler& scheduler) {
+    if (scheduler.traits.schedulerName.empty()) return;
+    for (const auto& role : gang_.roles) {
+      const std::string_view name = schedulerNameOf(role);
+      if (name == gang_.schedulerName || namesAnotherScheduler(name, scheduler, toolbox_)) continue;
+      workload_.warn(
+          fmt::format("the pods of role {} have schedulerName {}, and are a gang only if that is {}; if it "
+                      "is, say so with the schedulerName setting",
+                      role.name, inQuotes(name), scheduler.step.name));
+    }
+  }
+
+  void warnOfWhatKindsHide(bool isGang) {
+    if (gang_.minMember() < gang_.members() && !workload_.laterBecause.empty() &&
+        !(isGang && workload_.laterIsUsual)) {
       workload_.warn(fmt::format("only {} of its {} pods can start at first: {}", gang_.minMember(),
                                  gang_.members(), workload_.laterBecause));
+    }
+    if (!workload_.sharesOneGroup.empty() &&
+        !agreedValue(gang_, intake_.scheduler->traits.groupFields).empty()) {
+      workload_.warn(workload_.sharesOneGroup);
     }
     if (gang_.userGroup) return;
     if (gang_.lifetime == Lifetime::recurring) {

@@ -21,6 +21,11 @@ constexpr std::array<std::pair<std::string_view, Wish Wishes::*>, 4> wishKeys = 
     {keys::minAvailable, &Wishes::minAvailable},
 }};
 
+bool asksToBeSkipped(const Field& object) {
+  const FieldPath path = FieldPath::annotation(keys::skip);
+  return find(object.json(), path) != nullptr && object.at(path).choice({"true", "false"}) == "true";
+}
+
 void readAnnotation(Wishes& wishes, const Field& annotation) {
   const std::string& key = annotation.key();
   if (!key.starts_with(keys::prefix) || key == keys::applied || key == keys::skip) return;
@@ -79,16 +84,20 @@ void Wish::add(const Field& field) {
   *this = {text, field.origin()};
 }
 
-bool asksToBeSkipped(const Field& object) {
-  const FieldPath path = FieldPath::annotation(keys::skip);
-  return find(object.json(), path) != nullptr && object.at(path).choice({"true", "false"}) == "true";
+bool isToBeLeftAlone(const Field& object) {
+  const Json* annotations = find(object.json(), {"metadata", "annotations"});
+  if (annotations == nullptr) return false;
+  // Helm runs a hook before or after all else, and so apart from any group that was added for it.
+  const std::string_view local = textAt(*annotations, {"config.kubernetes.io/local-config"});
+  return asksToBeSkipped(object) || !textAt(*annotations, {"helm.sh/hook"}).empty() ||
+         (!local.empty() && local != "false");
 }
 
 Wishes readWishes(Workload& workload) {
   Wishes wishes;
   // A CronJob's own annotations are not those of its workload object, the Job.
   if (workload.workloadPath && !workload.workloadPath->empty()) {
-    readObject(wishes, workload.objects.front().root());
+    readObject(wishes, workload.root());
   }
   forEachHolder(workload, [&](const Holder& holder) { readObject(wishes, holder.root()); });
   return wishes;

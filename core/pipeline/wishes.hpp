@@ -26,7 +26,8 @@ struct Wishes {
   Wish minAvailable;
 };
 
-bool asksToBeSkipped(const Field& object);
+/// It says so itself, or is a tool's own: a Helm hook, or what kustomize will not print.
+bool isToBeLeftAlone(const Field& object);
 
 /// From the workload's objects and from its pods.
 Wishes readWishes(Workload& workload);

@@ -5,6 +5,7 @@
 #include "manifest/text.hpp"
 #include "manifest/yaml_writer.hpp"
 #include "render/arrange.hpp"
+#include "render/krm.hpp"
 #include "system/parallel.hpp"
 
 namespace gangline {
@@ -58,7 +59,10 @@ std::vector<Block> blocksOf(const Sheet& sheet, const std::vector<Piece>& pieces
   if (sheet.list) {
     Json list = *sheet.list;
     Json& items = list["items"];
-    for (const auto& piece : pieces) items.push_back(piece.object->unpack());
+    for (const auto& piece : pieces) {
+      items.push_back(piece.object->unpack());
+      if (piece.item == nullptr && isResourceList(list)) dropBookkeeping(items.back());
+    }
     Block block = inPlaceOf(sheet.document);
     block.written = writeYaml(list);
     return {std::move(block)};

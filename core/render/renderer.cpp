@@ -1,6 +1,7 @@
 #include "gangline/renderer.hpp"
 
 #include "loader/load_toolbox.hpp"
+#include "render/krm.hpp"
 #include "render/print.hpp"
 #include "render/stream.hpp"
 
@@ -31,6 +32,13 @@ Explanation Renderer::explain(std::vector<Source> sources) const {
     }
   }
   return explanation;
+}
+
+Rendering renderResourceList(const Options& options, Source input) {
+  const Toolbox toolbox = loadToolbox(loadSettings(options, readFunctionConfig(input)));
+  Stream stream =
+      planStream({std::move(input)}, toolbox, LabelSelector(options.selector), Purpose::printYaml);
+  return {printYaml(stream.sheets), std::move(stream.warnings)};
 }
 
 }  // namespace gangline

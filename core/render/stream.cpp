@@ -50,16 +50,16 @@ class StreamPlanner {
       return nullptr;
     }
     if (record) item.formerGroup = record->group;
-    const Kind* kind = findKind(object.value);
+    const Kind* kind = toolbox_.settings.kinds.readerOf(object.value);
     if (!selector_.matches(object.value)) {
-      if (kind != nullptr && kind->mayBeLoose && !asksToBeSkipped(object.root())) {
+      if (kind != nullptr && kind->mayBeLoose && !isToBeLeftAlone(object.root())) {
         item.leftOutOf = sharedGangName(object.root(), toolbox_);
       }
       return nullptr;
     }
     if (kind == nullptr) {
-      const auto reason = whyLeftAlone(object.value);
-      if (reason && !asksToBeSkipped(object.root())) item.warnings.push_back(object.origin.warning(*reason));
+      const auto reason = toolbox_.settings.kinds.whyLeftAlone(object.value);
+      if (reason && !isToBeLeftAlone(object.root())) item.warnings.push_back(object.origin.warning(*reason));
       return nullptr;
     }
     item.isWorkload = true;
@@ -75,7 +75,7 @@ class StreamPlanner {
     if (item.wasRendered && toolbox_.settings.namespaceName.empty() && !item.id.namespaceName.empty()) {
       assign(object.value, {"metadata", "namespace"}, item.id.namespaceName);  // Only another -n moves it.
     }
-    if (asksToBeSkipped(object.root())) {
+    if (isToBeLeftAlone(object.root())) {
       conclude(item, object.value);
       return std::nullopt;
     }

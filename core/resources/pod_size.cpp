@@ -124,6 +124,8 @@ PodSize sizeOf(const Field& pod) {
   }
 }
 
+void checkResources(const Field& resources) { readTerm(Term::Effect::add, "", resources); }
+
 Json toJson(const ResourceList& resources) {
   Json map = Json::object();
   for (const auto& [name, amount] : resources.amounts()) member(map, name) = amount.toString();

@@ -113,6 +113,8 @@ std::optional<Quantity> Quantity::parse(std::string_view text) {
   return Quantity(negative ? -size : size, notation);
 }
 
+Quantity Quantity::whole(std::int64_t count) { return {count * one, Notation::decimal}; }
+
 std::string Quantity::toString() const {
   if (nanos_ == 0) return "0";
   Nanos size = nanos_ < 0 ? -nanos_ : nanos_;
@@ -134,6 +136,10 @@ Quantity Quantity::roundedToMilli() const {
   constexpr Nanos milli = one / 1000;
   const Nanos rest = nanos_ % milli;
   return {nanos_ - rest + (rest > 0 ? milli : 0), notation_};
+}
+
+std::int64_t Quantity::roundedUp() const {
+  return static_cast<std::int64_t>(nanos_ / one + (nanos_ % one > 0 ? 1 : 0));
 }
 
 Quantity operator+(Quantity left, Quantity right) {

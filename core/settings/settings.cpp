@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "gangline/names.hpp"
-#include "kinds/workload.hpp"
+#include "kinds/layout.hpp"
 #include "manifest/files.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/text.hpp"
@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 struct Layer {
   fs::path folder;
   bool fromFlag;
+  bool isText = fromFlag;
 };
 
 void readPodTemplateKey(Settings& settings, const Field& field, const std::string& role, const Layer& layer) {
@@ -32,7 +33,7 @@ void readPodTemplateKey(Settings& settings, const Field& field, const std::strin
 /// Lays the config file, or one `--set`, over what is there.
 void overlay(Settings& settings, const Field& root, const Layer& layer) {
   root.allowOnly({"scheduler", "schedulerName", "queue", "priorityClass", "steps", "pluginDirs",
-                  "podTemplate", "roles", "plugins"});
+                  "podTemplate", "roles", "plugins", "kinds"});
   const auto read = [&](Layered& setting, const Field& field) {
     if (!field) return;
     (layer.fromFlag ? setting.flag : setting.config) = field.text();
@@ -55,9 +56,10 @@ void overlay(Settings& settings, const Field& root, const Layer& layer) {
   for (const auto& plugin : root["plugins"].members()) {
     for (const auto& option : plugin.members()) {
       settings.pluginOptions[plugin.key()].push_back(
-          {option.key(), {option.json(), option.origin()}, layer.folder, layer.fromFlag});
+          {option.key(), {option.json(), option.origin()}, layer.folder, layer.isText});
     }
   }
+  for (const auto& kind : root["kinds"].members()) settings.kinds.declare(readDeclaredKind(kind));
 }
 
 /// Dots separate keys, as in Helm, where `\.` is a dot within one.
@@ -86,8 +88,8 @@ Json readList(std::string_view text) {
   return list;
 }
 
-Parsed readAssignment(std::string_view assignment) {
-  Parsed layer{Json::object(), Origin::named("--set")};
+Parsed readAssignment(std::string_view assignment, Origin origin) {
+  Parsed layer{Json::object(), std::move(origin)};
   const auto equals = assignment.find('=');
   const FieldPath key = readKey(assignment.substr(0, equals));
   if (equals == std::string_view::npos || key.empty() || key.segments().size() > limits::nesting) {
@@ -114,7 +116,7 @@ std::string utf8(std::string text, const char* flag) {
 
 void overlayFlags(Settings& settings, const Options& options) {
   for (const auto& assignment : options.set) {
-    overlay(settings, readAssignment(utf8(assignment, "--set")).root(), {"", true});
+    overlay(settings, readAssignment(utf8(assignment, "--set"), Origin::named("--set")).root(), {"", true});
   }
   if (!options.scheduler.empty()) settings.scheduler.flag = options.scheduler;
   if (!options.queue.empty()) settings.queue.flag = utf8(options.queue, "--queue");
@@ -131,14 +133,28 @@ void overlayFlags(Settings& settings, const Options& options) {
   settings.overwrite = options.overwrite;
 }
 
+void overlayFunction(Settings& settings, const FunctionConfig& function) {
+  const Field root = function.settings.root();
+  if (!function.isFlat) {
+    overlay(settings, root, {"", false});
+    return;
+  }
+  for (const auto& entry : root.members()) {
+    overlay(settings,
+            readAssignment(entry.key() + "=" + entry.text(), Origin::named("functionConfig")).root(),
+            {"", false, true});
+  }
+}
+
 }  // namespace
 
-Settings loadSettings(const Options& options) {
+Settings loadSettings(const Options& options, const FunctionConfig& function) {
   Settings settings;
   if (!options.config.empty()) {
     overlay(settings, readParsedFile(options.config, Origin::named("config")).root(),
             {options.config.parent_path(), false});
   }
+  overlayFunction(settings, function);
   overlayFlags(settings, options);
   std::ranges::stable_partition(settings.podTemplates,
                                 [](const PodTemplateFile& file) { return file.role.empty(); });

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gangline/options.hpp"
+#include "kinds/kinds.hpp"
 #include "manifest/field.hpp"
 
 namespace gangline {
@@ -34,7 +35,7 @@ struct PluginOption {
   std::string name;
   Parsed value;
   std::filesystem::path folder;  ///< What a path in it is relative to.
-  bool fromFlag = false;         ///< Then its scalars are text, whatever they look like.
+  bool isText = false;           ///< Its scalars are text, whatever they look like.
 };
 
 /// The config file and the flags, checked and put together.
@@ -50,8 +51,15 @@ struct Settings {
   std::vector<PodTemplateFile> podTemplates;  ///< In the order in which they are merged.
   std::vector<std::filesystem::path> pluginDirs;
   std::map<std::string, std::vector<PluginOption>> pluginOptions;
+  Kinds kinds;
 };
 
-Settings loadSettings(const Options& options);
+/// Settings that come with the input. They beat the config file's, and nothing else.
+struct FunctionConfig {
+  Parsed settings;
+  bool isFlat = false;  ///< Keys and text as `--set` takes them, instead of a config's tree.
+};
+
+Settings loadSettings(const Options& options, const FunctionConfig& function = {});
 
 }  // namespace gangline

@@ -1,112 +1,26 @@
 // Kueue admits work against a queue's quota, and leaves binding to the pods' own scheduler.
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
 #include <string>
-#include <string_view>
 
 #include <gangline/sdk.hpp>
 
+#include "mode.hpp"
+#include "pod_group.hpp"
+#include "prebuilt.hpp"
+
 namespace {
 
-using namespace gangline::sdk;
+using namespace kueue;
 using Level = Guarantee::Level;
 
-constexpr const char* apiGroup = "kueue.x-k8s.io";
-constexpr const char* queueKey = "kueue.x-k8s.io/queue-name";
 constexpr const char* priorityKey = "kueue.x-k8s.io/priority-class";
-constexpr const char* groupKey = "kueue.x-k8s.io/pod-group-name";
-constexpr const char* countKey = "kueue.x-k8s.io/pod-group-total-count";
 constexpr const char* minParallelismKey = "kueue.x-k8s.io/job-min-parallelism";
 
-constexpr std::size_t mostRoles = 18;
-constexpr std::size_t mostRolesInOldReleases = 8;
-
-/// How Kueue is told about a gang.
-enum class Mode {
-  wholeObject,  ///< The object carries the queue, and is admitted as one.
-  podGroup,     ///< The pods carry a group's name and its exact size.
-  podByPod,     ///< Each pod is admitted alone. Group keys would make Kueue and the controller fight.
-};
-
-Mode modeOf(const Gang& gang) {
-  // A CronJob's labels go on its Jobs. A Deployment is integrated too, but not as a gang.
-  constexpr std::array<std::string_view, 3> integrated = {"batch/Job", "batch/CronJob", "apps/StatefulSet"};
-  if (std::ranges::count(integrated, gang.apiGroup() + "/" + gang.kind) > 0) return Mode::wholeObject;
-  return gang.separatePods && gang.minMember() == gang.members() ? Mode::podGroup : Mode::podByPod;
-}
-
 bool isJob(const Gang& gang) { return gang.apiGroup() == "batch"; }
-
-/// The size that the user's own pod group states; 0 if it has none.
-int statedCount(const Gang& gang) {
-  if (!gang.userGroup) return 0;
-  auto stated = gang.valuesOf(annotation(countKey));
-  stated.erase("");
-  if (stated.empty()) return 0;
-  const Json count = Json::parse(*stated.begin(), nullptr, false);
-  if (stated.size() > 1 || !count.is_number_integer() || count < 1 || count > INT32_MAX) {
-    throw Refusal(std::string(countKey) +
-                  " must be one whole number above 0, the same on all pods; correct it, or remove it");
-  }
-  return count.get<int>();
-}
 
 void enqueue(const Gang& gang, const Editor& editor) {
   editor.set(label(queueKey), gang.queue);
   if (!gang.priorityClass.empty()) editor.setDefault(label(priorityKey), gang.priorityClass);
-}
-
-void joinGroup(const Editor& pods, const std::string& name, int count, const Role& role) {
-  pods.set(label(groupKey), name);
-  pods.set(annotation(countKey), std::to_string(count));
-  pods.set(annotation("kueue.x-k8s.io/role-hash"), role.name);
-  // Without this, pods that end badly or are deleted while queued keep their quota for ever.
-  pods.setDefault(annotation("kueue.x-k8s.io/retriable-in-group"), "false");
-}
-
-void formGroups(const Gang& gang, const Role& role, const Editor& pods) {
-  if (const int count = statedCount(gang); count > 0) {
-    pods.set(label(groupKey), gang.group);
-    pods.setDefault(annotation(countKey), std::to_string(count));
-    return;
-  }
-  joinGroup(pods.only(0, role.minAvailable), gang.group, gang.members(), role);
-  // Kueue deletes pods beyond a group's count, so each spare gets a group to itself.
-  for (int index = role.minAvailable; index < role.replicas; ++index) {
-    const std::string pod = role.name + "-" + std::to_string(index);
-    const std::string name = gangline::uniqueName(gang.name + "-" + pod, gang.group + "/" + pod);
-    joinGroup(pods.only(index), name, 1, role);
-    pods.only(index).set(label("gangline.dev/group"), name);
-  }
-}
-
-void checkPodGroup(const Context& context) {
-  const Gang& gang = context.gang;
-  const auto roles = static_cast<std::size_t>(
-      std::ranges::count_if(gang.roles, [](const Role& role) { return role.minAvailable > 0; }));
-  const std::string has = "the group has " + std::to_string(roles) + " roles, and Kueue ";
-  if (roles > mostRoles) {
-    throw Refusal(has + "takes " + std::to_string(mostRoles) + "; give more of the pods the same shape");
-  }
-  if (roles > mostRolesInOldReleases) {
-    context.warn(has + "before 0.19 may take only " + std::to_string(mostRolesInOldReleases));
-  }
-  if (const int count = statedCount(gang); count > 0 && count < gang.replicas()) {
-    throw Refusal(std::string(countKey) + " is " + std::to_string(count) +
-                  ", so Kueue would delete some of these " + std::to_string(gang.replicas()) +
-                  " pods; correct it, or remove it");
-  }
-  if (gang.members() < gang.replicas() && statedCount(gang) == 0) {
-    context.warn(
-        "spare pods are admitted on their own, and can take quota that the gang is waiting for; give the "
-        "queue quota for all " +
-        std::to_string(gang.replicas()) + " pods, or drop the spares");
-  }
-  if (gang.userGroup && gang.userGroup->otherMembers > 0 && statedCount(gang) == 0) {
-    throw Refusal("other workloads are in the group " + gang.group + " too; state its size in " + countKey);
-  }
 }
 
 void inspectQueue(const Gang& gang, const Lookup& queue) {
@@ -125,12 +39,42 @@ void inspectQueue(const Gang& gang, const Lookup& queue) {
   }
 }
 
-/// Kueue's webhook gates a pod and suspends a Job. Where it does not, the work starts at once, with no error.
-bool isLetThrough(const Gang& gang, const Cluster& cluster) {
-  if (!gang.separatePods && gang.kind != "Job") return false;
+/// Kueue's webhook gates a pod and suspends a job. Where it does not, the work starts at once, with no error.
+/// Of other workloads it holds the pods, which a dry run does not show.
+bool isLetThrough(const Context& context, const Cluster& cluster) {
+  const Gang& gang = context.gang;
+  const bool isSuspendedByKueue = modeOf(context) == Mode::wholeObject && integrationOf(gang) != nullptr &&
+                                  (gang.lifetime == Lifetime::once || gang.kind == "RayCluster");
+  if (!gang.separatePods && !isSuspendedByKueue) return false;
   const Json admitted = cluster.dryRun().object;
   return !admitted.is_null() && valueAt(admitted, spec("suspend")) != true &&
+         valueAt(admitted, spec("runPolicy") / "suspend") != true &&
          valueAt(admitted, Path("/spec/schedulingGates/[name=kueue.x-k8s.io~1admission]")).is_null();
+}
+
+void warnOfIdleIntegration(const Context& context) {
+  const Integration* integration = integrationOf(context.gang);
+  if (integration == nullptr || integration->isOnAsShipped || statedIntegration(context)) return;
+  const std::string& kind = context.gang.kind;
+  context.warn("Kueue as shipped ignores a " + kind +
+               ", which then runs unqueued; say whether yours has that " +
+               "integration with --set plugins.kueue.integrations." + kind + "=true or =false");
+}
+
+/// What Kueue's admission of the gang leaves unsaid.
+std::string provisosOf(const Gang& gang, Mode mode) {
+  const bool hasSpares = gang.members() < gang.replicas();
+  std::string text;
+  if (mode == Mode::prebuilt) {
+    text = "; the later pods use quota that is set aside for them, and are not steered to its flavor";
+  } else if (isJob(gang) && (hasSpares || gang.workload.contains(annotation(minParallelismKey)))) {
+    text = "; when quota is short, it lowers the Job's parallelism as far as the minimum";
+  } else if (hasSpares && !gang.separatePods) {
+    text = "; it waits for quota for the spare pods too";
+  }
+  if (gang.kind == "StatefulSet") text += "; it lets replicas change only to or from 0";
+  if (gang.kind == "LeaderWorkerSet") text += "; each replica is a gang of its own";
+  return text;
 }
 
 class Kueue : public Scheduler {
@@ -142,6 +86,19 @@ class Kueue : public Scheduler {
             .groupApiGroup = apiGroup,
             .groupKind = "Workload",
             .groupVersions = {"v1beta2", "v1beta1"}};
+  }
+
+  [[nodiscard]] std::vector<Option> options() const override {
+    return {{integrationsOption, Option::Type::mapping}, {priorityOption, Option::Type::integer}};
+  }
+
+  void checkOptions(const Json& options) const override {
+    for (const auto& entry : valueAt(options, Path() / integrationsOption).items()) {
+      if (!asSwitch(entry.value())) {
+        throw Refusal("must map kinds, such as PyTorchJob, to true or false; check " + entry.key(),
+                      integrationsOption);
+      }
+    }
   }
 
   void check(const Context& context) const override {
@@ -160,7 +117,11 @@ class Kueue : public Scheduler {
                     "'s pods can hang it, or make Kueue delete pods as fast as they are made; remove the "
                     "pod-group keys");
     }
-    if (modeOf(gang) == Mode::podGroup) checkPodGroup(context);
+    const Mode mode = modeOf(context);
+    if (mode != Mode::podByPod) checkRoleCount(context);
+    if (mode == Mode::wholeObject) warnOfIdleIntegration(context);
+    if (mode == Mode::podGroup) checkPodGroup(context);
+    if (mode == Mode::prebuilt) checkPrebuilt(context);
   }
 
   void inspect(const Context& context, const Cluster& cluster) const override {
@@ -171,59 +132,70 @@ class Kueue : public Scheduler {
       throw Refusal("there is no WorkloadPriorityClass " + gang.priorityClass +
                     "; create it, or choose another with --priority-class");
     }
-    if (isLetThrough(gang, cluster)) {
+    if (isLetThrough(context, cluster)) {
+      const std::string integration = isJob(gang) ? "batch/job" : "for " + gang.kind;
       cluster.voidGuarantee(
-          "Kueue did not hold a dry run of it; check that Kueue is running, manages the "
-          "namespace " +
-          gang.namespaceName + ", and has the integration " + (gang.separatePods ? "pod" : "batch/job"));
+          "Kueue did not hold a dry run of it; check that Kueue is running, manages the namespace " +
+          gang.namespaceName + ", and has the integration " + (gang.separatePods ? "pod" : integration));
     }
   }
 
   /// Kueue names a pod group's Workload after it, and keeps deleted pods until that is gone.
   [[nodiscard]] Release release(const EndingGroup& group) const override {
     return {.objects = {{apiGroup, "Workload", group.name}},
-            .finalizers = {"kueue.x-k8s.io/managed", "kueue.x-k8s.io/resource-in-use"}};
+            .finalizers = {"kueue.x-k8s.io/managed", workloadFinalizer}};
   }
 
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {
     const Gang& gang = context.gang;
     if (!gang.schedulerName.empty()) pods.setDefault(spec("schedulerName"), gang.schedulerName);
-    if (modeOf(gang) == Mode::wholeObject) return;
-    enqueue(gang, pods);
-    if (modeOf(gang) == Mode::podGroup && (gang.replicas() > 1 || gang.userGroup)) {
-      formGroups(gang, role, pods);
+    const Mode mode = modeOf(context);
+    if (mode == Mode::wholeObject) return;
+    if (mode == Mode::prebuilt && role.firstWave == 0) {
+      pods.set(label(queueKey), nullptr);  // They would be charged twice.
+      return;
     }
+    enqueue(gang, pods);
+    if (mode == Mode::prebuilt) joinPrebuilt(gang, role, pods);
+    if (mode == Mode::podGroup && (gang.replicas() > 1 || gang.userGroup)) formGroups(gang, role, pods);
   }
 
   void decorateWorkload(const Context& context, const Editor& workload) const override {
     const Gang& gang = context.gang;
-    if (modeOf(gang) == Mode::wholeObject || gang.kind == "Deployment") enqueue(gang, workload);
-    if (isJob(gang) && gang.members() > 0 && gang.members() < gang.replicas()) {
+    const bool isWhole = modeOf(context) == Mode::wholeObject;
+    if (isWhole || gang.kind == "Deployment") enqueue(gang, workload);
+    if (isWhole && isJob(gang) && gang.members() > 0 && gang.members() < gang.replicas()) {
       workload.set(annotation(minParallelismKey), std::to_string(gang.members()));
     }
+    // Kueue refuses Ray's autoscaler otherwise.
+    if (isWhole && gang.elastic && gang.apiGroup() == "ray.io") {
+      workload.setDefault(annotation("kueue.x-k8s.io/elastic-job"), "true");
+    }
+  }
+
+  [[nodiscard]] std::vector<Json> objectsBeforePods(const Context& context) const override {
+    if (modeOf(context) != Mode::prebuilt) return {};
+    return std::vector<Json>(1, prebuiltWorkload(context));
   }
 
   [[nodiscard]] Guarantee guarantee(const Context& context) const override {
     const Gang& gang = context.gang;
-    if (modeOf(gang) == Mode::podByPod) {
-      return {Level::none, "Kueue admits the pods of a " + gang.kind +
-                               " one by one; use a StatefulSet or a Job, or another scheduler"};
+    const Mode mode = modeOf(context);
+    if (mode == Mode::podByPod) {
+      return {Level::none,
+              "Kueue admits the pods of " +
+                  (gang.apiGroup() == "apps" ? "a " + gang.kind : "this " + gang.kind) + " one by one; use " +
+                  (gang.apiGroup() == "apps" ? "a StatefulSet or a Job, or " : "") + "another scheduler"};
     }
-    if (const int count = statedCount(gang); modeOf(gang) == Mode::podGroup && count > gang.replicas()) {
-      context.warn("the group " + gang.group + " waits for " + std::to_string(count) +
-                   " pods, and this workload has " + std::to_string(gang.replicas()));
+    if (mode == Mode::podGroup && gang.minMember() < gang.members()) {
+      return {Level::none, "your pod group " + gang.group +
+                               " may wait for pods that come only once others run; remove its keys, and "
+                               "gangline makes a Workload"};
     }
-    std::string reason =
-        "Kueue admits the pods together once the queue has the quota, but does not check that nodes have "
-        "room";
-    if (isJob(gang) &&
-        (gang.members() < gang.replicas() || gang.workload.contains(annotation(minParallelismKey)))) {
-      reason += "; when quota is short, it lowers the Job's parallelism as far as the minimum";
-    } else if (gang.members() < gang.replicas() && modeOf(gang) == Mode::wholeObject) {
-      reason += "; it waits for quota for the spare pods too";
-    }
-    if (gang.lifetime == Lifetime::service) reason += "; it lets replicas change only to or from 0";
-    return {Level::quota, reason};
+    return {Level::quota,
+            "Kueue admits the pods together once the queue has the quota, but does not check that nodes have "
+            "room" +
+                provisosOf(gang, mode)};
   }
 };
 

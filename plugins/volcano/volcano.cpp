@@ -4,12 +4,14 @@
 #include <string>
 
 #include <gangline/sdk.hpp>
+#include <gangline/sdk/pod_group.hpp>
 
 namespace {
 
 using namespace gangline::sdk;
 using Level = Guarantee::Level;
 
+constexpr const char* apiGroup = "scheduling.volcano.sh";
 constexpr const char* apiVersion = "scheduling.volcano.sh/v1beta1";
 // Not scheduling.volcano.sh/group-name, which Volcano declares and never reads.
 constexpr const char* groupKey = "scheduling.k8s.io/group-name";
@@ -89,41 +91,25 @@ Json podGroupFor(const Context& context) {
   return group;
 }
 
-Guarantee guaranteeOfUserGroup(const Gang& gang, const UserGroup& group) {
-  const std::string name = "your PodGroup " + gang.group;
-  if (group.object.is_null()) {
-    return {
-        Level::none,
-        name +
-            " is not in the input, so its size is unchecked; the pods wait, with no event, until it exists"};
-  }
-  const Json& stated = valueAt(group.object, spec("minMember"));
-  const int minMember = stated.is_number_integer() ? stated.get<int>() : 0;
-  const std::string has = name + " has minMember " + std::to_string(minMember);
-  int firstPods = 0;
-  for (const auto& role : gang.roles) {
-    firstPods += role.firstWave < role.minAvailable ? role.firstWave : role.replicas;
-  }
-  if (minMember > firstPods && group.otherMembers == 0) {
-    return {Level::none, has + ", but the workload starts with " + std::to_string(firstPods) +
-                             ", so it waits for other pods to join"};
-  }
-  if (const int needed = gang.members() + group.otherMembers; minMember < needed) {
-    return {Level::none, has + ", but the workloads in it need " + std::to_string(needed)};
-  }
-  return {Level::whole, has};
+/// For later pods, `minResources` does the work, and gangline does not check the sum of a user's.
+bool setsRoomAside(const Gang& gang, const UserGroup& group) {
+  return gang.minMember() < gang.members() && gang.lifetime != Lifetime::recurring &&
+         valueAt(group.object, spec("minMember")) == gang.minMember() &&
+         !valueAt(group.object, spec("minResources")).empty();
 }
 
 class Volcano : public Scheduler {
  public:
   [[nodiscard]] Traits traits() const override {
-    return {.schedulerName = "volcano",
-            .queueFields = {annotation(queueKey)},
-            .priorityClassFields = {spec("priorityClassName")},
-            .groupFields = {annotation(groupKey)},
-            .groupApiGroup = "scheduling.volcano.sh",
-            .groupKind = "PodGroup",
-            .groupVersions = {"v1beta1"}};
+    return {
+        .schedulerName = "volcano",
+        .queueFields = {annotation(queueKey), label("volcano.sh/queue-name")},  // The second is KubeRay's.
+
+        .priorityClassFields = {spec("priorityClassName")},
+        .groupFields = {annotation(groupKey)},
+        .groupApiGroup = apiGroup,
+        .groupKind = "PodGroup",
+        .groupVersions = {"v1beta1"}};
   }
 
   [[nodiscard]] std::vector<Option> options() const override {
@@ -139,21 +125,10 @@ class Volcano : public Scheduler {
 
   void check(const Context& context) const override {
     const Gang& gang = context.gang;
-    if (!gang.queue.empty() && !gangline::isDnsSubdomain(gang.queue)) {
-      throw Refusal("\"" + gang.queue +
-                    "\" is not a valid queue; use lower-case letters, digits, `-` and `.`");
-    }
+    settleQueue(context, gang.userGroup ? "default" : "");
     if ((gang.userGroup || leavesGroupToController(gang)) && context.options.contains(templateOption)) {
       context.warn(
           "the PodGroup template is not used, since gangline does not write this workload's PodGroup");
-    }
-    if (gang.userGroup && gang.userGroup->object.is_object()) {
-      std::string queue = textAt(gang.userGroup->object, spec("queue"));
-      if (queue.empty()) queue = "default";
-      if (!gang.queue.empty() && queue != gang.queue) {
-        context.warn("your PodGroup's queue " + queue + " beats " + gang.queue);
-      }
-      context.reportQueue(queue);
     }
   }
 
@@ -162,12 +137,10 @@ class Volcano : public Scheduler {
     const Gang& gang = context.gang;
     if (gang.userGroup && gang.userGroup->object.is_null()) return;
     const std::string name = gang.queue.empty() ? "default" : gang.queue;
-    const Lookup queue = cluster.find({"scheduling.volcano.sh", "Queue", name});
-    if (queue.isMissing() && gang.queue.empty()) {
+    const Lookup queue =
+        gang.queue.empty() ? cluster.find({apiGroup, "Queue", name}) : requireQueue(cluster, apiGroup, name);
+    if (queue.isMissing()) {
       context.warn("there is no Queue default, which Volcano makes when it starts; check that it is running");
-    } else if (queue.isMissing()) {
-      throw Refusal("there is no Queue " + name +
-                    "; create it, or choose one of `kubectl get queues` with --queue");
     }
     const std::string state = textAt(queue.object, Path("/status/state"));
     if (!state.empty() && state != "Open") {
@@ -178,8 +151,7 @@ class Volcano : public Scheduler {
 
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {
     const Gang& gang = context.gang;
-    pods.setDefault(spec("schedulerName"), gang.schedulerName);
-    if (!gang.priorityClass.empty()) pods.setDefault(spec("priorityClassName"), gang.priorityClass);
+    handOver(gang, pods);
     if (leavesGroupToController(gang)) {
       pods.set(annotation(groupKey), nullptr);
       if (!gang.queue.empty()) pods.set(annotation(queueKey), gang.queue);
@@ -203,14 +175,16 @@ class Volcano : public Scheduler {
 
   [[nodiscard]] Guarantee guarantee(const Context& context) const override {
     const Gang& gang = context.gang;
-    if (gang.userGroup && gang.lifetime == Lifetime::recurring) {
-      return {Level::none, "all runs share your PodGroup " + gang.group +
-                               ", where the pods of earlier runs count as members"};
+    if (gang.userGroup && setsRoomAside(gang, *gang.userGroup)) {
+      return {Level::quota, "your PodGroup " + gang.group +
+                                " sets its minResources aside for the later pods; their sum is unchecked"};
     }
     if (gang.userGroup) return guaranteeOfUserGroup(gang, *gang.userGroup);
     if (gang.minMember() < gang.members()) {
       if (!reservesResources(gang)) {
-        return {Level::none, "the later pods request no resources, so Volcano sets nothing aside for them"};
+        return {Level::none,
+                std::string(gang.suspended ? "it is suspended" : "the pods request no resources") +
+                    ", so Volcano sets nothing aside for the later pods"};
       }
       return {Level::quota,
               "Volcano admits the first pods only when the queue has room for all, but holds no nodes for "

@@ -5,6 +5,7 @@
 #include <string>
 
 #include <gangline/sdk.hpp>
+#include <gangline/sdk/pod_group.hpp>
 
 #include "task_groups.hpp"
 
@@ -119,8 +120,7 @@ class YuniKorn : public Scheduler {
 
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {
     const Gang& gang = context.gang;
-    pods.setDefault(spec("schedulerName"), gang.schedulerName);
-    if (!gang.priorityClass.empty()) pods.setDefault(spec("priorityClassName"), gang.priorityClass);
+    handOver(gang, pods);
     pods.set(gangline::isLabelValue(gang.group) ? label(idKey) : annotation(idKey), gang.group);
     if (!gang.queue.empty()) pods.set(label(queueKey), gang.queue);
     if (whyNoTaskGroups(gang)) return;
@@ -148,6 +148,9 @@ class YuniKorn : public Scheduler {
         "YuniKorn starts no pod until placeholders hold nodes for " + std::to_string(gang.members());
     reason += gang.lifetime == Lifetime::service ? "; a rollout's new pods are placed one by one"
                                                  : ", and fails the pods if that times out";
+    if (gang.lifetime == Lifetime::once && gang.minMember() < gang.members())
+      reason += "; later pods must come by then too";
+    if (gang.mayRestart) reason += "; a restart within 30 seconds is placed pod by pod";
     return {Level::whole, reason};
   }
 };

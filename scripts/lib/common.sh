@@ -50,16 +50,28 @@ build() {
 build_release() { build "$root/build/release"; }
 build_tests() { build "$root/build/test" -Dtests=true -Dwerror=true; }
 
+# from_conda_forge FOLDER PROGRAM PACKAGE...  Installs them in build/FOLDER, unless it has PROGRAM.
+from_conda_forge() {
+  local prefix=$root/build/$1 installer
+  [ ! -x "$prefix/bin/$2" ] || return 0
+  installer=$(command -v micromamba || command -v conda) || return 1
+  say "installing ${*:3} from conda-forge into $prefix"
+  "$installer" create -y -q -p "$prefix" --override-channels -c conda-forge "${@:3}" </dev/null >&2
+}
+
 # Puts etcd, kubectl and a control plane on PATH; fails if there is no way to get them.
 need_kubernetes() {
-  local prefix=$root/build/kubernetes installer
   PATH=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$PATH
   if have etcd && have kubectl && have kube-apiserver && have kube-controller-manager && have kube-scheduler; then return; fi
-  if [ ! -x "$prefix/bin/kube-apiserver" ]; then
-    installer=$(command -v micromamba || command -v conda) || return 1
-    say "installing a Kubernetes control plane from conda-forge into $prefix"
-    "$installer" create -y -q -p "$prefix" --override-channels -c conda-forge \
-      'kubernetes-server=1.34' 'kubernetes-client=1.34' etcd </dev/null >&2 || return 1
-  fi
-  PATH=$prefix/bin:$PATH
+  from_conda_forge kubernetes kube-apiserver 'kubernetes-server=1.34' 'kubernetes-client=1.34' etcd || return 1
+  PATH=$root/build/kubernetes/bin:$PATH
+}
+
+# Puts helm3, helm4 and kustomize on PATH; fails if there is no way to get them.
+need_packagers() {
+  from_conda_forge helm3 helm 'kubernetes-helm=3' || return 1
+  from_conda_forge packagers helm 'kubernetes-helm=4' 'kustomize=5' || return 1
+  ln -sf helm "$root/build/packagers/bin/helm4"
+  ln -sf ../../helm3/bin/helm "$root/build/packagers/bin/helm3"
+  PATH=$PATH:$root/build/packagers/bin
 }

@@ -33,11 +33,12 @@ Precedent precedentOf(const Json& record) {
   gang.separatePods = true;
   Findings findings;
   findings.namesakes.push_back(record);
-  return judgePrecedent(findings, {"", "m", "s"}, gang);
+  return judgePrecedent(findings, {"", "m", "s"}, gang, Kinds());
 }
 
 std::string garbageOf(const Json& record, const std::string& oldEnough = "2026-01-01T00:00:00Z") {
-  const Garbage garbage = garbageIn(holdingsAmong(std::vector<Json>(1, record)).at(0), {},
+  const Kinds kinds;
+  const Garbage garbage = garbageIn(holdingsAmong(std::vector<Json>(1, record)).at(0), {&kinds},
                                     parseTimestamp(oldEnough).value_or(Timestamp()));
   return garbage.objects.empty() ? "kept" : garbage.reason;
 }

@@ -24,6 +24,8 @@ struct Role {
   PodSize size = {};
   /// Where the counts come from, for people.
   std::vector<std::string> counting = {};
+  /// How an engine arrives at what its container asks for, for people.
+  std::vector<std::string> sizing = {};
 
   /// The needed pods that exist before any has to run. Waiting for more than these is a deadlock.
   [[nodiscard]] int firstWave() const;
@@ -66,6 +68,10 @@ struct Gang {
   std::vector<Role> roles;
   /// The version of the scheduler's group API to write, such as `scheduling.example.org/v1`.
   std::string groupApiVersion = {};
+  /// An autoscaler or the engine may add pods beyond `replicas`.
+  bool elastic = false;
+  /// Its operator may run it again from the same templates, and so under the same group name.
+  bool mayRestart = false;
 
   /// The first wave of all roles.
   [[nodiscard]] int minMember() const;

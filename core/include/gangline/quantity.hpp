@@ -17,11 +17,15 @@ class Quantity {
   /// Empty if `text` is not a quantity. As in Kubernetes, finer digits round away from zero.
   static std::optional<Quantity> parse(std::string_view text);
 
+  static Quantity whole(std::int64_t count);
+
   /// Kubernetes' canonical form, in the notation of the first operand that was not zero.
   [[nodiscard]] std::string toString() const;
 
   /// Rounded up to a thousandth, as the API server stores a container's requests.
   [[nodiscard]] Quantity roundedToMilli() const;
+  /// Rounded up to a whole number.
+  [[nodiscard]] std::int64_t roundedUp() const;
 
   friend Quantity operator+(Quantity left, Quantity right);
   friend Quantity operator-(Quantity left, Quantity right);

@@ -40,4 +40,8 @@ class Renderer {
   std::shared_ptr<const State> state_;
 };
 
+/// Works as a KRM function, for kustomize: a ResourceList goes in and comes out. Its `functionConfig` holds
+/// settings, which beat the config file's.
+Rendering renderResourceList(const Options& options, Source input);
+
 }  // namespace gangline

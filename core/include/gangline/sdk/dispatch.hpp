@@ -31,6 +31,8 @@ inline Gang readGang(Json& from) {
   from.at("separatePods").get_to(gang.separatePods);
   from.at("selectorKeys").get_to(gang.selectorKeys);
   gang.groupApiVersion = from.value("groupApiVersion", "");
+  gang.elastic = from.value("elastic", false);
+  gang.mayRestart = from.value("mayRestart", false);
   const std::string lifetime = from.at("lifetime");
   if (lifetime == "service") gang.lifetime = Lifetime::service;
   if (lifetime == "recurring") gang.lifetime = Lifetime::recurring;

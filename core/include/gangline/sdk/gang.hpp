@@ -106,6 +106,10 @@ struct Gang {
   /// The first of the traits' `groupVersions` that the cluster serves, with its API group. With no cluster
   /// to ask, the first.
   std::string groupApiVersion;
+  /// An autoscaler or the engine may add pods beyond `replicas`.
+  bool elastic = false;
+  /// Its operator may run it again from the same templates, and so under the same group name.
+  bool mayRestart = false;
 
   /// `batch` for `batch/v1`; empty for `v1`.
   [[nodiscard]] std::string apiGroup() const {

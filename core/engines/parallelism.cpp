@@ -1,8 +1,13 @@
-#include "kinds/parallelism.hpp"
+#include "engines/parallelism.hpp"
 
 #include <fmt/core.h>
 
 namespace gangline {
+
+std::string ParallelismCounts::whyTooFewSlots(int slots) const {
+  return fmt::format("{} is above replicas {} x slots {}; lower it, or raise either of those", parallelism,
+                     replicas, slots);
+}
 
 ParallelismCounts resolveParallelism(const ParallelismRequest& request) {
   using Verdict = ParallelismCounts::Verdict;

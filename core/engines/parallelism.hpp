@@ -25,6 +25,9 @@ struct ParallelismCounts {
   int standby = 0;
   Verdict verdict = Verdict::fine;
   std::string arithmetic = {};
+
+  /// What to say of the parallelism when the verdict is `tooFewSlots`.
+  [[nodiscard]] std::string whyTooFewSlots(int slots) const;
 };
 
 ParallelismCounts resolveParallelism(const ParallelismRequest& request);

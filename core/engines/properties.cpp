@@ -1,0 +1,97 @@
+#include "engines/properties.hpp"
+
+#include <charconv>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+
+namespace gangline {
+namespace {
+
+template <typename Number>
+std::optional<Number> numberIn(std::string_view text) {
+  text = trim(text);
+  Number number{};
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
+  return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<int> Property::count(int least, int most) const {
+  if (!text) return std::nullopt;
+  const auto number = numberIn<int>(*text);
+  if (!number || *number < least || *number > most) {
+    fail(fmt::format("a whole number from {} to {}", least, most));
+  }
+  return number;
+}
+
+std::optional<bool> Property::flag() const {
+  if (!text) return std::nullopt;
+  const std::string word = lowerCase(std::string(trim(*text)));
+  if (word != "true" && word != "false") fail("true or false");
+  return word == "true";
+}
+
+std::optional<double> Property::fraction(double most) const {
+  if (!text) return std::nullopt;
+  const auto number = numberIn<double>(*text);
+  if (!number || !(*number >= 0 && *number <= most)) fail(fmt::format("a number from 0 to {}", most));
+  return number;
+}
+
+std::optional<Quantity> Property::quantity() const {
+  if (!text) return std::nullopt;
+  try {
+    const auto amount = Quantity::parse(trim(*text));
+    if (amount && *amount >= Quantity()) return amount->roundedToMilli();
+  } catch (const std::overflow_error&) {
+    fail("at most 2^63 - 1");
+  }
+  fail("an amount such as 2, 0.5 or 500m");
+}
+
+void Property::fail(std::string_view wanted) const {
+  throw origin.error(fmt::format("must be {}, not {}", wanted, inQuotes(text.value_or(""))));
+}
+
+void Properties::addAll(const Field& mapping, const std::string& prefix) {
+  for (const auto& entry : mapping.members()) {
+    if (entry.json().is_object()) {
+      addAll(entry, prefix + entry.key() + ".");
+    } else {
+      set(prefix + entry.key(), entry);
+    }
+  }
+}
+
+void Properties::set(const std::string& key, const Field& field) {
+  if (field) set(key, Property{plainText(field.json()), field.origin()});
+}
+
+const Property& Properties::operator[](std::string_view key) const {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? absent_ : found->second;
+}
+
+const Property& Properties::firstOf(std::initializer_list<std::string_view> keys) const {
+  for (const auto key : keys) {
+    if (const Property& property = (*this)[key]) return property;
+  }
+  return absent_;
+}
+
+Properties::Entries Properties::under(std::string_view prefix) const {
+  Entries found;
+  for (auto entry = entries_.lower_bound(prefix); entry != entries_.end() && entry->first.starts_with(prefix);
+       ++entry) {
+    found.emplace(entry->first.substr(prefix.size()), entry->second);
+  }
+  return found;
+}
+
+}  // namespace gangline

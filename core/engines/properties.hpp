@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gangline/quantity.hpp"
+#include "manifest/field.hpp"
+
+namespace gangline {
+
+/// One of an engine's settings. To the engines every value is text, so each reading may throw an Error that
+/// says where the value was given. An absent one reads as empty.
+struct Property {
+  std::optional<std::string> text;
+  Origin origin = {};
+
+  explicit operator bool() const { return text.has_value(); }
+
+  [[nodiscard]] std::optional<int> count(int least, int most) const;
+  [[nodiscard]] std::optional<bool> flag() const;
+  /// A number from 0 up to `most`.
+  [[nodiscard]] std::optional<double> fraction(double most) const;
+  [[nodiscard]] std::optional<Quantity> quantity() const;
+
+  [[noreturn]] void fail(std::string_view wanted) const;
+};
+
+/// An engine's configuration: dotted keys, from wherever they were given.
+class Properties {
+ public:
+  using Entries = std::map<std::string, Property, std::less<>>;
+
+  /// `whole` is blamed for what no single key is.
+  explicit Properties(Origin whole = {}) : absent_{std::nullopt, std::move(whole)} {}
+
+  /// Adds a mapping's values. Nested keys are joined with dots.
+  void addAll(const Field& mapping, const std::string& prefix = "");
+  /// Does nothing if `field` is absent.
+  void set(const std::string& key, const Field& field);
+  void set(const std::string& key, Property property) { entries_[key] = std::move(property); }
+
+  const Property& operator[](std::string_view key) const;
+  /// The first of `keys` that is set.
+  [[nodiscard]] const Property& firstOf(std::initializer_list<std::string_view> keys) const;
+  /// Those whose keys start with `prefix`, by the rest of their keys.
+  [[nodiscard]] Entries under(std::string_view prefix) const;
+  [[nodiscard]] const Origin& origin() const { return absent_.origin; }
+
+ private:
+  Entries entries_;
+  Property absent_;
+};
+
+}  // namespace gangline

@@ -1,0 +1,92 @@
+// Kubeflow's training jobs: a mapping of roles, each with `replicas` and `template`.
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "kinds/layout.hpp"
+#include "kinds/operators.hpp"
+#include "kinds/readers.hpp"
+#include "manifest/limits.hpp"
+#include "manifest/text.hpp"
+
+namespace gangline {
+namespace {
+
+using Refinement = void (*)(Workload&, const Field& entry, Role&, PodRecipe&);
+
+void refinePyTorch(Workload& workload, const Field& /*entry*/, Role& role, PodRecipe& recipe) {
+  if (role.name != "worker") return;
+  const Field spec = workload.root()["spec"];
+  const auto isMaster = [](const Field& other) { return lowerCase(other.key()) == "master"; };
+  if (std::ranges::any_of(spec["pytorchReplicaSpecs"].members(), isMaster)) {
+    addOperatorsContainer(recipe, "initContainers", "init-pytorch", resourcesOf("50m", "10Mi"));
+  }
+  const Field policy = spec["elasticPolicy"];
+  if (const auto least = policy["minReplicas"].count(0, limits::replicas); least && *least < role.replicas) {
+    role.minAvailable = *least;
+    role.counting.push_back(fmt::format("elasticPolicy.minReplicas is {}", *least));
+  }
+  if (!policy["metrics"].elements().empty()) {
+    workload.gang.elastic = true;
+    workload.warn(fmt::format("an autoscaler changes the number of workers, and the gang holds only {}",
+                              role.minAvailable),
+                  policy["metrics"].path());
+  }
+}
+
+void refineMpi(Workload& workload, const Field& entry, Role& role, PodRecipe& recipe) {
+  if (role.name == "worker" && !entry["replicas"]) role = roleOf(role.name, 0, "replicas defaults to 0");
+  if (role.name != "launcher") return;
+  if (workload.gang.apiVersion == "kubeflow.org/v1") {  // training-operator's, not mpi-operator's.
+    Json resources = resourcesOf("100m", "512Mi");
+    resources["requests"]["ephemeral-storage"] = resources["limits"]["ephemeral-storage"] = "5Gi";
+    addOperatorsContainer(recipe, "initContainers", "kubectl-delivery", std::move(resources));
+  }
+  const Field policy = workload.root()["spec"]["launcherCreationPolicy"];
+  if (policy.choice({"AtStartup", "WaitForWorkersReady"}) == "WaitForWorkersReady") {
+    role.later = role.replicas;
+    role.counting.emplace_back("it comes once the workers are ready");
+    workload.laterBecause = "the launcher waits for the workers; set `launcherCreationPolicy: AtStartup`";
+  }
+}
+
+/// The policy's minimum is for all roles together, and the workers are those that a job can be short of.
+void honourMinimum(Workload& workload) {
+  Gang& gang = workload.gang;
+  const auto least =
+      workload.root()["spec"]["runPolicy"]["schedulingPolicy"]["minAvailable"].count(0, INT32_MAX);
+  const auto workers = std::ranges::find(gang.roles, "worker", &Role::name);
+  if (!least || workers == gang.roles.end()) return;
+  workers->minAvailable = std::clamp(*least - (gang.replicas() - workers->replicas), 0, workers->replicas);
+  workers->counting.push_back(fmt::format("schedulingPolicy.minAvailable is {} in all", *least));
+  workload.ownGang.minimum = fmt::format("worker={}", workers->minAvailable);
+}
+
+Kind trainingJob(std::string name, std::string rolesField, Refinement refine) {
+  const auto refineRole = [refine](Workload& workload, const Field& entry, Role& role, PodRecipe& recipe) {
+    recipe.ownLabels["training.kubeflow.org/replica-type"] = role.name;
+    if (refine != nullptr) refine(workload, entry, role, recipe);
+  };
+  Kind kind = kindByLayout("kubeflow.org", std::move(name),
+                           {.roles = {{.each = FieldPath{"spec", std::move(rolesField)},
+                                       .replicas = {{"replicas"}},
+                                       .refine = refineRole}},
+                            .suspend = FieldPath{"spec", "runPolicy", "suspend"},
+                            .ownGang = {{"spec", "runPolicy", "schedulingPolicy"}},
+                            .endConditions = {"Succeeded", "Failed"}});
+  kind.read = [read = std::move(kind.read)](Parsed object) {
+    Workload workload = read(std::move(object));
+    honourMinimum(workload);
+    return workload;
+  };
+  return kind;
+}
+
+}  // namespace
+
+Kind mpiJobKind() { return trainingJob("MPIJob", "mpiReplicaSpecs", refineMpi); }
+Kind pyTorchJobKind() { return trainingJob("PyTorchJob", "pytorchReplicaSpecs", refinePyTorch); }
+Kind tfJobKind() { return trainingJob("TFJob", "tfReplicaSpecs", nullptr); }
+
+}  // namespace gangline

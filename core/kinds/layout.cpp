@@ -1,0 +1,86 @@
+#include "kinds/layout.hpp"
+
+#include <fmt/core.h>
+
+#include "kinds/operators.hpp"
+#include "manifest/limits.hpp"
+
+namespace gangline {
+namespace {
+
+Role countRole(const std::string& name, const Field& entry, const RoleLayout& layout) {
+  Role role = roleOf(name, 1, "");
+  role.counting.clear();
+  for (const auto& path : layout.replicas) {
+    const Field field = entry.at(path);
+    const auto count = field.count(0, limits::replicas);
+    role.replicas = timesCount(role.replicas, count.value_or(layout.defaultReplicas), field);
+    role.counting.push_back(fmt::format("{} {} {}", path.last(), count ? "is" : "defaults to",
+                                        count.value_or(layout.defaultReplicas)));
+  }
+  if (layout.replicas.empty()) {
+    role.replicas = layout.defaultReplicas;
+    role.counting.push_back(fmt::format("the kind has {}", role.replicas));
+  }
+  role.minAvailable = role.replicas;
+  if (const auto least =
+          layout.minAvailable ? entry.at(*layout.minAvailable).count(0, role.replicas) : std::nullopt) {
+    role.minAvailable = *least;
+    role.counting.push_back(fmt::format("{} is {}", layout.minAvailable->last(), *least));
+  }
+  if (layout.isLater) role.later = role.replicas;
+  return role;
+}
+
+void readRole(Workload& workload, const std::string& name, const Field& entry, const RoleLayout& layout) {
+  const Field podTemplate = entry.at(layout.podTemplate);
+  if (!podTemplate && layout.isOptional) return;
+  if (!podTemplate) podTemplate.fail("is required; add the pod template");
+  Role role = countRole(name, entry, layout);
+  PodRecipe recipe = PodRecipe::ofTemplate(podTemplate.path());
+  if (layout.refine) layout.refine(workload, entry, role, recipe);
+  addRole(workload, std::move(role), std::move(recipe));
+}
+
+void readRoles(Workload& workload, const RoleLayout& layout) {
+  if (!layout.each) {
+    readRole(workload, layout.name, workload.root(), layout);
+    return;
+  }
+  const Field entries = workload.root().at(*layout.each);
+  if (entries.json().is_array()) {
+    for (const auto& entry : entries.elements()) {
+      readRole(workload, entry.at(layout.nameFrom).requiredText(), entry, layout);
+    }
+    return;
+  }
+  for (const auto& entry : entries.members()) {
+    if (entry) readRole(workload, entry.key(), entry, layout);
+  }
+}
+
+}  // namespace
+
+Workload readByLayout(Parsed object, const Layout& layout) {
+  Workload workload = beginOperated(std::move(object), layout.lifetime);
+  const Field root = workload.root();
+  if (layout.selector) workload.gang.selectorKeys = selectorKeysOf(root.at(*layout.selector));
+  for (const auto& role : layout.roles) readRoles(workload, role);
+  if (workload.gang.roles.empty()) {
+    const RoleLayout& first = layout.roles.front();
+    root.at(first.each.value_or(first.podTemplate))
+        .fail("is missing or empty, so there are no pods; add them");
+  }
+  if (layout.suspend) workload.gang.suspended = root.at(*layout.suspend).boolean().value_or(false);
+  for (const auto& path : layout.ownGang) noteOwnGang(workload, root.at(path));
+  return workload;
+}
+
+Kind kindByLayout(std::string apiGroup, std::string name, Layout layout) {
+  Kind kind{.apiGroup = std::move(apiGroup), .name = std::move(name), .read = {}, .madeByControllers = true};
+  kind.hasEnded = [types = layout.endConditions](const Json& object) { return hasCondition(object, types); };
+  kind.read = [layout = std::move(layout)](Parsed object) { return readByLayout(std::move(object), layout); };
+  return kind;
+}
+
+}  // namespace gangline

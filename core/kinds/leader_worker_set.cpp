@@ -1,0 +1,46 @@
+// LeaderWorkerSet: `replicas` groups, each of a leader and its workers.
+
+#include <fmt/core.h>
+
+#include "kinds/operators.hpp"
+#include "kinds/readers.hpp"
+#include "manifest/limits.hpp"
+
+namespace gangline {
+
+Workload readLeaderWorkerSet(Parsed object) {
+  Workload workload = beginOperated(std::move(object), Lifetime::service);
+  const Field spec = workload.root()["spec"];
+  const Field templates = spec["leaderWorkerTemplate"];
+  const int groups = spec["replicas"].count(0, limits::replicas).value_or(1);
+  const int size = templates["size"].count(1, limits::replicas).value_or(1);
+  const int workers = timesCount(groups, size, templates["size"]) - groups;
+
+  const auto add = [&](Role role, const Field& podTemplate) {
+    if (!podTemplate) podTemplate.fail("is required; add the pod template");
+    PodRecipe recipe = PodRecipe::ofTemplate(podTemplate.path());
+    recipe.ownLabels["leaderworkerset.sigs.k8s.io/name"] = workload.gang.name;
+    addRole(workload, std::move(role), std::move(recipe));
+  };
+  Role worker = roleOf("worker", groups + workers,
+                       fmt::format("replicas {} x size {}, leaders included", groups, size));
+  if (const Field leader = templates["leaderTemplate"]) {
+    add(roleOf("leader", groups, fmt::format("replicas is {}", groups)), leader);
+    worker = roleOf("worker", workers, fmt::format("replicas {} x (size {} - 1)", groups, size));
+  }
+  if (spec["startupPolicy"].choice({"LeaderCreated", "LeaderReady"}) == "LeaderReady") {
+    worker.later = workers;
+    worker.counting.emplace_back("workers come once their leader is ready");
+    workload.laterBecause = "the workers wait for their leader; set `startupPolicy: LeaderCreated`";
+  }
+  add(std::move(worker), templates["workerTemplate"]);
+
+  if (groups > 1) {
+    workload.sharesOneGroup = fmt::format(
+        "its {} replicas share their templates, and so one group: all {} pods start together, or none",
+        groups, groups * size);
+  }
+  return workload;
+}
+
+}  // namespace gangline

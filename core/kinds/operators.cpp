@@ -1,0 +1,108 @@
+#include "kinds/operators.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "gangline/names.hpp"
+#include "manifest/limits.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+
+namespace gangline {
+
+Workload beginOperated(Parsed object, Lifetime lifetime) {
+  Workload workload = beginWorkload(std::move(object));
+  workload.gang.lifetime = lifetime;
+  workload.gang.workload["metadata"] = workload.root()["metadata"].json();
+  workload.workloadPath = FieldPath();
+  workload.laterIsUsual = true;
+  return workload;
+}
+
+Role roleOf(std::string_view name, int replicas, std::string counting) {
+  const std::string lower = lowerCase(std::string(name));
+  return {.name = isDnsLabel(lower) ? lower : uniqueName(name, name),
+          .pods = {},
+          .replicas = replicas,
+          .minAvailable = replicas,
+          .counting = {std::move(counting)}};
+}
+
+void addRole(Workload& workload, Role role, PodRecipe recipe) {
+  Gang& gang = workload.gang;
+  Parsed pod = composePod(recipe, workload.root());
+  if (gang.roles.size() == limits::roles) {
+    throw pod.origin.error(fmt::format("the gang has more than {} roles; split it", limits::roles));
+  }
+  std::set<std::string> taken;
+  for (const auto& other : gang.roles) taken.insert(other.name);
+  role.name = unusedRoleName(role.name, taken);
+  for (const auto& label : recipe.ownLabels.items()) {
+    if (std::ranges::count(gang.selectorKeys, label.key()) == 0) gang.selectorKeys.push_back(label.key());
+  }
+  workload.operated.push_back(std::move(recipe));
+  workload.operatedOrigins.push_back(pod.origin);
+  role.size = workload.sizeOf(gang.roles.size(), pod.root());
+  role.pods.push_back(std::move(pod.value));
+  gang.roles.push_back(std::move(role));
+}
+
+void addEngineRole(Workload& workload, std::string_view name, EnginePods pods, PodRecipe recipe) {
+  Role role = roleOf(name, pods.replicas, "");
+  role.minAvailable -= pods.standby;
+  role.later = pods.later;
+  role.standby = pods.standby;
+  role.counting = std::move(pods.counting);
+  role.sizing = std::move(pods.sizing);
+  const FieldPath resources = {"spec", "containers", FieldPath::where("name", recipe.engineContainer),
+                               "resources"};
+  completeWith(recipe,
+               [resources, requests = std::move(pods.requests), most = std::move(pods.limits)](Json& pod) {
+                 for (const auto& [side, list] : {std::pair{"requests", &requests}, {"limits", &most}}) {
+                   for (const auto& [resource, amount] : list->amounts()) {
+                     assign(pod, resources / side / resource, amount.toString());
+                   }
+                 }
+               });
+  addRole(workload, std::move(role), std::move(recipe));
+}
+
+int timesCount(int count, int factor, const Field& blamed) {
+  if (static_cast<long long>(count) * factor > limits::replicas) {
+    blamed.fail(
+        fmt::format("makes {} x {} pods, which is more than {}; lower it", count, factor, limits::replicas));
+  }
+  return count * factor;
+}
+
+void noteOwnGang(Workload& workload, const Field& field) {
+  // Helm charts write an unset value as an empty one.
+  if (!field.json().empty() && field.json() != "") workload.ownGang.fields.push_back(field.path());
+}
+
+Json resourcesOf(std::string_view cpu, std::string_view memory) {
+  const Json amounts = {{"cpu", cpu}, {"memory", memory}};
+  return {{"requests", amounts}, {"limits", amounts}};
+}
+
+void addOperatorsContainer(PodRecipe& recipe, const char* list, std::string name, Json resources) {
+  completeWith(recipe, [list, name = std::move(name), resources = std::move(resources)](Json& pod) {
+    if (find(pod, {"spec", list, FieldPath::where("name", name)}) != nullptr) return;
+    Json container = {{"name", name}, {"resources", resources}};
+    // Pod security would refuse a dry run for the want of it.
+    if (const Json* security = find(pod, {"spec", "containers", "0", "securityContext"})) {
+      container["securityContext"] = *security;
+    }
+    assign(pod, {"spec", list, "-"}, std::move(container));
+  });
+}
+
+void completeWith(PodRecipe& recipe, std::function<void(Json& pod)> finish) {
+  recipe.complete = [earlier = std::move(recipe.complete), finish = std::move(finish)](Json& pod) {
+    if (earlier) earlier(pod);
+    finish(pod);
+  };
+}
+
+}  // namespace gangline

@@ -1,0 +1,40 @@
+#pragma once
+
+// What the readers of operators' kinds share.
+
+#include <string>
+#include <string_view>
+
+#include "engines/sizing.hpp"
+#include "kinds/workload.hpp"
+
+namespace gangline {
+
+/// Starts a workload whose roles come from recipes.
+Workload beginOperated(Parsed object, Lifetime lifetime);
+
+/// A role whose pods are all needed. `name` may be any text.
+Role roleOf(std::string_view name, int replicas, std::string counting);
+
+/// Composes, checks and sizes the role's pod.
+void addRole(Workload& workload, Role role, PodRecipe recipe);
+
+/// The same for pods whose main container, `recipe.engineContainer`, an engine makes.
+void addEngineRole(Workload& workload, std::string_view name, EnginePods pods, PodRecipe recipe);
+
+/// The product of two counts. `blamed` is where the user can lower it.
+int timesCount(int count, int factor, const Field& blamed);
+
+/// Notes `field`, if the manifest has it, as a request for the operator's own gang.
+void noteOwnGang(Workload& workload, const Field& field);
+
+/// `resources` that ask for these amounts, and are limited to them.
+Json resourcesOf(std::string_view cpu, std::string_view memory);
+
+/// Has the recipe's pods get one more container in `list`, which only its operator knows in full.
+void addOperatorsContainer(PodRecipe& recipe, const char* list, std::string name, Json resources);
+
+/// Has `finish` run after whatever else completes the recipe's pods.
+void completeWith(PodRecipe& recipe, std::function<void(Json& pod)> finish);
+
+}  // namespace gangline

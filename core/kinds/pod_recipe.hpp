@@ -1,0 +1,56 @@
+#pragma once
+
+// An operator seldom takes a pod from one template as it stands. It lays several parts of the manifest over
+// each other, and adds containers of its own. Steps see the result as one pod, and a recipe is the way there
+// and back.
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gangline/gang.hpp"
+#include "manifest/field.hpp"
+
+namespace gangline {
+
+/// One part of a manifest that goes into a role's pods.
+struct PodLayer {
+  /// Mappings always merge key by key, but for `replace`.
+  enum class Merge { listsByPosition, listsByName, listsAppended, replace };
+
+  FieldPath inPod;  ///< Empty for a whole template.
+  FieldPath inManifest;
+  Merge merge = Merge::listsByPosition;
+  /// A change is written to the homes that lie closest around it.
+  bool isHome = false;
+  /// What the operator uses where the manifest has nothing. It is written out before the first change.
+  Json fallback = {};
+  /// For a value that the manifest has in another form. Such a layer can only be removed whole.
+  std::function<Json(const Field&)> unpack = {};
+};
+
+struct PodRecipe {
+  std::vector<PodLayer> layers;  ///< Weakest first.
+  /// The operator's labels. They beat every layer.
+  Json ownLabels = Json::object();
+  /// The container that an engine fills in and sizes itself, if there is one.
+  std::string engineContainer = {};
+  /// Adds what no manifest field stands for, such as a sidecar. May be empty.
+  std::function<void(Json& pod)> complete = {};
+
+  static PodRecipe ofTemplate(FieldPath path);
+
+  /// The field of the pod that a field of the manifest stands for, if any.
+  [[nodiscard]] std::optional<FieldPath> podFieldOf(const FieldPath& manifestField) const;
+};
+
+/// The pod that the layers make. Its origin leads each field back to the layer that it is from.
+Parsed composePod(const PodRecipe& recipe, const Field& object);
+
+/// Changes `object` until each recipe makes the pod of its role. Throws if the manifest cannot say that.
+void storePods(std::span<const PodRecipe> recipes, std::span<const Role> roles, Json& object,
+               const Origin& origin);
+
+}  // namespace gangline

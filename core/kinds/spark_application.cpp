@@ -1,0 +1,152 @@
+// Kubeflow's SparkApplication. This turns it into the configuration that its operator would give Spark.
+
+#include <fmt/core.h>
+
+#include "engines/spark.hpp"
+#include "kinds/operators.hpp"
+#include "kinds/readers.hpp"
+#include "manifest/limits.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+
+namespace gangline {
+namespace {
+
+Properties sparkConfOf(const Field& spec) {
+  Properties conf(spec.origin());
+  // The one typed field that the operator passes before sparkConf, and that so loses to it.
+  if (!spec["memoryOverheadFactor"].text().empty()) {
+    conf.set("spark.kubernetes.memoryOverheadFactor", spec["memoryOverheadFactor"]);
+  }
+  conf.addAll(spec["sparkConf"]);
+  conf.set("spark.submit.deployMode", Property{spec["mode"].choice({"cluster", "client"})});
+  conf.set("spark.kubernetes.resource.type",
+           Property{lowerCase(spec["type"].choice({"Java", "Python", "Scala", "R"}))});
+  for (const char* role : {"driver", "executor"}) {
+    for (const char* field : {"cores", "memory", "memoryOverhead"}) {
+      conf.set(fmt::format("spark.{}.{}", role, field), spec[role][field]);
+    }
+    conf.set(fmt::format("spark.kubernetes.{}.request.cores", role), spec[role]["coreRequest"]);
+    conf.set(fmt::format("spark.kubernetes.{}.limit.cores", role), spec[role]["coreLimit"]);
+  }
+  conf.set("spark.executor.instances", spec["executor"]["instances"]);
+
+  const Field dynamic = spec["dynamicAllocation"];
+  if (dynamic["enabled"].boolean().value_or(false)) {
+    for (const char* field : {"enabled", "initialExecutors", "minExecutors"}) {
+      conf.set(fmt::format("spark.dynamicAllocation.{}", field), dynamic[field]);
+    }
+  } else if (!conf["spark.executor.instances"]) {
+    conf.set("spark.executor.instances", Property{"1"});  // Even if sparkConf turns dynamic allocation on.
+  }
+  return conf;
+}
+
+/// Spark's container is the one of that name, or else the template's first.
+std::string sparkContainerOf(const Field& podTemplate, const std::string& usual) {
+  const auto containers = podTemplate["spec"]["containers"].elements();
+  const bool hasUsual =
+      find(podTemplate.json(), {"spec", "containers", FieldPath::where("name", usual)}) != nullptr;
+  return hasUsual || containers.empty() ? usual : containers.front()["name"].requiredText();
+}
+
+/// In the order in which they reach a pod: its template, Spark's configuration, and the operator's webhook.
+std::vector<PodLayer> sparkLayersOf(const Field& spec, const std::string& role, const Properties& conf) {
+  using Merge = PodLayer::Merge;
+  const FieldPath own = spec[role].path();
+  const FieldPath sparkConf = spec["sparkConf"].path();
+  const std::string prefix = "spark.kubernetes." + role;
+  std::vector<PodLayer> layers = PodRecipe::ofTemplate(own / "template").layers;
+  const auto addKeys = [&](const std::string& start, const FieldPath& map) {
+    for (const auto& [key, value] : conf.under(start))
+      layers.push_back({map / key, sparkConf / (start + key)});
+  };
+  const auto addHome = [&](FieldPath inPod, FieldPath inManifest) {
+    layers.push_back({.inPod = std::move(inPod), .inManifest = std::move(inManifest), .isHome = true});
+  };
+
+  addKeys(prefix + ".label.", {"metadata", "labels"});
+  addKeys(prefix + ".annotation.", {"metadata", "annotations"});
+  addHome({"metadata", "labels"}, own / "labels");
+  addHome({"metadata", "annotations"}, own / "annotations");
+
+  const FieldPath nodeSelector = {"spec", "nodeSelector"};
+  addKeys("spark.kubernetes.node.selector.", nodeSelector);
+  layers.push_back({nodeSelector, spec["nodeSelector"].path()});
+  addKeys(prefix + ".node.selector.", nodeSelector);
+  layers.push_back({nodeSelector, own / "nodeSelector"});
+
+  // The key needs Spark 3.3, and the field needs the webhook. With both, either will do.
+  const FieldPath schedulerName = {"spec", "schedulerName"};
+  layers.push_back({schedulerName, sparkConf / "spark.kubernetes.scheduler.name"});
+  addHome(schedulerName, sparkConf / (prefix + ".scheduler.name"));
+  addHome(schedulerName, own / "schedulerName");
+
+  addHome({"spec", "priorityClassName"}, own / "priorityClassName");
+  layers.push_back({{"spec", "serviceAccountName"}, own / "serviceAccount"});
+  layers.push_back({{"spec", "securityContext"}, own / "podSecurityContext", Merge::replace});
+  layers.push_back({{"spec", "affinity"}, own / "affinity", Merge::replace});
+  layers.push_back({{"spec", "tolerations"}, own / "tolerations", Merge::listsAppended});
+  layers.push_back({{"spec", "initContainers"}, own / "initContainers", Merge::listsAppended});
+  layers.push_back({{"spec", "containers"}, own / "sidecars", Merge::listsAppended});
+  return layers;
+}
+
+void addSparkRole(Workload& workload, const std::string& role, EnginePods pods, const Properties& conf) {
+  const Field spec = workload.root()["spec"];
+  const Field own = spec[role];
+  PodRecipe recipe{.layers = sparkLayersOf(spec, role, conf),
+                   .ownLabels = {{"spark-role", role}},
+                   .engineContainer = sparkContainerOf(own["template"], "spark-kubernetes-" + role)};
+  recipe.layers.front().fallback["spec"]["containers"].push_back({{"name", recipe.engineContainer}});
+  if (const Json& security = own["securityContext"].json(); !security.is_null()) {
+    completeWith(recipe, [security, name = recipe.engineContainer](Json& pod) {
+      assign(pod, {"spec", "containers", FieldPath::where("name", name), "securityContext"}, security);
+    });
+  }
+
+  const std::string device = own["gpu"]["name"].text();
+  if (const int count = own["gpu"]["quantity"].count(0, INT32_MAX).value_or(0);
+      count > 0 && !device.empty()) {
+    pods.requests.set(device, Quantity::whole(count));
+    pods.limits.set(device, Quantity::whole(count));
+  }
+  if (const Property& file = conf["spark.kubernetes." + role + ".podTemplateFile"]) {
+    workload.warnings.push_back(file.origin.warning(fmt::format(
+        "gangline cannot see this file, so its containers are not counted; move it to spec.{}.template",
+        role)));
+  }
+  if (const Field steps = spec["sparkConf"]["spark.kubernetes." + role + ".pod.featureSteps"]) {
+    workload.ownGang.hookLists.push_back(steps.path());
+  }
+  addEngineRole(workload, role, std::move(pods), std::move(recipe));
+}
+
+}  // namespace
+
+Workload readSparkApplication(Parsed object) {
+  Workload workload = beginOperated(std::move(object), Lifetime::once);
+  const Field spec = workload.root()["spec"];
+  const Properties conf = sparkConfOf(spec);
+  EngineSizing sizing = sizeSpark(conf);
+  workload.warnings = std::move(sizing.warnings);
+  addSparkRole(workload, "driver", std::move(sizing.coordinator), conf);
+  addSparkRole(workload, "executor", std::move(sizing.workers), conf);
+
+  Gang& gang = workload.gang;
+  gang.elastic = sizing.isElastic;
+  gang.suspended = spec["suspend"].boolean().value_or(false);
+  const std::string restarts = spec["restartPolicy"]["type"].choice({"Never", "Always", "OnFailure"});
+  gang.mayRestart = !restarts.empty() && restarts != "Never";
+  workload.laterBecause = "the running driver creates the executors";
+  noteOwnGang(workload, spec["batchScheduler"]);
+  noteOwnGang(workload, spec["batchSchedulerOptions"]);
+  return workload;
+}
+
+bool sparkApplicationHasEnded(const Json& application) {
+  const std::string_view state = textAt(application, {"status", "applicationState", "state"});
+  return state == "COMPLETED" || state == "FAILED";
+}
+
+}  // namespace gangline

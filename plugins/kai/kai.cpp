@@ -1,0 +1,76 @@
+// KAI Scheduler binds the pods that name a PodGroup once `minMember` of them fit.
+
+#include <gangline/sdk.hpp>
+#include <gangline/sdk/pod_group.hpp>
+
+namespace {
+
+using namespace gangline::sdk;
+
+constexpr const char* apiGroup = "scheduling.run.ai";
+constexpr const char* groupKey = "pod-group-name";
+constexpr const char* queueKey = "kai.scheduler/queue";
+constexpr const char* stockQueue = "default-queue";
+
+/// Subgroups are for where one count is not enough, since older releases lack them.
+bool needsSubGroups(const Gang& gang) { return !gang.userGroup && sparesCanStandIn(gang); }
+
+class Kai : public Scheduler {
+ public:
+  [[nodiscard]] Traits traits() const override {
+    return {.schedulerName = "kai-scheduler",
+            .queueFields = {label(queueKey)},
+            .priorityClassFields = {spec("priorityClassName")},
+            .groupFields = {annotation(groupKey)},
+            .groupApiGroup = apiGroup,
+            .groupKind = "PodGroup",
+            .groupVersions = {"v2alpha2"}};
+  }
+
+  void check(const Context& context) const override {
+    if (!gangline::isLabelValue(context.gang.queue)) {
+      throw Refusal("\"" + context.gang.queue +
+                    "\" is not a valid queue; use at most 63 lower-case letters, digits, `-` and `.`");
+    }
+    settleQueue(context, stockQueue);
+  }
+
+  void inspect(const Context& context, const Cluster& cluster) const override {
+    if (!context.gang.userGroup) requireQueue(cluster, apiGroup, context.gang.queue);
+  }
+
+  void decorate(const Context& context, const Role& role, const Editor& pods) const override {
+    const Gang& gang = context.gang;
+    handOver(gang, pods);
+    pods.set(annotation(groupKey), gang.group);
+    // Otherwise KAI's pod-grouper moves every pod that has an owner into a group of its own making.
+    pods.set(annotation("kai.scheduler/skip-podgrouper"), "true");
+    if (!gang.queue.empty()) pods.set(label(queueKey), gang.queue);
+    if (needsSubGroups(gang)) pods.set(label("kai.scheduler/subgroup-name"), role.name);
+  }
+
+  [[nodiscard]] std::vector<Json> objectsBeforePods(const Context& context) const override {
+    const Gang& gang = context.gang;
+    if (gang.userGroup) return {};
+    Json group = podGroupOf(gang);
+    group[spec("queue")] = gang.queue.empty() ? stockQueue : gang.queue;
+    if (!gang.priorityClass.empty()) group[spec("priorityClassName")] = gang.priorityClass;
+    if (needsSubGroups(gang)) {
+      for (const auto& role : gang.roles) {
+        group[spec("subGroups")].push_back({{"name", role.name}, {"minMember", role.firstWave}});
+      }
+    }
+    return std::vector<Json>(1, group);
+  }
+
+  [[nodiscard]] Guarantee guarantee(const Context& context) const override {
+    Guarantee given = guaranteeOfMinMember(context.gang, "KAI", /*countsRoles=*/true);
+    if (given.level == Guarantee::Level::whole)
+      given.reason += "; it evicts a gang that stays below that for a minute";
+    return given;
+  }
+};
+
+}  // namespace
+
+GANGLINE_PLUGIN(Kai)
