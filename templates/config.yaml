@@ -22,3 +22,6 @@ queue: default
 #plugins:
 #  volcano: {podGroupTemplate: volcano/topology.yaml}
 #  yunikorn: {gangSchedulingStyle: Hard, placeholderTimeoutInSeconds: 900}
+#  kueue: {integrations: {PyTorchJob: true}}
+
+# Kinds of your own are in kinds.yaml.

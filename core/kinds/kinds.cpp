@@ -4,6 +4,7 @@
 
 #include "kinds/readers.hpp"
 #include "manifest/object_id.hpp"
+#include "manifest/objects.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
@@ -97,12 +98,6 @@ bool hasCondition(const Json& object, const std::vector<std::string>& types) {
     return std::ranges::count(types, textAt(condition, {"type"})) > 0 &&
            textAt(condition, {"status"}) == "True";
   });
-}
-
-bool holdsPods(const Json& value) {
-  if (!value.is_structured()) return false;
-  const Json* containers = child(value, "containers");
-  return (containers != nullptr && containers->is_array()) || std::ranges::any_of(value, holdsPods);
 }
 
 }  // namespace gangline

@@ -56,9 +56,6 @@ bool podHasEnded(const Json& pod);
 /// Whether a condition of one of these types is true.
 bool hasCondition(const Json& object, const std::vector<std::string>& types);
 
-/// Whether a pod or a pod template stands anywhere in `value`.
-bool holdsPods(const Json& value);
-
 /// Ownerless pods that share a gang's name.
 Workload readLoosePods(std::vector<Parsed> pods, std::string name);
 

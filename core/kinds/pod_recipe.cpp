@@ -188,9 +188,10 @@ PodRecipe PodRecipe::ofTemplate(FieldPath path) {
   return {{{.inPod = {}, .inManifest = std::move(path), .isHome = true}}};
 }
 
-std::optional<FieldPath> PodRecipe::podFieldOf(const FieldPath& manifestField) const {
+std::optional<FieldPath> PodRecipe::podFieldOf(const Json& object, const FieldPath& manifestField) const {
+  const FieldPath field = byPositions(object, manifestField);
   for (const auto& layer : layers) {
-    if (manifestField.startsWith(layer.inManifest))
+    if (field.startsWith(byPositions(object, layer.inManifest)))
       return layer.inPod / manifestField.after(layer.inManifest);
   }
   return std::nullopt;

@@ -43,7 +43,7 @@ struct PodRecipe {
   static PodRecipe ofTemplate(FieldPath path);
 
   /// The field of the pod that a field of the manifest stands for, if any.
-  [[nodiscard]] std::optional<FieldPath> podFieldOf(const FieldPath& manifestField) const;
+  [[nodiscard]] std::optional<FieldPath> podFieldOf(const Json& object, const FieldPath& manifestField) const;
 };
 
 /// The pod that the layers make. Its origin leads each field back to the layer that it is from.

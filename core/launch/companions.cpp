@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include "gangline/quantity.hpp"
-#include "kinds/kinds.hpp"
 #include "launch/live.hpp"
 #include "manifest/base64.hpp"
+#include "manifest/objects.hpp"
 
 namespace gangline {
 namespace {

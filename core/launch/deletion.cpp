@@ -119,10 +119,16 @@ void spareSharedGroups(std::vector<Json>& objects, const ObjectId& gang, const S
 std::string asGiven(const ObjectId& wanted) { return wanted.kind.empty() ? wanted.name : wanted.display(); }
 
 /// Throws if the name stands for several gangs, or for one that cannot be seen whole.
-void checkClaim(const Claim& claim, const ObjectId& wanted) {
+void checkClaim(const Claim& claim, const ObjectId& wanted, const Kinds& kinds) {
   std::vector<std::string> gangs;
   for (const auto& [id, objects] : claim.gangs) {
     gangs.push_back(id.display());
+    if (kinds.named(id.apiGroup, id.kind) == nullptr) {
+      throw Error(
+          {fmt::format("gangline does not know the kind of {}, whose pods would wait for ever without their "
+                       "group; pass the config that declares it",
+                       id.reference())});
+    }
     if (!claim.hiddenKinds.contains(id.kind)) continue;
     throw Error(
         {fmt::format("you may not read {}, whose pods would wait for ever without their group; ask an "
@@ -199,7 +205,7 @@ bool deleteGangs(const std::vector<ObjectId>& gangs, const DeleteOptions& option
     }
     if (inventories[home].podsDenied) claims[i].hiddenKinds.insert({"Pod", "Application"});
     addHoldings(claims[i], gangs[i], inventories[home].holdings);
-    checkClaim(claims[i], gangs[i]);
+    checkClaim(claims[i], gangs[i], site.kinds());
   }
 
   std::vector<Json> lingering;

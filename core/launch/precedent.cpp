@@ -104,11 +104,14 @@ std::string runOfNamesake(const Json& namesake, const Stamp& asked, const Gang& 
   return stamp->run;
 }
 
-/// Its owner has been deleted, or it has.
-bool isDeparting(const Json& object, const std::set<std::string_view>& liveUids) {
+/// Its owner has been deleted, or it has. A scheduler may make a controller's pods owners too.
+bool isDeparting(const Json& object, const std::set<std::string_view>& liveUids, const Gang& gang) {
+  const auto counts = [&](const Json& owner) {
+    return gang.separatePods || textAt(owner, {"kind"}) != "Pod";
+  };
   const auto isLive = [&](const Json& owner) { return liveUids.contains(textAt(owner, {"uid"})); };
   return isTerminating(object) ||
-         (!ownersOf(object).empty() && std::ranges::none_of(ownersOf(object), isLive));
+         (std::ranges::any_of(ownersOf(object), counts) && std::ranges::none_of(ownersOf(object), isLive));
 }
 
 struct Headcount {
@@ -179,7 +182,7 @@ Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gan
 
   for (const auto& object : findings.added) {
     const auto stamp = readStamp(object);
-    if (isDeparting(object, liveUids)) {
+    if (isDeparting(object, liveUids, gang)) {
       see(object, Standing::departing);
     } else if (stamp && stamp->asksTheSameAs(asked) &&
                (precedent.run.empty() || precedent.run == stamp->run)) {

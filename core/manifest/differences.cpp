@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "manifest/objects.hpp"
 #include "manifest/strategic_merge.hpp"
 #include "manifest/tree.hpp"
 
@@ -49,7 +50,7 @@ class Comparison {
       const Json none(after->type());
       const Json& base = before != nullptr ? *before : none;
       if (after->is_object()) mappings(base, *after, path);
-      if (after->is_object() || keyedLists(base, *after, path)) return;
+      if (after->is_object() || keyedLists(base, *after, path) || listsOfRoles(base, *after, path)) return;
     }
     found_.push_back({std::move(path), before, after});
   }
@@ -72,6 +73,18 @@ class Comparison {
       } else {
         found_.push_back({path / (*current)[i], nullptr, &after[i]});
       }
+    }
+    return true;
+  }
+
+  /// An operator's list of roles, whose counts a user will edit. Taken whole, any such edit would keep all
+  /// changes in it from being undone.
+  bool listsOfRoles(const Json& before, const Json& after, const FieldPath& path) {
+    if (before.size() != after.size() || !holdsPods(before)) return false;
+    auto names = elementSegments(before, "name");
+    if (!names) names = elementSegments(before, "groupName");
+    for (std::size_t i = 0; i < after.size(); ++i) {
+      fields(present(&before[i]), present(&after[i]), path, names ? (*names)[i] : std::to_string(i));
     }
     return true;
   }

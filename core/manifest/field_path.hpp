@@ -36,7 +36,7 @@ class FieldPath {
   [[nodiscard]] const std::string& last() const { return segments_.back(); }
   [[nodiscard]] FieldPath parent() const;
   [[nodiscard]] bool startsWith(const FieldPath& prefix) const;
-  /// The rest of a path that starts with `prefix`.
+  /// What follows as many segments as `prefix` has.
   [[nodiscard]] FieldPath after(const FieldPath& prefix) const;
   [[nodiscard]] bool isLabel() const { return isMetadata("labels"); }
   [[nodiscard]] bool isAnnotation() const { return isMetadata("annotations"); }

@@ -1,5 +1,7 @@
 #include "manifest/objects.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "manifest/tree.hpp"
@@ -61,6 +63,12 @@ DocumentObjects readObjects(const Document& document) {
   collect(parsed, result.objects);
   if (list) result.list = std::move(parsed.value);
   return result;
+}
+
+bool holdsPods(const Json& value) {
+  if (!value.is_structured()) return false;
+  const Json* containers = child(value, "containers");
+  return (containers != nullptr && containers->is_array()) || std::ranges::any_of(value, holdsPods);
 }
 
 }  // namespace gangline

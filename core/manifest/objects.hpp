@@ -15,4 +15,7 @@ struct DocumentObjects {
 /// The Kubernetes objects in a document: none, itself, or a List's items.
 DocumentObjects readObjects(const Document& document);
 
+/// Whether a pod or a pod template stands anywhere in `value`.
+bool holdsPods(const Json& value);
+
 }  // namespace gangline

@@ -105,6 +105,17 @@ const Json* find(const Json& root, const FieldPath& path) {
 
 Json* find(Json& root, const FieldPath& path) { return const_cast<Json*>(find(std::as_const(root), path)); }
 
+FieldPath byPositions(const Json& root, const FieldPath& path) {
+  FieldPath result;
+  const Json* node = &root;
+  for (const auto& segment : path.segments()) {
+    const bool isInList = node != nullptr && node->is_array();
+    result = result / (isInList ? std::to_string(position(*node, segment)) : segment);
+    node = node != nullptr ? child(*node, segment) : nullptr;
+  }
+  return result;
+}
+
 std::string_view textAt(const Json& root, const FieldPath& path) {
   const Json* node = find(root, path);
   if (node == nullptr || !node->is_string()) return {};

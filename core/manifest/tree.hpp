@@ -18,6 +18,9 @@ Json* child(Json& parent, std::string_view segment);
 const Json* find(const Json& root, const FieldPath& path);
 Json* find(Json& root, const FieldPath& path);
 
+/// `path` with each `[key=value]` that `root` has as a position.
+FieldPath byPositions(const Json& root, const FieldPath& path);
+
 /// The string at `path`; empty if there is anything else.
 std::string_view textAt(const Json& root, const FieldPath& path);
 

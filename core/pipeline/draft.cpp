@@ -68,7 +68,9 @@ std::size_t sharedSegments(const Workload& workload, const Edit& edit, const Fie
   if (!edit.role) return sharedSegments(workload.workloadPath.value_or(FieldPath()), edit.path, field);
   if (workload.operated.empty())
     return sharedSegments(workload.podPlaces[*edit.role].front().path, edit.path, field);
-  return sharedSegments({}, edit.path, workload.operated[*edit.role].podFieldOf(field).value_or(FieldPath()));
+  return sharedSegments(
+      {}, edit.path,
+      workload.operated[*edit.role].podFieldOf(workload.objects.front().value, field).value_or(FieldPath()));
 }
 
 /// A template meant for a container of another name would add one that the API server refuses.

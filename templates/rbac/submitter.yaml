@@ -23,6 +23,24 @@ rules:
 - apiGroups: [apps]
   resources: [deployments, replicasets, statefulsets]
   verbs: [create, get, list, delete]
+- apiGroups: [flink.apache.org]
+  resources: [flinkdeployments]
+  verbs: [create, get, list, delete]
+- apiGroups: [sparkoperator.k8s.io]
+  resources: [sparkapplications]
+  verbs: [create, get, list, delete]
+- apiGroups: [ray.io]
+  resources: [rayclusters, rayjobs, rayservices]
+  verbs: [create, get, list, delete]
+- apiGroups: [jobset.x-k8s.io]
+  resources: [jobsets]
+  verbs: [create, get, list, delete]
+- apiGroups: [leaderworkerset.x-k8s.io]
+  resources: [leaderworkersets]
+  verbs: [create, get, list, delete]
+- apiGroups: [kubeflow.org]
+  resources: [mpijobs, pytorchjobs, tfjobs]
+  verbs: [create, get, list, delete]
 # An Application's record and Service.
 - apiGroups: [""]
   resources: [configmaps]
@@ -30,8 +48,8 @@ rules:
 - apiGroups: [""]
   resources: [services]
   verbs: [create, get, list, delete]
-# Volcano.
-- apiGroups: [scheduling.volcano.sh]
+# Volcano, KAI, Coscheduling and kube-batch.
+- apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io]
   resources: [podgroups]
   verbs: [create, get, list, patch, delete]
 # Kueue.
@@ -40,7 +58,7 @@ rules:
   verbs: [get]
 - apiGroups: [kueue.x-k8s.io]
   resources: [workloads]
-  verbs: [get, patch, delete]
+  verbs: [create, get, list, patch, delete]
 ---
 # Without this, `submit` warns that it could not check the queue.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -48,7 +66,7 @@ kind: ClusterRole
 metadata:
   name: gangline-queues
 rules:
-- apiGroups: [scheduling.volcano.sh]
+- apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.incubator.k8s.io]
   resources: [queues]
   verbs: [get]
 - apiGroups: [kueue.x-k8s.io]

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <set>
 
+#include "kinds/kinds.hpp"
 #include "manifest/text.hpp"
 #include "support/gangline.hpp"
+#include "support/shapes.hpp"
 
 namespace gangline::test {
 namespace {
@@ -38,24 +41,16 @@ TEST_CASE("the README's commands work, and print what it shows") {
 }
 
 TEST_CASE("the table of guarantees is what the plugins say") {
-  const std::string page = readFile(sourcePath("docs/schedulers.md"));
-  const std::vector<std::pair<std::string, std::string>> workloads = {
-      {"Job", Manifest{"Job", "parallelism: 2"}},
-      {"CronJob", Manifest{"CronJob", "parallelism: 2"}},
-      {"Deployment", Manifest{"Deployment", "replicas: 2"}},
-      {"ReplicaSet", Manifest{"ReplicaSet", "replicas: 2"}},
-      {"StatefulSet, Parallel", Manifest{"StatefulSet", "replicas: 2, podManagementPolicy: Parallel"}},
-      {"StatefulSet, OrderedReady", Manifest{"StatefulSet", "replicas: 2"}},
-      {"Pods", readFile(sourcePath("examples/loose-pods.yaml"))},
-      {"Application", application({"name: r, replicas: 2"})},
-  };
-  for (const auto& workload : workloads) {
-    Words cells = {workload.first};
-    for (const auto& scheduler : shippedSchedulers()) {
-      cells.push_back(at(explain(workload.second, under(scheduler)), "/guarantee"));
-    }
-    CHECK_MESSAGE((page == Has{"| " + join(cells, " | ") + " |"}), join(cells));
-  }
+  const std::string table =
+      outputOf({sourcePath("scripts/guarantees"), "--print", buildPath("cli/gangline")});
+  CHECK(table.starts_with("| Workload | " + join(shippedSchedulers(), " | ") + " |\n"));
+  CHECK_MESSAGE(between(readFile(sourcePath("docs/schedulers.md")), " -->\n", "<!-- end -->") == table,
+                "run scripts/guarantees");
+
+  const Kinds kinds;
+  std::set<const Kind*> shown;
+  for (const auto& name : exampleNames()) shown.insert(kinds.readerOf(objectsOf(example(name)).front()));
+  for (const Kind& kind : kinds.all()) CHECK_MESSAGE(shown.contains(&kind), kind.name, " has no example");
 }
 
 TEST_CASE("the plugin in the manual builds on its own, and is used") {

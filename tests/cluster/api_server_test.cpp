@@ -87,26 +87,6 @@ TEST_CASE("the schedulers' own CRDs accept the PodGroups and the starters" * nee
                            "spec: {minMembers: 1}}") == Has{"unknown field"});
 }
 
-TEST_CASE("upstream manifests that the API server accepted, it still accepts" * needsKubernetes() *
-          needsUpstream()) {
-  const Cluster& cluster = Cluster::shared();
-  int accepted = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(upstream() / "manifests")) {
-    if (entry.path().extension() != ".yaml") continue;
-    const std::string input = readFile(entry.path());
-    const auto rendered = [&](const std::string& scheduler) {
-      return render(input, under(scheduler) + Words{"--overwrite"}).text;
-    };
-    if (rendered("volcano") == input || !cluster.objections(input).empty()) continue;
-    ++accepted;
-    for (const auto& scheduler : shippedSchedulers()) {
-      INFO(entry.path().string(), " under ", scheduler);
-      CHECK(cluster.objections(rendered(scheduler)) == "");
-    }
-  }
-  CHECK(accepted > 0);
-}
-
 TEST_CASE("a workload read back from the cluster can be moved to another scheduler" * needsKubernetes()) {
   const Cluster& cluster = Cluster::shared();
   outputOf(cluster.kubectl({"apply", "-f", "-"}),

@@ -68,7 +68,7 @@ TEST_CASE("the gang is sized from what admission makes of its pods" * needsKuber
   const std::size_t earlier = injector.reviews().size();
   box.submit(job);
   // 2 x (1 + 0.25 + 0.1) CPUs, and 2 x (1024 + 128) MiB.
-  CHECK(canonical(box.only("podgroups")["spec"]["minResources"]) == R"({"cpu":"2700m","memory":"2304Mi"})");
+  CHECK(canonical(box.only(volcanoGroups)["spec"]["minResources"]) == R"({"cpu":"2700m","memory":"2304Mi"})");
   const Json probe = Json::parse(injector.reviews().at(earlier).body)["request"];
   CHECK(probe["dryRun"] == true);
   CHECK(probe["object"]["metadata"].dump() != Has{"group"});
@@ -117,13 +117,13 @@ TEST_CASE("a group of the user's is looked up on the cluster" * needsKubernetes(
   const Manifest job{.spec = "parallelism: 2",
                      .podMetadata = "annotations: {scheduling.k8s.io/group-name: mine}"};
   const Words strict = {"--scheduler", "volcano", "--strict"};
-  CHECK(box.attempt("submit", strict, job).err == Has{"the pods wait, with no event, until it exists"});
+  CHECK(box.attempt("submit", strict, job).err == Has{"the pods wait until it exists"});
   box.create(
       "{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {name: mine}, spec: {minMember: "
       "2, queue: team}}");
-  const std::string before = canonical(box.only("podgroups"));
+  const std::string before = canonical(box.only(volcanoGroups));
   CHECK(box.submit(job, strict).err == Has{"guarantee whole"});
-  CHECK(canonical(box.only("podgroups")) == before);
+  CHECK(canonical(box.only(volcanoGroups)) == before);
 }
 
 TEST_CASE("a StatefulSet's claims do not fail the dry run, and pods that would be refused do" *

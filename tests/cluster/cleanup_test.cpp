@@ -188,7 +188,7 @@ TEST_CASE("gc: a group that unfinished work names is never taken" * needsKuberne
   }
   REQUIRE(eventually([&] { return box.list("pods").empty(); }));
   CHECK(box.succeed("gc", {"--grace", "0"}).out == "");
-  CHECK(box.list("podgroups").size() == 6);
+  CHECK(box.list(volcanoGroups).size() == 6);
 }
 
 TEST_CASE("gc: a gang that a submit takes up meanwhile is left" * needsKubernetes()) {
@@ -220,7 +220,7 @@ TEST_CASE("gc: a broken API or a refused delete does not keep the other groups" 
     return fails ? statusReply(501, "broken") : forward();
   });
   CHECK(box.attempt("gc", Words{"--grace", "0"} + middleman.flags()).status == 1);
-  CHECK(at(box.only("podgroups"), labelAt("gangline.dev/gang")) == "a");
+  CHECK(at(box.only(volcanoGroups), labelAt("gangline.dev/gang")) == "a");
 }
 
 TEST_CASE("five rollouts of a Deployment leave no group from an old revision" * needsKubernetes()) {
@@ -231,7 +231,7 @@ TEST_CASE("five rollouts of a Deployment leave no group from an old revision" * 
     REQUIRE(eventually([&] { return box.list("replicasets").size() == revision; }));
   }
   box.succeed("gc", {"--grace", "0"});
-  const std::string group = at(box.only("podgroups"), "/metadata/name");
+  const std::string group = at(box.only(volcanoGroups), "/metadata/name");
   for (const Json& revision : box.list("replicasets")) {
     CHECK(at(revision["spec"]["template"], annotationAt("scheduling.k8s.io/group-name")) == group);
   }

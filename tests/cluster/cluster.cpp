@@ -4,16 +4,38 @@
 
 #include "manifest/text.hpp"
 #include "support/needs.hpp"
+#include "support/shapes.hpp"
 
 namespace gangline::test {
 
 namespace {
 
+/// For each, the real one is installed first where that is at hand.
 std::string standInCrds() {
-  return looseCrd("scheduling.volcano.sh", "v1beta1", "PodGroup") +
-         looseCrd("scheduling.volcano.sh", "v1beta1", "Queue", "Cluster") +
-         looseCrd("kueue.x-k8s.io", "v1beta2", "Workload") +
-         looseCrd("kueue.x-k8s.io", "v1beta2", "LocalQueue");
+  std::string crds = looseCrd("kueue.x-k8s.io", "v1beta2", "Workload") +
+                     looseCrd("kueue.x-k8s.io", "v1beta2", "LocalQueue") +
+                     looseCrd("kueue.x-k8s.io", "v1beta2", "WorkloadPriorityClass", "Cluster") +
+                     looseCrd("scheduling.x-k8s.io", "v1alpha1", "PodGroup") +
+                     looseCrd("scheduling.run.ai", "v2alpha2", "PodGroup") +
+                     looseCrd("scheduling.run.ai", "v2", "Queue", "Cluster");
+  for (const auto& [group, version] :
+       {std::pair{"scheduling.volcano.sh", "v1beta1"}, {"scheduling.incubator.k8s.io", "v1alpha1"}}) {
+    crds += looseCrd(group, version, "PodGroup") + looseCrd(group, version, "Queue", "Cluster");
+  }
+  for (const auto& name : operatorExamples()) {
+    const Json object = yaml(example(name));
+    const Words api = split(at(object, "/apiVersion"), '/');
+    crds += looseCrd(api.at(0), api.at(1), at(object, "/kind"));
+  }
+  return crds;
+}
+
+/// kube-batch's own is in a form that Kubernetes no longer takes, so its schema is put in a newer one.
+std::string kubeBatchCrd() {
+  Json crd = yaml(looseCrd("scheduling.incubator.k8s.io", "v1alpha1", "PodGroup"));
+  crd["spec"]["versions"][0]["schema"] =
+      yaml(readFile(upstream() / "crds/kube-batch/scheduling_v1alpha1_podgroup.yaml"))["spec"]["validation"];
+  return crd.dump();
 }
 
 }  // namespace
@@ -22,8 +44,10 @@ std::string looseCrd(const std::string& group, const std::string& version, const
                      const std::string& scope) {
   const std::string plural = lowerCase(kind) + (kind.ends_with('s') ? "es" : "s");
   return "---\n{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: " +
-         plural + "." + group + "}, spec: {group: " + group + ", scope: " + scope +
-         ", names: {kind: " + kind + ", plural: " + plural + "}, versions: [{name: " + version +
+         plural + "." + group +
+         ", annotations: {api-approved.kubernetes.io: unapproved}}, spec: {group: " + group +
+         ", scope: " + scope + ", names: {kind: " + kind + ", plural: " + plural +
+         "}, versions: [{name: " + version +
          ", served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: "
          "{type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}\n";
 }
@@ -38,16 +62,19 @@ Cluster::Cluster() {
   // A failure here shows in the tests, and must not keep the destructor from stopping the cluster.
   run(kubectl({"create", "namespace", "ml"}));
   run(kubectl({"create", "priorityclass", "high", "--value", "100"}));
-  if (upstream().empty()) {
-    run(kubectl({"create", "-f", "-"}), standInCrds());
-  } else {
-    run(kubectl({"create", "-f", upstream() / "crds/volcano", "-f", upstream() / "crds/kueue"}));
+  if (!upstream().empty()) {
+    for (const char* folder :
+         {"crds/coscheduling", "crds/kai", "crds/kueue", "crds/volcano", "workload-crds"}) {
+      run(kubectl({"create", "--validate=false", "-f", upstream() / folder}));
+    }
+    run(kubectl({"create", "-f", "-"}), kubeBatchCrd());
   }
-  run(kubectl({"create", "-f", "-"}),
-      looseCrd("kueue.x-k8s.io", "v1beta2", "WorkloadPriorityClass", "Cluster"));
+  run(kubectl({"create", "--validate=false", "-f", "-"}), standInCrds());
   run(kubectl({"wait", "--for", "condition=Established", "crd", "--all"}));
-  run(kubectl({"create", "-f", "-"}),
-      "{apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: team}}");
+  for (const std::string version : {"volcano.sh/v1beta1", "incubator.k8s.io/v1alpha1", "run.ai/v2"}) {
+    run(kubectl({"create", "-f", "-"}),
+        "---\n{apiVersion: scheduling." + version + ", kind: Queue, metadata: {name: team}}");
+  }
 }
 
 Cluster::~Cluster() {

@@ -4,12 +4,16 @@
 
 namespace gangline::test {
 
+/// Four schedulers have `podgroups`.
+inline constexpr const char* volcanoGroups = "podgroups.scheduling.volcano.sh";
+
 /// A CustomResourceDefinition that takes any fields.
 std::string looseCrd(const std::string& group, const std::string& version, const std::string& kind,
                      const std::string& scope = "Namespaced");
 
 /// A real control plane, started on first use and stopped when the tests end. It has the namespace `ml`, the
-/// CRDs of Volcano and Kueue without those schedulers, the Queue `team`, and two nodes with 50 CPUs each.
+/// CRDs of the schedulers and operators without those programs, a Queue `team` for each, and two nodes with
+/// 50 CPUs each.
 class Cluster {
  public:
   static const Cluster& shared();

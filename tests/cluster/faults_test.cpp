@@ -201,7 +201,7 @@ TEST_CASE("faults: when the rollback fails too, it says what clears the rest" * 
 
   // The leftover would hold capacity against the corrected manifest.
   CHECK(box.submit(Manifest{.spec = "parallelism: 2"}).out == Has{"deleted (left by an earlier attempt)"});
-  CHECK(at(box.only("podgroups"), "/spec/minMember") == "2");
+  CHECK(at(box.only(volcanoGroups), "/spec/minMember") == "2");
 }
 
 }  // namespace gangline::test

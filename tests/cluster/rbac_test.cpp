@@ -3,6 +3,7 @@
 
 #include "cluster/sandbox.hpp"
 #include "manifest/text.hpp"
+#include "support/shapes.hpp"
 
 namespace gangline::test {
 namespace {
@@ -76,9 +77,18 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
   for (const char* kind : {"Job", "CronJob", "Deployment", "ReplicaSet", "StatefulSet", "Pod"}) {
     input += Manifest{.kind = kind, .name = names.emplace_back(lowerCase(kind))};
   }
+  for (const auto& name : operatorExamples()) {
+    input += example(name);
+    names.push_back(at(yaml(example(name)), "/metadata/name"));
+  }
   CHECK(asAnn("submit", under("volcano") + Words{"--wait", "--timeout", "2s"}, input) == 3);
   CHECK(asAnn("gc", {"--grace", "0"}) == 0);
   CHECK(asAnn("delete", names) == 0);
+
+  for (const char* scheduler : {"coscheduling", "kai", "kube-batch", "kueue"}) {
+    CHECK(asAnn("submit", under(scheduler), example("spark")) == 0);
+    CHECK(asAnn("delete", {"etl"}) == 0);
+  }
 
   const Manifest held{.kind = "Pod", .metadata = "finalizers: [kueue.x-k8s.io/managed]", .name = "held"};
   CHECK(asAnn("submit", under("kueue") + Words{"--priority-class", "urgent", "--set", "schedulerName=nobody"},

@@ -63,7 +63,8 @@ Json Sandbox::only(const std::string& kind) const {
 Json Sandbox::gangObjects() const {
   Json objects = Json::array();
   for (const Json& object :
-       list("jobs,cronjobs,deployments,statefulsets,pods,configmaps,services,podgroups,workloads")) {
+       list("jobs,cronjobs,deployments,statefulsets,pods,configmaps,services,workloads," +
+            std::string(volcanoGroups))) {
     const bool isControllersPod = at(object, "/metadata/ownerReferences/0/controller") == "true";
     if (!isControllersPod && at(object, "/metadata/name") != "kube-root-ca.crt") objects.push_back(object);
   }

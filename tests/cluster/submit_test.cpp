@@ -124,10 +124,10 @@ TEST_CASE("what someone else made is never taken over or rolled back" * needsKub
 
 TEST_CASE("each run has its own group, and a lost group is put back" * needsKubernetes()) {
   const Sandbox box;
-  const auto group = [&] { return at(box.only("podgroups"), "/metadata/name"); };
+  const auto group = [&] { return at(box.only(volcanoGroups), "/metadata/name"); };
   box.submit(jobOfTwo());
   const std::string first = group();
-  box.kubectl({"delete", "podgroups", "--all"});
+  box.kubectl({"delete", volcanoGroups, "--all"});
   box.submit(jobOfTwo());
   CHECK(group() == first);
 
@@ -144,7 +144,7 @@ TEST_CASE("each run has its own group, and a lost group is put back" * needsKube
 TEST_CASE("the names of a deleted run are waited for" * needsKubernetes()) {
   const Sandbox box;
   box.submit(applicationOfThree());
-  const std::string first = at(box.only("podgroups"), "/metadata/name");
+  const std::string first = at(box.only(volcanoGroups), "/metadata/name");
   box.kubectl({"patch", "pod", "w-a-0", "-p", R"({"metadata": {"finalizers": ["example.org/slow"]}})"});
   box.kubectl({"delete", "configmap", "w.gangline"});
   std::atomic<int> looks = 0;
@@ -157,7 +157,7 @@ TEST_CASE("the names of a deleted run are waited for" * needsKubernetes()) {
   box.submit(applicationOfThree(), under("volcano") + middleman.flags());
   CHECK(looks >= 2);
   CHECK(eventually([&] { return box.contents() == "ConfigMap Pod Pod Pod PodGroup Service"; }));
-  CHECK(at(box.only("podgroups"), "/metadata/name") != first);
+  CHECK(at(box.only(volcanoGroups), "/metadata/name") != first);
 }
 
 TEST_CASE("several submits of one gang at once give one gang" * needsKubernetes()) {
@@ -277,7 +277,7 @@ TEST_CASE("a failure takes back only the gang that failed" * needsKubernetes()) 
 
   CHECK(box.attempt("submit", under("volcano"), config + std::string(jobOfTwo()) + bad).status == 2);
   CHECK(box.contents() == "ConfigMap Job PodGroup");
-  CHECK(at(box.only("podgroups"), labelAt("gangline.dev/gang")) == "w");
+  CHECK(at(box.only(volcanoGroups), labelAt("gangline.dev/gang")) == "w");
 }
 
 TEST_CASE("the input may bring its own namespace, queue, limits and secrets" * needsKubernetes()) {

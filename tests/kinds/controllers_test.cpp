@@ -58,7 +58,8 @@ TEST_CASE("kinds that are not what they seem warn under every scheduler") {
     CHECK(render(Manifest{"CronJob"}, under(scheduler)).warnings == Has{"all runs come from one template"});
     CHECK(render(Manifest{"Deployment", "replicas: 0"}, under(scheduler)).warnings ==
           Has{"not a gang: it needs no pods"});
-    CHECK(render(Manifest{"Job", "parallelism: 3"}, under(scheduler)).warnings.empty());
+    CHECK(render(Manifest{"Job", "parallelism: 3"}, under(scheduler)).warnings.empty() ==
+          (scheduler != "coscheduling"));
   }
 }
 

@@ -69,7 +69,8 @@ TEST_CASE("the first folder wins, and only selected plugins are loaded") {
 
 TEST_CASE("an unknown plugin lists those found and the folders searched") {
   const std::string error = refusal("", {"--scheduler", "volcan", "--plugin-dir", "/nowhere"});
-  for (const char* part : {"did you mean \"volcano\"?", "found: kueue, volcano, yunikorn", "/nowhere, "}) {
+  for (const char* part : {"did you mean \"volcano\"?",
+                           "found: coscheduling, kai, kube-batch, kueue, volcano, yunikorn", "/nowhere, "}) {
     CHECK(error == Has{part});
   }
   CHECK(refusal("", {"--scheduler", buildPath("plugins/volcano.so")}) == Has{"is not a plugin's name"});
@@ -162,7 +163,8 @@ TEST_CASE("the request has the documented shape") {
   CHECK(canonical(request) == canonical(yaml(R"(
 options: {echo: true, extra: {a.b: "1", c: "2"}}
 gang:
-  {apiVersion: apps/v1, kind: StatefulSet, name: w, namespace: ml, userGroup: null, schedulerName: volcano, queue: team,
+  {apiVersion: apps/v1, kind: StatefulSet, name: w, namespace: ml, userGroup: null, elastic: false, mayRestart: false,
+   schedulerName: volcano, queue: team,
    groupApiVersion: "", priorityClass: "", lifetime: service, suspended: false, separatePods: false, selectorKeys: [app],
    workload: {metadata: {name: w, namespace: ml}}, minResources: {cpu: "3"},
    roles: [{name: main, replicas: 3, minAvailable: 3, firstWave: 1, standby: 0, variants: [], requests: {cpu: "1"}}]})")));

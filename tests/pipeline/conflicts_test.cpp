@@ -18,7 +18,7 @@ TEST_CASE("another scheduler's name or key is an error that names the field, unl
        "kueue"},
       {"yunikorn",
        {.podMetadata = "annotations: {scheduling.k8s.io/group-name: g}"},
-       "belongs to volcano",
+       "belongs to kube-batch or volcano",
        "group-name: g"},
       {"kueue",
        {.podMetadata = "labels: {yunikorn.apache.org/app-id: a}"},

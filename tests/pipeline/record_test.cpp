@@ -1,14 +1,12 @@
+#include <array>
 #include <set>
 
 #include "gangline/names.hpp"
 #include "support/gangline.hpp"
+#include "support/shapes.hpp"
 
 namespace gangline::test {
 namespace {
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  return text.replace(text.rfind(from), from.size(), to);
-}
 
 std::string meaning(const Rendered& rendered) { return canonical(Json(rendered.objects)); }
 
@@ -33,6 +31,34 @@ TEST_CASE("switching schedulers leaves nothing of the earlier one, for any kind"
         CHECK(meaning(render(once, under(second))) == meaning(render(manifest, under(second))));
       }
     }
+  }
+}
+
+TEST_CASE("an operator's workload goes through every scheduler, and comes back as it was") {
+  for (const auto& name : operatorExamples() + Words{"flink-native"}) {
+    std::string text = example(name);
+    for (const auto& scheduler : shippedSchedulers()) {
+      INFO(name, " under ", scheduler);
+      const Words flags = under(scheduler) + Words{"--priority-class", "high", "--pod-template",
+                                                   sourcePath("templates/pod/gpu-nodes.yaml")};
+      const Rendered rendered = render(text, flags);
+      CHECK(meaning(rendered) == meaning(render(example(name), flags)));
+      text = rendered.text;
+    }
+    CHECK(canonical(render(text, {"--scheduler", "none"}).objects.at(0)) == canonical(yaml(example(name))));
+  }
+}
+
+TEST_CASE("an edit within an operator's list of roles is followed") {
+  const std::vector<std::array<std::string, 3>> rows = {
+      {"ray-cluster", "maxReplicas: 3\n    rayStartParams",
+       "maxReplicas: 3\n    numOfHosts: 2\n    rayStartParams"},
+      {"jobset", "parallelism: 3", "parallelism: 2"}};
+  for (const auto& [name, from, to] : rows) {
+    const std::string once = render(example(name), under("volcano")).text;
+    CHECK(once.find(R"("schedulerName":"volcano:)") != std::string::npos);
+    CHECK(meaning(render(replaced(once, from, to), under("kai"))) ==
+          meaning(render(replaced(example(name), from, to), under("kai"))));
   }
 }
 

@@ -1,8 +1,6 @@
 #include <algorithm>
 
 #include "gangline/renderer.hpp"
-#include "manifest/differences.hpp"
-#include "manifest/objects.hpp"
 #include "support/gangline.hpp"
 #include "support/needs.hpp"
 
@@ -15,15 +13,16 @@ constexpr const char* configMap =
 
 std::string jsonJob() { return yaml(Manifest{}).dump(1, '\t'); }
 
-std::vector<Json> objectsOf(const std::string& text) {
-  std::vector<Json> objects;
-  for (const auto& document : splitDocuments({"in", text})) {
-    for (auto& object : readObjects(document).objects) objects.push_back(std::move(object.value));
-  }
-  return objects;
+bool isDecoration(const std::string& field, const Json& given, bool isRemoved) {
+  const bool isRivals = field == "/spec/batchScheduler" || field == Has{"/schedulingGroup/"};
+  const bool isNewSubmitter = field.starts_with("/spec/submitterPodTemplate/") &&
+                              at(given, "/spec/submitterPodTemplate") == "(absent)";
+  return field == Has{"/labels/"} || field == Has{"/annotations/"} || field.ends_with("/schedulerName") ||
+         field.ends_with(".scheduler.name") || isNewSubmitter || (isRemoved && isRivals);
 }
 
-/// Fails for a change to anything but labels, annotations and the scheduler's name.
+/// Fails for a change to anything but labels, annotations, the scheduler's name and a RayJob's default
+/// submitter.
 void checkOnlyDecorated(const std::string& input, const std::string& output) {
   const auto given = objectsOf(input);
   auto printed = objectsOf(output);
@@ -32,11 +31,14 @@ void checkOnlyDecorated(const std::string& input, const std::string& output) {
   });
   REQUIRE(printed.size() == given.size());
   for (std::size_t i = 0; i < given.size(); ++i) {
-    for (const auto& change : differences(given[i], printed[i])) {
-      const std::string field = change.path.display();
-      CHECK_MESSAGE((field == Has{"metadata.labels"} || field == Has{"metadata.annotations"} ||
-                     field.ends_with(".schedulerName")),
-                    field);
+    const Json before = given[i].flatten();
+    const Json after = printed[i].flatten();
+    for (const Json* side : {&before, &after}) {
+      for (const auto& leaf : side->items()) {
+        const std::string& field = leaf.key();
+        if (before.value(field, Json()) == after.value(field, Json())) continue;
+        CHECK_MESSAGE(isDecoration(field, given[i], !after.contains(field)), field);
+      }
     }
   }
 }

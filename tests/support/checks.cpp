@@ -1,6 +1,7 @@
 #include "support/checks.hpp"
 
 #include "manifest/files.hpp"
+#include "manifest/objects.hpp"
 #include "manifest/tree.hpp"
 #include "system/clock.hpp"
 
@@ -14,6 +15,18 @@ std::vector<Json> documentsOf(const std::string& text) {
     if (Json value = document.parse(); !value.is_null()) values.push_back(std::move(value));
   }
   return values;
+}
+
+std::vector<Json> objectsOf(const std::string& text) {
+  std::vector<Json> objects;
+  for (const auto& document : splitDocuments({"in", text})) {
+    for (auto& object : readObjects(document).objects) objects.push_back(std::move(object.value));
+  }
+  return objects;
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  return text.replace(text.rfind(from), from.size(), to);
 }
 
 std::string at(const Json& root, std::string_view pointer) {

@@ -19,6 +19,12 @@ Json yaml(const std::string& text);
 /// Every non-empty document of a stream.
 std::vector<Json> documentsOf(const std::string& text);
 
+/// The same with the items of Lists in their place.
+std::vector<Json> objectsOf(const std::string& text);
+
+/// `text` with the last `from`, which it must have, replaced.
+std::string replaced(std::string text, const std::string& from, const std::string& to);
+
 /// The value at a JSON Pointer as plain text, or `(absent)`.
 std::string at(const Json& root, std::string_view pointer);
 

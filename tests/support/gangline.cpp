@@ -45,7 +45,7 @@ Outcome gangline(const Words& arguments, const std::string& input, const Words& 
 }
 
 Words under(const std::string& scheduler) { return {"--scheduler", scheduler, "--queue", "team"}; }
-Words shippedSchedulers() { return {"volcano", "yunikorn", "kueue"}; }
+Words shippedSchedulers() { return {"coscheduling", "kai", "kube-batch", "kueue", "volcano", "yunikorn"}; }
 
 const Json& Rendered::operator[](const std::string& kind) const {
   const auto isOfKind = [&](const Json& object) { return at(object, "/kind") == kind; };

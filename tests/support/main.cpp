@@ -31,9 +31,11 @@ struct Tally final : doctest::ConsoleReporter {
 
 DOCTEST_REGISTER_REPORTER("tally", 1, Tally);
 
-TEST_CASE("CI may not skip the tests that need Kubernetes") {
+TEST_CASE("CI may not skip the tests that need Kubernetes, Helm or kustomize") {
   const bool inCi = gangline::test::environment("CI") == "true";
   CHECK((gangline::test::hasKubernetes() || !inCi));
+  for (const char* program : {"helm3", "helm4", "kustomize"})
+    CHECK((gangline::test::onPath(program) || !inCi));
 }
 
 int main(int argc, char** argv) {

@@ -1,0 +1,118 @@
+#include "support/shapes.hpp"
+
+namespace gangline::test {
+
+TEST_CASE("driver first: Volcano waits for the driver alone, and sets room aside for all") {
+  CHECK(canonical(render(example("spark"), under("volcano"))["PodGroup"]["spec"]) ==
+        canonical(yaml("{minMember: 1, minTaskMember: {driver: 1}, minResources: {cpu: '4', memory: "
+                       "20069Mi}, queue: team}")));
+  const std::string named = replaced(example("spark"), "  driver:\n",
+                                     "  driver:\n    annotations: {scheduling.k8s.io/group-name: mine}\n");
+  const auto guaranteeWith = [&](const std::string& spec) {
+    return at(explain(named +
+                          "---\n{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {name: "
+                          "mine, namespace: ml}, spec: " +
+                          spec + "}",
+                      {"--scheduler", "volcano"}),
+              "/guarantee");
+  };
+  CHECK(guaranteeWith("{minMember: 1, minResources: {cpu: 4}}") == "quota");
+  CHECK(guaranteeWith("{minMember: 1}") == "none");
+  CHECK(guaranteeWith("{minMember: 4, minResources: {cpu: 4}}") == "none");
+}
+
+TEST_CASE("driver first: YuniKorn learns of the workers from the driver") {
+  const Json driver = render(example("flink-native"),
+                             under("yunikorn"))["FlinkDeployment"]["spec"]["jobManager"]["podTemplate"];
+  CHECK(canonical(Json::parse(at(driver, annotationAt("yunikorn.apache.org/task-groups")))) ==
+        canonical(yaml("[{name: jobmanager, minMember: 1, minResource: {cpu: '1', memory: 2Gi}}, "
+                       "{name: taskmanager, minMember: 3, minResource: {cpu: '1', memory: 4Gi}}]")));
+}
+
+TEST_CASE("driver first: YuniKorn's placeholders do not repel pods by the labels that an operator adds") {
+  const std::string apart =
+      "  podTemplate: {spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+      "[{topologyKey: h, "
+      "labelSelector: {matchLabels: {app: orders, component: taskmanager}}}]}}}}\n";
+  CHECK(render(example("flink-native") + apart, under("yunikorn")).text ==
+        Has{"gangline.dev/placeholder-for"});
+}
+
+TEST_CASE("driver first: under Kueue the driver is the only member of a Workload with quota for all") {
+  const Rendered rendered = render(example("spark"), under("kueue"));
+  CHECK(rendered.kinds() == "Workload SparkApplication");
+  CHECK(rendered.warnings.empty());
+  const Json& workload = rendered["Workload"];
+  CHECK(at(workload, annotationAt("kueue.x-k8s.io/is-group-workload")) == "true");
+  CHECK(at(workload, "/metadata/finalizers") == R"(["kueue.x-k8s.io/resource-in-use"])");
+  CHECK(canonical(workload["spec"]) == canonical(yaml(R"(
+queueName: team
+podSets:
+- {name: driver, count: 1, template: {spec: {containers: [{name: driver, resources: {requests: {cpu: '1', memory: 2867Mi}}}]}}}
+- {name: executor, count: 3, template: {spec: {containers: [{name: executor, resources: {requests: {cpu: '1', memory: 5734Mi}}}]}}}
+)")));
+  const Json& spark = rendered["SparkApplication"];
+  for (const std::string key : {"pod-group-name", "prebuilt-workload-name"}) {
+    CHECK(at(spark, "/spec/driver/labels/kueue.x-k8s.io~1" + key) == at(workload, "/metadata/name"));
+  }
+  CHECK(canonical(spark["spec"]["driver"]["annotations"]) ==
+        canonical(yaml("{kueue.x-k8s.io/pod-group-total-count: '1', kueue.x-k8s.io/role-hash: driver, "
+                       "kueue.x-k8s.io/retriable-in-group: 'false'}")));
+  CHECK(spark["spec"]["executor"].dump() != Has{"kueue"});
+  CHECK(at(spark, "/metadata/labels") == "(absent)");
+}
+
+TEST_CASE("driver first: Kueue's Workload is sorted, rests while suspended, and says where it falls short") {
+  const TempDir dir;
+  const Words config = {"--config", dir.write("c.yaml",
+                                              "kinds: {T.a.org: {roles: [{name: z, template: spec.t}, {name: "
+                                              "a, template: spec.u, later: true}]}}")};
+  const std::string own =
+      custom("a.org/v1", "T", "t: " + templateOf("1", "1") + ", u: " + templateOf("1", "1"));
+  CHECK(at(render(own, under("kueue") + config)["Workload"], "/spec/podSets/0/name") == "a");
+
+  CHECK(at(render(example("spark") + "  suspend: true\n", under("kueue"))["Workload"], "/spec/active") ==
+        "false");
+  for (const auto& manifest :
+       {example("flink-native"), example("spark") + "  restartPolicy: {type: OnFailure}\n"}) {
+    CHECK(render(manifest, under("kueue")).warnings == Has{"any that replace those wait for ever"});
+  }
+  const Words urgent = under("kueue") + Words{"--priority-class", "urgent"};
+  CHECK(render(example("spark"), urgent).warnings == Has{"plugins.kueue.priority"});
+  CHECK(at(render(example("spark"),
+                  urgent + Words{"--strict", "--set", "plugins.kueue.priority=7"})["Workload"],
+           "/spec/priority") == "7");
+}
+
+TEST_CASE("Kueue: a kind that it integrates gets the queue label, and any other a pod group") {
+  const auto with = [](const std::string& integration) {
+    return under("kueue") + Words{"--strict", "--set", "plugins.kueue.integrations." + integration};
+  };
+  const auto isWhole = [](const Rendered& rendered) {
+    return rendered.objects.size() == 1 &&
+           at(rendered.objects[0], labelAt("kueue.x-k8s.io/queue-name")) == "team" &&
+           rendered.text != Has{"pod-group"};
+  };
+  for (const char* name :
+       {"jobset", "kubeflow-mpi", "leaderworkerset", "ray-cluster", "ray-job", "ray-service"}) {
+    CHECK_MESSAGE(isWhole(render(example(name), under("kueue") + Words{"--strict"})), name);
+  }
+  CHECK(render(example("kubeflow-pytorch"), under("kueue")).warnings ==
+        Has{"Kueue as shipped ignores a PyTorchJob"});
+  CHECK(isWhole(render(example("kubeflow-pytorch"), with("PyTorchJob=true"))));
+  CHECK(isWhole(render(example("spark"), with("SparkApplication=true"))));
+  CHECK(isWhole(render(replaced(example("spark"), "  name: etl\n",
+                                "  name: etl\n  labels: {kueue.x-k8s.io/queue-name: team}\n"),
+                       under("kueue"))));
+
+  const Json job = render(example("kubeflow-pytorch"), with("PyTorchJob=false"))["PyTorchJob"];
+  CHECK(at(job, "/metadata/labels") == "(absent)");
+  for (const Json& role : job["spec"]["pytorchReplicaSpecs"]) {
+    CHECK(at(role["template"], annotationAt("kueue.x-k8s.io/pod-group-total-count")) == "4");
+  }
+  CHECK(refusal(example("job"), with("Job=maybe")) == Has{"to true or false"});
+  CHECK(at(render(example("ray-cluster") + "  enableInTreeAutoscaling: true\n", under("kueue"))["RayCluster"],
+           annotationAt("kueue.x-k8s.io/elastic-job")) == "true");
+}
+
+}  // namespace gangline::test
