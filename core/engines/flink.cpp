@@ -143,35 +143,51 @@ class FlinkSizer {
 
   void countForJob() {
     const Property& derive = conf_[deriveKey];
-    ParallelismRequest request{.replicas = shape_.replicas.count(1, limits::replicas),
-                               .parallelism = conf_["parallelism.default"].count(0, limits::replicas),
-                               .slots = slots_,
-                               .deriveFromReplicas = derive.flag().value_or(true)};
+    const Property& parallelism = conf_["parallelism.default"];
+    const ParallelismRequest request{.replicas = shape_.replicas.count(1, limits::replicas),
+                                     .parallelism = parallelism.count(0, limits::replicas),
+                                     .slots = slots_,
+                                     .deriveFromReplicas = derive.flag().value_or(true)};
     if (!request.deriveFromReplicas) {
       warn(derive.origin,
            "is only proposed (FLINK-40992), and the gang is right only under an operator that has it");
-      if (!shape_.isStandalone && request.parallelism > 0) request.replicas.reset();
     }
+    if (shape_.isStandalone) {
+      countStandalone(request, parallelism.origin);
+    } else {
+      countNative(request, parallelism.origin);
+    }
+  }
 
+  static bool keepsParallelism(const ParallelismRequest& request) {
+    return !request.deriveFromReplicas && request.parallelism > 0;
+  }
+
+  /// The pods are all there will be, so they must hold the widest vertex.
+  void countStandalone(ParallelismRequest request, const Origin& parallelism) {
     const Property vertex = widestVertex();
     const auto widest = vertex.count(1, limits::replicas);
-    const bool keepsParallelism = !request.deriveFromReplicas && request.parallelism > 0;
-    const bool vertexDecides = widest && shape_.isStandalone &&
-                               (!request.replicas || (keepsParallelism && widest > request.parallelism));
+    const bool vertexDecides =
+        widest && (!request.replicas || (keepsParallelism(request) && widest > request.parallelism));
     if (vertexDecides) request.parallelism = widest;
+    adopt(resolveParallelism(request), vertexDecides ? vertex.origin : parallelism);
+  }
 
-    const ParallelismCounts counts = resolveParallelism(request);
-    judge(counts, vertexDecides ? vertex.origin : conf_["parallelism.default"].origin);
-    if (!shape_.isStandalone && widest > static_cast<long long>(counts.replicas) * slots_) {
+  /// Flink starts what the job needs, so `replicas` matter only by setting the parallelism.
+  void countNative(ParallelismRequest request, const Origin& parallelism) {
+    if (keepsParallelism(request)) request.replicas.reset();
+    adopt(resolveParallelism(request), parallelism);
+    result_.workers.counting.emplace_back("the job's code may ask for more");
+    const Property vertex = widestVertex();
+    if (vertex.count(1, limits::replicas) > static_cast<long long>(result_.workers.replicas) * slots_) {
       warn(vertex.origin, "is above the job's parallelism, so Flink may start TaskManagers beyond the gang");
     }
+  }
+
+  void adopt(const ParallelismCounts& counts, const Origin& parallelism) {
     result_.workers.replicas = counts.replicas;
     result_.workers.standby = counts.standby;
     result_.workers.counting = {counts.arithmetic};
-    if (!shape_.isStandalone) result_.workers.counting.emplace_back("the job's code may ask for more");
-  }
-
-  void judge(const ParallelismCounts& counts, const Origin& parallelism) {
     if (counts.verdict == ParallelismCounts::Verdict::tooFewSlots) {
       throw parallelism.error(counts.whyTooFewSlots(slots_));
     }

@@ -64,12 +64,12 @@ void Properties::addAll(const Field& mapping, const std::string& prefix) {
     if (entry.json().is_object()) {
       addAll(entry, prefix + entry.key() + ".");
     } else {
-      set(prefix + entry.key(), entry);
+      setIfGiven(prefix + entry.key(), entry);
     }
   }
 }
 
-void Properties::set(const std::string& key, const Field& field) {
+void Properties::setIfGiven(const std::string& key, const Field& field) {
   if (field) set(key, Property{plainText(field.json()), field.origin()});
 }
 

@@ -40,9 +40,10 @@ class Properties {
 
   /// Adds a mapping's values. Nested keys are joined with dots.
   void addAll(const Field& mapping, const std::string& prefix = "");
-  /// Does nothing if `field` is absent.
-  void set(const std::string& key, const Field& field);
+  void setIfGiven(const std::string& key, const Field& field);
   void set(const std::string& key, Property property) { entries_[key] = std::move(property); }
+
+  void unset(const std::string& key) { entries_.erase(key); }
 
   const Property& operator[](std::string_view key) const;
   /// The first of `keys` that is set.

@@ -46,7 +46,7 @@ ResourceList applyTypedResources(const Field& own, std::string_view role, Proper
     if (resource == "memory") {
       conf.set(fmt::format("{}.memory.process.size", role), typedMemoryOf(field, workload));
     } else if (resource == "cpu") {
-      conf.set(fmt::format("kubernetes.{}.cpu.amount", role), field);
+      conf.setIfGiven(fmt::format("kubernetes.{}.cpu.amount", role), field);
     } else {
       others.set(resource, Property{plainText(field.json()), field.origin()}.quantity().value_or(Quantity()));
     }
@@ -138,9 +138,8 @@ void addFlinkRole(Workload& workload, const Field& own, EnginePods pods, const R
                     {"type", isStandalone ? "flink-standalone-kubernetes" : "flink-native-kubernetes"}},
       .engineContainer = "flink-main-container"};
   addConfLayers(recipe, role, conf, workload.origin());
-  if (const std::string account = spec["serviceAccount"].text(); !account.empty()) {
-    completeWith(recipe, [account](Json& pod) { assign(pod, {"spec", "serviceAccountName"}, account); });
-  }
+  fixField(recipe, {"spec", "serviceAccountName"}, spec["serviceAccount"]);
+  fixField(recipe, recipe.inEngineContainer("image"), spec["image"]);
   pods.limits = pods.requests = largerOf(std::move(pods.requests), others);
   addEngineRole(workload, role, std::move(pods), std::move(recipe));
 }
@@ -157,16 +156,22 @@ Workload readFlinkDeployment(Parsed object) {
   conf.addAll(spec["flinkConfiguration"]);
   const ResourceList managersOthers = applyTypedResources(managers, "jobmanager", conf, workload);
   const ResourceList workersOthers = applyTypedResources(workers, "taskmanager", conf, workload);
-  if (managers) conf.set("kubernetes.jobmanager.replicas", Property{"1"});
-  conf.set("kubernetes.jobmanager.replicas", managers["replicas"]);
+  // Wherever there is a `jobManager`, its default of 1 beats the configuration.
+  if (const Property& stated = conf["kubernetes.jobmanager.replicas"];
+      !managers && stated.count(1, INT32_MAX) > 1) {
+    throw stated.origin.error(
+        "the `jobManager` that gangline writes would override this; move it to spec.jobManager.replicas");
+  }
+  conf.unset("kubernetes.jobmanager.replicas");
+  conf.setIfGiven("kubernetes.jobmanager.replicas", managers["replicas"]);
 
   FlinkShape shape{.isStandalone = spec["mode"].choice({"native", "standalone"}) == "standalone",
                    .isSession = !spec["job"]};
   if (const Field replicas = workers["replicas"]) {
     shape.replicas = {plainText(replicas.json()), replicas.origin()};
-    conf.set("parallelism.default", Property{});
+    conf.unset("parallelism.default");
   }
-  conf.set("parallelism.default", spec["job"]["parallelism"]);
+  conf.setIfGiven("parallelism.default", spec["job"]["parallelism"]);
 
   EngineSizing sizing = sizeFlink(conf, shape);
   std::ranges::move(sizing.warnings, std::back_inserter(workload.warnings));

@@ -30,6 +30,16 @@ void orderJobs(Workload& workload, const Field& entry, Role& role) {
   }
 }
 
+/// JobSet's webhook then refuses a Job's other pods until its first has a node.
+bool followsFirstPod(const Field& jobSet, const Field& job) {
+  const auto asksForIt = [](const Field& object) {
+    const Field annotations = object["metadata"]["annotations"];
+    return annotations["alpha.jobset.sigs.k8s.io/exclusive-topology"] &&
+           !annotations["alpha.jobset.sigs.k8s.io/node-selector"];
+  };
+  return asksForIt(jobSet) || asksForIt(job);
+}
+
 void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, PodRecipe& recipe) {
   const Field job = entry["template"]["spec"];
   const int parallelism = job["parallelism"].count(0, limits::replicas).value_or(1);
@@ -37,6 +47,12 @@ void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, Pod
       completions && *completions < parallelism) {
     role.replicas = role.minAvailable = role.replicas / parallelism * *completions;
     role.counting.push_back(fmt::format("completions caps each Job at {}", *completions));
+  }
+  if (const int jobs = entry["replicas"].count(0, limits::replicas).value_or(1);
+      role.replicas > jobs && followsFirstPod(workload.root(), entry["template"])) {
+    role.later = role.replicas - jobs;
+    role.counting.emplace_back("each Job's first pod comes before its others");
+    workload.laterBecause = "with exclusive-topology, a Job's other pods wait until its first has a node";
   }
   orderJobs(workload, entry, role);
   noteOwnGang(workload, job["scheduling"]);

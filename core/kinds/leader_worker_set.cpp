@@ -28,15 +28,21 @@ Workload readLeaderWorkerSet(Parsed object) {
     add(roleOf("leader", groups, fmt::format("replicas is {}", groups)), leader);
     worker = roleOf("worker", workers, fmt::format("replicas {} x (size {} - 1)", groups, size));
   }
-  if (spec["startupPolicy"].choice({"LeaderCreated", "LeaderReady"}) == "LeaderReady") {
+  const bool isExclusive = !workload.root()
+                                .at(FieldPath::annotation("leaderworkerset.sigs.k8s.io/exclusive-topology"))
+                                .text()
+                                .empty();
+  if (spec["startupPolicy"].choice({"LeaderCreated", "LeaderReady"}) == "LeaderReady" || isExclusive) {
     worker.later = workers;
-    worker.counting.emplace_back("workers come once their leader is ready");
-    workload.laterBecause = "the workers wait for their leader; set `startupPolicy: LeaderCreated`";
+    worker.counting.emplace_back("workers come after their leader");
+    workload.laterBecause = isExclusive
+                                ? "with exclusive-topology, the workers wait until their leader has a node"
+                                : "the workers wait for their leader; set `startupPolicy: LeaderCreated`";
   }
   add(std::move(worker), templates["workerTemplate"]);
 
   if (groups > 1) {
-    workload.sharesOneGroup = fmt::format(
+    workload.groupCaveat = fmt::format(
         "its {} replicas share their templates, and so one group: all {} pods start together, or none",
         groups, groups * size);
   }

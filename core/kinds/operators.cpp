@@ -35,6 +35,10 @@ void addRole(Workload& workload, Role role, PodRecipe recipe) {
   if (gang.roles.size() == limits::roles) {
     throw pod.origin.error(fmt::format("the gang has more than {} roles; split it", limits::roles));
   }
+  for (const auto& other : workload.operated) {
+    if (other.templatePath() == recipe.templatePath())
+      throw pod.origin.error("is the template of two roles; give each its own");
+  }
   std::set<std::string> taken;
   for (const auto& other : gang.roles) taken.insert(other.name);
   role.name = unusedRoleName(role.name, taken);
@@ -42,7 +46,7 @@ void addRole(Workload& workload, Role role, PodRecipe recipe) {
     if (std::ranges::count(gang.selectorKeys, label.key()) == 0) gang.selectorKeys.push_back(label.key());
   }
   workload.operated.push_back(std::move(recipe));
-  workload.operatedOrigins.push_back(pod.origin);
+
   role.size = workload.sizeOf(gang.roles.size(), pod.root());
   role.pods.push_back(std::move(pod.value));
   gang.roles.push_back(std::move(role));
@@ -55,16 +59,15 @@ void addEngineRole(Workload& workload, std::string_view name, EnginePods pods, P
   role.standby = pods.standby;
   role.counting = std::move(pods.counting);
   role.sizing = std::move(pods.sizing);
-  const FieldPath resources = {"spec", "containers", FieldPath::where("name", recipe.engineContainer),
-                               "resources"};
-  completeWith(recipe,
-               [resources, requests = std::move(pods.requests), most = std::move(pods.limits)](Json& pod) {
-                 for (const auto& [side, list] : {std::pair{"requests", &requests}, {"limits", &most}}) {
-                   for (const auto& [resource, amount] : list->amounts()) {
-                     assign(pod, resources / side / resource, amount.toString());
-                   }
-                 }
-               });
+  const FieldPath resources = recipe.inEngineContainer("resources");
+  recipe.completions.emplace_back(
+      [resources, requests = std::move(pods.requests), most = std::move(pods.limits)](Json& pod) {
+        for (const auto& [side, list] : {std::pair{"requests", &requests}, {"limits", &most}}) {
+          for (const auto& [resource, amount] : list->amounts()) {
+            assign(pod, resources / side / resource, amount.toString());
+          }
+        }
+      });
   addRole(workload, std::move(role), std::move(recipe));
 }
 
@@ -87,22 +90,22 @@ Json resourcesOf(std::string_view cpu, std::string_view memory) {
 }
 
 void addOperatorsContainer(PodRecipe& recipe, const char* list, std::string name, Json resources) {
-  completeWith(recipe, [list, name = std::move(name), resources = std::move(resources)](Json& pod) {
-    if (find(pod, {"spec", list, FieldPath::where("name", name)}) != nullptr) return;
-    Json container = {{"name", name}, {"resources", resources}};
-    // Pod security would refuse a dry run for the want of it.
-    if (const Json* security = find(pod, {"spec", "containers", "0", "securityContext"})) {
-      container["securityContext"] = *security;
-    }
-    assign(pod, {"spec", list, "-"}, std::move(container));
-  });
+  recipe.completions.emplace_back(
+      [list, name = std::move(name), resources = std::move(resources)](Json& pod) {
+        if (find(pod, {"spec", list, FieldPath::where("name", name)}) != nullptr) return;
+        Json container = {{"name", name}, {"resources", resources}};
+        // Pod security would refuse a dry run for the want of it.
+        if (const Json* security = find(pod, {"spec", "containers", "0", "securityContext"})) {
+          container["securityContext"] = *security;
+        }
+        assign(pod, {"spec", list, "-"}, std::move(container));
+      });
 }
 
-void completeWith(PodRecipe& recipe, std::function<void(Json& pod)> finish) {
-  recipe.complete = [earlier = std::move(recipe.complete), finish = std::move(finish)](Json& pod) {
-    if (earlier) earlier(pod);
-    finish(pod);
-  };
+void fixField(PodRecipe& recipe, FieldPath inPod, const Field& value) {
+  if (!value) return;
+  recipe.completions.emplace_back(
+      [path = std::move(inPod), fixed = value.json()](Json& pod) { assign(pod, path, fixed); });
 }
 
 }  // namespace gangline

@@ -34,7 +34,7 @@ Json resourcesOf(std::string_view cpu, std::string_view memory);
 /// Has the recipe's pods get one more container in `list`, which only its operator knows in full.
 void addOperatorsContainer(PodRecipe& recipe, const char* list, std::string name, Json resources);
 
-/// Has `finish` run after whatever else completes the recipe's pods.
-void completeWith(PodRecipe& recipe, std::function<void(Json& pod)> finish);
+/// Has the recipe's pods get `value`, if the manifest has it, whatever their templates say.
+void fixField(PodRecipe& recipe, FieldPath inPod, const Field& value);
 
 }  // namespace gangline

@@ -1,11 +1,12 @@
 #include "kinds/pod_recipe.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
-#include <ranges>
 
 #include <fmt/core.h>
 
+#include "kinds/workload.hpp"
 #include "manifest/differences.hpp"
 #include "manifest/tree.hpp"
 
@@ -50,7 +51,7 @@ void overlay(Json& base, const Json& over, Merge merge) {
 Json valueOf(const PodLayer& layer, const Field& object) {
   const Field field = object.at(layer.inManifest);
   if (!field) return layer.fallback;
-  if (layer.inPod.empty()) field.requireMapping();
+  if (layer.inPod.empty()) checkMetadata(field);
   if (layer.merge == Merge::listsAppended && !layer.unpack) static_cast<void>(field.elements());
   return layer.unpack ? layer.unpack(field) : field.json();
 }
@@ -83,16 +84,14 @@ Json podFrom(const PodRecipe& recipe, const Values& values) {
   return pod;
 }
 
-/// Where a change of the pod's `field` goes.
-std::vector<const PodLayer*> homesOf(const std::vector<PodLayer>& layers, const FieldPath& field) {
-  std::vector<const PodLayer*> homes;
-  for (const auto& layer : layers) {
-    if (!layer.isHome || !field.startsWith(layer.inPod)) continue;
-    if (!homes.empty() && !layer.inPod.startsWith(homes.front()->inPod)) continue;
-    if (!homes.empty() && layer.inPod != homes.front()->inPod) homes.clear();
-    homes.push_back(&layer);
+/// The layers to which a change of the pod's `field` goes: the homes that lie closest around it.
+std::vector<std::size_t> homesOf(const std::vector<PodLayer>& layers, const FieldPath& field) {
+  std::map<std::size_t, std::vector<std::size_t>> byDepth;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    if (layers[i].isHome && field.startsWith(layers[i].inPod))
+      byDepth[layers[i].inPod.segments().size()].push_back(i);
   }
-  return homes;
+  return byDepth.rbegin()->second;
 }
 
 /// Where the manifest has the pod's `field`, or else would have it.
@@ -103,7 +102,7 @@ FieldPath sourceOf(const std::vector<PodLayer>& layers, const Values& values, co
     const FieldPath inner = field.after(layer.inPod);
     if (find(values[i], inner) != nullptr) return layer.unpack ? layer.inManifest : layer.inManifest / inner;
   }
-  const PodLayer& home = *homesOf(layers, field).back();
+  const PodLayer& home = layers[homesOf(layers, field).back()];
   return home.inManifest / field.after(home.inPod);
 }
 
@@ -117,37 +116,40 @@ FieldPath upToFirstList(const FieldPath& field, const Json& pod) {
   return outer;
 }
 
-void eraseFrom(const PodLayer& layer, const FieldPath& field, Json& object) {
-  const bool isWithin = field.startsWith(layer.inPod);
-  if (!isWithin && !layer.inPod.startsWith(field)) return;
-  if (!isWithin || layer.merge == Merge::replace || layer.unpack) {
-    erase(object, layer.inManifest);
-  } else {
-    erase(object, layer.inManifest / field.after(layer.inPod));
+/// Takes the pod's `field` out of a layer, or else the whole layer.
+void eraseFrom(const PodLayer& layer, const FieldPath& field, Json& object, const Origin& origin) {
+  if (!field.startsWith(layer.inPod)) {
+    if (layer.inPod.startsWith(field)) erase(object, layer.inManifest);
+    return;
+  }
+  const FieldPath inner = field.after(layer.inPod);
+  if (layer.unpack && find(valueOf(layer, Field(object, origin)), inner) == nullptr) return;
+  erase(object, layer.unpack || layer.merge == Merge::replace ? layer.inManifest : layer.inManifest / inner);
+}
+
+void writeTo(const PodLayer& home, const FieldPath& field, const Json* wanted, Json& object) {
+  if (!home.fallback.is_null() && find(object, home.inManifest) == nullptr) {
+    assign(object, home.inManifest, home.fallback);
+  }
+  const FieldPath path = home.inManifest / field.after(home.inPod);
+  if (wanted == nullptr) {
+    erase(object, path);
+  } else if (Json* target = reach(object, path)) {
+    *target = *wanted;
   }
 }
 
-/// Takes `field` out of each layer that would spoil it, and gives it to its homes. `wanted` may be nullptr.
+/// Gives `field` to its homes, and takes it out of each layer that would spoil it. Without `wanted`, that is
+/// all.
 void storeField(const PodRecipe& recipe, const FieldPath& field, const Json* wanted, Json& object,
                 const Origin& origin) {
   const auto homes = homesOf(recipe.layers, field);
-  const bool hidesWeaker = wanted != nullptr && !wanted->is_array();
-  for (const auto& layer : recipe.layers) {
-    const bool isHome = std::ranges::count(homes, &layer) > 0;
-    if (wanted != nullptr && (isHome || (hidesWeaker && &layer < homes.back()))) continue;
-    const bool spares = layer.unpack && field.startsWith(layer.inPod) &&
-                        find(valueOf(layer, Field(object, origin)), field.after(layer.inPod)) == nullptr;
-    if (!spares) eraseFrom(layer, field, object);
-  }
-  for (const PodLayer* home : homes) {
-    if (!home->fallback.is_null() && find(object, home->inManifest) == nullptr) {
-      assign(object, home->inManifest, home->fallback);
-    }
-    const FieldPath path = home->inManifest / field.after(home->inPod);
-    if (wanted == nullptr) {
-      erase(object, path);
-    } else if (Json* target = reach(object, path)) {
-      *target = *wanted;
+  const bool hidesWeakerLayers = wanted != nullptr && !wanted->is_array();  // Lists would be merged.
+  for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
+    if (std::ranges::count(homes, i) > 0) {
+      writeTo(recipe.layers[i], field, wanted, object);
+    } else if (i > homes.back() || !hidesWeakerLayers) {
+      eraseFrom(recipe.layers[i], field, object, origin);
     }
   }
 }
@@ -186,6 +188,12 @@ std::optional<FieldPath> storePod(const PodRecipe& recipe, const Json& wanted, J
 
 PodRecipe PodRecipe::ofTemplate(FieldPath path) {
   return {{{.inPod = {}, .inManifest = std::move(path), .isHome = true}}};
+}
+
+const FieldPath& PodRecipe::templatePath() const { return layers[homesOf(layers, {}).back()].inManifest; }
+
+FieldPath PodRecipe::inEngineContainer(std::string_view field) const {
+  return {"spec", "containers", FieldPath::where("name", engineContainer), std::string(field)};
 }
 
 std::optional<FieldPath> PodRecipe::podFieldOf(const Json& object, const FieldPath& manifestField) const {

@@ -37,10 +37,16 @@ struct PodRecipe {
   Json ownLabels = Json::object();
   /// The container that an engine fills in and sizes itself, if there is one.
   std::string engineContainer = {};
-  /// Adds what no manifest field stands for, such as a sidecar. May be empty.
-  std::function<void(Json& pod)> complete = {};
+  /// What the operator then does to the pod, such as adding a sidecar. Steps neither see nor change it.
+  std::vector<std::function<void(Json& pod)>> completions = {};
 
   static PodRecipe ofTemplate(FieldPath path);
+
+  /// The home of whatever has no closer one.
+  [[nodiscard]] const FieldPath& templatePath() const;
+  [[nodiscard]] FieldPath inEngineContainer(std::string_view field) const;
+  /// A change of the pod may then change the manifest in several places.
+  [[nodiscard]] bool isLayered() const { return layers.size() > 1 || !layers.front().fallback.is_null(); }
 
   /// The field of the pod that a field of the manifest stands for, if any.
   [[nodiscard]] std::optional<FieldPath> podFieldOf(const Json& object, const FieldPath& manifestField) const;

@@ -92,16 +92,39 @@ void readRayClusterAt(Workload& workload, const Field& cluster, bool submitsFrom
         "the gang has each group's minReplicas; workers that the autoscaler adds are placed one by one",
         autoscaling.path());
   }
+  const bool usesRedis = cluster["gcsFaultToleranceOptions"]["redisAddress"] ||
+                         workload.root().at(FieldPath::annotation("ray.io/ft-enabled")).text() == "true";
+  if (usesRedis && gang.minMember() > 1) {
+    workload.groupCaveat =
+        "on deletion, KubeRay's pod for cleaning Redis copies the head's group, and may wait there until "
+        "KubeRay gives up; clear Redis yourself";
+  }
   for (const char* key : {"ray.io/gang-scheduling-enabled", "ray.io/scheduler-name"}) {
     noteOwnGang(workload, workload.root().at(FieldPath::label(key)));
   }
 }
 
+std::string_view imageOfHead(const Gang& gang, const std::string& container) {
+  return textAt(gang.roles.front().pods.front(), {"spec", "containers", container, "image"});
+}
+
+/// KubeRay's default submitter has the head's image, which a template may have changed since it was read.
+Step submitterImageStep(const Gang& given) {
+  const std::string container =
+      FieldPath::where("name", textAt(given.roles.front().pods.front(), {"spec", "containers", "0", "name"}));
+  return {"submitter image", [container, old = std::string(imageOfHead(given, "0"))](const Gang& gang) {
+            const FieldPath image = {"spec", "containers", FieldPath::where("name", submitterName), "image"};
+            const std::string_view now = imageOfHead(gang, container);
+            if (now == old || textAt(gang.roles.back().pods.front(), image) != old) return Contribution();
+            return Contribution{{{gang.roles.size() - 1, image, now}}};
+          }};
+}
+
 void addSubmitter(Workload& workload, const Field& spec) {
-  const Json container = {
-      {"name", submitterName},
-      {"image", textAt(workload.gang.roles.front().pods.front(), {"spec", "containers", "0", "image"})},
-      {"resources", submitterResources()}};
+  if (!spec["submitterPodTemplate"]) workload.steps.push_back(submitterImageStep(workload.gang));
+  const Json container = {{"name", submitterName},
+                          {"image", imageOfHead(workload.gang, "0")},
+                          {"resources", submitterResources()}};
   PodRecipe recipe = PodRecipe::ofTemplate(spec["submitterPodTemplate"].path());
   recipe.layers.front().fallback["spec"] = {{"containers", Json::array({container})},
                                             {"restartPolicy", "Never"}};

@@ -16,7 +16,7 @@ Properties sparkConfOf(const Field& spec) {
   Properties conf(spec.origin());
   // The one typed field that the operator passes before sparkConf, and that so loses to it.
   if (!spec["memoryOverheadFactor"].text().empty()) {
-    conf.set("spark.kubernetes.memoryOverheadFactor", spec["memoryOverheadFactor"]);
+    conf.setIfGiven("spark.kubernetes.memoryOverheadFactor", spec["memoryOverheadFactor"]);
   }
   conf.addAll(spec["sparkConf"]);
   conf.set("spark.submit.deployMode", Property{spec["mode"].choice({"cluster", "client"})});
@@ -24,17 +24,17 @@ Properties sparkConfOf(const Field& spec) {
            Property{lowerCase(spec["type"].choice({"Java", "Python", "Scala", "R"}))});
   for (const char* role : {"driver", "executor"}) {
     for (const char* field : {"cores", "memory", "memoryOverhead"}) {
-      conf.set(fmt::format("spark.{}.{}", role, field), spec[role][field]);
+      conf.setIfGiven(fmt::format("spark.{}.{}", role, field), spec[role][field]);
     }
-    conf.set(fmt::format("spark.kubernetes.{}.request.cores", role), spec[role]["coreRequest"]);
-    conf.set(fmt::format("spark.kubernetes.{}.limit.cores", role), spec[role]["coreLimit"]);
+    conf.setIfGiven(fmt::format("spark.kubernetes.{}.request.cores", role), spec[role]["coreRequest"]);
+    conf.setIfGiven(fmt::format("spark.kubernetes.{}.limit.cores", role), spec[role]["coreLimit"]);
   }
-  conf.set("spark.executor.instances", spec["executor"]["instances"]);
+  conf.setIfGiven("spark.executor.instances", spec["executor"]["instances"]);
 
   const Field dynamic = spec["dynamicAllocation"];
   if (dynamic["enabled"].boolean().value_or(false)) {
     for (const char* field : {"enabled", "initialExecutors", "minExecutors"}) {
-      conf.set(fmt::format("spark.dynamicAllocation.{}", field), dynamic[field]);
+      conf.setIfGiven(fmt::format("spark.dynamicAllocation.{}", field), dynamic[field]);
     }
   } else if (!conf["spark.executor.instances"]) {
     conf.set("spark.executor.instances", Property{"1"});  // Even if sparkConf turns dynamic allocation on.
@@ -85,9 +85,14 @@ std::vector<PodLayer> sparkLayersOf(const Field& spec, const std::string& role, 
   addHome({"spec", "priorityClassName"}, own / "priorityClassName");
   layers.push_back({{"spec", "serviceAccountName"}, own / "serviceAccount"});
   layers.push_back({{"spec", "securityContext"}, own / "podSecurityContext", Merge::replace});
-  layers.push_back({{"spec", "affinity"}, own / "affinity", Merge::replace});
-  layers.push_back({{"spec", "tolerations"}, own / "tolerations", Merge::listsAppended});
-  layers.push_back({{"spec", "initContainers"}, own / "initContainers", Merge::listsAppended});
+  for (const char* field :
+       {"affinity", "dnsConfig", "hostNetwork", "shareProcessNamespace", "terminationGracePeriodSeconds"}) {
+    layers.push_back({{"spec", field}, own / field, Merge::replace});
+  }
+  for (const char* field : {"hostAliases", "initContainers", "tolerations"}) {
+    layers.push_back({{"spec", field}, own / field, Merge::listsAppended});
+  }
+
   layers.push_back({{"spec", "containers"}, own / "sidecars", Merge::listsAppended});
   return layers;
 }
@@ -99,11 +104,8 @@ void addSparkRole(Workload& workload, const std::string& role, EnginePods pods, 
                    .ownLabels = {{"spark-role", role}},
                    .engineContainer = sparkContainerOf(own["template"], "spark-kubernetes-" + role)};
   recipe.layers.front().fallback["spec"]["containers"].push_back({{"name", recipe.engineContainer}});
-  if (const Json& security = own["securityContext"].json(); !security.is_null()) {
-    completeWith(recipe, [security, name = recipe.engineContainer](Json& pod) {
-      assign(pod, {"spec", "containers", FieldPath::where("name", name), "securityContext"}, security);
-    });
-  }
+  fixField(recipe, recipe.inEngineContainer("securityContext"), own["securityContext"]);
+  fixField(recipe, recipe.inEngineContainer("image"), own["image"] ? own["image"] : spec["image"]);
 
   const std::string device = own["gpu"]["name"].text();
   if (const int count = own["gpu"]["quantity"].count(0, INT32_MAX).value_or(0);

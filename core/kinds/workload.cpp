@@ -40,7 +40,7 @@ void readName(Workload& workload, const Field& metadata) {
 }  // namespace
 
 Origin Workload::podOrigin(std::size_t role, std::size_t pod) const {
-  if (!operated.empty()) return operatedOrigins[role];
+  if (!operated.empty()) return composePod(operated[role], root()).origin;
   const Place& place = podPlaces[role][pod];
   return objects[place.object].origin.at(place.path);
 }
@@ -52,13 +52,14 @@ Json Workload::givenPod(std::size_t role) const {
 }
 
 Json Workload::completed(std::size_t role, Json pod) const {
-  if (!operated.empty() && operated[role].complete) operated[role].complete(pod);
+  if (operated.empty()) return pod;
+  for (const auto& complete : operated[role].completions) complete(pod);
   return pod;
 }
 
 PodSize Workload::sizeOf(std::size_t role, const Field& pod) const {
   PodSize asWritten = checkPod(pod);
-  if (operated.empty() || !operated[role].complete) return asWritten;
+  if (operated.empty() || operated[role].completions.empty()) return asWritten;
   const Parsed whole{completed(role, pod.json()), pod.origin()};
   return gangline::sizeOf(whole.root());
 }

@@ -43,9 +43,9 @@ struct Workload {
 
   /// Where each of `gang.roles[r].pods` is from.
   std::vector<std::vector<Place>> podPlaces = {};
-  /// Instead of those, where an operator makes the pods: one of each for each role.
+  /// Instead of those, where an operator makes the pods: one for each role.
   std::vector<PodRecipe> operated = {};
-  std::vector<Origin> operatedOrigins = {};
+
   /// Where `gang.workload` is from, in the first object. Without one, the pods are all there is.
   std::optional<FieldPath> workloadPath = {};
   /// The objects describe pods that gangline itself creates, and give way to them.
@@ -60,7 +60,7 @@ struct Workload {
   /// Why no scheduler can make a gang of it.
   std::string whyNoGang = {};
   /// What is lost when a scheduler knows the pods only by the group that their templates name.
-  std::string sharesOneGroup = {};
+  std::string groupCaveat = {};
   OwnGang ownGang = {};
 
   /// The kind's built-in steps.

@@ -1,6 +1,7 @@
 #include "pipeline/conflicts.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -117,7 +118,7 @@ class Clearance {
   }
 
  private:
-  void object(const Origin& origin, const FieldPath& field, const std::string& claim) const {
+  void refuseUnlessOverwriting(const Origin& origin, const FieldPath& field, const std::string& claim) const {
     if (toolbox_.settings.overwrite) return;
     throw origin.error(fmt::format("{}; remove it, or pass --overwrite", claim), field);
   }
@@ -132,7 +133,8 @@ class Clearance {
   void clear(const Holder& holder, const Rival& rival) {
     const auto& [field, claim] = rival;
     const Gang& gang = workload_.gang;
-    object(holder.origin, field, fmt::format("{}, but the scheduler is {}", claim, selected_.step.name));
+    refuseUnlessOverwriting(holder.origin, field,
+                            fmt::format("{}, but the scheduler is {}", claim, selected_.step.name));
     if (holder.role && field.isLabel() && contains(gang.selectorKeys, field.last())) {
       workload_.warnings.push_back(
           holder.origin.warning(claim + ", but stays because the selector matches it", field));
@@ -142,12 +144,31 @@ class Clearance {
     note(holder.role ? gang.roles[*holder.role].name : "", field);
   }
 
+  /// They may be another scheduler's, so they are not carried over.
+  void warnOfLostSettings(const Field& removed) {
+    const Settings& settings = toolbox_.settings;
+    for (const auto& [key, annotation, setting] :
+         {std::tuple{"queue", keys::queue, &settings.queue},
+          {"priorityClass", keys::priorityClass, &settings.priorityClass},
+          {"priorityClassName", keys::priorityClass, &settings.priorityClass}}) {
+      const std::string_view lost = textAt(removed.json(), {key});
+      if (lost.empty() || !setting->flag.empty() ||
+          find(workload_.gang.workload, FieldPath::annotation(annotation)) != nullptr)
+        continue;
+      workload_.warn(fmt::format("--overwrite removes {}; to keep it, put it in the annotation {}",
+                                 inQuotes(lost), annotation),
+                     removed.path() / key);
+    }
+  }
+
   /// Even for the selected scheduler: the operator would make a second group, and move the pods into it.
   void clearOwnGang() {
     const OwnGang& own = workload_.ownGang;
     Json& metadata = workload_.gang.workload;
     for (const auto& field : own.fields) {
-      object(workload_.origin(), field, "asks its operator for a gang, which would replace gangline's");
+      refuseUnlessOverwriting(workload_.origin(), field,
+                              "asks its operator for a gang, which would replace gangline's");
+      warnOfLostSettings(workload_.root().at(field));
       erase(workload_.objects.front().value, field);
       erase(metadata, field);
       note("", field);
@@ -163,11 +184,12 @@ class Clearance {
     const auto namesScheduler = [&](const std::string& hook) {
       const auto names = split(lowerCase(std::string(trim(hook))), '.');
       return std::ranges::any_of(toolbox_.marks, [&](const SchedulerMarks& marks) {
-        return !names.empty() && names.back().starts_with(marks.plugin);
+        return !names.empty() && names.back() == marks.plugin + "featurestep";
       });
     };
     if (std::erase_if(hooks, namesScheduler) == 0) return;
-    object(workload_.origin(), list, "has a step that makes a gang, which would replace gangline's");
+    refuseUnlessOverwriting(workload_.origin(), list,
+                            "has a step that makes a gang, which would replace gangline's");
     Json& manifest = workload_.objects.front().value;
     assign(manifest, list, join(hooks, ","));
     if (hooks.empty()) erase(manifest, list);

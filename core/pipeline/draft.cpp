@@ -74,8 +74,7 @@ std::size_t sharedSegments(const Workload& workload, const Edit& edit, const Fie
 }
 
 /// A template meant for a container of another name would add one that the API server refuses.
-void checkAddedContainers(const Json& before, const Json& after, const Field& patch,
-                          const Workload& workload) {
+void checkAddedContainers(const Json& before, const Json& after, const Field& patch, const std::string& pod) {
   for (const char* list : {"containers", "initContainers"}) {
     for (const auto& container : patch["spec"][list].elements()) {
       const std::string name = plainText(container["name"].json());
@@ -89,7 +88,7 @@ void checkAddedContainers(const Json& before, const Json& after, const Field& pa
         for (const auto& old : *existing) names.emplace_back(textAt(old, {"name"}));
       }
       container.fail(fmt::format("{} has no container {}; to add it, give it an image; to change one, {}",
-                                 workload.origin().object, inQuotes(name), suggest(name, names)));
+                                 pod, inQuotes(name), suggest(name, names)));
     }
   }
 }
@@ -108,11 +107,13 @@ void Draft::merge(const PodTemplate& podTemplate) {
     if (!std::exchange(used, true)) {
       steps_.push_back({{"pod template " + podTemplate.file.path.string()}, true});
     }
+    const std::string podName =
+        (workload_.gang.roles.size() > 1 ? "role " + role.name + " of " : "") + workload_.origin().object;
     Json before;
     for (auto& pod : role.pods | std::views::reverse) {  // The ledger compares the first.
       before = pod;
       strategicMerge(pod, podTemplate.patch.root());
-      checkAddedContainers(before, pod, podTemplate.patch.root(), workload_);
+      checkAddedContainers(before, pod, podTemplate.patch.root(), podName);
     }
     for (auto& change : differences(before, role.pods.front())) {
       note({index, std::move(change.path), change.after != nullptr ? *change.after : Json()});
@@ -246,6 +247,19 @@ std::string Draft::authorOf(const FieldPath& field) const {
   return author->isTemplate ? "template" : author->report.name;
 }
 
+bool Draft::isTied(const FieldPath& field) const {
+  if (std::ranges::none_of(workload_.operated, &PodRecipe::isLayered) ||
+      field.segments().front() == "metadata")
+    return false;
+  // What a step has set must never outstay its scheduler. A template's is the user's own.
+  return std::ranges::none_of(ledger_, [&](const Entry& entry) {
+    const Edit& edit = entry.edit;
+    return edit.role && edit.value.is_string() && !steps_[entry.step].isTemplate &&
+           (edit.path.isLabel() || edit.path.isAnnotation() || edit.path.segments().size() == 2) &&
+           workload_.operated[*edit.role].podFieldOf(workload_.objects.front().value, field) == edit.path;
+  });
+}
+
 void Draft::checkSelector() const {
   const Gang& gang = workload_.gang;
   for (std::size_t role = 0; role < gang.roles.size() && !gang.selectorKeys.empty(); ++role) {
@@ -262,21 +276,17 @@ void Draft::checkSelector() const {
   }
 }
 
-void Draft::warnOfIdleSizes() {
+void Draft::warnOfIdleChanges() {
   for (std::size_t role = 0; role < workload_.operated.size(); ++role) {
-    const std::string& container = workload_.operated[role].engineContainer;
-    if (container.empty()) continue;
     const Role& now = workload_.gang.roles[role];
-    const FieldPath resources = {"spec", "containers", FieldPath::where("name", container), "resources"};
-    for (const auto& change : differences(workload_.givenPod(role), now.pods.front())) {
-      if (!change.path.startsWith(resources) ||
-          (change.path.last() != "cpu" && change.path.last() != "memory"))
-        continue;
+    const Json given = workload_.givenPod(role);
+    const Json created = workload_.completed(role, now.pods.front());
+    for (const auto& change : differences(given, now.pods.front())) {
+      if (change.after == nullptr || stillHolds(find(created, change.path), *change.after)) continue;
       workload_.warn(
-          fmt::format("the engine sizes {} itself, so what a template or step gives role {} for cpu and "
-                      "memory has no effect; set them in the {}",
-                      container, now.name, workload_.gang.kind));
-      break;
+          fmt::format("the operator sets {} of role {} itself, so changing it in the pod has no effect; "
+                      "change it in the {}",
+                      change.path.display(), now.name, workload_.gang.kind));
     }
   }
 }

@@ -38,11 +38,14 @@ class Draft {
   /// The name of the step to which a field of the written objects is owed.
   [[nodiscard]] std::string authorOf(const FieldPath& field) const;
 
+  /// Whether a changed field of the written objects may be one part of a move between a recipe's layers.
+  [[nodiscard]] bool isTied(const FieldPath& field) const;
+
   /// Throws if a template or step has changed a label by which the workload finds its pods.
   void checkSelector() const;
 
-  /// Warns if a template or step has sized a container that an engine will size anew.
-  void warnOfIdleSizes();
+  /// Warns if a template or step has written what the operator will write anew.
+  void warnOfIdleChanges();
 
   [[nodiscard]] std::vector<StepReport> reports() const;
   std::vector<Added>& before() { return before_; }

@@ -49,7 +49,7 @@ class Planner {
     Guarantee guarantee = {Guarantee::Level::none, "no scheduler plugin is selected"};
     if (intake_.scheduler != nullptr) guarantee = schedule(*intake_.scheduler);
     draft_.checkSelector();
-    draft_.warnOfIdleSizes();
+    draft_.warnOfIdleChanges();
     return finish(std::move(guarantee));
   }
 
@@ -132,9 +132,9 @@ class Planner {
       workload_.warn(fmt::format("only {} of its {} pods can start at first: {}", gang_.minMember(),
                                  gang_.members(), workload_.laterBecause));
     }
-    if (!workload_.sharesOneGroup.empty() &&
+    if (!workload_.groupCaveat.empty() &&
         !agreedValue(gang_, intake_.scheduler->traits.groupFields).empty()) {
-      workload_.warn(workload_.sharesOneGroup);
+      workload_.warn(workload_.groupCaveat);
     }
     if (gang_.userGroup) return;
     if (gang_.lifetime == Lifetime::recurring) {
@@ -196,8 +196,9 @@ class Planner {
         claim(object, record, "gangline");
       } else {
         placeInNamespace(object);
-        recordChanges(object, workload_.objects[i].value, record,
-                      [&](const FieldPath& field) { return draft_.authorOf(field); });
+        recordChanges(object, workload_.objects[i].value, record, [&](const FieldPath& field) {
+          return Authorship{draft_.authorOf(field), draft_.isTied(field)};
+        });
       }
     }
 

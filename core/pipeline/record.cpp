@@ -1,5 +1,7 @@
 #include "pipeline/record.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
@@ -15,6 +17,8 @@
 //   ["author:sum", old]   it replaced `old`; with an empty sum, it removed it
 //   {...}                 changes further down
 //   [{...}]               the same, in a mapping or list that was there but empty
+//
+// A `+` before the author ties the change to the others that have one.
 
 namespace gangline {
 namespace {
@@ -58,7 +62,7 @@ Json headOf(const Record& record) {
   return head;
 }
 
-void addChange(Json& wrote, const Json& given, const Difference& change, const std::string& author) {
+void addChange(Json& wrote, const Json& given, const Difference& change, const Authorship& authorship) {
   Json* node = &wrote;
   const Json* old = &given;
   const FieldPath parent = change.path.parent();
@@ -67,13 +71,32 @@ void addChange(Json& wrote, const Json& given, const Difference& change, const s
     old = old != nullptr ? child(*old, segment) : nullptr;
     if (old != nullptr && old->empty()) node = &(*node)[0];
   }
-  Json stamp = author + ":" + sumOf(change.after);
+  Json stamp = (authorship.isTied ? "+" : "") + authorship.author + ":" + sumOf(change.after);
   member(*node, change.path.last()) =
       change.before != nullptr ? Json::array({stamp, *change.before}) : std::move(stamp);
 }
 
+bool isAsWritten(const Json* field, const std::string& stamp) {
+  return stamp.substr(stamp.rfind(':') + 1) == sumOf(field);
+}
+
+const Json& headOfEntry(const Json& entry) {
+  return entry.is_array() && !entry.empty() ? entry.front() : entry;
+}
+
+bool tiesAreIntact(const Json* parent, const Json& wrote) {
+  if (!wrote.is_object()) return true;
+  return std::ranges::all_of(wrote.get_ref<const Json::object_t&>(), [&](const auto& entry) {
+    const Json& head = headOfEntry(entry.second);
+    const Json* field = parent != nullptr ? child(*parent, entry.first) : nullptr;
+    if (!head.is_string()) return tiesAreIntact(field, head);
+    const auto& stamp = head.get_ref<const std::string&>();
+    return !stamp.starts_with('+') || isAsWritten(field, stamp);
+  });
+}
+
 void undoField(Json& parent, const std::string& segment, const std::string& stamp, const Json* old) {
-  if (stamp.substr(stamp.rfind(':') + 1) != sumOf(child(parent, segment))) return;
+  if (!isAsWritten(child(parent, segment), stamp)) return;
   if (old == nullptr) {
     erase(parent, std::string_view(segment));
   } else if (Json* field = reach(parent, {segment})) {
@@ -82,15 +105,17 @@ void undoField(Json& parent, const std::string& segment, const std::string& stam
 }
 
 /// False if `wrote` makes no sense.
-bool undo(Json& parent, const Json& wrote) {
+bool undo(Json& parent, const Json& wrote, bool undoesTied) {
   if (!wrote.is_object()) return false;
   for (const auto& [segment, entry] : wrote.get_ref<const Json::object_t&>()) {
     const bool wrapped = entry.is_array() && !entry.empty();
-    const Json& head = wrapped ? entry.front() : entry;
+    const Json& head = headOfEntry(entry);
     if (head.is_string()) {
-      undoField(parent, segment, head.get_ref<const std::string&>(), wrapped ? child(entry, "1") : nullptr);
+      const auto& stamp = head.get_ref<const std::string&>();
+      if (undoesTied || !stamp.starts_with('+'))
+        undoField(parent, segment, stamp, wrapped ? child(entry, "1") : nullptr);
     } else if (Json* inner = child(parent, segment)) {
-      if (!undo(*inner, head)) return false;
+      if (!undo(*inner, head, undoesTied)) return false;
       if (inner->empty() && !wrapped) erase(parent, std::string_view(segment));
     }
   }
@@ -117,7 +142,7 @@ void recordCreation(Json& object, const Record& record) {
 }
 
 void recordChanges(Json& changed, const Json& given, const Record& record,
-                   const std::function<std::string(const FieldPath&)>& authorOf) {
+                   const std::function<Authorship(const FieldPath&)>& authorOf) {
   Json wrote;
   for (const auto& change : differences(given, changed)) {
     addChange(wrote, given, change, authorOf(change.path));
@@ -137,7 +162,8 @@ void takeBack(Parsed& object) {
   const FieldPath annotations = recordPath().parent();
   const bool onlyForRecord = wrote == nullptr || find(*wrote, annotations) == nullptr;
   if (onlyForRecord && find(object.value, annotations)->empty()) erase(object.value, annotations);
-  if (wrote != nullptr && !undo(object.value, *wrote)) failDamaged(object.root());
+  if (wrote != nullptr && !undo(object.value, *wrote, tiesAreIntact(&object.value, *wrote)))
+    failDamaged(object.root());
 }
 
 }  // namespace gangline

@@ -20,6 +20,13 @@ struct Record {
   bool isUserGroup = false;
 };
 
+/// Whose doing a change is.
+struct Authorship {
+  std::string author;
+  /// It makes sense only with the other tied changes, as when a list has moved from one field to another.
+  bool isTied = false;
+};
+
 bool hasRecord(const Json& object);
 
 /// Throws if the record is damaged, or of a later format.
@@ -30,10 +37,10 @@ void recordCreation(Json& object, const Record& record);
 
 /// Notes on `changed` how to get `given` back, if they differ at all.
 void recordChanges(Json& changed, const Json& given, const Record& record,
-                   const std::function<std::string(const FieldPath&)>& authorOf);
+                   const std::function<Authorship(const FieldPath&)>& authorOf);
 
 /// Undoes the recorded changes and removes the record. A field that someone has edited since is theirs, and
-/// stays.
+/// stays, with all that is tied to it.
 void takeBack(Parsed& object);
 
 }  // namespace gangline

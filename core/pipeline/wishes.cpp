@@ -93,6 +93,14 @@ bool isToBeLeftAlone(const Field& object) {
          (!local.empty() && local != "false");
 }
 
+std::optional<std::string> whyWishesGoUnheard(const Field& object) {
+  const auto isStated = [&](const auto& wish) {
+    return find(object.json(), FieldPath::annotation(wish.first)) != nullptr;
+  };
+  if (asksToBeSkipped(object) || std::ranges::none_of(wishKeys, isStated)) return std::nullopt;
+  return "is a Helm hook or local to kustomize, so it is no gang, whatever its annotations ask";
+}
+
 Wishes readWishes(Workload& workload) {
   Wishes wishes;
   // A CronJob's own annotations are not those of its workload object, the Job.

@@ -2,6 +2,7 @@
 
 // What a workload asks for through gangline's annotations.
 
+#include <optional>
 #include <string>
 
 #include "kinds/workload.hpp"
@@ -28,6 +29,9 @@ struct Wishes {
 
 /// It says so itself, or is a tool's own: a Helm hook, or what kustomize will not print.
 bool isToBeLeftAlone(const Field& object);
+
+/// Why an object that is left alone is, if it has asked for a scheduler or queue all the same.
+std::optional<std::string> whyWishesGoUnheard(const Field& object);
 
 /// From the workload's objects and from its pods.
 Wishes readWishes(Workload& workload);

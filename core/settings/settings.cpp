@@ -140,9 +140,10 @@ void overlayFunction(Settings& settings, const FunctionConfig& function) {
     return;
   }
   for (const auto& entry : root.members()) {
-    overlay(settings,
-            readAssignment(entry.key() + "=" + entry.text(), Origin::named("functionConfig")).root(),
-            {"", false, true});
+    Origin origin = entry.origin();
+    origin.detour =
+        std::make_shared<const Origin::Detour>([path = origin.path](const FieldPath&) { return path; });
+    overlay(settings, readAssignment(entry.key() + "=" + entry.text(), origin).root(), {"", false, true});
   }
 }
 

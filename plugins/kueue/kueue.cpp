@@ -1,5 +1,7 @@
 // Kueue admits work against a queue's quota, and leaves binding to the pods' own scheduler.
 
+#include <algorithm>
+#include <cctype>
 #include <string>
 
 #include <gangline/sdk.hpp>
@@ -98,6 +100,13 @@ class Kueue : public Scheduler {
         throw Refusal("must map kinds, such as PyTorchJob, to true or false; check " + entry.key(),
                       integrationsOption);
       }
+      for (const Integration& known : integrations) {
+        const auto isSameLetter = [](unsigned char a, unsigned char b) {
+          return std::tolower(a) == std::tolower(b);
+        };
+        if (entry.key() == known.kind || !std::ranges::equal(entry.key(), known.kind, isSameLetter)) continue;
+        throw Refusal("write " + entry.key() + " as " + std::string(known.kind), integrationsOption);
+      }
     }
   }
 
@@ -132,6 +141,7 @@ class Kueue : public Scheduler {
       throw Refusal("there is no WorkloadPriorityClass " + gang.priorityClass +
                     "; create it, or choose another with --priority-class");
     }
+    if (modeOf(context) == Mode::prebuilt) inspectPrebuilt(context, cluster);
     if (isLetThrough(context, cluster)) {
       const std::string integration = isJob(gang) ? "batch/job" : "for " + gang.kind;
       cluster.voidGuarantee(

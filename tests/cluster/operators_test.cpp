@@ -162,6 +162,17 @@ TEST_CASE("gc takes a prebuilt Workload whose workload never came, finalizer and
   CHECK(box.list("workloads").empty());
 }
 
+TEST_CASE("a default LocalQueue that would charge later pods again is a warning" * needsKubernetes()) {
+  const Sandbox box;
+  const Words flags = under("kueue") + Words{"--dry-run=server"};
+  CHECK(box.submit(example("flink-native"), flags).err != Has{"quota twice"});
+  box.create(
+      "{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default}, spec: "
+      "{clusterQueue: all}}");
+  CHECK(box.submit(example("flink-native"), flags).err == Has{"quota twice"});
+  CHECK(box.submit(example("spark"), flags).err != Has{"quota twice"});
+}
+
 TEST_CASE("a declared kind is submitted and deleted, and is safe from a gc that does not know it" *
           needsKubernetes()) {
   const Sandbox box;

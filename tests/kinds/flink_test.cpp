@@ -154,6 +154,9 @@ TEST_CASE("Flink: what its operator would refuse, or gangline would lose, is ref
       {{.conf = "kubernetes.pod-template-file.default: /t.yaml"}, "would displace this file"},
   };
   for (const auto& row : rows) CHECK(refusal(row.first, under("volcano")) == Has{row.second});
+  CHECK(refusal(custom("flink.apache.org/v1beta1", "FlinkDeployment",
+                       "flinkConfiguration: {kubernetes.jobmanager.replicas: 2}"),
+                under("volcano")) == Has{"move it to spec.jobManager.replicas"});
 }
 
 TEST_CASE("Flink: templates merge by position unless told otherwise") {

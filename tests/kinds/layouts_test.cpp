@@ -33,6 +33,10 @@ std::string mpiJob(const std::string& version, const std::string& workers, const
       "mpiReplicaSpecs: {" + replicaSpec("Launcher") + replicaSpec("Worker", workers) + "}, " + more);
 }
 
+std::string annotated(const std::string& manifest, const std::string& annotations) {
+  return replaced(manifest, "namespace: ml,", "namespace: ml, annotations: {" + annotations + "},");
+}
+
 Words starterKinds() { return {"--config", sourcePath("templates/kinds.yaml")}; }
 
 }  // namespace
@@ -50,6 +54,15 @@ TEST_CASE("JobSet, LeaderWorkerSet and Kubeflow's jobs have the right members an
       {jobSet(driver + replicatedJob("a", "replicas: 2") + ", " +
               replicatedJob("b", "replicas: 4, dependsOn: [{name: a, status: Ready}]")),
        "(7, 7168Mi), 3 first"},
+      {annotated(jobSet(replicatedJob("w", "replicas: 2", "parallelism: 3")),
+                 "alpha.jobset.sigs.k8s.io/exclusive-topology: z"),
+       "(6, 6144Mi), 2 first"},
+      {annotated(
+           jobSet(replicatedJob("w", "", "parallelism: 3")),
+           "alpha.jobset.sigs.k8s.io/exclusive-topology: z, alpha.jobset.sigs.k8s.io/node-selector: 'true'"),
+       "3 first"},
+      {annotated(leaderWorkerSet("size: 4"), "leaderworkerset.sigs.k8s.io/exclusive-topology: z"),
+       "(4, 4096Mi), 1 first"},
       {leaderWorkerSet("size: 4"), "4 x (1, 1024Mi) = (4, 4096Mi), 4 first"},
       {leaderWorkerSet("size: 4", "replicas: 2, startupPolicy: LeaderReady"),
        "8 x (1, 1024Mi) = (8, 8192Mi), 2 first"},
@@ -82,12 +95,15 @@ TEST_CASE("what a gang cannot mirror is a warning, where it applies") {
 }
 
 TEST_CASE("Kubeflow's schedulingPolicy is a conflict, whose minimum outlasts --overwrite") {
-  const std::string job = pyTorchJob(replicaSpec("Master") + replicaSpec("Worker", "4"),
-                                     "runPolicy: {backoffLimit: 2, schedulingPolicy: {minAvailable: 3}}");
+  const std::string job =
+      pyTorchJob(replicaSpec("Master") + replicaSpec("Worker", "4"),
+                 "runPolicy: {backoffLimit: 2, schedulingPolicy: {minAvailable: 3, queue: a}}");
   CHECK(refusal(job, under("volcano")) ==
         Has{"spec.runPolicy.schedulingPolicy: asks its operator for a gang"});
   const Rendered rendered = render(job, under("volcano") + Words{"--overwrite"});
   CHECK(at(rendered["PyTorchJob"], "/spec/runPolicy") == R"({"backoffLimit":2})");
+  CHECK(render(job, {"--scheduler", "volcano", "--overwrite"}).warnings ==
+        Has{R"(schedulingPolicy.queue: --overwrite removes "a")"});
   CHECK(at(rendered["PodGroup"], "/spec/minTaskMember") == R"({"master":1,"worker":2})");
   CHECK(refusal(Manifest{"Job", "scheduling: {policy: {gang: {}}}"}, under("volcano")) ==
         Has{"spec.scheduling: asks"});
@@ -153,6 +169,10 @@ TEST_CASE("a declared kind can reach into lists, and takes the place of a shippe
   CHECK(shapeOf(
             custom("kubeflow.org/v1", "TFJob", "pods: [{name: a}, {name: b, template: " + smallPod() + "}]"),
             flags) == Has{"1 first"});
+  const std::string twice =
+      dir.write("twice.yaml", "kinds: {T.a.org: {roles: [{template: spec.t}, {name: b, template: spec.t}]}}");
+  CHECK(refusal(custom("a.org/v1", "T", "t: " + smallPod()), under("volcano") + Words{"--config", twice}) ==
+        Has{"spec.t: is the template of two roles"});
   CHECK(shapeOf(Manifest{"Job", "parallelism: 2"}, flags) == Has{"2 first"});
 }
 

@@ -48,6 +48,9 @@ TEST_CASE("Ray: pods are counted and sized with what KubeRay adds") {
   };
   for (const auto& row : rows) CHECK(shapeOf(row.first) == Has{row.second});
   CHECK(render(rows[0].first, under("volcano")).warnings == Has{"the autoscaler adds"});
+  CHECK(render(rayCluster(raySpec("replicas: 1", "gcsFaultToleranceOptions: {redisAddress: r}")),
+               under("volcano"))
+            .warnings == Has{"cleaning Redis"});
 }
 
 TEST_CASE("Ray: the operator's containers are counted, and not written") {
@@ -70,6 +73,15 @@ TEST_CASE("Ray: the default submitter is written out whole, and follows the head
   edited["spec"]["rayClusterSpec"]["headGroupSpec"]["template"]["spec"]["containers"][0]["image"] = "newer";
   CHECK(at(render(edited.dump(), under("volcano"))["RayJob"],
            "/spec/submitterPodTemplate/spec/containers/0/image") == "newer");
+  edited["spec"]["submitterPodTemplate"]["spec"]["containers"][0]["image"] = "own";
+  CHECK(at(render(edited.dump(), under("kai"))["RayJob"], "/spec/submitterPodTemplate/spec/restartPolicy") ==
+        "Never");
+
+  const TempDir dir;
+  const Words flags = {"--pod-template",
+                       "head=" + dir.write("t.yaml", "spec: {containers: [{name: main, image: patched}]}")};
+  CHECK(at(render(rayJob(""), under("volcano") + flags)["RayJob"],
+           "/spec/submitterPodTemplate/spec/containers/0/image") == "patched");
   CHECK(render(rayJob("submissionMode: SidecarMode"), under("volcano")).text != Has{"submitter"});
 }
 

@@ -107,9 +107,25 @@ TEST_CASE("Spark: a pod template beats the typed fields that the webhook would l
   CHECK(at(spec, "/driver/template/spec/nodeSelector") == R"({"a":"old"})");
 }
 
+TEST_CASE("Spark: once a moved list is edited, all of the move stays, and still no scheduler's key") {
+  const TempDir dir;
+  const Words flags = {"--pod-template",
+                       "driver=" + dir.write("t.yaml", "spec: {containers: [{name: new, image: fresh}]}")};
+  const std::string once =
+      render(Spark{.driver = "sidecars: [{name: log, image: old}]"}, under("volcano") + flags).text;
+  const Rendered again = render(replaced(once, "image: old", "image: edited"), under("kai"));
+  const Json& driver = again["SparkApplication"]["spec"]["driver"];
+  CHECK(canonical(driver["template"]["spec"]["containers"]) ==
+        canonical(yaml(
+            "[{name: spark-kubernetes-driver}, {name: new, image: fresh}, {name: log, image: edited}]")));
+  CHECK(at(driver, "/sidecars") == "(absent)");
+  CHECK(again.text != Has{"volcano"});
+}
+
 TEST_CASE("Spark: the operator's own gang, and another scheduler in any field, are conflicts") {
   const std::string steps =
-      "spark.kubernetes.driver.pod.featureSteps: 'com.example.Mine,org.apache.spark.VolcanoFeatureStep'";
+      "spark.kubernetes.driver.pod.featureSteps: "
+      "'com.example.KairosStep,org.apache.spark.VolcanoFeatureStep'";
   const std::vector<std::pair<Spark, std::string>> rows = {
       {{"type: Scala, batchScheduler: volcano"}, "spec.batchScheduler: asks its operator for a gang"},
       {{"type: Scala, batchSchedulerOptions: {queue: a}"}, "spec.batchSchedulerOptions: asks its operator"},
@@ -128,7 +144,7 @@ TEST_CASE("Spark: the operator's own gang, and another scheduler in any field, a
     CHECK(render(text, under("volcano")).text == text);
   }
   CHECK(render(rows[2].first, under("volcano") + Words{"--overwrite"}).text ==
-        Has{"featureSteps: com.example.Mine\n"});
+        Has{"featureSteps: com.example.KairosStep\n"});
 }
 
 TEST_CASE("Spark: bad values are refused by field, and unknowns are warnings") {

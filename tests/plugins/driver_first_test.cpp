@@ -110,6 +110,7 @@ TEST_CASE("Kueue: a kind that it integrates gets the queue label, and any other 
   for (const Json& role : job["spec"]["pytorchReplicaSpecs"]) {
     CHECK(at(role["template"], annotationAt("kueue.x-k8s.io/pod-group-total-count")) == "4");
   }
+  CHECK(refusal(example("job"), with("Pytorchjob=true")) == Has{"as PyTorchJob"});
   CHECK(refusal(example("job"), with("Job=maybe")) == Has{"to true or false"});
   CHECK(at(render(example("ray-cluster") + "  enableInTreeAutoscaling: true\n", under("kueue"))["RayCluster"],
            annotationAt("kueue.x-k8s.io/elastic-job")) == "true");

@@ -110,6 +110,8 @@ TEST_CASE("kustomize runs it as a function" * needsProgram("kustomize")) {
 TEST_CASE("a hook is no gang, even if it was once rendered as one") {
   const std::string hook = Manifest{.metadata = "annotations: {helm.sh/hook: test}"};
   CHECK(render(hook, under("volcano") + Words{"--strict"}).text == hook);
+  CHECK(render(replaced(hook, "test", "test, gangline.dev/queue: a"), under("volcano")).warnings ==
+        Has{"is a Helm hook"});
   const std::string rendered =
       render(Manifest{.metadata = "annotations: {note: test}"}, under("volcano")).text;
   CHECK(canonical(render(replaced(rendered, "note:", "helm.sh/hook:"), under("volcano")).objects.at(0)) ==
@@ -136,6 +138,8 @@ TEST_CASE("--krm: the functionConfig beats the config file, and loses to the wor
   CHECK(render(resourceList(flat), krm).text == Has{"placeholderTimeoutInSeconds=77"});
   CHECK(refusal(resourceList("{kind: Any, scheduler: kai}"), krm) ==
         Has{"functionConfig.scheduler: unknown key"});
+  CHECK(refusal(resourceList("{kind: ConfigMap, data: {qeue: a}}"), krm) ==
+        Has{"<stdin>:1: functionConfig.data.qeue: unknown key"});
   CHECK(refusal(Manifest{}, krm) == Has{"--krm takes a ResourceList"});
   CHECK(refusal(resourceList(typed), krm + Words{"-o", "json"}) == Has{"--krm"});
 }

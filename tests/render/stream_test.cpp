@@ -24,12 +24,16 @@ bool isDecoration(const std::string& field, const Json& given, bool isRemoved) {
 /// Fails for a change to anything but labels, annotations, the scheduler's name and a RayJob's default
 /// submitter.
 void checkOnlyDecorated(const std::string& input, const std::string& output) {
-  const auto given = objectsOf(input);
+  auto given = objectsOf(input);
   auto printed = objectsOf(output);
   std::erase_if(printed, [](const Json& object) {
     return at(object, annotationAt("gangline.dev/applied")) == Has{"createdBy"};
   });
   REQUIRE(printed.size() == given.size());
+  for (auto* objects : {&given, &printed}) {  // A user's own group moves ahead of its workload.
+    std::ranges::stable_partition(*objects,
+                                  [](const Json& object) { return at(object, "/kind") == "PodGroup"; });
+  }
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Json before = given[i].flatten();
     const Json after = printed[i].flatten();
