@@ -99,9 +99,14 @@ void spareSharedGroups(std::vector<Json>& objects, const ObjectId& gang, const S
   }
   if (rendered.empty()) return;
   MissingRights rights;
-  const Usage usage = findUsage(site, gang.namespaceName, rendered, rights, [&](const Json& object) {
-    return uids.contains(uidOf(object)) || (isPod(object) && !ownersOf(object).empty());  // Its owner speaks.
-  });
+  // What the workload has made, itself or through its pods, goes with it. Other pods' owners speak for them.
+  const auto isExempt = [&](const Json& object) {
+    return uids.contains(uidOf(object)) || std::ranges::any_of(ownersOf(object), [&](const Json& owner) {
+             return isPod(object) || uids.contains(textAt(owner, {"uid"})) ||
+                    textAt(owner, {"kind"}) == "Pod";
+           });
+  };
+  const Usage usage = findUsage(site, gang.namespaceName, rendered, rights, isExempt);
   std::erase_if(objects, [&](const Json& object) {
     const auto record = legibleRecordOf(object);
     if (!record || record->createdBy.empty() || isPod(object) || !rendered.contains(record->group)) {

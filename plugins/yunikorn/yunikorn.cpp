@@ -25,12 +25,29 @@ constexpr const char* timeoutOption = "placeholderTimeoutInSeconds";
 constexpr int usualTimeout = 900;
 constexpr int tenYears = 10 * 365 * 24 * 60 * 60;
 
+/// The annotation's text: `key=value`, with spaces between.
+struct Parameters {
+  std::string text;
+
+  [[nodiscard]] std::string valueOf(const std::string& key) const {
+    const auto start = (" " + text).find(" " + key + "=");
+    if (start == std::string::npos) return "";
+    const std::string rest = text.substr(start + key.size() + 1);
+    return rest.substr(0, rest.find(' '));
+  }
+  void setDefault(const std::string& key, const std::string& value) {
+    if (valueOf(key).empty()) text += (text.empty() ? "" : " ") + key + "=" + value;
+  }
+  [[nodiscard]] bool isHard() const { return valueOf(styleOption) == "Hard"; }
+  [[nodiscard]] bool timesOut() const { return valueOf(timeoutOption) != std::to_string(tenYears); }
+};
+
 /// Hard, because with YuniKorn's own default a gang that has waited long enough is placed pod by pod.
 /// A service does not time out: its controller would replace the failed pods at once, and YuniKorn never
 /// schedules pods that join a failed application.
 ///
 /// What the manifest states itself stays.
-std::string parametersOf(const Context& context) {
+Parameters parametersOf(const Context& context) {
   const int timeout = context.options.value(
       timeoutOption, context.gang.lifetime == Lifetime::service ? tenYears : usualTimeout);
   auto stated = context.gang.valuesOf(annotation(parametersKey));
@@ -39,17 +56,10 @@ std::string parametersOf(const Context& context) {
     throw Refusal(std::string(parametersKey) +
                   " differs between the pods, and only one counts; make them agree");
   }
-  std::string text = stated.empty() ? "" : *stated.begin();
-  const auto complete = [&](const std::string& key, const std::string& value) {
-    if (text.find(key + "=") == std::string::npos) text += (text.empty() ? "" : " ") + key + "=" + value;
-  };
-  complete(timeoutOption, std::to_string(timeout));
-  complete(styleOption, context.options.value(styleOption, "Hard"));
-  return text;
-}
-
-bool isHard(const Context& context) {
-  return (" " + parametersOf(context) + " ").find(" gangSchedulingStyle=Hard ") != std::string::npos;
+  Parameters parameters{stated.empty() ? "" : *stated.begin()};
+  parameters.setDefault(timeoutOption, std::to_string(timeout));
+  parameters.setDefault(styleOption, context.options.value(styleOption, "Hard"));
+  return parameters;
 }
 
 bool hasTaskGroups(const Gang& gang) { return !gang.valuesOf(annotation(taskGroupsKey)).rbegin()->empty(); }
@@ -110,8 +120,8 @@ class YuniKorn : public Scheduler {
     if (hasTaskGroups(gang)) {
       context.warn("the manifest's task groups are replaced; to keep them, give it an application id too");
     }
-    const bool timesOut = parametersOf(context).find(std::to_string(tenYears)) == std::string::npos;
-    if (gang.lifetime == Lifetime::service && timesOut && isHard(context)) {
+    const Parameters parameters = parametersOf(context);
+    if (gang.lifetime == Lifetime::service && parameters.timesOut() && parameters.isHard()) {
       context.warn(
           "once the placeholders time out, the pods that replace the failed ones wait for ever; leave " +
           std::string(timeoutOption) + " unset for a " + gang.kind);
@@ -127,7 +137,7 @@ class YuniKorn : public Scheduler {
 
     // Any pod may be the first that YuniKorn sees.
     pods.set(annotation(taskGroupsKey), yunikorn::taskGroupsOf(gang).dump());
-    pods.set(annotation(parametersKey), parametersOf(context));
+    pods.set(annotation(parametersKey), parametersOf(context).text);
     pods.set(annotation(taskGroupKey), role.minAvailable > 0 ? Json(role.name) : Json());
   }
 
@@ -139,7 +149,7 @@ class YuniKorn : public Scheduler {
               "all runs have one application id, so a run that starts before the last has been over for 30 "
               "seconds is placed pod by pod"};
     }
-    if (!isHard(context)) {
+    if (!parametersOf(context).isHard()) {
       return {Level::none,
               "with the Soft style, YuniKorn places the pods one by one once the placeholders time out; use "
               "Hard"};

@@ -150,7 +150,7 @@ TEST_CASE("a queue that is missing or closed stops it before anything is created
 ---
 {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: idle}, spec: {clusterQueue: gone}})");
   const Words patch = {"patch", "--subresource", "status", "--type", "merge", "-p"};
-  box.kubectl(patch + Words{R"({"status": {"state": "Closed"}})", "queue/shut"});
+  box.kubectl(patch + Words{R"({"status": {"state": "Closed"}})", "queues.scheduling.volcano.sh/shut"});
   box.kubectl(
       patch +
       Words{

@@ -127,7 +127,8 @@ TEST_CASE("an engine's pods are sized by admission, and a refusal of their liken
   CHECK(box.submit(replaced(example("spark"), "4g", "8g")).err ==
         Has{"role executor is sized from the manifest, since a pod like the engine's is refused"});
   const Outcome refused = box.attempt("submit", under("volcano"), replaced(example("jobset"), "2Gi", "8Gi"));
-  CHECK(refused.status == 1);
+  CHECK(refused.status != 0);
+  CHECK(refused.err == Has{"the pods of role worker"});
   CHECK(box.list("jobsets").empty());
 }
 
@@ -153,6 +154,21 @@ TEST_CASE("the group of an operator's finished work is released, and not made ag
     CHECK(box.submit(example(row.first)).err == Has{"has already run"});
     CHECK(box.list(volcanoGroups).empty());
   }
+}
+
+TEST_CASE("what an operator has made of a rendered workload does not keep its group from being deleted" *
+          needsKubernetes()) {
+  const Sandbox box;
+  box.create(render(box.placed(example("jobset")), under("volcano")).text);
+  const Json owner = box.only("jobsets");
+  Json job = owner["spec"]["replicatedJobs"][0]["template"];
+  job.update(
+      yaml("{apiVersion: batch/v1, kind: Job, metadata: {name: child, ownerReferences: [{apiVersion: "
+           "jobset.x-k8s.io/v1alpha2, kind: JobSet, name: pretrain, controller: true, uid: '" +
+           at(owner, "/metadata/uid") + "'}]}}"));
+  box.create(job.dump());
+  CHECK(box.succeed("delete", {"pretrain"}).err != Has{"stays"});
+  CHECK(box.list(volcanoGroups).empty());
 }
 
 TEST_CASE("gc takes a prebuilt Workload whose workload never came, finalizer and all" * needsKubernetes()) {
