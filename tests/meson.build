@@ -23,6 +23,7 @@ executable(
     'kinds/controllers_test.cpp',
     'kinds/flink_test.cpp',
     'kinds/layouts_test.cpp',
+    'kinds/pod_recipe_test.cpp',
     'kinds/ray_test.cpp',
     'kinds/spark_test.cpp',
     'launch/compare_test.cpp',

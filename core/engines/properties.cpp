@@ -1,6 +1,7 @@
 #include "engines/properties.hpp"
 
 #include <charconv>
+#include <cmath>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -40,7 +41,8 @@ std::optional<bool> Property::flag() const {
 std::optional<double> Property::fraction(double most) const {
   if (!text) return std::nullopt;
   const auto number = numberIn<double>(*text);
-  if (!number || !(*number >= 0 && *number <= most)) fail(fmt::format("a number from 0 to {}", most));
+  if (!number || std::isnan(*number) || *number < 0 || *number > most)
+    fail(fmt::format("a number from 0 to {}", most));
   return number;
 }
 
@@ -70,7 +72,7 @@ void Properties::addAll(const Field& mapping, const std::string& prefix) {
 }
 
 void Properties::setIfGiven(const std::string& key, const Field& field) {
-  if (field) set(key, Property{plainText(field.json()), field.origin()});
+  if (!isBlank(field.json())) set(key, Property{plainText(field.json()), field.origin()});
 }
 
 const Property& Properties::operator[](std::string_view key) const {

@@ -52,7 +52,7 @@ Workload readJobAt(Parsed object, const FieldPath& path) {
   }
   workload.gang.suspended = spec["suspend"].boolean().value_or(false);
   workload.inheritsPodLabels = true;
-  noteOwnGang(workload, spec["scheduling"]);
+  noteJobsOwnGang(workload, spec);
   return workload;
 }
 

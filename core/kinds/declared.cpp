@@ -47,7 +47,7 @@ RoleLayout readRoleLayout(const Field& field) {
   RoleLayout role{.each = readOptionalPath(field["each"]),
                   .podTemplate = readDottedPath(field["template"]),
                   .replicas = readDottedPaths(field["replicas"]),
-                  .defaultReplicas = field["defaultReplicas"].count(0, limits::replicas).value_or(1),
+                  .defaultReplicas = field["defaultReplicas"].count(0, limits::replicas),
                   .minAvailable = readOptionalPath(field["minAvailable"]),
                   .isLater = field["later"].boolean().value_or(false),
                   .isOptional = field["optional"].boolean().value_or(false)};
@@ -56,14 +56,26 @@ RoleLayout readRoleLayout(const Field& field) {
   return role;
 }
 
+bool isCustomKind(const ObjectId& id) {
+  const std::string_view group = id.apiGroup;
+  const bool isKind =
+      !id.kind.empty() && id.kind.front() >= 'A' && id.kind.front() <= 'Z' && isLabelValue(id.kind);
+  const std::string_view first = group.substr(0, group.find('.'));
+  const bool hasVersion =
+      first == "v1" || first == "v2" || first.find("1alpha") != npos || first.find("1beta") != npos;
+  // A custom resource's group has a dot, which those of Kubernetes' own workloads have not.
+  return isKind && id.name.empty() && isDnsSubdomain(group) && first != group && !hasVersion &&
+         group != "gangline.dev";
+}
+
 }  // namespace
 
 Kind readDeclaredKind(const Field& entry) {
   ObjectId id = ObjectId::fromReference(entry.key() + "/", "");
-  // A custom resource's group has a dot, which Kubernetes' own workloads' have not.
-  if (!isLabelValue(id.kind) || id.kind.empty() || !isDnsSubdomain(id.apiGroup) ||
-      id.apiGroup.find('.') == npos || id.apiGroup == "gangline.dev" || !id.name.empty()) {
-    entry.fail("must name a custom resource as KIND.GROUP, such as XGBoostJob.kubeflow.org");
+  if (!isCustomKind(id)) {
+    entry.fail(
+        "must name a custom resource as KIND.GROUP, with its manifests' `kind` and no version, such as "
+        "XGBoostJob.kubeflow.org");
   }
   entry.allowOnly({"roles", "lifetime", "suspend", "selector", "conflicts", "endConditions"});
   Layout layout{.roles = {},

@@ -42,7 +42,7 @@ ResourceList applyTypedResources(const Field& own, std::string_view role, Proper
                                  Workload& workload) {
   ResourceList others;
   const auto apply = [&](const std::string& resource, const Field& field) {
-    if (!field) return;
+    if (isBlank(field.json())) return;
     if (resource == "memory") {
       conf.set(fmt::format("{}.memory.process.size", role), typedMemoryOf(field, workload));
     } else if (resource == "cpu") {

@@ -55,7 +55,7 @@ void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, Pod
     workload.laterBecause = "with exclusive-topology, a Job's other pods wait until its first has a node";
   }
   orderJobs(workload, entry, role);
-  noteOwnGang(workload, job["scheduling"]);
+  noteJobsOwnGang(workload, job);
   recipe.ownLabels["jobset.sigs.k8s.io/replicatedjob-name"] = entry["name"].json();
 }
 

@@ -8,18 +8,25 @@
 namespace gangline {
 namespace {
 
-Role countRole(const std::string& name, const Field& entry, const RoleLayout& layout) {
+Role countRole(Workload& workload, const std::string& name, const Field& entry, const RoleLayout& layout) {
   Role role = roleOf(name, 1, "");
   role.counting.clear();
+  const int usual = layout.defaultReplicas.value_or(1);
   for (const auto& path : layout.replicas) {
     const Field field = entry.at(path);
     const auto count = field.count(0, limits::replicas);
-    role.replicas = timesCount(role.replicas, count.value_or(layout.defaultReplicas), field);
-    role.counting.push_back(fmt::format("{} {} {}", path.last(), count ? "is" : "defaults to",
-                                        count.value_or(layout.defaultReplicas)));
+    if (!count && !layout.defaultReplicas) {
+      workload.warn(
+          "is absent, so it counts as 1; check the path in the config's `kinds`, or give `defaultReplicas` "
+          "there",
+          field.path());
+    }
+    role.replicas = timesCount(role.replicas, count.value_or(usual), field);
+    role.counting.push_back(
+        fmt::format("{} {} {}", path.last(), count ? "is" : "defaults to", count.value_or(usual)));
   }
   if (layout.replicas.empty()) {
-    role.replicas = layout.defaultReplicas;
+    role.replicas = usual;
     role.counting.push_back(fmt::format("the kind has {}", role.replicas));
   }
   role.minAvailable = role.replicas;
@@ -35,8 +42,8 @@ Role countRole(const std::string& name, const Field& entry, const RoleLayout& la
 void readRole(Workload& workload, const std::string& name, const Field& entry, const RoleLayout& layout) {
   const Field podTemplate = entry.at(layout.podTemplate);
   if (!podTemplate && layout.isOptional) return;
-  if (!podTemplate) podTemplate.fail("is required; add the pod template");
-  Role role = countRole(name, entry, layout);
+  if (!podTemplate) podTemplate.fail("is required; this is where the kind is known to have its pod template");
+  Role role = countRole(workload, name, entry, layout);
   PodRecipe recipe = PodRecipe::ofTemplate(podTemplate.path());
   if (layout.refine) layout.refine(workload, entry, role, recipe);
   addRole(workload, std::move(role), std::move(recipe));

@@ -21,7 +21,8 @@ struct RoleLayout {
   FieldPath podTemplate = {"template"};
   /// These are multiplied, and each is `defaultReplicas` where it is absent.
   std::vector<FieldPath> replicas = {};
-  int defaultReplicas = 1;
+  /// Without it that is 1, and worth a warning: the path may be wrong.
+  std::optional<int> defaultReplicas = 1;
   std::optional<FieldPath> minAvailable = {};
   bool isLater = false;
   /// An absent template then means that there is no such role.

@@ -80,8 +80,12 @@ int timesCount(int count, int factor, const Field& blamed) {
 }
 
 void noteOwnGang(Workload& workload, const Field& field) {
-  // Helm charts write an unset value as an empty one.
-  if (!field.json().empty() && field.json() != "") workload.ownGang.fields.push_back(field.path());
+  if (!isBlank(field.json())) workload.ownGang.fields.push_back(field.path());
+}
+
+void noteJobsOwnGang(Workload& workload, const Field& spec) {
+  if (const Field field = spec["scheduling"]; !field.json().empty())
+    workload.ownGang.fields.push_back(field.path());
 }
 
 Json resourcesOf(std::string_view cpu, std::string_view memory) {
@@ -103,7 +107,7 @@ void addOperatorsContainer(PodRecipe& recipe, const char* list, std::string name
 }
 
 void fixField(PodRecipe& recipe, FieldPath inPod, const Field& value) {
-  if (!value) return;
+  if (isBlank(value.json())) return;
   recipe.completions.emplace_back(
       [path = std::move(inPod), fixed = value.json()](Json& pod) { assign(pod, path, fixed); });
 }

@@ -28,6 +28,9 @@ int timesCount(int count, int factor, const Field& blamed);
 /// Notes `field`, if the manifest has it, as a request for the operator's own gang.
 void noteOwnGang(Workload& workload, const Field& field);
 
+/// The same for a Job's spec, where `gang: {}` is such a request.
+void noteJobsOwnGang(Workload& workload, const Field& spec);
+
 /// `resources` that ask for these amounts, and are limited to them.
 Json resourcesOf(std::string_view cpu, std::string_view memory);
 

@@ -22,10 +22,10 @@ Json submitterResources() {
 }
 
 /// What `options` states replaces the operator's own resources whole.
-void addRaySidecar(PodRecipe& recipe, std::string name, const Field& options, Json usual) {
+void addRaySidecar(PodRecipe& recipe, std::string name, const Field& options, const Json& usual) {
   const Field stated = options["resources"];
   checkResources(stated);
-  addOperatorsContainer(recipe, "containers", std::move(name), stated ? stated.json() : std::move(usual));
+  addOperatorsContainer(recipe, "containers", std::move(name), stated ? stated.json() : usual);
 }
 
 PodRecipe recipeOfGroup(const Field& cluster, const Field& group, const char* type, const std::string& name) {
@@ -48,11 +48,9 @@ Role countWorkerGroup(const Field& group, bool isAutoscaled) {
   const int replicas = std::clamp(stated, least, most);
   const int hosts = group["numOfHosts"].count(1, limits::replicas).value_or(1);
 
-  Role role = roleOf(
-      name, timesCount(replicas, hosts, group),
-      fmt::format("{} is {}",
-                  replicas == stated ? "replicas" : (replicas == least ? "minReplicas" : "maxReplicas"),
-                  replicas));
+  const char* bound = stated < least ? "minReplicas" : "maxReplicas";
+  Role role = roleOf(name, timesCount(replicas, hosts, group),
+                     fmt::format("{} is {}", replicas == stated ? "replicas" : bound, replicas));
   if (hosts > 1) role.counting.push_back(fmt::format("numOfHosts is {}", hosts));
   if (isAutoscaled && least < replicas) {
     role.minAvailable = least * hosts;

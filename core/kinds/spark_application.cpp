@@ -15,9 +15,7 @@ namespace {
 Properties sparkConfOf(const Field& spec) {
   Properties conf(spec.origin());
   // The one typed field that the operator passes before sparkConf, and that so loses to it.
-  if (!spec["memoryOverheadFactor"].text().empty()) {
-    conf.setIfGiven("spark.kubernetes.memoryOverheadFactor", spec["memoryOverheadFactor"]);
-  }
+  conf.setIfGiven("spark.kubernetes.memoryOverheadFactor", spec["memoryOverheadFactor"]);
   conf.addAll(spec["sparkConf"]);
   conf.set("spark.submit.deployMode", Property{spec["mode"].choice({"cluster", "client"})});
   conf.set("spark.kubernetes.resource.type",

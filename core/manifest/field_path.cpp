@@ -7,6 +7,30 @@
 #include "manifest/text.hpp"
 
 namespace gangline {
+namespace {
+
+// Each takes one segment from the start of `text`, and gives an empty one if that makes no sense.
+
+std::string_view takeDotted(std::string_view& text) {
+  if (text.starts_with('.')) text.remove_prefix(1);
+  const std::string_view segment = text.substr(0, text.find_first_of(".["));
+  text.remove_prefix(segment.size());
+  return segment.find_first_of("]*$/ {") == npos ? segment : "";
+}
+
+std::string_view takeBracketed(std::string_view& text) {
+  const bool isQuoted = text.starts_with("[\"");
+  const std::size_t marks = isQuoted ? 2 : 1;
+  const auto end = text.find(isQuoted ? "\"]" : "]", marks);
+  if (end == npos) return "";
+  const std::string_view whole = text.substr(0, end + marks);
+  const std::string_view inner = text.substr(marks, end - marks);
+  text.remove_prefix(whole.size());
+  if (isQuoted || FieldPath::isElement(inner)) return inner;
+  return inner.find('=') != npos ? whole : "";
+}
+
+}  // namespace
 
 std::optional<FieldPath> FieldPath::fromPointer(std::string_view pointer) {
   if (!pointer.starts_with('/')) return std::nullopt;
@@ -25,26 +49,9 @@ std::optional<FieldPath> FieldPath::fromPointer(std::string_view pointer) {
 std::optional<FieldPath> FieldPath::fromDisplay(std::string_view text) {
   FieldPath path;
   while (!text.empty()) {
-    std::string_view segment;
-    std::size_t end = 0;
-    if (text.starts_with('[')) {
-      const bool isQuoted = text.starts_with("[\"");
-      const std::size_t marks = isQuoted ? 2 : 1;
-      end = text.find(isQuoted ? "\"]" : "]", marks);
-      if (end == npos) return std::nullopt;
-      segment = text.substr(marks, end - marks);
-      end += marks;
-      if (!isQuoted && segment.find('=') != npos) segment = text.substr(0, end);
-      if (!isQuoted && !isElement(segment)) return std::nullopt;
-    } else {
-      if (text.starts_with('.')) text.remove_prefix(1);
-      end = std::min(text.find_first_of(".["), text.size());
-      segment = text.substr(0, end);
-      if (segment.find_first_of("]*/ ") != npos) return std::nullopt;
-    }
+    const std::string_view segment = text.starts_with('[') ? takeBracketed(text) : takeDotted(text);
     if (segment.empty()) return std::nullopt;
     path.segments_.emplace_back(segment);
-    text.remove_prefix(end);
   }
   return path;
 }

@@ -167,6 +167,11 @@ void erase(Json& root, const FieldPath& path) {
   if (Json* parent = find(root, path.parent())) erase(*parent, std::string_view(path.last()));
 }
 
+bool isBlank(const Json& value) {
+  if (value.is_structured()) return std::ranges::all_of(value, isBlank);
+  return value.is_null() || (value.is_string() && value.get_ref<const std::string&>().empty());
+}
+
 bool equivalent(const Json& left, const Json& right) {
   if (!left.is_structured() || left.type() != right.type()) return left == right;
   if (left.size() != right.size()) return false;

@@ -41,6 +41,9 @@ void assign(Json& root, const FieldPath& path, Json value);
 void erase(Json& parent, std::string_view segment);
 void erase(Json& root, const FieldPath& path);
 
+/// Null, empty, or made only of such values. Helm charts write what is not set in these ways.
+bool isBlank(const Json& value);
+
 /// Equal but for the order of keys.
 bool equivalent(const Json& left, const Json& right);
 

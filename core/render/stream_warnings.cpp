@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "manifest/text.hpp"
+#include "render/krm.hpp"
 
 namespace gangline {
 namespace {
@@ -46,15 +47,30 @@ void warnOfPartedGroups(const Items& items, Warnings& warnings) {
   }
 }
 
-void warnOfEarlierOutput(const Items& items, std::set<std::string_view> settled, const std::string& scheduler,
-                         Warnings& warnings) {
-  for (const Item* item : items) {
-    if (item->madeFor.empty() || item->madeUnder == scheduler || !settled.insert(item->madeFor).second) {
-      continue;
+/// The first object of each earlier rendering whose workload is not here to be rendered again.
+Items earlierOutputIn(const std::vector<Sheet>& sheets) {
+  std::set<std::string_view> settled = supersededGroups(sheets);
+  Items found;
+  for (const auto& sheet : sheets) {
+    for (const auto& item : sheet.items) {
+      if (!item.madeFor.empty() && settled.insert(item.madeFor).second) found.push_back(&item);
     }
-    warnings.push_back(item->origin.warning(
-        fmt::format("is gangline's output for {}, and stays so; to change that, render what it was made from",
-                    item->madeUnder)));
+  }
+  return found;
+}
+
+void warnOfEarlierOutput(const std::vector<Sheet>& sheets, const std::string& scheduler, Warnings& warnings) {
+  const bool isFunction = sheets.size() == 1 && sheets.front().list && isResourceList(*sheets.front().list);
+  for (const Item* item : earlierOutputIn(sheets)) {
+    if (isFunction) {
+      warnings.push_back(
+          item->origin.warning("is gangline's output, in which an overlay's new names and settings are not "
+                               "followed; run the function only in the last overlay"));
+    } else if (!scheduler.empty() && item->madeUnder != scheduler) {
+      warnings.push_back(item->origin.warning(fmt::format(
+          "is gangline's output for {}, and stays so; to change that, render what it was made from",
+          item->madeUnder)));
+    }
   }
 }
 
@@ -82,8 +98,8 @@ std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const T
   }
   warnOfNameClashes(items, warnings);
   warnOfPartedGroups(items, warnings);
-  if (const std::string& flag = toolbox.settings.scheduler.flag; !flag.empty()) {
-    warnOfEarlierOutput(items, supersededGroups(sheets), flag, warnings);
+  if (std::ranges::any_of(items, [](const Item* item) { return !item->madeFor.empty(); })) {
+    warnOfEarlierOutput(sheets, toolbox.settings.scheduler.flag, warnings);
   }
   warnOfIdleTemplates(items, toolbox, warnings);
   if (std::ranges::none_of(items,

@@ -65,6 +65,7 @@ TEST_CASE("Flink: the strongest statement of each resource counts") {
   };
   const std::vector<Row> rows = {
       {conf, "", "(3, 3072Mi)"},
+      {conf + ", kubernetes.pod-template-file: ''", "resource: {memory: '', cpu: null}", "(3, 3072Mi)"},
       {conf, "resource: {memory: 2 gb, ephemeralStorage: 5Gi}", "(3, 2048Mi, 5Gi ephemeral-storage)"},
       {conf, "resource: {cpu: 9, memory: 9g}, resources: {limits: {memory: 2048M}}", "(3, 2048Mi)"},
       {conf, "resources: {requests: {cpu: 250m}, limits: {cpu: 2, memory: 2GiB, example.org/nic: 1}}",
@@ -148,6 +149,7 @@ TEST_CASE("Flink: what its operator would refuse, or gangline would lose, is ref
       {{.conf = "taskmanager.numberOfTaskSlots: 0"}, "must be a whole number from 1"},
       {{.taskManager = "resource: {memory: lots}"},
        "spec.taskManager.resource.memory: must be a size such as"},
+      {{.taskManager = "resource: {memory: '2048'}"}, "a bare number is bytes"},
       {{.spec = "mode: Standalone"}, R"(did you mean "standalone"?)"},
       {{.spec = "podTemplate: {metadata: {labels: {a: 1}}}"},
        "spec.podTemplate.metadata.labels.a: must be a string"},

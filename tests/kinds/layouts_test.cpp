@@ -131,6 +131,7 @@ TEST_CASE("a few lines of config make a gang of any kind") {
   CHECK(render(boost, under("volcano")).warnings == Has{"the config's `kinds` can describe it"});
   CHECK(shapeOf(boost, starterKinds()) == "1 x (1, 1024Mi) + 2 x (1, 1024Mi) = (3, 3072Mi), 3 first");
   const Rendered rendered = render(boost, under("volcano") + starterKinds());
+  CHECK(rendered.warnings == Has{"spec.xgbReplicaSpecs.Master.replicas: is absent, so it counts as 1"});
   CHECK(at(rendered["XGBoostJob"], "/spec/xgbReplicaSpecs/Worker/template/spec/schedulerName") == "volcano");
 
   const std::string simulation = custom(
@@ -181,6 +182,9 @@ TEST_CASE("a kind that is declared wrongly is refused where it is declared") {
   const std::vector<std::pair<std::string, std::string>> rows = {
       {"Thing: {roles: [{template: a}]}", "KIND.GROUP"},
       {"Job.batch: {roles: [{template: a}]}", "KIND.GROUP"},
+      {"things.a.org: {roles: [{template: a}]}", "KIND.GROUP"},
+      {"Thing.v1.a.org: {roles: [{template: a}]}", "KIND.GROUP"},
+      {"Thing.a.org: {roles: [{template: $.a}]}", "is not the path of a field"},
       {"Thing.a.org: {}", "roles: needs at least one role"},
       {"Thing.a.org: {roles: [{template: a, later: true}]}", "not `later`"},
       {"Thing.a.org: {roles: [{replicas: a}]}", "roles[0].template: is required"},

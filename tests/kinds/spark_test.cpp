@@ -53,6 +53,8 @@ TEST_CASE("Spark: typed fields, sparkConf and templates combine as under the ope
       {{conf("spark.driver.memoryOverheadFactor: '0.5'")}, "1 x (1, 1536Mi) + 1 x (1, 1408Mi)"},
       {{conf("spark.executor.minMemoryOverhead: 1g")}, "+ 1 x (1, 2048Mi)"},
       {{conf("spark.executor.pyspark.memory: 1g, spark.memory.offHeap.size: 1g")}, "+ 1 x (1, 1408Mi)"},
+      {{"type: Scala, batchScheduler: '', batchSchedulerOptions: {queue: ''}", "", "memory: ''"},
+       "+ 1 x (1, 1408Mi)"},
       {{"type: R, sparkConf: {spark.executor.pyspark.memory: 1g}"}, "+ 1 x (1, 1433Mi)"},
       {{conf("spark.dynamicAllocation.enabled: 'true'")}, "+ 1 x"},
       {{"type: Scala, dynamicAllocation: {enabled: true, maxExecutors: 9}"}, "+ 0 x"},

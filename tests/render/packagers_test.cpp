@@ -48,8 +48,10 @@ Words postRendererArgs(const Words& arguments) {
 }
 
 std::string resourceList(const std::string& functionConfig, const std::string& manifest = Manifest{}) {
-  return "{\"apiVersion\": \"config.kubernetes.io/v1\", \"kind\": \"ResourceList\", \"items\": [" +
-         yaml(manifest).dump() + "], \"functionConfig\": " + yaml(functionConfig).dump() + "}";
+  Json list = yaml(
+      "{apiVersion: config.kubernetes.io/v1, kind: ResourceList, functionConfig: " + functionConfig + "}");
+  list["items"].push_back(yaml(manifest));
+  return list.dump();
 }
 
 }  // namespace
@@ -76,6 +78,9 @@ TEST_CASE("Helm 4 runs it as a plugin, and shows what it says" * needsProgram("h
   const Outcome failed = runAtHome(dir, helm + postRendererArgs({"--scheduler=kueue"}));
   CHECK(failed.status != 0);
   CHECK(failed.err == Has{"there is no queue"});
+
+  for (const char* file : {"spark", "hook"}) dir.write("chart/templates/" + std::string(file) + ".yaml", "");
+  CHECK(parsed(runAtHome(dir, helm + postRendererArgs({"--scheduler=kai"}))).objects.empty());
 }
 
 TEST_CASE("kustomize runs it as a function" * needsProgram("kustomize")) {
@@ -98,8 +103,17 @@ TEST_CASE("kustomize runs it as a function" * needsProgram("kustomize")) {
   std::ranges::sort(names);
   CHECK(join(names, " ") == "Pod Pod PodGroup PodGroup RayCluster Service");
   CHECK(built.text != Has{"config.k"});
-  CHECK(render(built.text, {"--scheduler", "volcano", "--queue", "default"}).objects.size() ==
-        built.objects.size());
+  CHECK(built.warnings.empty());
+
+  const TempDir overlay;
+  overlay.write("gangline.yaml", readFile(dir.path("gangline.yaml")));
+  overlay.write("base.yaml", built.text);
+  overlay.write("kustomization.yaml",
+                "{resources: [base.yaml], transformers: [gangline.yaml], namePrefix: b-}");
+  const Rendered twice = parsed(
+      runAtHome(dir, {"kustomize", "build", "--enable-alpha-plugins", "--enable-exec", overlay.path()}));
+  CHECK(twice.objects.size() == built.objects.size());
+  CHECK(twice.warnings == Has{"run the function only in the last overlay"});
 
   dir.write("gangline.yaml", replaced(readFile(dir.path("gangline.yaml")), "queue:", "queu:"));
   const Outcome failed = runAtHome(dir, build);
