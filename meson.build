@@ -3,12 +3,21 @@ project(
   'cpp',
   version: '0.1.0',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=plain', 'optimization=2', 'b_ndebug=true'],
+  default_options: [
+    'cpp_std=c++20', 'warning_level=3', 'buildtype=plain', 'optimization=2', 'b_ndebug=true',
+    # Most of a file's time goes to library templates, which a folder's files then share.
+    'unity=on', 'unity_size=100',
+  ],
 )
 
 add_project_arguments('-Wconversion', '-Wshadow', '-Wold-style-cast', language: 'cpp')
 
-plugin_install_dir = get_option('libdir') / 'gangline' / 'plugins'
+# GCC otherwise stops inlining in units that large.
+if get_option('unity') == 'on' and meson.get_compiler('cpp').get_id() == 'gcc'
+  add_project_arguments('--param=inline-unit-growth=100', language: 'cpp')
+endif
+
+plugin_install_dir =  get_option('libdir') / 'gangline' / 'plugins'
 
 fmt_dep = dependency('fmt', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')

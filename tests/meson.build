@@ -59,5 +59,5 @@ executable(
   ],
   include_directories: private_includes,
   dependencies: [gangline_dep, dependency('openssl', include_type: 'system')],
-  override_options: ['optimization=0'],
+  override_options: ['optimization=0', 'unity=off'],
 )

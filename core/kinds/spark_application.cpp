@@ -50,7 +50,6 @@ std::string sparkContainerOf(const Field& podTemplate, const std::string& usual)
 
 /// In the order in which they reach a pod: its template, Spark's configuration, and the operator's webhook.
 std::vector<PodLayer> sparkLayersOf(const Field& spec, const std::string& role, const Properties& conf) {
-  using Merge = PodLayer::Merge;
   const FieldPath own = spec[role].path();
   const FieldPath sparkConf = spec["sparkConf"].path();
   const std::string prefix = "spark.kubernetes." + role;
@@ -82,16 +81,16 @@ std::vector<PodLayer> sparkLayersOf(const Field& spec, const std::string& role, 
 
   addHome({"spec", "priorityClassName"}, own / "priorityClassName");
   layers.push_back({{"spec", "serviceAccountName"}, own / "serviceAccount"});
-  layers.push_back({{"spec", "securityContext"}, own / "podSecurityContext", Merge::replace});
+  layers.push_back({{"spec", "securityContext"}, own / "podSecurityContext", PodLayer::Merge::replace});
   for (const char* field :
        {"affinity", "dnsConfig", "hostNetwork", "shareProcessNamespace", "terminationGracePeriodSeconds"}) {
-    layers.push_back({{"spec", field}, own / field, Merge::replace});
+    layers.push_back({{"spec", field}, own / field, PodLayer::Merge::replace});
   }
   for (const char* field : {"hostAliases", "initContainers", "tolerations"}) {
-    layers.push_back({{"spec", field}, own / field, Merge::listsAppended});
+    layers.push_back({{"spec", field}, own / field, PodLayer::Merge::listsAppended});
   }
 
-  layers.push_back({{"spec", "containers"}, own / "sidecars", Merge::listsAppended});
+  layers.push_back({{"spec", "containers"}, own / "sidecars", PodLayer::Merge::listsAppended});
   return layers;
 }
 

@@ -48,7 +48,8 @@ build() {
 }
 
 build_release() { build "$root/build/release"; }
-build_tests() { build "$root/build/test" -Dtests=true -Dwerror=true; }
+# File by file, so that an edit is quick to rebuild and a missing include shows.
+build_tests() { build "$root/build/test" -Dtests=true -Dwerror=true -Dunity=off; }
 
 # from_conda_forge FOLDER PROGRAM PACKAGE...  Installs them in build/FOLDER, unless it has PROGRAM.
 from_conda_forge() {

@@ -32,10 +32,10 @@ struct Tally final : doctest::ConsoleReporter {
 DOCTEST_REGISTER_REPORTER("tally", 1, Tally);
 
 TEST_CASE("CI may not skip the tests that need Kubernetes, Helm or kustomize") {
-  const bool inCi = gangline::test::environment("CI") == "true";
-  CHECK((gangline::test::hasKubernetes() || !inCi));
-  for (const char* program : {"helm3", "helm4", "kustomize"})
-    CHECK((gangline::test::onPath(program) || !inCi));
+  using namespace gangline::test;
+  const bool hasAll = hasKubernetes() && onPath("helm3") && onPath("helm4") && onPath("kustomize");
+  const bool inCi = environment("CI") == "true";
+  CHECK((hasAll || !inCi));
 }
 
 int main(int argc, char** argv) {
