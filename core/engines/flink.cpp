@@ -63,8 +63,9 @@ class FlinkSizer {
     };
     std::int64_t bytes = shipped * bytesPerMebibyte;
     if (const auto process = bytesOf(option("process.size"))) {
-      if (*process < bytesPerMebibyte)
+      if (*process < bytesPerMebibyte) {
         option("process.size").fail("at least 1m, since a bare number is bytes");
+      }
       bytes = *process;
     } else if (const auto flink = bytesOf(option("flink.size"))) {
       const std::int64_t metaspace = bytesOf(option("jvm-metaspace.size")).value_or(256 * bytesPerMebibyte);

@@ -41,8 +41,9 @@ std::optional<bool> Property::flag() const {
 std::optional<double> Property::fraction(double most) const {
   if (!text) return std::nullopt;
   const auto number = numberIn<double>(*text);
-  if (!number || std::isnan(*number) || *number < 0 || *number > most)
+  if (!number || std::isnan(*number) || *number < 0 || *number > most) {
     fail(fmt::format("a number from 0 to {}", most));
+  }
   return number;
 }
 

@@ -89,8 +89,9 @@ class SparkSizer {
       add(std::max(static_cast<std::int64_t>(factor * static_cast<double>(heap)), least),
           fmt::format("overhead (factor {}, at least {}Mi)", factor, least));
     }
-    if (role == "executor" && isIn("python"))
+    if (role == "executor" && isIn("python")) {
       add(memoryOf(of(role, "pyspark.memory")).value_or(0), "PySpark");
+    }
     if (role == "executor" && conf_["spark.memory.offHeap.enabled"].flag().value_or(false)) {
       add(memoryOf(conf_["spark.memory.offHeap.size"], inBytes).value_or(0), "off-heap");
     }

@@ -175,8 +175,9 @@ Workload readFlinkDeployment(Parsed object) {
 
   EngineSizing sizing = sizeFlink(conf, shape);
   std::ranges::move(sizing.warnings, std::back_inserter(workload.warnings));
-  if (sizing.workers.replicas == 0)
+  if (sizing.workers.replicas == 0) {
     workload.whyNoGang = "the manifest does not tell how many TaskManagers it needs";
+  }
   addFlinkRole(workload, managers, std::move(sizing.coordinator), managersOthers, conf);
   addFlinkRole(workload, workers, std::move(sizing.workers), workersOthers, conf);
 

@@ -36,8 +36,9 @@ void addRole(Workload& workload, Role role, PodRecipe recipe) {
     throw pod.origin.error(fmt::format("the gang has more than {} roles; split it", limits::roles));
   }
   for (const auto& other : workload.operated) {
-    if (other.templatePath() == recipe.templatePath())
+    if (other.templatePath() == recipe.templatePath()) {
       throw pod.origin.error("is the template of two roles; give each its own");
+    }
   }
   std::set<std::string> taken;
   for (const auto& other : gang.roles) taken.insert(other.name);
@@ -84,8 +85,9 @@ void noteOwnGang(Workload& workload, const Field& field) {
 }
 
 void noteJobsOwnGang(Workload& workload, const Field& spec) {
-  if (const Field field = spec["scheduling"]; !field.json().empty())
+  if (const Field field = spec["scheduling"]; !field.json().empty()) {
     workload.ownGang.fields.push_back(field.path());
+  }
 }
 
 Json resourcesOf(std::string_view cpu, std::string_view memory) {

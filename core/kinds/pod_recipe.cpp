@@ -72,8 +72,9 @@ Json podFrom(const PodRecipe& recipe, const Values& values) {
   const auto lay = [&](const FieldPath& path, const Json& value, Merge merge) {
     if (Json* field = value.is_null() ? nullptr : reach(pod, path)) overlay(*field, value, merge);
   };
-  for (std::size_t i = 0; i < values.size(); ++i)
+  for (std::size_t i = 0; i < values.size(); ++i) {
     lay(recipe.layers[i].inPod, values[i], recipe.layers[i].merge);
+  }
   for (const auto& [key, value] : recipe.ownLabels.get_ref<const Json::object_t&>()) {
     lay(FieldPath::label(key), value, Merge::replace);
   }
@@ -88,8 +89,9 @@ Json podFrom(const PodRecipe& recipe, const Values& values) {
 std::vector<std::size_t> homesOf(const std::vector<PodLayer>& layers, const FieldPath& field) {
   std::map<std::size_t, std::vector<std::size_t>> byDepth;
   for (std::size_t i = 0; i < layers.size(); ++i) {
-    if (layers[i].isHome && field.startsWith(layers[i].inPod))
+    if (layers[i].isHome && field.startsWith(layers[i].inPod)) {
       byDepth[layers[i].inPod.segments().size()].push_back(i);
+    }
   }
   return byDepth.rbegin()->second;
 }
@@ -199,8 +201,9 @@ FieldPath PodRecipe::inEngineContainer(std::string_view field) const {
 std::optional<FieldPath> PodRecipe::podFieldOf(const Json& object, const FieldPath& manifestField) const {
   const FieldPath field = byPositions(object, manifestField);
   for (const auto& layer : layers) {
-    if (field.startsWith(byPositions(object, layer.inManifest)))
+    if (field.startsWith(byPositions(object, layer.inManifest))) {
       return layer.inPod / manifestField.after(layer.inManifest);
+    }
   }
   return std::nullopt;
 }

@@ -75,8 +75,9 @@ void readRayClusterAt(Workload& workload, const Field& cluster, bool submitsFrom
   };
   PodRecipe head = recipeOfGroup(cluster, cluster["headGroupSpec"], "head", "headgroup");
   if (submitsFromHead) addOperatorsContainer(head, "containers", submitterName, submitterResources());
-  if (gang.elastic)
+  if (gang.elastic) {
     addRaySidecar(head, "autoscaler", cluster["autoscalerOptions"], resourcesOf("500m", "512Mi"));
+  }
   add(roleOf("head", 1, "there is one head"), std::move(head));
 
   for (const auto& group : cluster["workerGroupSpecs"].elements()) {

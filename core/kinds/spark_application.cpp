@@ -55,8 +55,9 @@ std::vector<PodLayer> sparkLayersOf(const Field& spec, const std::string& role, 
   const std::string prefix = "spark.kubernetes." + role;
   std::vector<PodLayer> layers = PodRecipe::ofTemplate(own / "template").layers;
   const auto addKeys = [&](const std::string& start, const FieldPath& map) {
-    for (const auto& [key, value] : conf.under(start))
+    for (const auto& [key, value] : conf.under(start)) {
       layers.push_back({map / key, sparkConf / (start + key)});
+    }
   };
   const auto addHome = [&](FieldPath inPod, FieldPath inManifest) {
     layers.push_back({.inPod = std::move(inPod), .inManifest = std::move(inManifest), .isHome = true});

@@ -71,8 +71,9 @@ bool Launcher::remove(const std::vector<std::string>& names, const DeleteOptions
   const Site site = state_->site(stop, options.dryRun);
   std::vector<ObjectId> gangs;
   gangs.reserve(names.size());
-  for (const auto& name : names)
+  for (const auto& name : names) {
     gangs.push_back(readGangName(name, state_->usualNamespace(site), site.kinds()));
+  }
   return deleteGangs(gangs, options, site);
 }
 

@@ -82,8 +82,9 @@ Json probeFor(const OrderedGang& gang, std::size_t role, const Toolbox& toolbox)
   if (!workload.operated.empty()) {
     standInForImages(probe);
     // The operator's webhook would take it for one of its own, and miss the rest.
-    for (const auto& label : workload.operated[role].ownLabels.items())
+    for (const auto& label : workload.operated[role].ownLabels.items()) {
       erase(probe, FieldPath::label(label.key()));
+    }
   }
   return probe;
 }

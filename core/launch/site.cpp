@@ -31,8 +31,9 @@ std::optional<Diagnostic> MissingRights::warning(const std::string& consequence)
 std::vector<Resource> servedWorkloads(const Site& site) {
   std::vector<Resource> served;
   for (const Kind& kind : site.kinds().all()) {
-    if (auto resource = site.client.findResource(kind.apiGroup, kind.name))
+    if (auto resource = site.client.findResource(kind.apiGroup, kind.name)) {
       served.push_back(std::move(*resource));
+    }
   }
   return served;
 }

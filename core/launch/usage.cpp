@@ -41,8 +41,9 @@ Usage findUsage(const Site& site, const std::string& namespaceName, const std::s
     if (speaks && !(isExempt && isExempt(object))) usage.note(object, groups);
   };
   for (const Resource& resource : servedWorkloads(site)) {
-    if (!rights.attempt([&] { site.client.list({resource, namespaceName}, note); }))
+    if (!rights.attempt([&] { site.client.list({resource, namespaceName}, note); })) {
       usage.hiddenKinds.insert(resource.kind);
+    }
   }
   return usage;
 }

@@ -126,8 +126,9 @@ class Clearance {
   void note(const std::string& role, const FieldPath& field, Json value = nullptr) {
     std::string name = field.display();
     const auto isSame = [&](const StepReport::Change& old) { return old.role == role && old.field == name; };
-    if (std::ranges::none_of(report_.changes, isSame))
+    if (std::ranges::none_of(report_.changes, isSame)) {
       report_.changes.push_back({role, std::move(name), std::move(value)});
+    }
   }
 
   void clear(const Holder& holder, const Rival& rival) {
@@ -153,8 +154,9 @@ class Clearance {
           {"priorityClassName", keys::priorityClass, &settings.priorityClass}}) {
       const std::string_view lost = textAt(removed.json(), {key});
       if (lost.empty() || !setting->flag.empty() ||
-          find(workload_.gang.workload, FieldPath::annotation(annotation)) != nullptr)
+          find(workload_.gang.workload, FieldPath::annotation(annotation)) != nullptr) {
         continue;
+      }
       workload_.warn(fmt::format("--overwrite removes {}; to keep it, put it in the annotation {}",
                                  inQuotes(lost), annotation),
                      removed.path() / key);

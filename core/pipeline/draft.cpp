@@ -66,8 +66,9 @@ std::size_t sharedSegments(const FieldPath& place, const FieldPath& inner, const
 /// How many segments of the edit's path lead the way to a field of the manifest.
 std::size_t sharedSegments(const Workload& workload, const Edit& edit, const FieldPath& field) {
   if (!edit.role) return sharedSegments(workload.workloadPath.value_or(FieldPath()), edit.path, field);
-  if (workload.operated.empty())
+  if (workload.operated.empty()) {
     return sharedSegments(workload.podPlaces[*edit.role].front().path, edit.path, field);
+  }
   return sharedSegments(
       {}, edit.path,
       workload.operated[*edit.role].podFieldOf(workload.objects.front().value, field).value_or(FieldPath()));
@@ -249,8 +250,9 @@ std::string Draft::authorOf(const FieldPath& field) const {
 
 bool Draft::isTied(const FieldPath& field) const {
   if (std::ranges::none_of(workload_.operated, &PodRecipe::isLayered) ||
-      field.segments().front() == "metadata")
+      field.segments().front() == "metadata") {
     return false;
+  }
   // What a step has set must never outstay its scheduler. A template's is the user's own.
   return std::ranges::none_of(ledger_, [&](const Entry& entry) {
     const Edit& edit = entry.edit;

@@ -112,8 +112,9 @@ bool undo(Json& parent, const Json& wrote, bool undoesTied) {
     const Json& head = headOfEntry(entry);
     if (head.is_string()) {
       const auto& stamp = head.get_ref<const std::string&>();
-      if (undoesTied || !stamp.starts_with('+'))
+      if (undoesTied || !stamp.starts_with('+')) {
         undoField(parent, segment, stamp, wrapped ? child(entry, "1") : nullptr);
+      }
     } else if (Json* inner = child(parent, segment)) {
       if (!undo(*inner, head, undoesTied)) return false;
       if (inner->empty() && !wrapped) erase(parent, std::string_view(segment));
@@ -162,8 +163,9 @@ void takeBack(Parsed& object) {
   const FieldPath annotations = recordPath().parent();
   const bool onlyForRecord = wrote == nullptr || find(*wrote, annotations) == nullptr;
   if (onlyForRecord && find(object.value, annotations)->empty()) erase(object.value, annotations);
-  if (wrote != nullptr && !undo(object.value, *wrote, tiesAreIntact(&object.value, *wrote)))
+  if (wrote != nullptr && !undo(object.value, *wrote, tiesAreIntact(&object.value, *wrote))) {
     failDamaged(object.root());
+  }
 }
 
 }  // namespace gangline

@@ -76,8 +76,9 @@ class StreamPlanner {
       assign(object.value, {"metadata", "namespace"}, item.id.namespaceName);  // Only another -n moves it.
     }
     if (isToBeLeftAlone(object.root())) {
-      if (auto reason = whyWishesGoUnheard(object.root()))
+      if (auto reason = whyWishesGoUnheard(object.root())) {
         item.warnings.push_back(object.origin.warning(*reason));
+      }
       conclude(item, object.value);
       return std::nullopt;
     }

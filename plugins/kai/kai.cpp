@@ -65,8 +65,9 @@ class Kai : public Scheduler {
 
   [[nodiscard]] Guarantee guarantee(const Context& context) const override {
     Guarantee given = guaranteeOfMinMember(context.gang, "KAI", /*countsRoles=*/true);
-    if (given.level == Guarantee::Level::whole)
+    if (given.level == Guarantee::Level::whole) {
       given.reason += "; it evicts a gang that stays below that for a minute";
+    }
     return given;
   }
 };

@@ -72,8 +72,9 @@ inline void checkPrebuilt(const Context& context) {
 
 inline void inspectPrebuilt(const Context& context, const Cluster& cluster) {
   const bool driverOwnsThem = context.gang.kind == "SparkApplication";
-  if (driverOwnsThem || cluster.find({apiGroup, "LocalQueue", "default"}).state != Lookup::State::found)
+  if (driverOwnsThem || cluster.find({apiGroup, "LocalQueue", "default"}).state != Lookup::State::found) {
     return;
+  }
   context.warn(
       "the LocalQueue default takes every pod that names no queue, so the later pods would need their quota "
       "twice; rename that queue");

@@ -158,8 +158,9 @@ class YuniKorn : public Scheduler {
         "YuniKorn starts no pod until placeholders hold nodes for " + std::to_string(gang.members());
     reason += gang.lifetime == Lifetime::service ? "; a rollout's new pods are placed one by one"
                                                  : ", and fails the pods if that times out";
-    if (gang.lifetime == Lifetime::once && gang.minMember() < gang.members())
+    if (gang.lifetime == Lifetime::once && gang.minMember() < gang.members()) {
       reason += "; later pods must come by then too";
+    }
     if (gang.mayRestart) reason += "; a restart within 30 seconds is placed pod by pod";
     return {Level::whole, reason};
   }

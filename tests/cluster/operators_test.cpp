@@ -49,8 +49,9 @@ TEST_CASE("what the API server accepted of the upstream manifests, it accepts un
     const std::string input = readFile(entry.path());
     for (const Json& object : objectsOf(input)) {
       const std::string name = at(object, "/metadata/namespace");
-      if (name != "(absent)" && namespaces.insert(name).second)
+      if (name != "(absent)" && namespaces.insert(name).second) {
         run(cluster.kubectl({"create", "namespace", name}));
+      }
     }
     const std::string rendered = renderedWhereAccepted(input, kinds);
     if (!rendered.empty()) CHECK_MESSAGE(cluster.objections(rendered) == "", entry.path().string());

@@ -62,8 +62,9 @@ TEST_CASE("Spark's sizes are whole numbers in powers of 1024, and MiB without a 
     return amountsOf(
         sizeSpark(propertiesOf("spark.driver.", "memoryOverhead=0 memory=" + size)).coordinator.requests);
   };
-  for (const char* size : {"2048", "2048m", "2G", "2gb", "2097152k", "2147483648b"})
+  for (const char* size : {"2048", "2048m", "2G", "2gb", "2097152k", "2147483648b"}) {
     CHECK(heapOf(size) == "(1, 2048Mi)");
+  }
   for (const std::string size :
        {"2Gi", "1.5g", "-1g", "g", "2bb", "2kmg", "9999999p", "99999999999999999999"}) {
     CHECK(errorOf([&] { heapOf(size); }) == Has{"a size as Spark writes it"});
@@ -109,8 +110,9 @@ TEST_CASE("Flink's sizes, lists and maps are read in each of their forms") {
     CHECK(parseFlinkMemory(size).value_or(0) == 2147483648);
   }
   for (const char* size : {"2Gi", "1.5g", "", "-2g", "2p", "99999999t"}) CHECK(!parseFlinkMemory(size));
-  for (const char* list : {"gpu;fpga", "[gpu, fpga]", R"(["gpu","fpga"])"})
+  for (const char* list : {"gpu;fpga", "[gpu, fpga]", R"(["gpu","fpga"])"}) {
     CHECK(join(splitFlinkList(list)) == "gpu, fpga");
+  }
   for (const char* text : {"a:1,b:'x,y:z'", "{a: 1, b: 'x,y:z'}", "a:1,'b:x,y:z'"}) {
     auto map = splitFlinkMap(Property{text});
     CHECK(map.size() == 2);

@@ -56,8 +56,9 @@ TEST_CASE("Ray: pods are counted and sized with what KubeRay adds") {
 TEST_CASE("Ray: the operator's containers are counted, and not written") {
   const Rendered rendered =
       render(rayCluster(raySpec("replicas: 1", "enableInTreeAutoscaling: true")), under("volcano"));
-  for (const char* absent : {"autoscaler\n", "wait-gcs-ready", "ray.io/node-type"})
+  for (const char* absent : {"autoscaler\n", "wait-gcs-ready", "ray.io/node-type"}) {
     CHECK(rendered.text != Has{absent});
+  }
   const Json& worker = rendered["RayCluster"]["spec"]["workerGroupSpecs"][0]["template"];
   CHECK(at(worker, "/spec/schedulerName") == "volcano");
   CHECK(at(worker, labelAt("gangline.dev/role")).starts_with("gpu-a-"));

@@ -172,8 +172,9 @@ TEST_CASE("group names are short, stable, and differ wherever workloads do") {
 TEST_CASE("the namespace comes from the manifest or -n, and is never invented") {
   const std::string anywhere = replaced(Manifest{}, ", namespace: ml", "");
   CHECK(render(anywhere, under("volcano")).text != Has{"namespace"});
-  for (const auto& object : render(anywhere, under("volcano") + Words{"-n", "dev"}).objects)
+  for (const auto& object : render(anywhere, under("volcano") + Words{"-n", "dev"}).objects) {
     CHECK(at(object, "/metadata/namespace") == "dev");
+  }
   const std::string inDev = render(anywhere, under("volcano") + Words{"-n", "dev"}).text;
   CHECK(at(render(inDev, under("volcano"))["PodGroup"], "/metadata/namespace") == "dev");
   CHECK(at(render(inDev, under("volcano") + Words{"-n", "prod"})["PodGroup"], "/metadata/namespace") ==

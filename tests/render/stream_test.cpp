@@ -152,11 +152,13 @@ TEST_CASE("many documents come out in order, and the first error is the one repo
   const Renderer renderer(options);
   const auto objects = documentsOf(renderer.render({{"in", input}}).text);
   REQUIRE(objects.size() == 800);
-  for (std::size_t i = 0; i < 400; ++i)
+  for (std::size_t i = 0; i < 400; ++i) {
     REQUIRE(at(objects[2 * i + 1], "/metadata/name") == "job-" + std::to_string(i));
+  }
 
-  for (int i = 0; i < 400; ++i)
+  for (int i = 0; i < 400; ++i) {
     input += Manifest{.spec = "parallelism: x", .name = "bad-" + std::to_string(i)};
+  }
   CHECK(errorOf([&] { static_cast<void>(renderer.render({{"in", input}})); }) == Has{"in:2005: Job/bad-0:"});
 }
 
@@ -170,8 +172,9 @@ TEST_CASE("every upstream manifest renders under every scheduler, twice the same
     for (const auto& scheduler : shippedSchedulers()) {
       INFO(entry.path().string(), " under ", scheduler);
       Words flags = under(scheduler);
-      if (gangline(Words{"render"} + flags, input).err == Has{"pass --overwrite"})
+      if (gangline(Words{"render"} + flags, input).err == Has{"pass --overwrite"}) {
         flags.emplace_back("--overwrite");
+      }
       const Rendered rendered = render(input, flags);
       checkOnlyDecorated(input, rendered.text);
       if (rendered.text != Has{"gangline.dev/"}) CHECK(rendered.text == input);
