@@ -5,6 +5,7 @@ executable(
   files(
     'cli/commands_test.cpp',
     'cli/docs_test.cpp',
+    'cli/needs_test.cpp',
     'client/client_test.cpp',
     'client/kubeconfig_test.cpp',
     'cluster/acceptance_test.cpp',

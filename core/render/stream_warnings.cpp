@@ -60,7 +60,8 @@ Items earlierOutputIn(const std::vector<Sheet>& sheets) {
 }
 
 void warnOfEarlierOutput(const std::vector<Sheet>& sheets, const std::string& scheduler, Warnings& warnings) {
-  const bool isFunction = sheets.size() == 1 && sheets.front().list && isResourceList(*sheets.front().list);
+  const std::optional<Json>& list = sheets.front().list;
+  const bool isFunction = list && isResourceList(*list);
   for (const Item* item : earlierOutputIn(sheets)) {
     if (isFunction) {
       warnings.push_back(

@@ -8,11 +8,12 @@ namespace {
 std::string anySpec(Dice& dice, const std::string& tag) {
   const std::string container =
       "[{name: " + tag + ", image: i, resources: {requests: {cpu: " + dice.pick({"2", "3", "5"}) + "}}}]";
+  const Words choices = {"containers: " + container, "initContainers: [{name: init-" + tag + ", image: i}]",
+                         "tolerations: [{key: " + tag + "}]",
+                         "nodeSelector: {zone: " + tag + ", " + tag + ": x}",
+                         "affinity: {nodeAffinity: {" + tag + ": [x]}}"};
   Words parts;
-  for (const std::string& part :
-       {"containers: " + container, "initContainers: [{name: init-" + tag + ", image: i}]",
-        "tolerations: [{key: " + tag + "}]", "nodeSelector: {zone: " + tag + ", " + tag + ": x}",
-        "affinity: {nodeAffinity: {" + tag + ": [x]}}"}) {
+  for (const auto& part : choices) {
     if (dice.oneIn(2)) parts.push_back(part);
   }
   return join(parts);

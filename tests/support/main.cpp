@@ -4,8 +4,6 @@
 
 #include <doctest/doctest.h>
 
-#include "support/needs.hpp"
-
 namespace {
 
 /// Prints as doctest does, then names each skipped test and ends with one plain count.
@@ -30,13 +28,6 @@ struct Tally final : doctest::ConsoleReporter {
 }  // namespace
 
 DOCTEST_REGISTER_REPORTER("tally", 1, Tally);
-
-TEST_CASE("CI may not skip the tests that need Kubernetes, Helm or kustomize") {
-  using namespace gangline::test;
-  const bool hasAll = hasKubernetes() && onPath("helm3") && onPath("helm4") && onPath("kustomize");
-  const bool inCi = environment("CI") == "true";
-  CHECK((hasAll || !inCi));
-}
 
 int main(int argc, char** argv) {
   doctest::Context context;
