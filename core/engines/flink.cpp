@@ -119,15 +119,12 @@ class FlinkSizer {
   }
 
   void countForSession() {
-    EnginePods& workers = result_.workers;
     if (shape_.isStandalone) {
-      const ParallelismCounts counts = resolveParallelism({shape_.replicas.count(1, limits::replicas), {}});
-      workers.replicas = counts.replicas;
-      workers.counting = {counts.arithmetic};
+      adopt(resolveParallelism({shape_.replicas.count(1, limits::replicas), {}}), conf_.origin());
       return;
     }
-    workers.replicas = 0;
-    workers.counting = {"a session has no job yet"};
+    result_.workers.replicas = 0;
+    result_.workers.counting = {"a session has no job yet"};
     result_.isElastic = true;
     warn(
         conf_.origin(),

@@ -22,6 +22,10 @@ std::optional<Number> numberIn(std::string_view text) {
 
 }  // namespace
 
+Property Property::of(const Field& field) {
+  return {field ? std::optional(plainText(field.json())) : std::nullopt, field.origin()};
+}
+
 std::optional<int> Property::count(int least, int most) const {
   if (!text) return std::nullopt;
   const auto number = numberIn<int>(*text);
@@ -73,7 +77,7 @@ void Properties::addAll(const Field& mapping, const std::string& prefix) {
 }
 
 void Properties::setIfGiven(const std::string& key, const Field& field) {
-  if (!isBlank(field.json())) set(key, Property{plainText(field.json()), field.origin()});
+  if (!isBlank(field.json())) set(key, Property::of(field));
 }
 
 const Property& Properties::operator[](std::string_view key) const {

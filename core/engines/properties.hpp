@@ -19,6 +19,9 @@ struct Property {
   std::optional<std::string> text;
   Origin origin = {};
 
+  /// Empty if `field` is absent.
+  static Property of(const Field& field);
+
   explicit operator bool() const { return text.has_value(); }
 
   [[nodiscard]] std::optional<int> count(int least, int most) const;

@@ -17,11 +17,12 @@ namespace {
 
 /// The operator tries Flink's syntax first, so `2048m` is 2 GiB even among Kubernetes' `resources`.
 Property typedMemoryOf(const Field& field, Workload& workload) {
-  Property memory{plainText(field.json()), field.origin()};
-  if (parseFlinkMemory(*memory.text)) return memory;
+  Property memory = Property::of(field);
+  const std::string given = memory.text.value_or("");
+  if (parseFlinkMemory(given)) return memory;
 
   std::string text;
-  for (const char c : lowerCase(*memory.text)) {
+  for (const char c : lowerCase(given)) {
     if (c != ' ') text += c >= 'a' && c <= 'z' && c != 'i' ? static_cast<char>(c - 'a' + 'A') : c;
   }
   if (text.ends_with('B')) text.pop_back();
@@ -48,7 +49,7 @@ ResourceList applyTypedResources(const Field& own, std::string_view role, Proper
     } else if (resource == "cpu") {
       conf.setIfGiven(fmt::format("kubernetes.{}.cpu.amount", role), field);
     } else {
-      others.set(resource, Property{plainText(field.json()), field.origin()}.quantity().value_or(Quantity()));
+      others.set(resource, Property::of(field).quantity().value_or(Quantity()));
     }
   };
   const Field requests = own["resources"]["requests"];
@@ -87,7 +88,7 @@ Json unpackTolerations(const Field& field) {
 void addConfLayers(PodRecipe& recipe, const std::string& role, const Properties& conf, const Origin& object) {
   const auto pathOf = [&](const Property& property) { return property.origin.path.after(object.path); };
   const auto asText = [](const Field& field) { return Json(plainText(field.json())); };
-  const auto asMap = [](const Field& field) { return unpackMap({plainText(field.json()), field.origin()}); };
+  const auto asMap = [](const Field& field) { return unpackMap(Property::of(field)); };
   for (const auto& [option, inPod] : {std::pair<std::string, FieldPath>{"labels", {"metadata", "labels"}},
                                       {"annotations", {"metadata", "annotations"}},
                                       {"node-selector", {"spec", "nodeSelector"}}}) {
@@ -165,12 +166,10 @@ Workload readFlinkDeployment(Parsed object) {
   conf.unset("kubernetes.jobmanager.replicas");
   conf.setIfGiven("kubernetes.jobmanager.replicas", managers["replicas"]);
 
-  FlinkShape shape{.isStandalone = spec["mode"].choice({"native", "standalone"}) == "standalone",
-                   .isSession = !spec["job"]};
-  if (const Field replicas = workers["replicas"]) {
-    shape.replicas = {plainText(replicas.json()), replicas.origin()};
-    conf.unset("parallelism.default");
-  }
+  const FlinkShape shape{.isStandalone = spec["mode"].choice({"native", "standalone"}) == "standalone",
+                         .isSession = !spec["job"],
+                         .replicas = Property::of(workers["replicas"])};
+  if (shape.replicas) conf.unset("parallelism.default");
   conf.setIfGiven("parallelism.default", spec["job"]["parallelism"]);
 
   EngineSizing sizing = sizeFlink(conf, shape);

@@ -17,8 +17,7 @@ Workload readLeaderWorkerSet(Parsed object) {
   const int workers = timesCount(groups, size, templates["size"]) - groups;
 
   const auto add = [&](Role role, const Field& podTemplate) {
-    if (!podTemplate) podTemplate.fail("is required; add the pod template");
-    PodRecipe recipe = PodRecipe::ofTemplate(podTemplate.path());
+    PodRecipe recipe = recipeOfRequired(podTemplate);
     recipe.ownLabels["leaderworkerset.sigs.k8s.io/name"] = workload.gang.name;
     addRole(workload, std::move(role), std::move(recipe));
   };

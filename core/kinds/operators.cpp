@@ -29,6 +29,11 @@ Role roleOf(std::string_view name, int replicas, std::string counting) {
           .counting = {std::move(counting)}};
 }
 
+PodRecipe recipeOfRequired(const Field& podTemplate) {
+  if (!podTemplate) podTemplate.fail("is required; add the pod template");
+  return PodRecipe::ofTemplate(podTemplate.path());
+}
+
 void addRole(Workload& workload, Role role, PodRecipe recipe) {
   Gang& gang = workload.gang;
   Parsed pod = composePod(recipe, workload.root());

@@ -16,6 +16,9 @@ Workload beginOperated(Parsed object, Lifetime lifetime);
 /// A role whose pods are all needed. `name` may be any text.
 Role roleOf(std::string_view name, int replicas, std::string counting);
 
+/// For pods that come from one template, which the manifest must have.
+PodRecipe recipeOfRequired(const Field& podTemplate);
+
 /// Composes, checks and sizes the role's pod.
 void addRole(Workload& workload, Role role, PodRecipe recipe);
 

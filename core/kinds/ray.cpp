@@ -29,8 +29,7 @@ void addRaySidecar(PodRecipe& recipe, std::string name, const Field& options, co
 }
 
 PodRecipe recipeOfGroup(const Field& cluster, const Field& group, const char* type, const std::string& name) {
-  if (!group["template"]) group["template"].fail("is required; add the pod template");
-  PodRecipe recipe = PodRecipe::ofTemplate(group["template"].path());
+  PodRecipe recipe = recipeOfRequired(group["template"]);
   recipe.layers.push_back({{"metadata", "labels"}, group["labels"].path()});
   recipe.ownLabels = {{"ray.io/is-ray-node", "yes"}, {"ray.io/node-type", type}, {"ray.io/group", name}};
   if (const Field collector = cluster["historyServerOptions"]["collectorOptions"]) {
