@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "gangline/launcher.hpp"
+#include "gangline/worker_pool.hpp"
 
 namespace gangline::cli {
 
@@ -27,12 +27,15 @@ struct Arguments {
   bool ignoreNotFound = false;
   bool allNamespaces = false;
   std::chrono::milliseconds grace = CollectOptions().grace;
+  PoolOptions pool;
 };
 
 // Each may throw Error.
 ExitCode render(const Arguments& arguments);
 ExitCode explain(const Arguments& arguments);
 ExitCode submit(const Arguments& arguments);
+ExitCode run(const Arguments& arguments);
+ExitCode scale(const Arguments& arguments);
 ExitCode deleteGangs(const Arguments& arguments);
 ExitCode collectGarbage(const Arguments& arguments);
 ExitCode listPlugins(const Arguments& arguments);

@@ -102,6 +102,13 @@ CLI::Option* addDuration(CLI::App& command, const char* name, Duration& value, c
       ->take_last();
 }
 
+void addAccessFlags(CLI::App& command, ClusterOptions& cluster) {
+  addValue(command, "--kubeconfig", cluster.kubeconfig, "FILE",
+           "Else $KUBECONFIG, ~/.kube/config, or the pod's service account");
+  addValue(command, "--context", cluster.context, "NAME", "The kubeconfig's context");
+  addDuration(command, "--request-timeout", cluster.requestTimeout, "For one request, or 0 for no limit");
+}
+
 void addClusterFlags(CLI::App& command, Arguments& arguments, const std::string& dryRunHelp) {
   // As in kubectl, its value comes only after `=`.
   const auto setDryRun = [&arguments](const std::string& mode) {
@@ -115,16 +122,30 @@ void addClusterFlags(CLI::App& command, Arguments& arguments, const std::string&
     arguments.dryRun = modes.at(mode);
   };
   command.add_flag("--dry-run", dryRunHelp)->each(setDryRun);
-  ClusterOptions& cluster = arguments.cluster;
-  addValue(command, "--kubeconfig", cluster.kubeconfig, "FILE",
-           "Else $KUBECONFIG, ~/.kube/config, or the pod's service account");
-  addValue(command, "--context", cluster.context, "NAME", "The kubeconfig's context");
-  addDuration(command, "--request-timeout", cluster.requestTimeout, "For one request, or 0 for no limit");
+  addAccessFlags(command, arguments.cluster);
 }
 
 void addWaitFlags(CLI::App& command, Arguments& arguments, const std::string& help) {
   CLI::Option* wait = command.add_flag("--wait", arguments.wait, help);
   addDuration(command, "--timeout", arguments.timeout, "For --wait, which then exits with 3")->needs(wait);
+}
+
+void addPoolFlags(CLI::App& command, PoolOptions& pool) {
+  command.add_flag("--rm", pool.removeAtEnd,
+                   "Remove the Application and its pods at the end, also after Ctrl-C or SIGTERM");
+  command
+      .add_option_function<int>(
+          "--max-failures", [&pool](int most) { pool.maxFailures = most; },
+          "How many failed pods are replaced; default twice the pods, and at least 6")
+      ->type_name("N")
+      ->take_last();
+  addDuration(command, "--forgive-after", pool.forgiveAfter,
+              "Forget failures after this long without one, or 0 for never");
+  addDuration(command, "--backoff", pool.backoff,
+              "The first pause before a pod or a request is tried yet again");
+  addDuration(command, "--list-every", pool.listEvery, "How soon a change that the watch missed is noticed");
+  addDuration(command, "--lease-duration", pool.leaseDuration,
+              "How long the next run waits after this one is killed");
 }
 
 using Handler = ExitCode (*)(const Arguments&);
@@ -164,6 +185,24 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   addClusterFlags(submitting, arguments,
                   "=client asks no cluster; =server has it check everything, and store nothing");
 
+  CLI::App& running =
+      add(app, "run", run, "Launch or adopt an Application, and keep its pods at the wanted counts",
+          "run -f app.yaml --scheduler volcano --queue default");
+  addPlanningFlags(running, arguments, "Only objects with these labels");
+  addPoolFlags(running, arguments.pool);
+  running.add_flag("--skip-checks", arguments.skipChecks,
+                   "Do not try the pods, the queue or the quota first");
+  addAccessFlags(running, arguments.cluster);
+
+  CLI::App& scaling = add(app, "scale", scale, "Change how many pods the roles of an Application have",
+                          "scale wordcount worker=8");
+  scaling
+      .add_option("NAME_AND_COUNTS", arguments.names, "The Application, and ROLE=N for each role to change")
+      ->type_name("");
+  addValue(scaling, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
+  addAccessFlags(scaling, arguments.cluster);
+  addConfigFlags(scaling, options);
+
   CLI::App& deleting =
       add(app, "delete", deleteGangs, "Remove gangs, with all that was added for them", "delete train");
   deleting.add_option("NAME", arguments.names, "A gang's name, or KIND/NAME")->type_name("");
@@ -191,7 +230,7 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   return handlers;
 }
 
-int run(int argc, char** argv) {
+int runCommandLine(int argc, char** argv) {
   Arguments arguments;
   CLI::App app("Puts any Kubernetes workload under any gang scheduler.", "gangline");
   app.set_version_flag("--version", "gangline " GANGLINE_VERSION);
@@ -223,7 +262,7 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace gangline;
   try {
-    return cli::run(argc, argv);
+    return cli::runCommandLine(argc, argv);
   } catch (const Error& error) {
     cli::printError(error.diagnostic());
     return error.cause() == Error::Cause::input ? cli::badInput : cli::failure;

@@ -22,6 +22,8 @@ gangline = executable(
     'narrator.cpp',
     'plugins.cpp',
     'render.cpp',
+    'run.cpp',
+    'scale.cpp',
     'submit.cpp',
     'terminal.cpp',
   ),

@@ -36,20 +36,32 @@ Narrator::Narrator(const Arguments& arguments) : output_(arguments.output) {
 }
 
 Listener Narrator::listener() {
-  Listener listener{.onChange = [this](const Change& change) { tell(change); },
-                    .onWarning =
-                        [this](const Diagnostic& warning) {
-                          clearBar();
-                          printWarning(warning);
-                        }};
-  if (isatty(STDERR_FILENO) == 1) listener.onProgress = [this](const Progress& progress) { draw(progress); };
+  Listener listener{
+      .onChange = [this](const Change& change) { tell(change); },
+      .onWarning = [this](const Diagnostic& warning) { print([&] { printWarning(warning); }); }};
+  if (hasTerminal()) listener.onProgress = [this](const Progress& progress) { draw(progress); };
   return listener;
 }
 
 void Narrator::say(const std::string& text) {
-  clearBar();
-  std::fputs((printable(text) + "\n").c_str(), stderr);
+  print([&] { std::fputs((printable(text) + "\n").c_str(), stderr); });
 }
+
+bool Narrator::hasTerminal() { return isatty(STDERR_FILENO) == 1; }
+
+void Narrator::print(const std::function<void()>& write) {
+  clearBar();
+  if (!pinned_.empty()) std::fputs(fmt::format("\r\x1b[{}A\x1b[J", pinned_.size()).c_str(), stderr);
+  write();
+  // A line that wraps could not be taken back.
+  for (const auto& line : pinned_) std::fputs((line.substr(0, terminalWidth() - 1) + "\n").c_str(), stderr);
+}
+
+void Narrator::pin(const std::string& lines) {
+  if (hasTerminal()) print([&] { pinned_ = split(trim(lines), '\n'); });
+}
+
+void Narrator::unpin() { pinned_.clear(); }
 
 void Narrator::finish() {
   clearBar();
@@ -66,13 +78,14 @@ void Narrator::tell(const Change& change) {
     objects_.push_back(change.object);
     return;
   }
-  clearBar();
   const std::string line = fmt::format(
       "{} {}{}{}\n", kubectlNameOf(change.object), verbs.at(static_cast<std::size_t>(change.verb)),
       change.note.empty() ? "" : " (" + printable(change.note) + ")", suffix_);
   std::FILE* stream = printsObjects ? stderr : stdout;
-  std::fputs(line.c_str(), stream);
-  std::fflush(stream);
+  print([&] {
+    std::fputs(line.c_str(), stream);
+    std::fflush(stream);
+  });
 }
 
 void Narrator::draw(const Progress& progress) {
@@ -93,20 +106,27 @@ void Narrator::clearBar() {
   if (std::exchange(hasBar_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
-ExitCode withLauncher(
-    const Arguments& arguments,
-    const std::function<ExitCode(const Launcher&, Narrator&, const std::stop_token&)>& command) {
+ExitCode withNarrator(const Arguments& arguments,
+                      const std::function<ExitCode(Narrator&, const std::stop_token&)>& command) {
   const Interruption interruption;
+  ExitCode code = failure;
   try {
     Narrator narrator(arguments);
-    return command(Launcher(arguments.options, arguments.cluster, narrator.listener()), narrator,
-                   interruption.token());
+    code = command(narrator, interruption.token());
   } catch (const Error& error) {
     if (!interruption.token().stop_requested()) throw;
     printError(error.diagnostic());
-    interruption.passOn();
-    return failure;
   }
+  if (code == failure) interruption.passOn();
+  return code;
+}
+
+ExitCode withLauncher(
+    const Arguments& arguments,
+    const std::function<ExitCode(const Launcher&, Narrator&, const std::stop_token&)>& command) {
+  return withNarrator(arguments, [&](Narrator& narrator, const std::stop_token& stop) {
+    return command(Launcher(arguments.options, arguments.cluster, narrator.listener()), narrator, stop);
+  });
 }
 
 }  // namespace gangline::cli

@@ -24,6 +24,12 @@ class Narrator {
   /// A remark on standard error.
   void say(const std::string& text);
 
+  /// On a terminal, keeps some lines below all others, until the next call.
+  void pin(const std::string& lines);
+  /// Leaves those where they are.
+  void unpin();
+  static bool hasTerminal();
+
   /// With `-o yaml` or `-o json`, prints the objects, which wait until all went well.
   void finish();
 
@@ -33,16 +39,23 @@ class Narrator {
   void tell(const Change& change);
   void draw(const Progress& progress);
   void clearBar();
+  void print(const std::function<void()>& write);
 
   std::string output_;
   std::string suffix_;
   Json objects_ = Json::array();
   bool hasTold_ = false;
   bool hasBar_ = false;
+  std::vector<std::string> pinned_;
   std::chrono::steady_clock::time_point lastDrawn_;
 };
 
-/// Runs a command with a Launcher that narrates, and that Ctrl-C stops.
+/// Runs a command that Ctrl-C stops. Unless it has succeeded all the same, the process then dies of that
+/// signal.
+ExitCode withNarrator(const Arguments& arguments,
+                      const std::function<ExitCode(Narrator&, const std::stop_token&)>& command);
+
+/// The same with a Launcher that narrates.
 ExitCode withLauncher(
     const Arguments& arguments,
     const std::function<ExitCode(const Launcher&, Narrator&, const std::stop_token&)>& command);

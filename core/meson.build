@@ -3,8 +3,8 @@ private_includes = include_directories('.')
 
 sources_by_folder = {
   'cluster': [
-    'api_error', 'client', 'credentials', 'discovery', 'follow', 'kubeconfig', 'kubeconfig_entry', 'proxy',
-    'session', 'transport', 'url',
+    'api_error', 'client', 'credentials', 'discovery', 'follow', 'kubeconfig', 'kubeconfig_entry', 'lease',
+    'proxy', 'session', 'transport', 'url',
   ],
   'engines': ['flink', 'flink_values', 'parallelism', 'properties', 'sizing', 'spark'],
   'gang': ['gang'],
@@ -14,9 +14,9 @@ sources_by_folder = {
     'spark_application', 'workload',
   ],
   'launch': [
-    'application_record', 'binding', 'checks', 'collection', 'companions', 'compare', 'converge', 'deletion',
-    'gang_launch', 'gang_names', 'garbage', 'inventory', 'launcher', 'order', 'precedent', 'probe', 'quota',
-    'site', 'stamp', 'submission', 'teardown', 'usage',
+    'amendment', 'application_record', 'binding', 'checks', 'collection', 'companions', 'compare', 'converge',
+    'deletion', 'gang_launch', 'gang_names', 'garbage', 'inventory', 'launcher', 'order', 'outpost',
+    'precedent', 'probe', 'quota', 'site', 'stamp', 'submission', 'teardown', 'usage',
   ],
   'loader': ['load_toolbox', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library'],
   'manifest': [
@@ -25,6 +25,10 @@ sources_by_folder = {
     'unicode', 'yaml_quirks', 'yaml_reader', 'yaml_scalar', 'yaml_writer',
   ],
   'pipeline': ['conflicts', 'draft', 'identity', 'intake', 'planner', 'record', 'wishes'],
+  'pool': [
+    'account', 'blueprint', 'decision', 'errands', 'keeper', 'lookout', 'pod_state', 'roster', 'scaling',
+    'shift', 'terms', 'worker_pool',
+  ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
   'resources': ['pod_size', 'quantity', 'resource_list'],
   'settings': ['environment', 'settings'],

@@ -142,7 +142,9 @@ ApiError ApiError::of(const HttpResponse& response, const std::string& purpose, 
   std::string sentence = response.fault == HttpResponse::Fault::none
                              ? sentenceForStatus(response.status, status, reason, purpose, access)
                              : sentenceForFault(response, purpose, access);
-  return {std::move(sentence), reason, response.status, std::move(status)};
+  ApiError error(std::move(sentence), reason, response.status, std::move(status));
+  error.wasSent_ = response.fault != HttpResponse::Fault::unreachable;
+  return error;
 }
 
 std::string ApiError::missingRight() const { return rightMissingIn(textAt(status(), {"message"})); }

@@ -33,6 +33,8 @@ class ApiError : public Error {
   [[nodiscard]] int httpStatus() const noexcept { return httpStatus_; }
   /// The server's own Status; null if it sent none.
   [[nodiscard]] const Json& status() const noexcept { return *status_; }
+  /// A write may have taken effect all the same.
+  [[nodiscard]] bool leavesDoubt() const noexcept { return reason_ == Reason::noAnswer && wasSent_; }
   /// For a denial, the right that is missing: `list pods`.
   [[nodiscard]] std::string missingRight() const;
 
@@ -41,6 +43,7 @@ class ApiError : public Error {
 
   Reason reason_;
   int httpStatus_;
+  bool wasSent_ = true;
   std::shared_ptr<const Json> status_;  // Copying an exception may not throw.
 };
 

@@ -30,7 +30,8 @@ std::string objectPath(const Resource& resource, const ObjectId& id) {
 
 std::string queryPath(const Query& query) {
   return fmt::format("{}?labelSelector={}", query.resource.collectionPath(query.namespaceName),
-                     escapeForUrl(query.labels));
+                     escapeForUrl(query.labels)) +
+         (query.name.empty() ? "" : "&fieldSelector=" + escapeForUrl("metadata.name=" + query.name));
 }
 
 bool meansAbsent(const ApiError& error) {
@@ -58,6 +59,12 @@ Client::Client(Access access, Duration requestTimeout)
 Client Client::until(std::stop_token stop) const {
   Client copy = *this;
   copy.stop_ = std::move(stop);
+  return copy;
+}
+
+Client Client::singleShot(Duration patience) const {
+  Client copy = *this;
+  copy.singleShot_ = patience;
   return copy;
 }
 
@@ -96,6 +103,12 @@ Resource Client::resourceOf(const Json& object) const {
 Json Client::send(const char* method, std::string target, const Json& body,
                   const std::string& purpose) const {
   HttpRequest request{.method = method, .target = std::move(target), .stop = stop_};
+  if (singleShot_) {
+    request.timeout = *singleShot_;
+    request.mayRepeat = false;
+    request.target +=
+        fmt::format("{}timeout={}ms", request.target.find('?') == npos ? '?' : '&', singleShot_->count());
+  }
   if (!body.is_null()) {
     request.body = body.dump();
     request.headers.emplace_back(request.method == "PATCH" ? "Content-Type: application/merge-patch+json"

@@ -17,6 +17,7 @@ struct Query {
   Resource resource;
   std::string namespaceName;  ///< Empty for all.
   std::string labels = {};    ///< A selector.
+  std::string name = {};      ///< Only the object of that name.
 };
 
 struct Removal {
@@ -32,6 +33,9 @@ class Client {
 
   /// A copy whose requests give up once `stop` is requested.
   [[nodiscard]] Client until(std::stop_token stop) const;
+  /// A copy for a caller that does its own repeating. It sends each request once, and has the server give up
+  /// on it after `patience`, so a write that got no answer cannot take effect much later.
+  [[nodiscard]] Client singleShot(Duration patience) const;
   /// A copy that passes on what the server warns of in writes.
   [[nodiscard]] Client warningTo(std::function<void(const std::string&)> hear) const;
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
@@ -85,6 +89,7 @@ class Client {
   struct Shared;
   std::shared_ptr<Shared> shared_;
   std::stop_token stop_;
+  std::optional<Duration> singleShot_;
   std::function<void(const std::string&)> onWarning_;
 };
 

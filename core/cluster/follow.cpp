@@ -5,7 +5,6 @@
 namespace gangline {
 
 bool follow(const Client& client, const Query& query, Deadline deadline, const Follower& follower) {
-  constexpr Duration longestWatch = std::chrono::seconds(30);  // One that hangs looks like one with no news.
   constexpr Duration shortestRound = std::chrono::seconds(1);
 
   for (bool satisfied = false;;) {
@@ -15,7 +14,7 @@ bool follow(const Client& client, const Query& query, Deadline deadline, const F
     if (follower.isSatisfied()) return true;
     if (timeUntil(deadline) == Duration()) return false;
     try {
-      client.watch(query, version, std::min(timeUntil(deadline), longestWatch),
+      client.watch(query, version, std::min(timeUntil(deadline), follower.listEvery),
                    [&](std::string_view type, const Json& object) {
                      follower.see(object, type == "DELETED");
                      satisfied = follower.isSatisfied();

@@ -11,12 +11,14 @@ struct Follower {
   /// A new list starts: forget everything.
   std::function<void()> reset;
   std::function<void(const Json& object, bool isGone)> see;
-  /// Asked whenever the picture is whole.
+  /// Asked whenever the picture is whole: after the list, and after each event.
   std::function<bool()> isSatisfied;
+  /// A watch that hangs looks like one with no news, so none lasts longer.
+  Duration listEvery = std::chrono::seconds(30);
 };
 
 /// True once the follower is satisfied, and false at the deadline; it looks at least once. A watch makes it
-/// prompt, and listing again whenever that ends, or has been open for a while, makes it right.
+/// prompt, and listing again whenever that ends makes it right.
 bool follow(const Client& client, const Query& query, Deadline deadline, const Follower& follower);
 
 }  // namespace gangline

@@ -72,7 +72,7 @@ Json Session::call(HttpRequest request, const std::string& purpose,
                    const std::function<void(const std::string&)>& onWarning) {
   request.headers.insert(request.headers.end(), access_.login.impersonation.begin(),
                          access_.login.impersonation.end());
-  if (!request.receive) request.timeout = requestTimeout_;
+  if (!request.receive && request.timeout == Duration()) request.timeout = requestTimeout_;
   bool renewed = false;
   for (int attempts = 1;; ++attempts) {
     throwIfStopped(request.stop);
@@ -91,7 +91,7 @@ Json Session::call(HttpRequest request, const std::string& purpose,
     // Part of a stream may have been taken already, so it cannot start over.
     const bool brokenStream = request.receive && response.fault != HttpResponse::Fault::none;
     // After a stop, the caller should hear that a write is in doubt rather than that it was stopped.
-    const auto delay = brokenStream || request.stop.stop_requested()
+    const auto delay = brokenStream || !request.mayRepeat || request.stop.stop_requested()
                            ? std::nullopt
                            : backoffAfter(response, attempts, reached_);
     if (!delay) throw ApiError::of(response, purpose, access_);

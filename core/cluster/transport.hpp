@@ -22,6 +22,7 @@ struct HttpRequest {
   std::stop_token stop = {};
   /// Takes a successful answer's body piece by piece, and ends it by returning false.
   std::function<bool(std::string_view)> receive = {};
+  bool mayRepeat = true;  ///< For the Session.
 };
 
 struct HttpResponse {

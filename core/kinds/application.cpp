@@ -1,10 +1,12 @@
 // gangline's own kind, for programs that have no operator.
 
+#include "kinds/application.hpp"
+
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
-#include "engines/parallelism.hpp"
 #include "gangline/names.hpp"
 #include "kinds/application_steps.hpp"
 #include "kinds/pod_template.hpp"
@@ -18,35 +20,22 @@
 namespace gangline {
 namespace {
 
-ParallelismCounts readCounts(Workload& workload, const Field& role) {
-  const Field parallelism = role["parallelism"];
-  const ParallelismRequest request{
-      .replicas = role["replicas"].count(0, limits::applicationPods),
-      .parallelism = parallelism.count(0, limits::replicas),
-      .slots = role["slots"].count(1, limits::replicas).value_or(1),
-      .deriveFromReplicas = role["deriveParallelismFromReplicas"].boolean().value_or(true),
-  };
-  ParallelismCounts counts = resolveParallelism(request);
-  if (counts.verdict == ParallelismCounts::Verdict::tooFewSlots) {
-    parallelism.fail(counts.whyTooFewSlots(request.slots));
-  }
-  if (counts.verdict == ParallelismCounts::Verdict::overruled) {
-    workload.warn(
-        fmt::format("replicas win, so it is {} x {} = {}; to keep it, and the spare pods on standby, set "
-                    "`deriveParallelismFromReplicas: false`",
-                    counts.replicas, request.slots, counts.parallelism),
-        parallelism.path());
-  }
-  return counts;
+void warnOfParallelism(Workload& workload, const Field& role, const ParallelismCounts& counts, int slots) {
+  if (counts.verdict != ParallelismCounts::Verdict::overruled) return;
+  workload.warn(
+      fmt::format("replicas win, so it is {} x {} = {}; to keep it, and the spare pods on standby, set "
+                  "`deriveParallelismFromReplicas: false`",
+                  counts.replicas, slots, counts.parallelism),
+      role["parallelism"].path());
 }
 
-void checkScale(const Field& scale, int replicas) {
+void readScale(const Field& scale, RoleRules& rules) {
   scale.allowOnly({"min", "max"});
-  const int least = scale["min"].count(0, limits::applicationPods).value_or(0);
-  const int most = scale["max"].count(least, limits::applicationPods).value_or(limits::applicationPods);
-  if (replicas < least || replicas > most) {
+  rules.least = scale["min"].count(0, limits::applicationPods).value_or(0);
+  rules.most = scale["max"].count(rules.least, limits::applicationPods).value_or(limits::applicationPods);
+  if (rules.initial < rules.least || rules.initial > rules.most) {
     scale.fail(fmt::format("the role has {} replicas, which is outside {} to {}; change one of them",
-                           replicas, least, most));
+                           rules.initial, rules.least, rules.most));
   }
 }
 
@@ -66,7 +55,7 @@ void checkRoleName(const Gang& gang, const Role& role, const Field& name) {
   if (std::ranges::count(gang.roles, role.name, &Role::name) > 0) {
     name.fail(fmt::format("two roles are called {}; rename one", inQuotes(role.name)));
   }
-  const std::string longest = podNameOf(gang, role, std::max(role.replicas - 1, 0));
+  const std::string longest = hostNameOf(gang.name, role.name, std::max(role.replicas - 1, 0));
   if (!isDnsLabel(longest)) {
     name.fail(
         fmt::format("the pod name {} is over 63 characters, too long for a host name; shorten the role's or "
@@ -75,41 +64,83 @@ void checkRoleName(const Gang& gang, const Role& role, const Field& name) {
   }
 }
 
-/// Returns the role's parallelism.
-long long addRole(Workload& workload, const Field& field) {
+Cast addRole(Workload& workload, const Field& field) {
   field.allowOnly({"name", "template", "templateFile", "replicas", "minAvailable", "scale", "slots",
                    "parallelism", "deriveParallelismFromReplicas"});
   Gang& gang = workload.gang;
-  const ParallelismCounts counts = readCounts(workload, field);
-  checkScale(field["scale"], counts.replicas);
+  const RoleRules rules = readRoleRules(field);
+  const ParallelismCounts counts = resolveParallelism(rules.asked);
+  warnOfParallelism(workload, field, counts, rules.asked.slots);
   if (gang.replicas() + counts.replicas > limits::applicationPods) {
     field.fail(fmt::format("the Application has more than {} pods; split it", limits::applicationPods));
   }
 
-  static_cast<void>(field["name"].requiredText());
-  Role role{.name = readDnsLabel(field["name"]),
-            .pods = {},
-            .replicas = counts.replicas,
-            .standby = counts.standby};
+  Role role{.name = rules.name, .pods = {}, .replicas = counts.replicas};
   checkRoleName(gang, role, field["name"]);
-  const int working = counts.replicas - counts.standby;
-  role.minAvailable = field["minAvailable"].count(0, working).value_or(working);
+  Cast cast{firstIndices(counts.replicas), rules.minimum(counts.replicas), counts.standby,
+            counts.parallelism};
+
   role.counting.push_back(counts.arithmetic);
-  if (role.minAvailable != working) {
-    role.counting.push_back(fmt::format("minAvailable is {}", role.minAvailable));
+  if (cast.minAvailable != rules.working(counts.replicas)) {
+    role.counting.push_back(fmt::format("minAvailable is {}", cast.minAvailable));
   }
 
   const Parsed pod{readRolePod(field), field["template"].origin()};
   role.size = checkPod(pod.root());
-  // A role with no replicas keeps one pod, which is never written, to say what its pods would be.
-  const auto pods = static_cast<std::size_t>(std::max(role.replicas, 1));
-  role.pods.assign(pods, pod.value);
-  workload.podPlaces.emplace_back(pods, Workload::Place{0, field["template"].path()});
+  role.pods.push_back(pod.value);
+  workload.podPlaces.emplace_back(1, Workload::Place{0, field["template"].path()});
   gang.roles.push_back(std::move(role));
-  return counts.parallelism;
+  return cast;
 }
 
 }  // namespace
+
+long long RoleRules::parallelism(int count) const {
+  ParallelismRequest scaled = asked;
+  if (count != initial) scaled.replicas = count;
+  return resolveParallelism(scaled).parallelism;
+}
+
+RoleRules readRoleRules(const Field& role) {
+  const Field parallelism = role["parallelism"];
+  const ParallelismRequest asked{
+      .replicas = role["replicas"].count(0, limits::applicationPods),
+      .parallelism = parallelism.count(0, limits::replicas),
+      .slots = role["slots"].count(1, limits::replicas).value_or(1),
+      .deriveFromReplicas = role["deriveParallelismFromReplicas"].boolean().value_or(true),
+  };
+  const ParallelismCounts counts = resolveParallelism(asked);
+  if (counts.verdict == ParallelismCounts::Verdict::tooFewSlots) {
+    parallelism.fail(counts.whyTooFewSlots(asked.slots));
+  }
+  static_cast<void>(role["name"].requiredText());
+  RoleRules rules{.name = readDnsLabel(role["name"]), .initial = counts.replicas, .asked = asked};
+  readScale(role["scale"], rules);
+  const int working = counts.replicas - counts.standby;
+  if (!asked.deriveFromReplicas && asked.parallelism.value_or(0) > 0) rules.needed = working;
+  rules.minAvailable = role["minAvailable"].count(0, working);
+  return rules;
+}
+
+std::vector<int> firstIndices(int count) {
+  std::vector<int> indices(static_cast<std::size_t>(count));
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+void recastApplication(Workload& application, std::vector<Cast> casts) {
+  for (std::size_t i = 0; i < casts.size(); ++i) {
+    Role& role = application.gang.roles[i];
+    role.replicas = static_cast<int>(casts[i].indices.size());
+    role.minAvailable = casts[i].minAvailable;
+    role.standby = casts[i].standby;
+    // A role with no replicas keeps one pod, which is never written, to say what its pods would be.
+    const std::size_t pods = std::max<std::size_t>(casts[i].indices.size(), 1);
+    role.pods.resize(pods, Json(role.pods.front()));
+    application.podPlaces[i].resize(pods, Workload::Place(application.podPlaces[i].front()));
+  }
+  application.steps = applicationSteps(std::move(casts));
+}
 
 Workload readApplication(Parsed object) {
   Workload workload = beginWorkload(std::move(object));
@@ -130,12 +161,12 @@ Workload readApplication(Parsed object) {
     roles.fail(fmt::format("there are more than {}; split the Application", limits::roles));
   }
 
-  std::vector<long long> parallelism;
-  for (const auto& role : roles.elements()) parallelism.push_back(addRole(workload, role));
+  std::vector<Cast> casts;
+  for (const auto& role : roles.elements()) casts.push_back(addRole(workload, role));
   workload.gang.workload["metadata"] = root["metadata"].json();
   workload.gang.separatePods = true;
   workload.createsPods = true;
-  workload.steps = applicationSteps(std::move(parallelism));
+  recastApplication(workload, std::move(casts));
   return workload;
 }
 

@@ -1,18 +1,23 @@
 #include "kinds/application_steps.hpp"
 
+#include <memory>
+
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "manifest/limits.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
 namespace {
 
-void setPerPod(Contribution& result, const Gang& gang, std::size_t role, const FieldPath& path,
+using Casts = std::vector<Cast>;
+
+void setPerPod(Contribution& result, const Cast& cast, std::size_t role, const FieldPath& path,
                const std::function<Json(int index)>& value) {
-  for (int index = 0; index < gang.roles[role].replicas; ++index) {
-    result.edits.push_back(
-        {role, path, value(index), Edit::Mode::set, {{static_cast<std::size_t>(index), 1}}});
+  for (std::size_t pod = 0; pod < cast.indices.size(); ++pod) {
+    result.edits.push_back({role, path, value(cast.indices[pod]), Edit::Mode::set, {{pod, 1}}});
   }
 }
 
@@ -44,11 +49,11 @@ Contribution inheritMetadata(const Gang& gang) {
   return result;
 }
 
-Contribution namePods(const Gang& gang) {
+Contribution namePods(const Gang& gang, const Casts& casts) {
   Contribution result;
   for (std::size_t role = 0; role < gang.roles.size(); ++role) {
-    setPerPod(result, gang, role, {"metadata", "name"},
-              [&](int index) { return podNameOf(gang, gang.roles[role], index); });
+    setPerPod(result, casts[role], role, {"metadata", "name"},
+              [&](int index) { return hostNameOf(gang.name, gang.roles[role].name, index); });
     // Kubernetes' default, Always, would start finished work again.
     result.edits.push_back({role, {"spec", "restartPolicy"}, "Never", Edit::Mode::byDefault});
   }
@@ -56,20 +61,20 @@ Contribution namePods(const Gang& gang) {
 }
 
 void addVariables(Contribution& result, const Gang& gang, std::size_t role, const FieldPath& env,
-                  long long parallelism) {
+                  const Cast& cast) {
   const auto variable = [](const char* name, const std::string& value) {
     return Json::object({{"name", name}, {"value", value}});
   };
   const auto path = [&](const char* name) { return env / FieldPath::where("name", name); };
   // Each goes first in the list, where the user's own variables can refer to it.
-  result.edits.push_back(
-      {role, path("GANGLINE_PARALLELISM"), variable("GANGLINE_PARALLELISM", std::to_string(parallelism))});
-  setPerPod(result, gang, role, path("GANGLINE_INDEX"),
+  result.edits.push_back({role, path("GANGLINE_PARALLELISM"),
+                          variable("GANGLINE_PARALLELISM", std::to_string(cast.parallelism))});
+  setPerPod(result, cast, role, path("GANGLINE_INDEX"),
             [&](int index) { return variable("GANGLINE_INDEX", std::to_string(index)); });
   result.edits.push_back({role, path("GANGLINE_ROLE"), variable("GANGLINE_ROLE", gang.roles[role].name)});
 }
 
-Contribution addEnvironment(const Gang& gang, const std::vector<long long>& parallelism) {
+Contribution addEnvironment(const Gang& gang, const Casts& casts) {
   Contribution result;
   for (std::size_t role = 0; role < gang.roles.size(); ++role) {
     for (const char* list : {"initContainers", "containers"}) {
@@ -77,18 +82,18 @@ Contribution addEnvironment(const Gang& gang, const std::vector<long long>& para
       if (containers == nullptr) continue;
       for (const auto& container : *containers) {
         const FieldPath env = {"spec", list, FieldPath::where("name", textAt(container, {"name"})), "env"};
-        addVariables(result, gang, role, env, parallelism[role]);
+        addVariables(result, gang, role, env, casts[role]);
       }
     }
   }
   return result;
 }
 
-Contribution addDnsNames(const Gang& gang) {
+Contribution addDnsNames(const Gang& gang, const Casts& casts) {
   Contribution result;
   for (std::size_t role = 0; role < gang.roles.size(); ++role) {
-    setPerPod(result, gang, role, {"spec", "hostname"},
-              [&](int index) { return podNameOf(gang, gang.roles[role], index); });
+    setPerPod(result, casts[role], role, {"spec", "hostname"},
+              [&](int index) { return hostNameOf(gang.name, gang.roles[role].name, index); });
     result.edits.push_back({role, {"spec", "subdomain"}, gang.name});
   }
   Json metadata = {{"name", gang.name}};
@@ -108,17 +113,26 @@ Contribution addDnsNames(const Gang& gang) {
 
 }  // namespace
 
-std::string podNameOf(const Gang& gang, const Role& role, int index) {
-  return fmt::format("{}-{}-{}", gang.name, role.name, index);
+std::string hostNameOf(std::string_view application, std::string_view role, int index) {
+  return fmt::format("{}-{}-{}", application, role, index);
 }
 
-std::vector<Step> applicationSteps(std::vector<long long> parallelism) {
+int mostHostNames(std::string_view application, std::string_view role) {
+  const std::size_t stem = application.size() + role.size() + 2;
+  int most = stem < maxLabelLength ? 1 : 0;
+  for (auto length = stem; length < maxLabelLength && most < limits::applicationPods; ++length) most *= 10;
+  return most;
+}
+
+std::vector<Step> applicationSteps(Casts casts) {
+  const auto withCasts = [shared = std::make_shared<const Casts>(std::move(casts))](auto step) {
+    return [shared, step](const Gang& gang) { return step(gang, *shared); };
+  };
   return {
-      {"pod-names", namePods},
+      {"pod-names", withCasts(namePods)},
       {"metadata", inheritMetadata},
-      {"environment", [parallelism = std::move(parallelism)](
-                          const Gang& gang) { return addEnvironment(gang, parallelism); }},
-      {"dns", addDnsNames},
+      {"environment", withCasts(addEnvironment)},
+      {"dns", withCasts(addDnsNames)},
   };
 }
 

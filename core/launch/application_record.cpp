@@ -21,8 +21,8 @@ Json selfContained(const Workload& application) {
 
 }  // namespace
 
-ObjectId applicationRecordId(const Gang& gang) {
-  return {"", "ConfigMap", gang.namespaceName, gang.name + ".gangline"};
+ObjectId applicationRecordId(const std::string& namespaceName, const std::string& application) {
+  return {"", "ConfigMap", namespaceName, application + ".gangline"};
 }
 
 Json makeApplicationRecord(const Plan& plan, const Workload& asRead) {
@@ -30,7 +30,9 @@ Json makeApplicationRecord(const Plan& plan, const Workload& asRead) {
   Json record = {
       {"apiVersion", "v1"},
       {"kind", "ConfigMap"},
-      {"metadata", {{"name", applicationRecordId(gang).name}, {"namespace", gang.namespaceName}}},
+      {"metadata",
+       {{"name", applicationRecordId(gang.namespaceName, gang.name).name},
+        {"namespace", gang.namespaceName}}},
       {"data",
        {{"format", recordFormat},
         {"state", "launching"},
@@ -53,10 +55,15 @@ std::optional<ApplicationState> readApplicationState(const Json& record) {
   const std::string_view state = textAt(record, {"data", "state"});
   const Json minimum = Json::parse(textAt(record, {"data", "minimum"}), nullptr, false);
   if (textAt(record, {"data", "format"}) != recordFormat || !minimum.is_number_integer() ||
-      (state != "launching" && state != "launched")) {
+      (state != "launching" && state != "launched" && state != pooledState)) {
     return std::nullopt;
   }
-  return ApplicationState{state == "launched", minimum.get<int>()};
+  return ApplicationState{state != "launching", minimum.get<int>(), state == pooledState};
+}
+
+bool isPooledRecord(const Json& object) {
+  const auto state = isApplicationRecord(object) ? readApplicationState(object) : std::nullopt;
+  return state && state->isPooled;
 }
 
 Json launchedPatch() { return {{"data", {{"state", "launched"}}}}; }

@@ -14,17 +14,24 @@ struct ApplicationState {
   /// All of it has been created once. A pod that is missing after that is finished or lost, not yet to come.
   bool isLaunched;
   int minimum;
+  /// A pool has taken it over, so its pods and its group may differ from the manifest.
+  bool isPooled = false;
 };
 
-ObjectId applicationRecordId(const Gang& gang);
+ObjectId applicationRecordId(const std::string& namespaceName, const std::string& application);
 
 /// Not launched yet.
 Json makeApplicationRecord(const Plan& plan, const Workload& asRead);
 
 bool isApplicationRecord(const Json& object);
 
+bool isPooledRecord(const Json& object);
+
 /// Empty if the record is damaged, or has a format or a state of a later release.
 std::optional<ApplicationState> readApplicationState(const Json& record);
+
+/// The `state` that a pool writes.
+inline constexpr const char* pooledState = "pooled";
 
 /// The merge patch that marks a record as launched.
 Json launchedPatch();

@@ -6,41 +6,12 @@
 
 #include <fmt/core.h>
 
-#include "gangline/quantity.hpp"
+#include "launch/amendment.hpp"
 #include "launch/live.hpp"
-#include "manifest/base64.hpp"
 #include "manifest/objects.hpp"
 
 namespace gangline {
 namespace {
-
-/// The API server leaves these out.
-bool isZero(const Json& value) {
-  if (value.is_structured()) return std::ranges::all_of(value, isZero);
-  return value.is_null() || value == false || value == 0 || plainText(value).empty();
-}
-
-bool holdsValue(const Json* found, const Json& given, bool inAmounts) {
-  if (found == nullptr || given.is_null()) return isZero(given);
-  if (given.is_object()) {
-    return std::ranges::all_of(given.get_ref<const Json::object_t&>(), [&](const auto& entry) {
-      return holdsValue(child(*found, entry.first), entry.second, inAmounts || entry.first == "spec");
-    });
-  }
-  if (given.is_array()) {
-    return found->is_array() && std::ranges::all_of(given, [&](const Json& element) {
-             return std::ranges::any_of(
-                 *found, [&](const Json& other) { return holdsValue(&other, element, inAmounts); });
-           });
-  }
-  if (*found == given) return true;
-  try {
-    const auto amount = inAmounts ? Quantity::parse(plainText(given)) : std::nullopt;
-    return amount && amount == Quantity::parse(plainText(*found));
-  } catch (const std::overflow_error&) {
-    return false;
-  }
-}
 
 bool isGroundwork(const Json& object) {
   constexpr std::array<std::string_view, 4> inert = {"ConfigMap", "Secret", "Service",
@@ -49,19 +20,6 @@ bool isGroundwork(const Json& object) {
 }
 
 }  // namespace
-
-bool fulfils(const Json& found, const Json& given) {
-  Json stated = given;
-  erase(stated, FieldPath{"status"});
-  erase(stated, FieldPath{"metadata", "namespace"});
-  if (const Json* plain = child(given, "stringData"); plain != nullptr && plain->is_object()) {
-    for (const auto& entry : plain->items()) {
-      if (Json* field = reach(stated, {"data", entry.key()})) *field = toBase64(plainText(entry.value()));
-    }
-    erase(stated, FieldPath{"stringData"});
-  }
-  return holdsValue(&found, stated, false);
-}
 
 Companions::Companions(std::vector<Parsed> objects, Site site, MissingRights& rights)
     : site_(std::move(site)) {

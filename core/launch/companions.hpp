@@ -7,9 +7,6 @@
 
 namespace gangline {
 
-/// Whether `found` has all that `given` states, in the form in which the API server stores it.
-bool fulfils(const Json& found, const Json& given);
-
 /// The objects of the input that are part of no gang. They are created as they are, but for the attempt's
 /// mark, and never changed.
 class Companions {

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "launch/amendment.hpp"
 #include "launch/application_record.hpp"
 #include "launch/live.hpp"
 
@@ -15,14 +16,6 @@ using Standing = Sighting::Standing;
 
 /// More would come near the size that an object may have.
 constexpr std::size_t mostOwners = 2000;
-
-/// Not as its controller: a scheduler may take what has one for part of some other workload.
-Json referenceTo(const Json& owner) {
-  return {{"apiVersion", textAt(owner, {"apiVersion"})},
-          {"kind", textAt(owner, {"kind"})},
-          {"name", textAt(owner, {"metadata", "name"})},
-          {"uid", uidOf(owner)}};
-}
 
 Json withOwners(const Json& object, const Json& owners) {
   Json all = ownersOf(object);
@@ -49,11 +42,12 @@ class Comparison {
 
   /// The whole order.
   [[nodiscard]] Actions next() const {
-    const std::array<std::function<Actions()>, 9> waves = {
+    const std::array<std::function<Actions()>, 10> waves = {
         [&] { return removals(); },
         [&] { return leftovers(); },
         [&] { return creations(Stage::record); },
         [&] { return creations(Stage::before); },
+        [&] { return amendments(); },
         [&] { return creations(Stage::workload); },
         [&] { return creations(Stage::spares); },
         [&] { return adoptions(); },
@@ -126,6 +120,17 @@ class Comparison {
     return actions;
   }
 
+  [[nodiscard]] Actions amendments() const {
+    Actions actions;
+    for (const auto& part : wanted_) {
+      const auto seen = observed_.objects.find(part.id);
+      if (!part.first || seen == observed_.objects.end() || seen->second.isWritten) continue;
+      Action amend{Action::Verb::amend, part.id, &part};
+      if (!patchFor(amend, seen->second.object, observed_).is_null()) actions.push_back(std::move(amend));
+    }
+    return actions;
+  }
+
   [[nodiscard]] Actions adoptions() const {
     const Json owners = ownerReferences();
     Actions actions;
@@ -163,6 +168,9 @@ Json patchFor(const Action& action, const Json& object, const Observed& observed
     const auto state = readApplicationState(object);
     return state && !state->isLaunched ? launchedPatch() : Json();
   }
+  if (action.verb == Action::Verb::amend) {
+    return amendmentFor(object, action.part->object, action.part->first.value_or(nullptr));
+  }
   if (action.verb == Action::Verb::adopt) {
     const Json owners = withOwners(object, action.owners);
     return owners.size() == ownersOf(object).size() ? Json()
@@ -177,6 +185,7 @@ Json patchFor(const Action& action, const Json& object, const Observed& observed
 
 Json objectFor(const Action& action) {
   Json object = action.part->object;
+  if (action.part->first) noteFields(object);
   if (!action.owners.empty()) {
     assign(object, {"metadata", "ownerReferences"}, withOwners(object, action.owners));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The one comparison of what is wanted with what is observed. Submitting, rolling back, deleting and
-// collecting differ only in what they give it.
+// The one comparison of what is wanted with what is observed. Submitting, rolling back, resizing,
+// deleting and collecting differ only in what they give it.
 
 #include <map>
 #include <set>
@@ -18,6 +18,8 @@ struct Part {
   ObjectId id;  ///< With no namespace for an object that has none.
   Stage stage;
   Json object;
+  /// Set if one that is there is to be changed to match: what it was first planned as, or null.
+  std::optional<Json> first = {};
 };
 
 using Wanted = std::vector<Part>;
@@ -32,6 +34,7 @@ struct Sighting {
   Stage stage;
   Json object;
   Standing standing = Standing::current;
+  bool isWritten = false;  ///< Just now. If it differs from what was sent, a webhook will have it so.
 };
 
 struct Observed {
@@ -46,21 +49,22 @@ struct Action {
     unblock,  ///< Take the scheduler's finalizers off it.
     await,    ///< Its name is wanted once it is gone.
     create,
+    amend,
     adopt,
     seal,  ///< Mark the record as launched.
   };
 
   Verb verb;
   ObjectId id;
-  const Part* part = nullptr;  ///< For `create`.
+  const Part* part = nullptr;  ///< For `create` and `amend`.
   Json owners = {};            ///< For `create` and `adopt`, ownerReferences to add.
 };
 
 /// What to do next, in any order or all at once. Nothing when the two agree.
 std::vector<Action> compare(const Wanted& wanted, const Observed& observed);
 
-/// The merge patch that an `unblock`, `adopt` or `seal` makes to the object as it now is; null if none is
-/// left to make.
+/// The merge patch that an `unblock`, `amend`, `adopt` or `seal` makes to the object as it now is; null if
+/// none is left to make.
 Json patchFor(const Action& action, const Json& object, const Observed& observed);
 
 /// What a `create` sends.

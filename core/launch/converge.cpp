@@ -170,14 +170,24 @@ void Convergence::account(const Action& action, std::optional<Json> result) {
   if (!result) {
     observed_.objects.erase(action.id);
   } else if (action.verb == Verb::create) {
-    created_.insert(action.id);
     site_.reporter.change({Change::Verb::created, *result, gang_});
-    observed_.objects.insert_or_assign(action.id, Sighting{action.part->stage, std::move(*result)});
+    observed_.objects.insert_or_assign(
+        action.id, Sighting{.stage = action.part->stage, .object = std::move(*result), .isWritten = true});
   } else {
-    if (action.verb == Verb::adopt && !created_.contains(action.id)) {
+    Sighting& seen = observed_.objects.at(action.id);
+    if ((action.verb == Verb::adopt || action.verb == Verb::amend) && !seen.isWritten) {
       site_.reporter.change({Change::Verb::configured, *result, gang_});
     }
-    observed_.objects.at(action.id).object = std::move(*result);
+    seen.isWritten = seen.isWritten || action.verb == Verb::amend;
+    seen.object = std::move(*result);
+  }
+}
+
+void dropNeedlessNamespaces(Wanted& wanted, const Client& client) {
+  for (auto& part : wanted) {
+    if (client.resourceOf(part.object).namespaced) continue;
+    erase(part.object, FieldPath{"metadata", "namespace"});
+    part.id.namespaceName.clear();
   }
 }
 

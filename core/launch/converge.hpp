@@ -44,10 +44,13 @@ class Convergence {
   bool hasChanged_ = false;
   bool hasUnanswered_ = false;
   std::vector<Part> inDoubt_;
-  std::set<ObjectId> created_;
+
   std::set<ObjectId> vacated_;
   MissingRights missingRights_;
 };
+
+/// A plan puts every object in the gang's namespace, and only the cluster knows which kinds have none.
+void dropNeedlessNamespaces(Wanted& wanted, const Client& client);
 
 /// False if it is still there at the deadline.
 bool awaitGone(const Client& client, const Json& object, Deadline deadline);

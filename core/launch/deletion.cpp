@@ -8,6 +8,7 @@
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
 #include "kinds/kinds.hpp"
+#include "launch/application_record.hpp"
 #include "launch/inventory.hpp"
 #include "launch/live.hpp"
 #include "launch/stamp.hpp"
@@ -219,6 +220,10 @@ bool deleteGangs(const std::vector<ObjectId>& gangs, const DeleteOptions& option
     for (auto& [id, objects] : claim.gangs) {
       spareSharedGroups(objects, id, site);
       deleted[id] = groupsOf(objects);
+      // A pool replaces pods for as long as its record is there.
+      const auto others = std::ranges::partition(objects, isPooledRecord).begin();
+      tearDown({objects.begin(), others}, site, id.display());
+      objects.erase(objects.begin(), others);
       std::ranges::move(tearDown(std::move(objects), site, id.display()), std::back_inserter(lingering));
     }
   }

@@ -51,7 +51,7 @@ GangLaunch::GangLaunch(const OrderedGang& gang, const Checks& checks, bool skipC
   // A closed queue or a full quota is no reason to fail over what is there already.
   const bool isNew = precedent_.run.empty();
   if (!isNew || skipChecks) replan();
-  if (!isNew) accountForLostPods();
+  if (!isNew && !gang.isForPool) accountForLostPods();
   if (!skipChecks && (isNew || hasCreationsLeft())) check();
   warnings_.insert(warnings_.begin(), plan_.warnings.begin(), plan_.warnings.end());
   warnOfStrays();
@@ -62,14 +62,11 @@ void GangLaunch::replan() {
   request.circumstances = circumstances_;
   plan_ = plan(std::move(request), checks_->site.toolbox);
   wanted_ = partsOf(plan_, gang_->workload(), stamp_);
-  for (auto& part : wanted_) {
-    if (checks_->site.client.resourceOf(part.object).namespaced) continue;
-    erase(part.object, FieldPath{"metadata", "namespace"});
-    part.id.namespaceName.clear();
-  }
+  dropNeedlessNamespaces(wanted_, checks_->site.client);
   // Finished work is not run again, and its group does not take the queue's room again.
   std::erase_if(wanted_, [&](const Part& part) {
-    return (precedent_.hasEnded || (precedent_.isLaunched && isPodStage(part))) &&
+    if (gang_->isForPool && part.stage >= Stage::workload) return true;
+    return (precedent_.hasEnded || precedent_.isPooled || (precedent_.isLaunched && isPodStage(part))) &&
            !isCurrent(precedent_.observed, part.id);
   });
 }
@@ -96,6 +93,11 @@ bool GangLaunch::hasCreationsLeft() const {
 
 void GangLaunch::accountForLostPods() {
   const Gang& gang = plan_.gang;
+  if (precedent_.isPooled) {
+    warnings_.push_back(
+        gang_->origin().warning("its pods are left to `gangline run`, which has taken it over"));
+    return;
+  }
   const int present = precedent_.present.value_or(gang.replicas());
   if (!gang.separatePods || !precedent_.isLaunched || precedent_.hasEnded || present >= gang.replicas()) {
     return;

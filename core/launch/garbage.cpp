@@ -17,11 +17,6 @@ std::vector<Json> objectsWhere(const Holding& holding, const std::function<bool(
   return objects;
 }
 
-bool isSchedulersGroup(const Json& object) {
-  const auto record = legibleRecordOf(object);
-  return record && record->createdBy == record->scheduler;
-}
-
 /// The pods that it needs, if its launch never got to its last step. Loose pods have no record, but that step
 /// makes them the owners of their group.
 std::optional<int> minimumIfUnlaunched(const Holding& holding) {

@@ -35,4 +35,9 @@ inline std::optional<Record> legibleRecordOf(const Json& object) {
   }
 }
 
+inline bool isSchedulersGroup(const Json& object) {
+  const auto record = legibleRecordOf(object);
+  return record && record->createdBy == record->scheduler;
+}
+
 }  // namespace gangline

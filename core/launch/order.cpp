@@ -92,14 +92,25 @@ Order readOrder(std::vector<Source> sources, const Toolbox& toolbox, const Label
   return order;
 }
 
-Wanted partsOf(const Plan& plan, const Workload& workload, Stamp stamp) {
+Part stampedPart(Json object, Stage stage, Stamp stamp) {
+  stamp.stage = stage;
+  writeStamp(object, stamp);
+  return {ObjectId::of(object), stage, std::move(object)};
+}
+
+Wanted partsOf(const Plan& plan, const Workload& workload, const Stamp& stamp) {
+  Wanted parts = plannedParts(plan, stamp);
+  if (workload.createsPods) {
+    parts.insert(parts.begin(), stampedPart(makeApplicationRecord(plan, workload), Stage::record, stamp));
+  }
+  return parts;
+}
+
+Wanted plannedParts(const Plan& plan, const Stamp& stamp) {
   Wanted parts;
-  const auto add = [&](Stage stage, Json object) {
-    stamp.stage = stage;
-    writeStamp(object, stamp);
-    parts.push_back({ObjectId::of(object), stage, std::move(object)});
+  const auto add = [&](Stage stage, const Json& object) {
+    parts.push_back(stampedPart(object, stage, stamp));
   };
-  if (workload.createsPods) add(Stage::record, makeApplicationRecord(plan, workload));
   for (const auto& object : plan.before) add(Stage::before, object);
   for (const auto& object : plan.workload) {
     const bool isSpare = plan.gang.separatePods &&

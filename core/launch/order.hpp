@@ -12,7 +12,8 @@ namespace gangline {
 
 struct OrderedGang {
   PlanRequest request;
-  Plan draft;  ///< Made without the cluster.
+  Plan draft;              ///< Made without the cluster.
+  bool isForPool = false;  ///< Then the launch ends before the pods, which are the pool's to create.
 
   [[nodiscard]] const Workload& workload() const { return request.intake.workload; }
   /// Of the gang as a whole, even where that is several pods.
@@ -31,6 +32,9 @@ Order readOrder(std::vector<Source> sources, const Toolbox& toolbox, const Label
                 const std::string& usualNamespace);
 
 /// The plan's objects, stamped and in their stages.
-Wanted partsOf(const Plan& plan, const Workload& workload, Stamp stamp);
+Wanted plannedParts(const Plan& plan, const Stamp& stamp);
+/// The same after an Application's record.
+Wanted partsOf(const Plan& plan, const Workload& workload, const Stamp& stamp);
+Part stampedPart(Json object, Stage stage, Stamp stamp);
 
 }  // namespace gangline

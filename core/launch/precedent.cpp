@@ -1,16 +1,12 @@
 #include "launch/precedent.hpp"
 
-#include <atomic>
-
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
-#include "gangline/names.hpp"
 #include "kinds/kinds.hpp"
 #include "launch/application_record.hpp"
 #include "launch/live.hpp"
 #include "pipeline/identity.hpp"
-#include "system/parallel.hpp"
 
 namespace gangline {
 namespace {
@@ -18,7 +14,7 @@ namespace {
 /// One list for each kind in the plan that gangline may have labelled.
 std::vector<Query> queriesFor(const Plan& plan, const Client& client) {
   std::map<std::pair<std::string, std::string>, Query> queries;
-  const std::string selector = fmt::format("{}={}", keys::gang, asLabelValue(plan.gang.name));
+  const std::string selector = selectorOfGang(plan.gang.name);
   const auto add = [&](const Json& object) {
     const ObjectId id = ObjectId::of(object);
     // The checks have more to say about a kind that is not served.
@@ -41,16 +37,12 @@ Findings lookOnce(const OrderedGang& gang, const Client& client, MissingRights& 
   const bool isApplication = gang.workload().createsPods;
   std::set<ObjectId> names;
   if (isApplication) {
-    names.insert(applicationRecordId(plan.gang));
+    names.insert(applicationRecordId(plan.gang.namespaceName, plan.gang.name));
   } else {
     for (const auto& object : plan.workload) names.insert(ObjectId::of(object));
   }
 
   Findings findings;
-  std::atomic<bool> isComplete = true;
-  const auto attempt = [&](const std::function<void()>& read) {
-    if (!rights.attempt(read)) isComplete = false;
-  };
   const std::string reference = workloadOf(plan.gang).reference();
   const auto sort = [&](Json object) {
     const auto record = legibleRecordOf(object);
@@ -62,17 +54,14 @@ Findings lookOnce(const OrderedGang& gang, const Client& client, MissingRights& 
       findings.namesakes.push_back(std::move(object));
     }
   };
-  for (const auto& query : queriesFor(plan, client)) attempt([&] { client.list(query, sort); });
+  for (const auto& query : queriesFor(plan, client)) {
+    if (!rights.attempt([&] { client.list(query, sort); })) findings.isComplete = false;
+  }
 
   // Owners are read last, so that none can seem gone that was created meanwhile.
-  const std::vector<ObjectId> unseen(names.begin(), names.end());
-  std::vector<std::optional<Json>> found(unseen.size());
-  forEachOnThreads(unseen.size(), parallelRequests,
-                   [&](std::size_t i) { attempt([&] { found[i] = client.get(unseen[i]); }); });
-  for (auto& object : found) {
-    if (object) findings.namesakes.push_back(std::move(*object));
-  }
-  findings.isComplete = isComplete;
+  Gathered owners = gather({names.begin(), names.end()}, client, rights);
+  std::ranges::move(owners.objects, std::back_inserter(findings.namesakes));
+  findings.isComplete = findings.isComplete && owners.isComplete;
   return findings;
 }
 
@@ -125,11 +114,11 @@ struct Headcount {
 Headcount countRun(const Precedent& precedent, const Gang& gang, const Kinds& kinds) {
   Headcount count;
   for (const auto& [id, seen] : precedent.observed.objects) {
-    const auto& [stage, object, standing] = seen;
-    if (standing != Sighting::Standing::current) {
+    const Json& object = seen.object;
+    if (seen.standing != Sighting::Standing::current) {
       const auto stamp = readStamp(object);
       if (isPod(object) && stamp && stamp->run == precedent.run) ++count.leaving;
-    } else if (stage == Stage::workload || stage == Stage::spares) {
+    } else if (seen.stage == Stage::workload || seen.stage == Stage::spares) {
       ++count.present;
       count.ended += static_cast<int>(kinds.hasEnded(object));
       count.bound += static_cast<int>(isBound(object));
@@ -177,6 +166,7 @@ Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gan
       failTaken(gang, "its pods exist, from two different runs", true);
     }
     precedent.run = run;
+    precedent.isPooled = isPooledRecord(namesake);
     liveUids.insert(uidOf(namesake));
   }
 

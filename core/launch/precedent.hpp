@@ -27,6 +27,8 @@ struct Precedent {
   /// Pods that are missing have been there, and are not made again.
   bool isLaunched = false;
   bool hasEnded = false;
+  /// What it should consist of is a pool's to say.
+  bool isPooled = false;
   /// Of the workload, or its pods. Empty if that cannot be told.
   std::optional<int> present;
 };

@@ -1,8 +1,11 @@
 #include "launch/site.hpp"
 
+#include <atomic>
+
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
 #include "manifest/text.hpp"
+#include "system/parallel.hpp"
 
 namespace gangline {
 
@@ -38,9 +41,25 @@ std::vector<Resource> servedWorkloads(const Site& site) {
   return served;
 }
 
+Gathered gather(const std::vector<ObjectId>& ids, const Client& client, MissingRights& rights) {
+  std::vector<std::optional<Json>> found(ids.size());
+  std::atomic<bool> isComplete = true;
+  forEachOnThreads(ids.size(), parallelRequests, [&](std::size_t i) {
+    if (!rights.attempt([&] { found[i] = client.get(ids[i]); })) isComplete = false;
+  });
+  Gathered gathered{{}, isComplete};
+  for (auto& object : found) {
+    if (object) gathered.objects.push_back(std::move(*object));
+  }
+  return gathered;
+}
+
+std::string selectorOfGang(const std::string& gang) {
+  return std::string(keys::gang) + "=" + asLabelValue(gang);
+}
+
 Query podsOfGang(const std::string& namespaceName, const std::string& gang, const Client& client) {
-  return {client.resourceOf({{"apiVersion", "v1"}, {"kind", "Pod"}}), namespaceName,
-          std::string(keys::gang) + "=" + asLabelValue(gang)};
+  return {client.resourceOf({{"apiVersion", "v1"}, {"kind", "Pod"}}), namespaceName, selectorOfGang(gang)};
 }
 
 void onBehalfOf(const Origin& origin, const std::function<void()>& work) {

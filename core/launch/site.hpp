@@ -20,13 +20,14 @@ class Reporter {
   void warn(const Diagnostic& warning) { tell(listener_.onWarning, warning); }
   void progress(const Progress& progress) { tell(listener_.onProgress, progress); }
 
- private:
+  /// For further callbacks, which are then called one at a time with the Listener's.
   template <typename News>
   void tell(const std::function<void(const News&)>& hear, const News& news) {
     const std::scoped_lock lock(mutex_);
     if (hear) hear(news);
   }
 
+ private:
   Listener listener_;
   std::mutex mutex_;
 };
@@ -65,6 +66,15 @@ struct Site {
 /// The kinds of workload that the cluster serves.
 std::vector<Resource> servedWorkloads(const Site& site);
 
+struct Gathered {
+  std::vector<Json> objects;
+  bool isComplete = true;  ///< RBAC hid none.
+};
+
+/// Those of the objects that exist.
+Gathered gather(const std::vector<ObjectId>& ids, const Client& client, MissingRights& rights);
+
+std::string selectorOfGang(const std::string& gang);
 Query podsOfGang(const std::string& namespaceName, const std::string& gang, const Client& client);
 
 /// Does `work`, and gives an Error from it the place of the object that it was for.

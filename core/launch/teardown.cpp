@@ -4,7 +4,6 @@
 
 #include "gang/keys.hpp"
 #include "launch/live.hpp"
-#include "system/parallel.hpp"
 
 namespace gangline {
 namespace {
@@ -69,13 +68,8 @@ Observed condemn(std::vector<Json> objects, const Site& site) {
   }
 
   std::erase_if(kept, [&](const ObjectId& id) { return observed.objects.contains(id); });
-  std::vector<std::optional<Json>> found(kept.size());
   MissingRights rights;
-  forEachOnThreads(kept.size(), parallelRequests,
-                   [&](std::size_t i) { rights.attempt([&] { found[i] = site.client.get(kept[i]); }); });
-  for (auto& object : found) {
-    if (object) add(Stage::before, std::move(*object));
-  }
+  for (auto& object : gather(kept, site.client, rights).objects) add(Stage::before, std::move(object));
   if (const auto warning = rights.warning("the scheduler is left to release the gang by itself")) {
     site.reporter.warn(*warning);
   }

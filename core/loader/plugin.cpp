@@ -102,31 +102,34 @@ class Connection {
 
 LoadedPlugin loadPlugin(const std::string& name, const std::filesystem::path& file,
                         const Settings& settings) {
-  Connection connection(name, file);
-  PluginDescription description = connection.ask("describe", "{}", false, readDescription);
+  const auto connection = std::make_shared<Connection>(name, file);
+  PluginDescription description = connection->ask("describe", "{}", false, readDescription);
 
   const auto given = settings.pluginOptions.find(name);
   ResolvedOptions resolved;
   if (given != settings.pluginOptions.end()) resolved = resolveOptions(given->second, description.options);
-  connection.blameOptionsOn(std::move(resolved.origins));
+  connection->blameOptionsOn(std::move(resolved.origins));
   const std::string options = resolved.values.dump();
-  connection.ask("check", fmt::format(R"({{"options":{}}})", options), false, [](const Field&) {});
+  connection->ask("check", fmt::format(R"({{"options":{}}})", options), false, [](const Field&) {});
 
   Scheduler calls;
   calls.traits = description.scheduler.value_or(SchedulerTraits());
   calls.step.name = name;
   calls.step.options = canonicalText(resolved.values);
   calls.step.run = [connection, options](const Gang& gang) {
-    return connection.ask("plan", planRequest(gang, options), true,
-                          [&](const Field& answer) { return readContribution(answer, gang); });
+    return connection->ask("plan", planRequest(gang, options), true,
+                           [&](const Field& answer) { return readContribution(answer, gang); });
   };
   calls.step.inspect = [connection, options](const Gang& gang, const std::vector<Fact>& facts) {
-    return connection.ask("inspect", inspectRequest(gang, options, facts), false,
-                          [&](const Field& answer) { return readInspection(answer, gang); });
+    return connection->ask("inspect", inspectRequest(gang, options, facts), false,
+                           [&](const Field& answer) { return readInspection(answer, gang); });
   };
   calls.release = [connection, options](const std::string& namespaceName, const std::string& group) {
-    return connection.ask("release", releaseRequest(namespaceName, group, options), false,
-                          [&](const Field& answer) { return readRelease(answer, namespaceName); });
+    return connection->ask("release", releaseRequest(namespaceName, group, options), false,
+                           [&](const Field& answer) { return readRelease(answer, namespaceName); });
+  };
+  calls.resize = [connection, options](const Gang& gang) {
+    return connection->ask("resize", planRequest(gang, options), false, readResizing);
   };
   return {std::move(calls), description.scheduler.has_value()};
 }

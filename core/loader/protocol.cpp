@@ -72,8 +72,12 @@ std::string variantsOf(const Role& role) {
 }
 
 std::string textOf(const Role& role) {
-  return ObjectText()
-      .with("name", role.name)
+  ObjectText text;
+  if (role.initial) {
+    text.with("initial",
+              Json{{"replicas", role.initial->replicas}, {"minAvailable", role.initial->minAvailable}});
+  }
+  return text.with("name", role.name)
       .with("replicas", role.replicas)
       .with("minAvailable", role.minAvailable)
       .with("firstWave", role.firstWave())
@@ -175,14 +179,6 @@ std::vector<Json> readObjects(const Field& list) {
   return objects;
 }
 
-Guarantee readGuarantee(const Field& field) {
-  const std::string level = field["level"].choice({"whole", "quota", "none"});
-  Guarantee guarantee{Guarantee::Level::none, field["reason"].text()};
-  if (level == "whole") guarantee.level = Guarantee::Level::whole;
-  if (level == "quota") guarantee.level = Guarantee::Level::quota;
-  return guarantee;
-}
-
 /// A plugin reaches no namespace but the gang's.
 std::vector<ObjectId> readReferences(const Field& list, const std::string& namespaceName) {
   std::vector<ObjectId> ids;
@@ -218,6 +214,14 @@ PluginDescription readDescription(const Field& answer) {
 
 std::string planRequest(const Gang& gang, std::string_view options) {
   return ObjectText().raw("options", options).raw("gang", textOf(gang)).end();
+}
+
+Guarantee readGuarantee(const Field& field) {
+  const std::string level = field["level"].choice({"whole", "quota", "none"});
+  Guarantee guarantee{Guarantee::Level::none, field["reason"].text()};
+  if (level == "whole") guarantee.level = Guarantee::Level::whole;
+  if (level == "quota") guarantee.level = Guarantee::Level::quota;
+  return guarantee;
 }
 
 Contribution readContribution(const Field& answer, const Gang& gang) {
@@ -256,6 +260,16 @@ Inspection readInspection(const Field& answer, const Gang& gang) {
 std::string releaseRequest(const std::string& namespaceName, const std::string& group,
                            std::string_view options) {
   return ObjectText().raw("options", options).with("namespace", namespaceName).with("group", group).end();
+}
+
+Resizing readResizing(const Field& answer) {
+  Resizing resizing{.raisesOnceBound = answer["raisesOnceBound"].boolean().value_or(false),
+                    .whyNoShrink = answer["whyNoShrink"].text()};
+  const std::string growth = answer["growth"].choice({"follow", "join", "apart"});
+  if (growth == "join") resizing.growth = Resizing::Growth::join;
+  if (growth == "apart") resizing.growth = Resizing::Growth::apart;
+  if (const Field guarantee = answer["guarantee"]) resizing.guarantee = readGuarantee(guarantee);
+  return resizing;
 }
 
 Release readRelease(const Field& answer, const std::string& namespaceName) {

@@ -29,6 +29,7 @@ PluginDescription readDescription(const Field& answer);
 /// `options` is JSON text already, since it is the same for every gang.
 std::string planRequest(const Gang& gang, std::string_view options);
 
+Guarantee readGuarantee(const Field& field);
 Contribution readContribution(const Field& answer, const Gang& gang);
 
 std::string inspectRequest(const Gang& gang, std::string_view options, const std::vector<Fact>& facts);
@@ -37,5 +38,8 @@ Inspection readInspection(const Field& answer, const Gang& gang);
 std::string releaseRequest(const std::string& namespaceName, const std::string& group,
                            std::string_view options);
 Release readRelease(const Field& answer, const std::string& namespaceName);
+
+/// The request is that of `plan`.
+Resizing readResizing(const Field& answer);
 
 }  // namespace gangline

@@ -12,6 +12,13 @@ std::string_view apiGroupOf(std::string_view apiVersion) {
 
 std::string_view uidOf(const Json& object) { return textAt(object, {"metadata", "uid"}); }
 
+Json referenceTo(const Json& owner) {
+  return {{"apiVersion", textAt(owner, {"apiVersion"})},
+          {"kind", textAt(owner, {"kind"})},
+          {"name", textAt(owner, {"metadata", "name"})},
+          {"uid", uidOf(owner)}};
+}
+
 ObjectId ObjectId::of(const Json& object) {
   return {std::string(apiGroupOf(textAt(object, {"apiVersion"}))), std::string(textAt(object, {"kind"})),
           std::string(textAt(object, {"metadata", "namespace"})),

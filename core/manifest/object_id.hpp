@@ -13,6 +13,10 @@ std::string_view apiGroupOf(std::string_view apiVersion);
 
 std::string_view uidOf(const Json& object);
 
+/// An ownerReference. Not as its controller: a scheduler may take what has one for part of some other
+/// workload.
+Json referenceTo(const Json& owner);
+
 struct ObjectId {
   std::string apiGroup;
   std::string kind;

@@ -35,10 +35,21 @@ struct Release {
   std::vector<std::string> finalizers;
 };
 
+/// What becomes of a gang whose pool adds, removes and replaces pods. sdk/steps.hpp describes each field.
+struct Resizing {
+  enum class Growth { follow, join, apart };
+
+  Growth growth = Growth::follow;
+  Guarantee guarantee = {Guarantee::Level::none, "further pods may be placed one by one"};
+  bool raisesOnceBound = false;
+  std::string whyNoShrink = {};
+};
+
 struct Scheduler {
   Step step;
   SchedulerTraits traits;
   std::function<Release(const std::string& namespaceName, const std::string& group)> release;
+  std::function<Resizing(const Gang&)> resize = {};
 };
 
 /// The signs by which a manifest shows that it is meant for a scheduler: its NAME.yaml.

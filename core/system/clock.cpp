@@ -7,6 +7,8 @@
 #include <ctime>
 #include <mutex>
 
+#include <fmt/chrono.h>
+
 #include "gangline/error.hpp"
 
 namespace gangline {
@@ -42,10 +44,14 @@ Duration timeUntil(Deadline deadline) {
 }
 
 void pause(Duration duration, const std::stop_token& stop) {
+  if (!sleepFor(duration, stop)) throwIfStopped(stop);
+}
+
+bool sleepFor(Duration duration, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
-  throwIfStopped(stop);
+  return !stop.stop_requested();
 }
 
 void throwIfStopped(const std::stop_token& stop) {
@@ -62,6 +68,10 @@ std::optional<Timestamp> parseTimestamp(std::string_view text) {
   if (end == nullptr || *end != '\0') return std::nullopt;
   const std::chrono::seconds offset(parts.tm_gmtoff);
   return Timestamp(std::chrono::seconds(timegm(&parts))) - offset;
+}
+
+std::string formatMicroTime(Timestamp time, std::chrono::microseconds fraction) {
+  return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(time.time_since_epoch().count()), fraction.count());
 }
 
 std::optional<Duration> parseDuration(std::string_view text) {

@@ -12,8 +12,18 @@ constexpr const char* groupKey = "pod-group-name";
 constexpr const char* queueKey = "kai.scheduler/queue";
 constexpr const char* stockQueue = "default-queue";
 
-/// Subgroups are for where one count is not enough, since older releases lack them.
-bool needsSubGroups(const Gang& gang) { return !gang.userGroup && sparesCanStandIn(gang); }
+/// Subgroups are for where one count is not enough, since older releases lack them. KAI ignores a pod whose
+/// label disagrees with its group, so scaling must not change the choice.
+bool needsSubGroups(const Gang& gang) {
+  Gang initial;
+  for (const auto& role : gang.roles) {
+    Role& counts = initial.roles.emplace_back();
+    counts.replicas = role.initialReplicas;
+    counts.minAvailable = role.initialMinAvailable;
+    counts.firstWave = role.initialMinAvailable - (role.minAvailable - role.firstWave);
+  }
+  return !gang.userGroup && sparesCanStandIn(initial);
+}
 
 class Kai : public Scheduler {
  public:
@@ -69,6 +79,11 @@ class Kai : public Scheduler {
       given.reason += "; it evicts a gang that stays below that for a minute";
     }
     return given;
+  }
+
+  /// It would evict the pods that run, were the minimum raised to include some that find no room.
+  [[nodiscard]] Resizing resizing(const Context& /*context*/) const override {
+    return {.raisesOnceBound = true};
   }
 };
 

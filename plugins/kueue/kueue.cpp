@@ -156,6 +156,19 @@ class Kueue : public Scheduler {
             .finalizers = {"kueue.x-k8s.io/managed", workloadFinalizer}};
   }
 
+  [[nodiscard]] Resizing resizing(const Context& context) const override {
+    if (context.gang.userGroup) {
+      throw Refusal(
+          "your pod group " + context.gang.group +
+          " can neither grow nor start again; remove the pod-group keys, and gangline makes the groups");
+    }
+    return {.growth = Resizing::Growth::apart,
+            .guarantee = {Level::none,
+                          "Kueue admits each further pod on its own, once the first group has started"},
+            .whyNoShrink =
+                "Kueue keeps the quota for a group's missing pods, and may evict the rest for want of them"};
+  }
+
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {
     const Gang& gang = context.gang;
     if (!gang.schedulerName.empty()) pods.setDefault(spec("schedulerName"), gang.schedulerName);

@@ -164,6 +164,11 @@ class YuniKorn : public Scheduler {
     if (gang.mayRestart) reason += "; a restart within 30 seconds is placed pod by pod";
     return {Level::whole, reason};
   }
+
+  [[nodiscard]] Resizing resizing(const Context& /*context*/) const override {
+    return {.growth = Resizing::Growth::join,
+            .guarantee = {Level::none, "YuniKorn reserves only once, so further pods are placed one by one"}};
+  }
 };
 
 }  // namespace

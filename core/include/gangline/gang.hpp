@@ -9,6 +9,11 @@
 
 namespace gangline {
 
+struct RoleCounts {
+  int replicas = 0;
+  int minAvailable = 0;
+};
+
 /// Pods of one shape.
 struct Role {
   std::string name;
@@ -26,6 +31,8 @@ struct Role {
   std::vector<std::string> counting = {};
   /// How an engine arrives at what its container asks for, for people.
   std::vector<std::string> sizing = {};
+  /// What it started with, where a pool has changed its counts since.
+  std::optional<RoleCounts> initial = {};
 
   /// The needed pods that exist before any has to run. Waiting for more than these is a deadlock.
   [[nodiscard]] int firstWave() const;
@@ -68,7 +75,7 @@ struct Gang {
   std::vector<Role> roles;
   /// The version of the scheduler's group API to write, such as `scheduling.example.org/v1`.
   std::string groupApiVersion = {};
-  /// An autoscaler or the engine may add pods beyond `replicas`.
+  /// An autoscaler, the engine or a pool may add pods beyond `replicas`.
   bool elastic = false;
   /// Its operator may run it again from the same templates, and so under the same group name.
   bool mayRestart = false;

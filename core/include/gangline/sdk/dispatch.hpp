@@ -13,8 +13,13 @@
 namespace gangline::sdk::detail {
 
 inline Role readRole(Json& from) {
-  return {from.at("name"),    from.at("replicas"),         from.at("minAvailable"), from.at("firstWave"),
-          from.at("standby"), std::move(from["requests"]), std::move(from["pod"]),  from.at("variants")};
+  Role role{from.at("name"),    from.at("replicas"),         from.at("minAvailable"), from.at("firstWave"),
+            from.at("standby"), std::move(from["requests"]), std::move(from["pod"]),  from.at("variants")};
+  if (const Json& initial = from["initial"]; initial.is_object()) {
+    initial.at("replicas").get_to(role.initialReplicas);
+    initial.at("minAvailable").get_to(role.initialMinAvailable);
+  }
+  return role;
 }
 
 inline Gang readGang(Json& from) {
@@ -49,6 +54,11 @@ inline Json pointers(const std::vector<Path>& paths) {
   Json list = Json::array();
   for (const auto& path : paths) list.push_back(path.to_string());
   return list;
+}
+
+inline Json guaranteeAsJson(const Guarantee& guarantee) {
+  constexpr std::array levelNames = {"none", "quota", "whole"};
+  return {{"level", levelNames.at(static_cast<std::size_t>(guarantee.level))}, {"reason", guarantee.reason}};
 }
 
 template <typename Plugin>
@@ -94,10 +104,7 @@ Json plan(const Plugin& plugin, Json request) {
     for (auto& object : step.objectsAfterPods(context)) answer["after"].push_back(std::move(object));
   }
   if constexpr (std::derived_from<Plugin, Scheduler>) {
-    constexpr std::array levelNames = {"none", "quota", "whole"};
-    Guarantee guarantee = static_cast<const Scheduler&>(plugin).guarantee(context);
-    answer["guarantee"]["level"] = levelNames.at(static_cast<std::size_t>(guarantee.level));
-    answer["guarantee"]["reason"] = std::move(guarantee.reason);
+    answer["guarantee"] = guaranteeAsJson(static_cast<const Scheduler&>(plugin).guarantee(context));
   }
   return answer;
 }
@@ -122,6 +129,21 @@ Json release(const Plugin& plugin, const Json& request) {
 }
 
 template <typename Plugin>
+Json resize(const Plugin& plugin, Json request) {
+  Json answer = Json::object();
+  if constexpr (std::derived_from<Plugin, Scheduler>) {
+    constexpr std::array growthNames = {"follow", "join", "apart"};
+    const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+    const Scheduler::Resizing resizing = static_cast<const Scheduler&>(plugin).resizing(context);
+    answer["growth"] = growthNames.at(static_cast<std::size_t>(resizing.growth));
+    if (!resizing.guarantee.reason.empty()) answer["guarantee"] = guaranteeAsJson(resizing.guarantee);
+    answer["raisesOnceBound"] = resizing.raisesOnceBound;
+    answer["whyNoShrink"] = resizing.whyNoShrink;
+  }
+  return answer;
+}
+
+template <typename Plugin>
 int run(std::string_view operation, std::string_view request, Json& answer) {
   try {
     static const Plugin plugin{};
@@ -135,6 +157,8 @@ int run(std::string_view operation, std::string_view request, Json& answer) {
       answer = inspect(plugin, Json::parse(request));
     } else if (operation == "release") {
       answer = release(plugin, Json::parse(request));
+    } else if (operation == "resize") {
+      answer = resize(plugin, Json::parse(request));
     } else {
       return GANGLINE_NOT_SUPPORTED;
     }

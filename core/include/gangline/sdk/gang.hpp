@@ -67,6 +67,9 @@ struct Role {
   Json pod;
   /// Where other pods of the role differ from `pod` in labels or annotations, their `metadata`.
   std::vector<Json> variants;
+  /// The counts before a pool changed them. A choice that pods cannot take back should rest on these.
+  int initialReplicas = replicas;
+  int initialMinAvailable = minAvailable;
 };
 
 enum class Lifetime {
@@ -106,7 +109,7 @@ struct Gang {
   /// The first of the traits' `groupVersions` that the cluster serves, with its API group. With no cluster
   /// to ask, the first.
   std::string groupApiVersion;
-  /// An autoscaler or the engine may add pods beyond `replicas`.
+  /// An autoscaler or the engine may add pods beyond `replicas`; with `separatePods`, gangline's pool may.
   bool elastic = false;
   /// Its operator may run it again from the same templates, and so under the same group name.
   bool mayRestart = false;

@@ -155,6 +155,30 @@ struct Release {
 /// The last step, which says what the gang gets.
 class Scheduler : public FeatureStep {
  public:
+  /// What becomes of a gang whose pool adds, removes and replaces pods.
+  struct Resizing {
+    enum class Growth {
+      /// The gang is planned again, and its objects are changed to match. Its minimum is lowered before pods
+      /// go,
+      /// and raised after they have come.
+      follow,
+      /// The group keeps the size that it started with, and further pods join it. When it has no working pods
+      /// left, or shrinks before it has started, a group of another name takes its place.
+      join,
+      /// The group has exactly the minimum that it started with. Each further pod is planned as a gang of its
+      /// own, once the group has started. It too is succeeded by another when it has no pods left.
+      apart,
+    };
+
+    Growth growth = Growth::follow;
+    /// What the further pods get. Without a reason, gangline says that they may be placed one by one.
+    Guarantee guarantee = {Guarantee::Level::none, ""};
+    /// For `follow`: a running gang's minimum may count only pods that have nodes.
+    bool raisesOnceBound = false;
+    /// If set, no role may go below the `minAvailable` that it started with. `apart` implies that.
+    std::string whyNoShrink = {};
+  };
+
   [[nodiscard]] virtual Traits traits() const { return {}; }
 
   [[nodiscard]] virtual Guarantee guarantee(const Context& /*context*/) const {
@@ -162,6 +186,9 @@ class Scheduler : public FeatureStep {
   }
 
   [[nodiscard]] virtual Release release(const EndingGroup& /*group*/) const { return {}; }
+
+  /// Called once, for the gang as its manifest has it. Throws Refusal if no pool can keep it.
+  [[nodiscard]] virtual Resizing resizing(const Context& /*context*/) const { return {}; }
 };
 
 }  // namespace gangline::sdk

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "cluster/kubeconfig.hpp"
+#include "launch/site.hpp"
+#include "manifest/label_selector.hpp"
+
+namespace gangline {
+
+/// The settings, the plugins and the way to a cluster, which is not looked for until a Site is wanted.
+class Outpost {
+ public:
+  Outpost(const Options& options, ClusterOptions cluster, Listener listener);
+
+  /// For any thread. It must not outlive this.
+  Site site(const std::stop_token& stop, DryRun dryRun = DryRun::none);
+
+  /// That of `-n`, or else the context's.
+  [[nodiscard]] std::string usualNamespace(const Site& at) const;
+  /// The same where no cluster need be configured.
+  [[nodiscard]] std::string usualNamespace() const;
+
+  [[nodiscard]] const Toolbox& toolbox() const { return toolbox_; }
+  [[nodiscard]] const LabelSelector& selector() const { return selector_; }
+  Reporter& reporter() { return reporter_; }
+
+ private:
+  Toolbox toolbox_;
+  LabelSelector selector_;
+  ClusterOptions cluster_;
+  Reporter reporter_;
+  Surroundings surroundings_ = Surroundings::ofThisProcess();
+  std::mutex mutex_;
+  std::optional<Client> client_;
+};
+
+}  // namespace gangline

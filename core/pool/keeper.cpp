@@ -1,0 +1,431 @@
+#include "pool/keeper.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "kinds/application_steps.hpp"
+
+namespace gangline {
+namespace {
+
+// With the usual backoff of a second, the longest pauses are 16 and 64 seconds.
+constexpr int doublingsForRequests = 4;
+constexpr int doublingsForPods = 6;
+/// A pod that lived for this many backoffs was no part of a crash loop.
+constexpr int healthyLife = 2 << doublingsForPods;
+
+/// A wave holds up all that comes after it.
+constexpr std::size_t widestWave = 64;
+/// For their logs.
+constexpr std::size_t failedPodsKept = 10;
+
+bool succeeded(const Answer& answer) { return answer.verdict == Answer::Verdict::done; }
+
+/// What is still wished after `saved` was written.
+template <typename Map>
+void dropSaved(Map& wishes, const Map& saved) {
+  std::erase_if(wishes, [&](const auto& wish) {
+    const auto found = saved.find(wish.first);
+    return found != saved.end() && found->second == wish.second;
+  });
+}
+
+template <typename Map>
+Map overlaid(Map over, const Map& under) {
+  over.insert(under.begin(), under.end());
+  return over;
+}
+
+}  // namespace
+
+std::string laneOf(const Errand& errand) {
+  if (const auto* create = std::get_if<errand::Create>(&errand)) return "create " + create->pod.role;
+  return std::to_string(errand.index());
+}
+
+/// Takes errands whose time has come, as far as their lanes allow.
+class Keeper::WaveBuilder {
+ public:
+  WaveBuilder(std::map<std::string, Lane>& lanes, Deadline now) : lanes_(lanes), now_(now) {}
+
+  bool offer(Errand errand, Deadline notBefore = {}) {
+    if (!admits(errand, notBefore)) return false;
+    add(std::move(errand));
+    return true;
+  }
+
+  bool admits(const Errand& errand, Deadline notBefore) {
+    const std::string name = laneOf(errand);
+    const Lane& lane = lanes_[name];
+    const Deadline due = std::max(notBefore, lane.backoff.until());
+    if (due > now_) wave.dueAt = std::min(wave.dueAt, due);
+    return due <= now_ && taken_[name] < lane.width;
+  }
+
+  void add(Errand errand) {
+    ++taken_[laneOf(errand)];
+    wave.errands.push_back(std::move(errand));
+  }
+
+  [[nodiscard]] bool isEmpty() const { return wave.errands.empty(); }
+
+  Wave wave;
+
+ private:
+  std::map<std::string, Lane>& lanes_;
+  Deadline now_;
+  std::map<std::string, std::size_t> taken_;
+};
+
+Keeper::Keeper(Terms terms, const PoolOptions& options, Duration patience)
+    : manifestTerms_(std::move(terms)), options_(options), patience_(patience) {
+  ledger_.group = firstGroupOf(manifestTerms_);
+  recount();
+}
+
+void Keeper::want(const Counts& counts) {
+  terms_.check(counts, formation_->counts);
+  for (const auto& [role, count] : counts) {
+    // Until the record has been read, nothing is known to be so already.
+    if (!stored_.ledger || formation_->counts.at(role) != count) wishes_.counts[role] = count;
+  }
+  recount();
+}
+
+void Keeper::addSize(const std::string& name, const WorkerSize& size) {
+  WorkerSizes sizes = formation_->sizes;
+  if (sizes.contains(name) && sizes.at(name) == size) return;
+  sizes[name] = size;
+  static_cast<void>(manifestTerms_.with(sizes));
+  wishes_.sizes[name] = size;
+  recount();
+}
+
+bool Keeper::mark(const std::string& worker, bool isBusy) {
+  Member* member = roster_.find(worker);
+  if (member == nullptr || !member->isAlive() || member->isReleased || member->isBeingRemoved ||
+      isAbandoned(*member, ledger_.group)) {
+    return false;
+  }
+  member->isBusy = isBusy;
+  return true;
+}
+
+bool Keeper::release(const std::string& worker) {
+  Member* member = roster_.find(worker);
+  if (member == nullptr || member->state > Worker::State::succeeded || member->isReleased ||
+      member->isBeingRemoved) {
+    return false;
+  }
+  member->isReleased = true;
+  if (const auto done = ledger_.finished.find(member->role);
+      !member->isAlive() && done != ledger_.finished.end()) {
+    done->second.erase(member->index);
+    if (done->second.empty()) ledger_.finished.erase(done);
+  }
+  const int count = formation_->counts.at(member->role);
+  if (count > terms_.least(terms_.role(member->role)) && !holdsSeat(*member, ledger_.group)) {
+    want({{member->role, count - 1}});
+  }
+  return true;
+}
+
+void Keeper::begin(const Account& account, bool isLaunch) {
+  if (account.ledger) ledger_ = *account.ledger;
+  ++ledger_.attempt;
+  isGroupIntact_ = isLaunch && !account.ledger;
+  if (isGroupIntact_) usedHostNames_.emplace();
+  takeAccount(account);
+}
+
+void Keeper::takeAccount(const Account& account) {
+  const Terms terms = manifestTerms_.with(account.sizes);
+  const Counts allowed = terms.complete(account.counts);
+  for (const auto& [role, count] : account.counts) {
+    const bool isNews = !stored_.counts.contains(role) || stored_.counts.at(role) != count;
+    if (!isNews || (allowed.contains(role) && allowed.at(role) == count)) continue;
+    try {
+      terms.check({{role, count}}, account.counts);
+    } catch (const Error& refusal) {
+      warnings_.push_back(fmt::format("the record asks for too much or too little: {}", refusal.what()));
+    }
+  }
+  isSuperseded_ = isSuperseded_ || (account.ledger && account.ledger->attempt > ledger_.attempt);
+  stored_ = account;
+  recount();
+}
+
+void Keeper::recount() {
+  Formation formation{{}, overlaid(wishes_.sizes, stored_.sizes), ledger_.group};
+  if (!formation_ || formation.sizes != formation_->sizes) terms_ = manifestTerms_.with(formation.sizes);
+  formation.counts = terms_.complete(overlaid(wishes_.counts, stored_.counts));
+  if (!formation_ || formation != *formation_)
+    formation_ = std::make_shared<const Formation>(std::move(formation));
+}
+
+void Keeper::see(const PodState& pod, bool isGone, Deadline now) {
+  if (formation_->counts.contains(pod.role)) roster_.see(pod, isGone, now);
+  absorbTidings(now);
+}
+
+void Keeper::seeList(const std::vector<PodState>& pods, Deadline now) {
+  if (!roster_.isListed()) lastFailure_ = now;
+  std::vector<PodState> ours;
+  std::ranges::copy_if(pods, std::back_inserter(ours),
+                       [&](const PodState& pod) { return formation_->counts.contains(pod.role); });
+  roster_.seeList(ours, now);
+  absorbTidings(now);
+}
+
+void Keeper::absorbTidings(Deadline now) {
+  int oldFailures = 0;
+  for (const auto& [member, isOld] : roster_.takeTidings()) {
+    if (member.state == Worker::State::succeeded && !member.isReleased) {
+      ledger_.finished[member.role].insert(member.index);
+    }
+    if (!isOld || member.state <= Worker::State::succeeded) news_.push_back(member.asWorker());
+    if (!isOld && !member.isAlive()) accountForEnd(member, now);
+    // The ledger has counted these, unless they failed with no process there.
+    if (isOld && member.state == Worker::State::failed) ++oldFailures;
+  }
+  if (options_.forgiveAfter == Duration()) ledger_.failures = std::max(ledger_.failures, oldFailures);
+}
+
+void Keeper::accountForEnd(const Member& member, Deadline now) {
+  if (member.generation == ledger_.group.generation) isGroupIntact_ = false;
+  if (member.state == Worker::State::failed) {
+    ++ledger_.failures;
+    lastFailure_ = now;
+  }
+  const std::pair index(member.role, member.index);
+  const bool isLoss = member.state == Worker::State::failed || member.state == Worker::State::lost;
+  if (!isLoss || now - member.knownSince > options_.backoff * healthyLife) lossesByIndex_.erase(index);
+  if (!isLoss) return;
+  // The first loss is made up for at once.
+  if (const auto [losses, isFirst] = lossesByIndex_.try_emplace(index); !isFirst) {
+    losses->second.setBack(now, options_.backoff, doublingsForPods);
+  }
+}
+
+Decision Keeper::settleLedger(Deadline now) {
+  int total = 0;
+  for (const auto& [role, count] : formation_->counts) total += count;
+  ledger_.peak = std::max(ledger_.peak, total);
+  const std::vector<Need> needs = needsOf(terms_, formation_->counts, ledger_.finished);
+  if (ledger_.result == Ledger::Result::none) {
+    if (options_.forgiveAfter > Duration() && now - lastFailure_ >= options_.forgiveAfter)
+      ledger_.failures = 0;
+    const bool isDone =
+        !ledger_.finished.empty() && std::ranges::count(needs, 0, &Need::working) == std::ssize(needs);
+    if (ledger_.failures > failureBudget()) ledger_.result = Ledger::Result::failed;
+    if (isDone && options_.endsWithWork) ledger_.result = Ledger::Result::succeeded;
+  }
+  if (ledger_.result != Ledger::Result::none) return {};
+  Decision decision =
+      decide(needs, terms_.resizing, {roster_.members(), ledger_.group, ledger_.finished, isGroupIntact_});
+  adoptGroup(decision.group);
+  return decision;
+}
+
+void Keeper::adoptGroup(GroupShape group) {
+  if (group == ledger_.group) return;
+  isGroupIntact_ = isGroupIntact_ || group.generation != ledger_.group.generation;
+  ledger_.group = std::move(group);
+  recount();
+}
+
+Wave Keeper::next(Deadline now) {
+  if (!roster_.isListed() || isSuperseded_) return {};
+  WaveBuilder builder(lanes_, now);
+  Wave& wave = builder.wave;
+  if (isRecordInQuestion_) {
+    isRecordInQuestion_ = !builder.offer(errand::ReadRecord{});
+    return std::move(wave);
+  }
+  const GroupShape decidedFor = ledger_.group;
+  const Decision decision = settleLedger(now);
+  if (stored_.ledger != ledger_ || !wishes_.counts.empty() || !wishes_.sizes.empty()) {
+    builder.offer(errand::SaveRecord{{wishes_.counts, wishes_.sizes, ledger_}});
+    return std::move(wave);
+  }
+  if (ledger_.group != decidedFor) return next(now);  // It is back at what the record has.
+
+  // The first of these to have anything is the wave. One that must wait holds up only those that depend on
+  // it.
+  addLookUps(builder);
+  if (hasEnded()) return std::move(wave);
+  const bool isSynced = synced_ == formation_;
+  if (builder.isEmpty() && !isSynced) builder.offer(errand::SyncGroup{formation_});
+  if (builder.isEmpty() && isSynced) addRemovals(builder, decision.removals);
+  if (builder.isEmpty() && (isSynced || hasPods())) addCreations(builder, decision.vacancies, now);
+  if (builder.isEmpty() && decision.raised != ledger_.group) {
+    adoptGroup(decision.raised);
+    return next(now);
+  }
+  if (builder.isEmpty()) builder.offer(errand::SyncGroup{formation_, hasPods()}, groupDueAt_);
+  if (builder.isEmpty()) addRemovals(builder, endedPodsToClear());
+  if (ledger_.failures > 0 && options_.forgiveAfter > Duration()) {
+    wave.dueAt = std::min(wave.dueAt, lastFailure_ + options_.forgiveAfter);
+  }
+  return std::move(wave);
+}
+
+void Keeper::addLookUps(WaveBuilder& wave) const {
+  for (auto& [name, due] : roster_.questions()) wave.offer(errand::LookUp{std::move(name)}, due);
+}
+
+void Keeper::addRemovals(WaveBuilder& wave, const std::vector<std::string>& names) {
+  // While a pod may be gone, the surplus may be too.
+  const auto mayBeGone = [](const auto& entry) {
+    return entry.second.lookUpAt && entry.second.phase != PodState::Phase::requested;
+  };
+  if (names.empty() || std::ranges::any_of(roster_.members(), mayBeGone)) return;
+  for (const auto& name : names) {
+    Member& member = *roster_.find(name);
+    member.isBeingRemoved =
+        wave.offer(errand::Remove{member, member.isAlive() && isAbandoned(member, ledger_.group)});
+  }
+}
+
+void Keeper::addCreations(WaveBuilder& wave, const std::vector<Vacancy>& vacancies, Deadline now) {
+  for (const auto& [pod, notBefore] : vacancies) {
+    const auto losses = lossesByIndex_.find({pod.role, pod.index});
+    const Deadline due =
+        losses == lossesByIndex_.end() ? notBefore : std::max(notBefore, losses->second.until());
+    errand::Create create{pod, formation_};
+    if (!wave.admits(create, due)) continue;
+    if (!hasPods()) groupDueAt_ = now;  // For what comes after the pods, and a group that `gc` took.
+    create.pod.name = nameFor(pod);
+    roster_.expect(create.pod, now);
+    wave.add(std::move(create));
+  }
+}
+
+std::vector<std::string> Keeper::endedPodsToClear() const {
+  std::vector<std::string> names;
+  std::vector<const Member*> failed;
+  for (const auto& [name, member] : roster_.members()) {
+    if (member.isAlive() || member.isDeleted) continue;
+    if (member.isReleased) {
+      names.push_back(name);
+    } else if (member.state != Worker::State::succeeded) {
+      failed.push_back(&member);
+    }
+  }
+  std::ranges::stable_sort(failed, std::greater(), &Member::endedAt);
+  for (std::size_t i = failedPodsKept; i < failed.size(); ++i) names.push_back(failed[i]->name);
+  return names;
+}
+
+bool Keeper::hasPods() const {
+  return std::ranges::any_of(roster_.members(), [](const auto& entry) {
+    return entry.second.isAlive() && entry.second.phase != PodState::Phase::requested;
+  });
+}
+
+std::string Keeper::nameFor(const PodState& pod) {
+  std::string host = hostNameOf(terms_.application, pod.role, pod.index);
+  if (usedHostNames_ && usedHostNames_->insert(host).second) return host;
+  return fmt::format("{}-a{}-{}", host, ledger_.attempt, ++serial_);
+}
+
+void Keeper::hear(const Errand& errand, const Answer& answer, Deadline now) {
+  Lane& lane = lanes_[laneOf(errand)];
+  if (succeeded(answer)) {
+    lane.backoff.recover(now);
+    if (lane.backoff.until() <= now) lane.width = std::min(lane.width + 1, widestWave);
+  } else {
+    lane.backoff.setBack(now, options_.backoff, doublingsForRequests);
+    lane.width = 1;  // One request finds out as much as many.
+  }
+  std::visit([&](const auto& one) { hear(one, answer, now); }, errand);
+  absorbTidings(now);
+}
+
+void Keeper::hear(const errand::ReadRecord& /*read*/, const Answer& answer, Deadline /*now*/) {
+  succeeded(answer) ? takeAccount(answer.account) : questionRecord();
+}
+
+void Keeper::hear(const errand::SaveRecord& save, const Answer& answer, Deadline /*now*/) {
+  if (!succeeded(answer)) {
+    stored_.ledger.reset();  // Nobody knows what it has now.
+    return;
+  }
+  dropSaved(wishes_.counts, save.changes.counts);
+  dropSaved(wishes_.sizes, save.changes.sizes);
+  takeAccount(answer.account);
+}
+
+void Keeper::hear(const errand::SyncGroup& sync, const Answer& answer, Deadline now) {
+  if (succeeded(answer)) {
+    synced_ = sync.formation;
+    if (sync.isAfterPods || !hasPods()) groupDueAt_ = now + options_.listEvery;
+  } else if (synced_ != sync.formation) {
+    synced_.reset();
+  }
+}
+
+void Keeper::hear(const errand::LookUp& lookUp, const Answer& answer, Deadline now) {
+  if (succeeded(answer)) roster_.confirm(lookUp.pod, answer.pod, now);
+}
+
+void Keeper::hear(const errand::Remove& remove, const Answer& answer, Deadline now) {
+  Member* member = roster_.find(remove.pod.name);
+  if (succeeded(answer)) {
+    roster_.confirm(remove.pod.name, answer.pod, now);
+  } else if (member != nullptr) {
+    member->isBeingRemoved = false;
+    member->lookUpAt = now;
+  }
+}
+
+void Keeper::hear(const errand::Create& create, const Answer& answer, Deadline now) {
+  if (succeeded(answer)) {
+    roster_.confirm(create.pod.name, answer.pod, now);
+  } else {
+    const bool mayLand = answer.verdict == Answer::Verdict::inDoubt;
+    roster_.doubt(create.pod.name, mayLand ? std::optional(now + patience_) : std::nullopt);
+  }
+}
+
+std::vector<Worker> Keeper::workers() const {
+  std::vector<Worker> workers;
+  for (const auto& [name, member] : roster_.members()) {
+    const bool isKnown = member.phase != PodState::Phase::requested;
+    if (isKnown && member.state <= Worker::State::succeeded && !member.isReleased)
+      workers.push_back(member.asWorker());
+  }
+  return workers;
+}
+
+std::vector<RoleStatus> Keeper::status() const {
+  std::vector<RoleStatus> roles;
+  for (const Need& need : needsOf(terms_, formation_->counts, ledger_.finished)) {
+    const RoleRules& rules = terms_.role(need.role);
+    RoleStatus& role = roles.emplace_back(RoleStatus{.role = need.role,
+                                                     .wanted = formation_->counts.at(need.role),
+                                                     .least = terms_.least(rules),
+                                                     .most = terms_.most(rules)});
+    for (const auto& [name, member] : roster_.members()) {
+      if (member.role != need.role || !member.isAlive() || member.phase == PodState::Phase::requested)
+        continue;
+      ++(member.state == Worker::State::running ? role.running : role.pending);
+    }
+    role.standby = std::clamp(role.pending + role.running - need.working, 0, need.pods - need.working);
+    if (ledger_.finished.contains(need.role))
+      role.succeeded = static_cast<int>(ledger_.finished.at(need.role).size());
+  }
+  return roles;
+}
+
+int Keeper::failureBudget() const { return options_.maxFailures.value_or(std::max(2 * ledger_.peak, 6)); }
+
+bool Keeper::hasEnded() const { return ledger_.result != Ledger::Result::none && stored_.ledger == ledger_; }
+
+bool Keeper::isQuiet() const {
+  return std::ranges::none_of(
+      roster_.members(), [](const auto& entry) { return entry.second.phase == PodState::Phase::requested; });
+}
+
+}  // namespace gangline

@@ -1,0 +1,96 @@
+#include "pool/pod_state.hpp"
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "launch/live.hpp"
+#include "launch/stamp.hpp"
+#include "manifest/text.hpp"
+
+namespace gangline {
+namespace {
+
+PodState::Phase phaseOf(const Json& pod) {
+  using Phase = PodState::Phase;
+  const std::string_view phase = textAt(pod, {"status", "phase"});
+  if (phase == "Succeeded") return Phase::succeeded;
+  if (phase == "Failed") return Phase::failed;
+  if (phase == "Running") return Phase::running;
+  return isBound(pod) ? Phase::bound : Phase::pending;
+}
+
+const Json& disruptionOf(const Json& pod) {
+  static const Json none;
+  const Json* condition = find(pod, {"status", "conditions", FieldPath::where("type", "DisruptionTarget")});
+  return condition != nullptr && textAt(*condition, {"status"}) == "True" ? *condition : none;
+}
+
+std::string whyEnded(const Json& pod) {
+  if (const auto reason = textAt(disruptionOf(pod), {"reason"}); !reason.empty()) return std::string(reason);
+  if (const auto reason = textAt(pod, {"status", "reason"}); !reason.empty()) return std::string(reason);
+  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const auto& container : listAt(pod, {"status", list})) {
+      const Json* code = find(container, {"state", "terminated", "exitCode"});
+      if (code == nullptr || *code == 0) continue;
+      return fmt::format("container {} exited with {} ({})", textAt(container, {"name"}), plainText(*code),
+                         textAt(container, {"state", "terminated", "reason"}));
+    }
+  }
+  return "";
+}
+
+/// What `submit` created has no note, and is of the first group unless it is a spare.
+void readNote(const Json& pod, PodState& state) {
+  const Json note = Json::parse(textAt(pod, FieldPath::annotation(keys::worker)), nullptr, false);
+  if (!note.is_object()) {
+    if (stageOf(pod) != Stage::spares) state.generation = 0;
+    return;
+  }
+  if (const Json* number = child(note, "generation"); number != nullptr && number->is_number_integer()) {
+    state.generation = number->get<int>();
+  }
+  state.isLate = child(note, "late") != nullptr;
+}
+
+}  // namespace
+
+bool isOwnedBy(const Json& object, std::string_view uid) {
+  return std::ranges::any_of(ownersOf(object),
+                             [&](const Json& owner) { return textAt(owner, {"uid"}) == uid; });
+}
+
+std::optional<PodState> readPodState(const Json& pod, std::string_view recordUid) {
+  PodState state{std::string(textAt(pod, {"metadata", "name"})),
+                 std::string(textAt(pod, FieldPath::label(keys::role)))};
+  const std::string_view host = textAt(pod, {"spec", "hostname"});
+  const std::string_view digits = host.substr(host.rfind('-') + 1);
+  if (!isOwnedBy(pod, recordUid) || textAt(pod, FieldPath::label(keys::application)).empty() ||
+      std::from_chars(digits.begin(), digits.end(), state.index).ec != std::errc()) {
+    return std::nullopt;
+  }
+  readNote(pod, state);
+  state.uid = uidOf(pod);
+  state.phase = phaseOf(pod);
+  state.isDeleted = isTerminating(pod);
+  if (const Json* grace = find(pod, {"metadata", "deletionGracePeriodSeconds"});
+      grace != nullptr && grace->is_number_integer()) {
+    state.grace = std::chrono::seconds(grace->get<int>());
+  }
+  state.isDisrupted = !disruptionOf(pod).is_null();
+  state.node = textAt(pod, {"spec", "nodeName"});
+  state.address = textAt(pod, {"status", "podIP"});
+  if (state.isDeleted || state.phase == PodState::Phase::failed) state.reason = whyEnded(pod);
+  return state;
+}
+
+void markPod(Json& pod, const PodState& state) {
+  Json note = Json::object();
+  if (state.generation) note["generation"] = *state.generation;
+  if (state.isLate) note["late"] = true;
+  assign(pod, {"metadata", "name"}, state.name);
+  assign(pod, FieldPath::annotation(keys::worker), note.dump());
+}
+
+}  // namespace gangline

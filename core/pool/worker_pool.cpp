@@ -1,0 +1,169 @@
+#include "gangline/worker_pool.hpp"
+
+#include <atomic>
+
+#include <fmt/core.h>
+
+#include "cluster/lease.hpp"
+#include "launch/application_record.hpp"
+#include "launch/outpost.hpp"
+#include "launch/submission.hpp"
+#include "pool/shift.hpp"
+#include "resources/pod_size.hpp"
+
+namespace gangline {
+namespace {
+
+using namespace std::chrono_literals;
+
+PoolOptions checked(PoolOptions options) {
+  if (options.maxFailures.value_or(0) < 0) throw Error({"the most failures must be 0 or more"});
+  if (options.leaseDuration < 1s) throw Error({"the lease duration must be 1s or more"});
+  if (options.listEvery < 1s) throw Error({"the time between lists must be 1s or more"});
+  if (options.backoff < 1ms) throw Error({"the backoff must be 1ms or more"});
+  return options;
+}
+
+Order orderOfOneApplication(std::vector<Source> sources, const Outpost& outpost) {
+  Order order =
+      readOrder(std::move(sources), outpost.toolbox(), outpost.selector(), outpost.usualNamespace());
+  for (const auto& gang : order.gangs) {
+    if (gang.workload().createsPods) continue;
+    throw gang.origin().error(
+        "is no Application, so its pods are not gangline's to keep; use `gangline submit`");
+  }
+  if (order.gangs.size() > 1) {
+    throw order.gangs[1].origin().error("is a second Application, and a pool keeps one; choose with -l");
+  }
+  order.gangs.front().isForPool = true;
+  order.gangs.front().request.intake.workload.gang.elastic = true;
+  return order;
+}
+
+Plan withoutPods(Plan plan) {
+  plan.workload = {};
+  for (auto& role : plan.gang.roles) role.pods = {role.pods.front()};
+  return plan;
+}
+
+/// A bar for each pod's one request would tell nothing.
+Listener withoutProgress(Listener listener) {
+  listener.onProgress = nullptr;
+  return listener;
+}
+
+}  // namespace
+
+class WorkerPool::State {
+ public:
+  State(std::vector<Source> sources, const Options& options, PoolOptions pool, ClusterOptions cluster,
+        PoolListener listener)
+      : options_(checked(pool)),
+        listener_(std::move(listener)),
+        outpost_(options, std::move(cluster), withoutProgress(listener_.cluster)),
+        order_(orderOfOneApplication(std::move(sources), outpost_)),
+        blueprint(order_.gangs.front(), outpost_.toolbox()),
+        desk(Keeper(blueprint.terms(), options_, Lease::patienceFor(options_.leaseDuration))),
+        plan(withoutPods(order_.gangs.front().draft)) {}
+
+  PoolResult run(const std::stop_token& stop) {
+    if (hasRun_.exchange(true)) throw Error({"a WorkerPool runs once; make another"});
+    const std::stop_callback passOn(stop, [this] { halt_.request_stop(); });
+    const Site site = outpost_.site(halt_.get_token());
+    bool isLaunch = false;
+    try {
+      // A stop that comes early must still find what there is to remove.
+      isLaunch = launch(isStopping_ ? site.unstoppable() : site);
+    } catch (const Error& error) {
+      if (error.cause() != Error::Cause::stopped) throw;
+      return {PoolResult::Outcome::left, "it was interrupted before it began"};
+    }
+    return workShift(
+        {site, desk, blueprint, options_, listener_, [this] { return isStopping_ || options_.removeAtEnd; }},
+        record_, isLaunch);
+  }
+
+  void stop() {
+    isStopping_ = true;
+    halt_.request_stop();
+  }
+
+ private:
+  /// False if it was there.
+  bool launch(const Site& site) {
+    const Origin origin = order_.gangs.front().origin();
+    const SubmitOptions how{.strict = options_.strict, .skipChecks = options_.skipChecks};
+    Submitted gang = std::move(submitOrder(std::exchange(order_, {}), site, how).front());
+    auto record = site.client.until({}).get(applicationRecordId(plan.gang.namespaceName, plan.gang.name));
+    const auto stamp = record ? readStamp(*record) : std::nullopt;
+    if (!record || !stamp) {
+      throw Error(origin.warning("was deleted while it was being launched; run it again"),
+                  Error::Cause::cluster);
+    }
+    blueprint.settle(std::move(gang.plan), *stamp);
+    record_ = std::move(*record);
+    return gang.outcome == Submitted::Outcome::created;
+  }
+
+  PoolOptions options_;
+  PoolListener listener_;
+  Outpost outpost_;
+  Order order_;
+  Json record_;
+  std::atomic<bool> hasRun_ = false;
+  std::atomic<bool> isStopping_ = false;
+  std::stop_source halt_;
+
+ public:
+  Blueprint blueprint;
+  Desk desk;
+  const Plan plan;
+};
+
+WorkerPool::WorkerPool(std::vector<Source> sources, const Options& options, PoolOptions pool,
+                       ClusterOptions cluster, PoolListener listener)
+    : state_(std::make_unique<State>(std::move(sources), options, pool, std::move(cluster),
+                                     std::move(listener))) {}
+
+WorkerPool::~WorkerPool() = default;
+
+PoolResult WorkerPool::run(const std::stop_token& stop) { return state_->run(stop); }
+void WorkerPool::stop() { state_->stop(); }
+
+void WorkerPool::want(const std::string& role, int count) { want(Counts{{role, count}}); }
+
+void WorkerPool::want(const std::map<std::string, int>& counts) {
+  state_->desk.tell([&](Keeper& keeper) { keeper.want(counts); });
+}
+
+void WorkerPool::addSize(const std::string& name, const std::string& role, const ResourceList& requests) {
+  const Json resources = {{"requests", toJson(requests)}};
+  const Origin origin = Origin::named("size " + name);
+  checkResources(Field(resources, origin));
+  state_->desk.tell([&](Keeper& keeper) { keeper.addSize(name, {role, requests}); });
+}
+
+bool WorkerPool::markBusy(const std::string& worker) {
+  return state_->desk.tell([&](Keeper& keeper) { return keeper.mark(worker, true); });
+}
+
+void WorkerPool::markIdle(const std::string& worker) {
+  state_->desk.tell([&](Keeper& keeper) { keeper.mark(worker, false); });
+}
+
+bool WorkerPool::release(const std::string& worker) {
+  return state_->desk.tell([&](Keeper& keeper) { return keeper.release(worker); });
+}
+
+std::vector<Worker> WorkerPool::workers() const {
+  return state_->desk.use([](const Keeper& keeper) { return keeper.workers(); });
+}
+
+std::vector<RoleStatus> WorkerPool::status() const {
+  return state_->desk.use([](const Keeper& keeper) { return keeper.status(); });
+}
+
+const Plan& WorkerPool::plan() const { return state_->plan; }
+const Guarantee& WorkerPool::growth() const { return state_->blueprint.terms().resizing.guarantee; }
+
+}  // namespace gangline
