@@ -26,8 +26,8 @@ sources_by_folder = {
   ],
   'pipeline': ['conflicts', 'draft', 'identity', 'intake', 'planner', 'record', 'wishes'],
   'pool': [
-    'account', 'blueprint', 'decision', 'errands', 'keeper', 'lookout', 'pod_state', 'roster', 'scaling',
-    'shift', 'terms', 'worker_pool',
+    'account', 'blueprint', 'decision', 'errands', 'keeper', 'lanes', 'lookout', 'pod_state', 'roster',
+    'scaling', 'shift', 'terms', 'worker_pool',
   ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
   'resources': ['pod_size', 'quantity', 'resource_list'],

@@ -1,4 +1,5 @@
 subdir('fixtures')
+subdir('simulation')
 
 executable(
   'gangline-tests',
@@ -17,8 +18,11 @@ executable(
     'cluster/faults_test.cpp',
     'cluster/operators_test.cpp',
     'cluster/rbac_test.cpp',
+    'cluster/run_test.cpp',
     'cluster/sandbox.cpp',
     'cluster/submit_test.cpp',
+    'cluster/worker_pool_test.cpp',
+    'cluster/workers.cpp',
     'engines/sizing_test.cpp',
     'kinds/application_test.cpp',
     'kinds/controllers_test.cpp',
@@ -27,6 +31,7 @@ executable(
     'kinds/pod_recipe_test.cpp',
     'kinds/ray_test.cpp',
     'kinds/spark_test.cpp',
+    'launch/amendment_test.cpp',
     'launch/compare_test.cpp',
     'launch/stored_test.cpp',
     'loader/loader_test.cpp',
@@ -42,6 +47,9 @@ executable(
     'plugins/sdk_test.cpp',
     'plugins/volcano_test.cpp',
     'plugins/yunikorn_test.cpp',
+    'pool/account_test.cpp',
+    'pool/keeper_test.cpp',
+    'pool/simulation_test.cpp',
     'render/packagers_test.cpp',
     'render/stream_test.cpp',
     'resources/pod_size_test.cpp',
@@ -59,6 +67,7 @@ executable(
     '-DGANGLINE_BUILD_DIR="@0@"'.format(meson.project_build_root()),
   ],
   include_directories: private_includes,
+  link_with: simulation,
   dependencies: [gangline_dep, dependency('openssl', include_type: 'system')],
   override_options: ['optimization=0', 'unity=off'],
 )

@@ -76,8 +76,7 @@ std::string sentenceForFault(const HttpResponse& response, const std::string& pu
           "the client certificate of {} cannot be used; check that it and its key are PEM, and a pair",
           access.user);
     case HttpResponse::Fault::timedOut:
-      return fmt::format("cannot {}: {} did not answer in time; try again, or raise --request-timeout",
-                         purpose, server);
+      return fmt::format("cannot {}: {} did not answer in time", purpose, server);
     case HttpResponse::Fault::dropped:
       return fmt::format("cannot {}: the connection to {} broke ({}); check the network, and try again",
                          purpose, server, response.faultText);
@@ -136,12 +135,16 @@ ApiError::ApiError(std::string message, Reason reason, int httpStatus, Json stat
       httpStatus_(httpStatus),
       status_(std::make_shared<const Json>(std::move(status))) {}
 
-ApiError ApiError::of(const HttpResponse& response, const std::string& purpose, const Access& access) {
+ApiError ApiError::of(const HttpResponse& response, const std::string& purpose, const Access& access,
+                      bool hasUsersTimeout) {
   Json status = statusIn(response.body);
   const Reason reason = reasonOf(response, status);
   std::string sentence = response.fault == HttpResponse::Fault::none
                              ? sentenceForStatus(response.status, status, reason, purpose, access)
                              : sentenceForFault(response, purpose, access);
+  if (response.fault == HttpResponse::Fault::timedOut && hasUsersTimeout) {
+    sentence += "; try again, or raise --request-timeout";
+  }
   ApiError error(std::move(sentence), reason, response.status, std::move(status));
   error.wasSent_ = response.fault != HttpResponse::Fault::unreachable;
   return error;

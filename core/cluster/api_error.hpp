@@ -26,7 +26,8 @@ class ApiError : public Error {
   };
 
   /// `purpose` is what was being tried, such as `create Job/train`.
-  static ApiError of(const HttpResponse& response, const std::string& purpose, const Access& access);
+  static ApiError of(const HttpResponse& response, const std::string& purpose, const Access& access,
+                     bool hasUsersTimeout = true);
 
   [[nodiscard]] Reason reason() const noexcept { return reason_; }
   /// 0 if no answer came.

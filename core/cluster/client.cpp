@@ -68,6 +68,12 @@ Client Client::singleShot(Duration patience) const {
   return copy;
 }
 
+Client Client::guardedBy(std::function<void()> guard) const {
+  Client copy = *this;
+  copy.guard_ = std::move(guard);
+  return copy;
+}
+
 Client Client::warningTo(std::function<void(const std::string&)> hear) const {
   Client copy = *this;
   copy.onWarning_ = std::move(hear);
@@ -111,6 +117,7 @@ Json Client::send(const char* method, std::string target, const Json& body,
   }
   if (!body.is_null()) {
     request.body = body.dump();
+    request.beforeSending = guard_;
     request.headers.emplace_back(request.method == "PATCH" ? "Content-Type: application/merge-patch+json"
                                                            : "Content-Type: application/json");
   }

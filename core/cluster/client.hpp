@@ -36,6 +36,8 @@ class Client {
   /// A copy for a caller that does its own repeating. It sends each request once, and has the server give up
   /// on it after `patience`, so a write that got no answer cannot take effect much later.
   [[nodiscard]] Client singleShot(Duration patience) const;
+  /// A copy that calls `guard`, which may throw, at the last moment before each write.
+  [[nodiscard]] Client guardedBy(std::function<void()> guard) const;
   /// A copy that passes on what the server warns of in writes.
   [[nodiscard]] Client warningTo(std::function<void(const std::string&)> hear) const;
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
@@ -90,6 +92,7 @@ class Client {
   std::shared_ptr<Shared> shared_;
   std::stop_token stop_;
   std::optional<Duration> singleShot_;
+  std::function<void()> guard_;
   std::function<void(const std::string&)> onWarning_;
 };
 

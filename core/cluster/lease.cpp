@@ -67,11 +67,15 @@ std::optional<std::string> Lease::tryToTake() {
 
 std::string Lease::claim(std::optional<Json> found) {
   const Deadline requestsUntil = deadlineIn(term_ / 3);  // The term may begin as soon as it is asked for.
+  bool wasOurs = false;
   if (found) {
-    found =
-        client_.update(*found, [&](const Json& lease) { return isFree(lease) ? ourTerm(lease) : Json(); });
+    found = client_.update(*found, [&](const Json& lease) {
+      wasOurs = latest_ && uidOf(lease) == uidOf(*latest_) && holderOf(lease) == holder_;
+      return isFree(lease) ? ourTerm(lease) : Json();
+    });
   }
   if (!found) {
+    wasOurs = false;
     Json lease = blank_;
     lease.merge_patch(ourTerm(blank_));
     found = client_.create(lease, [](const Json&) { return true; });
@@ -79,6 +83,7 @@ std::string Lease::claim(std::optional<Json> found) {
   latest_ = found;
   const std::scoped_lock lock(mutex_);
   if (holderOf(*found) == holder_) requestsUntil_ = requestsUntil;
+  if (!wasOurs) ++tenure_;
   return holderOf(*found);
 }
 
@@ -122,9 +127,9 @@ void Lease::renew(const std::stop_token& stop) {
   }
 }
 
-bool Lease::allowsRequests() const {
+std::optional<int> Lease::tenure() const {
   const std::scoped_lock lock(mutex_);
-  return usurper_.empty() && timeUntil(requestsUntil_) > Duration();
+  return usurper_.empty() && timeUntil(requestsUntil_) > Duration() ? std::optional(tenure_) : std::nullopt;
 }
 
 std::string Lease::usurper() const {

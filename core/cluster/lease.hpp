@@ -28,8 +28,9 @@ class Lease {
   /// Takes it, and from then on renews it; or else returns who has it. Throws ApiError.
   std::optional<std::string> tryToTake();
 
-  /// False while it could not be renewed in time. That may yet succeed.
-  [[nodiscard]] bool allowsRequests() const;
+  /// Empty while no request may start, because it could not be renewed in time. That may yet succeed. The
+  /// number changes if another process may have had it in between.
+  [[nodiscard]] std::optional<int> tenure() const;
   /// Empty unless another process has taken it.
   [[nodiscard]] std::string usurper() const;
   /// Empty unless the last attempt to renew it failed.
@@ -59,6 +60,7 @@ class Lease {
 
   mutable std::mutex mutex_;
   Deadline requestsUntil_;
+  int tenure_ = 0;
   std::string usurper_;
   std::string trouble_;
   std::jthread renewer_;

@@ -72,7 +72,8 @@ Json Session::call(HttpRequest request, const std::string& purpose,
                    const std::function<void(const std::string&)>& onWarning) {
   request.headers.insert(request.headers.end(), access_.login.impersonation.begin(),
                          access_.login.impersonation.end());
-  if (!request.receive && request.timeout == Duration()) request.timeout = requestTimeout_;
+  const bool hasUsersTimeout = !request.receive && request.timeout == Duration();
+  if (hasUsersTimeout) request.timeout = requestTimeout_;
   bool renewed = false;
   for (int attempts = 1;; ++attempts) {
     throwIfStopped(request.stop);
@@ -94,7 +95,7 @@ Json Session::call(HttpRequest request, const std::string& purpose,
     const auto delay = brokenStream || !request.mayRepeat || request.stop.stop_requested()
                            ? std::nullopt
                            : backoffAfter(response, attempts, reached_);
-    if (!delay) throw ApiError::of(response, purpose, access_);
+    if (!delay) throw ApiError::of(response, purpose, access_, hasUsersTimeout);
     pause(withJitter(*delay), request.stop);
   }
 }
@@ -114,6 +115,7 @@ HttpResponse Session::sendInTurn(const HttpRequest& request, const Proof& proof)
   const std::unique_ptr<Session, decltype(endTurn)> turn(this, endTurn);
 
   throwIfStopped(request.stop);
+  if (request.beforeSending) request.beforeSending();
   HttpResponse response = transport_.send(request, proof);
   if (response.status != 0) reached_ = true;
   if (response.date) clockOffset_ = *response.date - timeNow();

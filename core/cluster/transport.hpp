@@ -22,7 +22,10 @@ struct HttpRequest {
   std::stop_token stop = {};
   /// Takes a successful answer's body piece by piece, and ends it by returning false.
   std::function<bool(std::string_view)> receive = {};
-  bool mayRepeat = true;  ///< For the Session.
+
+  // For the Session.
+  bool mayRepeat = true;
+  std::function<void()> beforeSending = {};
 };
 
 struct HttpResponse {

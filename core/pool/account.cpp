@@ -1,7 +1,6 @@
 #include "pool/account.hpp"
 
 #include <array>
-#include <charconv>
 #include <climits>
 
 #include <fmt/core.h>
@@ -10,7 +9,6 @@
 #include "loader/protocol.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/limits.hpp"
-#include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/tree_builder.hpp"
 #include "resources/pod_size.hpp"
@@ -29,6 +27,7 @@ void readEntry(const Json& record, const std::string& key, const std::function<v
   const Origin origin;
   try {
     const Json value = readJson(textAt(record, {"data", key}));
+    if (value.is_null()) throw std::runtime_error("it has no value");
     read(Field(value, origin));
   } catch (const std::runtime_error& error) {
     throw Error({fmt::format("{} has a damaged key {} ({}); correct it, or delete the Application",
@@ -94,12 +93,9 @@ Account readAccount(const Json& record) {
   for (const auto& entry : Field(record, origin)["data"].members()) {
     const std::string& key = entry.key();
     if (key.starts_with(countPrefix)) {
-      const std::string text = entry.text();
-      const std::string_view digits = trim(text);
-      int count = 0;
-      const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), count);
-      if (failure == std::errc() && end == digits.end())
-        account.counts[key.substr(countPrefix.size())] = count;
+      readEntry(record, key, [&](const Field& count) {
+        account.counts[key.substr(countPrefix.size())] = numberIn(count);
+      });
     } else if (key.starts_with(sizePrefix)) {
       readEntry(record, key, [&](const Field& size) {
         account.sizes[key.substr(sizePrefix.size())] = readWorkerSize(size);

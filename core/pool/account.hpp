@@ -40,7 +40,7 @@ struct Account {
   std::optional<Ledger> ledger = {};
 };
 
-/// Throws if the sizes or the ledger are damaged. A count that is no number is left out.
+/// Throws if a key is damaged, since a guess could cost pods.
 Account readAccount(const Json& record);
 
 /// The merge patch that writes all that `changes` has.

@@ -46,6 +46,7 @@ class Decider {
       const auto need = std::ranges::find(wanted, member.role, &Need::role);
       if (need == wanted.end()) continue;
       if (member.isAlive()) alive_[static_cast<std::size_t>(need - wanted.begin())].push_back(&member);
+      if (!member.isAlive() && member.isReleased && !member.isDeleted) spent_.push_back(&member);
       if (member.generation == group_.generation)
         (member.isAlive() ? inGroup_ : leftGroup_).push_back(&member);
     }
@@ -56,12 +57,14 @@ class Decider {
     Decision decision{resizing_.growth == Growth::follow ? lowered() : fixedGroup()};
     if (decision.group != group_) return decision;
     decision.raised = group_;
+    for (const Member* member : spent_) decision.removals.push_back(member->name);
     for (std::size_t role = 0; role < wanted_.size(); ++role) {
       const std::vector<int> seats = vacantSeats(role);
       for (const Member* member : surplus(role, seats.size())) decision.removals.push_back(member->name);
       addVacancies(role, seats, decision.vacancies);
       if (resizing_.growth == Growth::follow) raise(role, decision.raised);
     }
+    if (resizing_.growth == Growth::join) openWithOnePod(decision.vacancies);
     return decision;
   }
 
@@ -78,23 +81,31 @@ class Decider {
 
   void raise(std::size_t role, GroupShape& group) const {
     const Phase least = resizing_.raisesOnceBound && hasStarted_ ? Phase::bound : Phase::pending;
-    const auto present = std::ranges::count_if(
-        alive_[role], [&](const Member* member) { return member->phase >= least && !member->isReleased; });
+    const auto present = std::ranges::count_if(alive_[role], [&](const Member* member) {
+      return member->phase >= least && !member->isDoomed() && !member->lookUpAt;
+    });
     int& minimum = group.minimum[wanted_[role].role];
     minimum = std::max(minimum, std::min(wanted_[role].minimum, static_cast<int>(present)));
   }
 
   /// A scheduler may end a group once its pods have ended, and never look at those that join it then. One
-  /// that has started, or has one of its first pods, is not over.
+  /// that has started, or has a pod that was in time, is not over.
   [[nodiscard]] GroupShape fixedGroup() const {
     if (observed_.isGroupIntact && inGroup_.empty()) return newGroup(group_.generation);
     const bool mayBeOver =
         !observed_.isGroupIntact && !hasStarted_ && std::ranges::all_of(inGroup_, &Member::isLate);
-    const bool waitsForTooMuch = resizing_.growth == Growth::join && !hasStarted_ &&
-                                 std::ranges::any_of(wanted_, [&](const Need& need) {
-                                   return need.minimum < countOf(group_.minimum, need.role);
-                                 });
-    return mayBeOver || waitsForTooMuch ? newGroup(group_.generation + 1) : group_;
+    const bool waitsInVain =
+        !hasStarted_ && std::ranges::any_of(wanted_, [&](const Need& need) { return asksTooMuch(need); });
+    return mayBeOver || waitsInVain ? newGroup(group_.generation + 1) : group_;
+  }
+
+  /// The group is for pods that are no longer wanted.
+  [[nodiscard]] bool asksTooMuch(const Need& need) const {
+    const int minimum = countOf(group_.minimum, need.role);
+    if (resizing_.growth == Growth::join) return minimum > need.minimum;
+    const std::set<int>& finished = indicesOf(observed_.finished, need.role);
+    return minimum > need.pods || std::ranges::any_of(indicesOf(group_.seats, need.role),
+                                                      [&](int seat) { return finished.contains(seat); });
   }
 
   [[nodiscard]] GroupShape newGroup(int generation) const {
@@ -128,6 +139,9 @@ class Decider {
   [[nodiscard]] std::set<int> takenIndices(std::size_t role) const {
     std::set<int> taken = indicesOf(observed_.finished, wanted_[role].role);
     for (const Member* member : alive_[role]) taken.insert(member->index);
+    for (const Member* member : spent_) {
+      if (member->role == wanted_[role].role) taken.insert(member->index);
+    }
     return taken;
   }
 
@@ -136,7 +150,7 @@ class Decider {
     Members candidates;
     bool hasIdleSeat = false;
     for (const Member* member : alive_[role]) {
-      if (member->isReleased || isAbandoned(*member, group_)) {
+      if (member->isDoomed() || isAbandoned(*member, group_)) {
         doomed.push_back(member);
       } else if (holdsSeat(*member, group_)) {
         hasIdleSeat = hasIdleSeat || worthOf(*member) == Worth::idle;
@@ -162,7 +176,8 @@ class Decider {
 
   void addVacancies(std::size_t role, const std::vector<int>& seats, std::vector<Vacancy>& vacancies) const {
     const std::string& name = wanted_[role].role;
-    auto missing = wanted_[role].pods - std::ssize(alive_[role]);
+    auto missing =
+        wanted_[role].pods - std::ssize(alive_[role]) - std::ranges::count(spent_, name, &Member::role);
     if (missing <= 0) return;
     std::set<int> taken = takenIndices(role);
     for (auto seat = seats.begin(); seat != seats.end() && missing > 0; ++seat, --missing) {
@@ -176,6 +191,14 @@ class Decider {
       vacancies.push_back({isApart ? PodState{"", name, index} : memberAt(name, index)});
       --missing;
     }
+  }
+
+  /// Such a group can end as soon as its first pod has, so only that pod is sure to be in time.
+  void openWithOnePod(std::vector<Vacancy>& vacancies) const {
+    for (auto& vacancy : vacancies) vacancy.pod.isLate = !inGroup_.empty();
+    if (std::ranges::any_of(inGroup_, [](const Member* member) { return member->phase != Phase::requested; }))
+      return;
+    vacancies.resize(inGroup_.empty() ? std::min<std::size_t>(vacancies.size(), 1) : 0);
   }
 
   [[nodiscard]] PodState memberAt(const std::string& role, int index) const {
@@ -202,6 +225,9 @@ class Decider {
   const Observation& observed_;
   const GroupShape& group_;
   std::vector<Members> alive_;  ///< As `wanted_` has the roles.
+  /// Ended and released. Each keeps its index while it is there, or the next process would take it for the
+  /// finished work of its successor.
+  Members spent_;
   Members inGroup_;
   Members leftGroup_;
   bool hasStarted_ = false;

@@ -41,6 +41,7 @@ struct LookUp {
 struct Remove {
   PodState pod;
   bool endsItsGroup = false;
+  bool isRepeat = false;  ///< Of one that is in doubt.
 };
 
 struct Create {
@@ -64,8 +65,5 @@ struct Answer {
   Account account = {};              ///< After a read or a save.
   std::optional<PodState> pod = {};  ///< After an errand about one, unless it is gone.
 };
-
-/// Errands of one lane fail for the same reasons, and so wait together.
-std::string laneOf(const Errand& errand);
 
 }  // namespace gangline

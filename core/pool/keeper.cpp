@@ -9,14 +9,10 @@
 namespace gangline {
 namespace {
 
-// With the usual backoff of a second, the longest pauses are 16 and 64 seconds.
-constexpr int doublingsForRequests = 4;
 constexpr int doublingsForPods = 6;
 /// A pod that lived for this many backoffs was no part of a crash loop.
 constexpr int healthyLife = 2 << doublingsForPods;
 
-/// A wave holds up all that comes after it.
-constexpr std::size_t widestWave = 64;
 /// For their logs.
 constexpr std::size_t failedPodsKept = 10;
 
@@ -37,46 +33,14 @@ Map overlaid(Map over, const Map& under) {
   return over;
 }
 
-}  // namespace
-
-std::string laneOf(const Errand& errand) {
-  if (const auto* create = std::get_if<errand::Create>(&errand)) return "create " + create->pod.role;
-  return std::to_string(errand.index());
+/// Its pods would be counted as the new size, and the group sized wrongly.
+void refuseRedefinition(const WorkerSizes& sizes, const std::string& name, const WorkerSize& size) {
+  if (!sizes.contains(name) || sizes.at(name) == size) return;
+  throw Error({fmt::format(
+      "there is a size {} already, of another role or other requests; choose another name", name)});
 }
 
-/// Takes errands whose time has come, as far as their lanes allow.
-class Keeper::WaveBuilder {
- public:
-  WaveBuilder(std::map<std::string, Lane>& lanes, Deadline now) : lanes_(lanes), now_(now) {}
-
-  bool offer(Errand errand, Deadline notBefore = {}) {
-    if (!admits(errand, notBefore)) return false;
-    add(std::move(errand));
-    return true;
-  }
-
-  bool admits(const Errand& errand, Deadline notBefore) {
-    const std::string name = laneOf(errand);
-    const Lane& lane = lanes_[name];
-    const Deadline due = std::max(notBefore, lane.backoff.until());
-    if (due > now_) wave.dueAt = std::min(wave.dueAt, due);
-    return due <= now_ && taken_[name] < lane.width;
-  }
-
-  void add(Errand errand) {
-    ++taken_[laneOf(errand)];
-    wave.errands.push_back(std::move(errand));
-  }
-
-  [[nodiscard]] bool isEmpty() const { return wave.errands.empty(); }
-
-  Wave wave;
-
- private:
-  std::map<std::string, Lane>& lanes_;
-  Deadline now_;
-  std::map<std::string, std::size_t> taken_;
-};
+}  // namespace
 
 Keeper::Keeper(Terms terms, const PoolOptions& options, Duration patience)
     : manifestTerms_(std::move(terms)), options_(options), patience_(patience) {
@@ -84,18 +48,31 @@ Keeper::Keeper(Terms terms, const PoolOptions& options, Duration patience)
   recount();
 }
 
+Counts Keeper::wanted() const { return overlaid(laterWishes_, formation_->counts); }
+
 void Keeper::want(const Counts& counts) {
-  terms_.check(counts, formation_->counts);
+  const Counts before = wanted();
+  terms_.check(counts, before);
   for (const auto& [role, count] : counts) {
     // Until the record has been read, nothing is known to be so already.
-    if (!stored_.ledger || formation_->counts.at(role) != count) wishes_.counts[role] = count;
+    if (!stored_.ledger || before.at(role) != count) laterWishes_[role] = count;
   }
+}
+
+int Keeper::comingChange(const std::string& role) const {
+  return laterWishes_.contains(role) ? laterWishes_.at(role) - formation_->counts.at(role) : 0;
+}
+
+void Keeper::takeWishes() {
+  if (laterWishes_.empty()) return;
+  wishes_.counts = overlaid(std::exchange(laterWishes_, {}), wishes_.counts);
   recount();
 }
 
 void Keeper::addSize(const std::string& name, const WorkerSize& size) {
   WorkerSizes sizes = formation_->sizes;
-  if (sizes.contains(name) && sizes.at(name) == size) return;
+  refuseRedefinition(sizes, name, size);
+  if (sizes.contains(name)) return;
   sizes[name] = size;
   static_cast<void>(manifestTerms_.with(sizes));
   wishes_.sizes[name] = size;
@@ -104,18 +81,17 @@ void Keeper::addSize(const std::string& name, const WorkerSize& size) {
 
 bool Keeper::mark(const std::string& worker, bool isBusy) {
   Member* member = roster_.find(worker);
-  if (member == nullptr || !member->isAlive() || member->isReleased || member->isBeingRemoved ||
-      isAbandoned(*member, ledger_.group)) {
-    return false;
-  }
+  if (member == nullptr) return false;
+  const bool stays =
+      !isClosed_ && member->isAlive() && !member->isDoomed() && !isAbandoned(*member, ledger_.group);
+  if (isBusy && !stays) return false;
   member->isBusy = isBusy;
   return true;
 }
 
 bool Keeper::release(const std::string& worker) {
   Member* member = roster_.find(worker);
-  if (member == nullptr || member->state > Worker::State::succeeded || member->isReleased ||
-      member->isBeingRemoved) {
+  if (isClosed_ || member == nullptr || member->state > Worker::State::succeeded || member->isDoomed()) {
     return false;
   }
   member->isReleased = true;
@@ -124,14 +100,21 @@ bool Keeper::release(const std::string& worker) {
     done->second.erase(member->index);
     if (done->second.empty()) ledger_.finished.erase(done);
   }
-  const int count = formation_->counts.at(member->role);
+  const int count = wanted().at(member->role);
   if (count > terms_.least(terms_.role(member->role)) && !holdsSeat(*member, ledger_.group)) {
     want({{member->role, count - 1}});
   }
+  takeWishes();  // Or it would be replaced.
   return true;
 }
 
+void Keeper::dismissAll(Deadline now) {
+  roster_.dropLiving(now);
+  absorbTidings(now);
+}
+
 void Keeper::begin(const Account& account, bool isLaunch) {
+  for (const auto& [name, size] : wishes_.sizes) refuseRedefinition(account.sizes, name, size);
   if (account.ledger) ledger_ = *account.ledger;
   ++ledger_.attempt;
   isGroupIntact_ = isLaunch && !account.ledger;
@@ -237,6 +220,19 @@ void Keeper::adoptGroup(GroupShape group) {
 
 Wave Keeper::next(Deadline now) {
   if (!roster_.isListed() || isSuperseded_) return {};
+  roster_.forgetGone();
+  if (!isInRound_) takeWishes();
+  Wave wave = waveFor(now);
+  if (wave.errands.empty() && !laterWishes_.empty()) {
+    takeWishes();
+    wave = waveFor(now);
+  }
+  isInRound_ = !wave.errands.empty() && !std::holds_alternative<errand::Create>(wave.errands.front()) &&
+               !std::holds_alternative<errand::Remove>(wave.errands.front());
+  return wave;
+}
+
+Wave Keeper::waveFor(Deadline now) {
   WaveBuilder builder(lanes_, now);
   Wave& wave = builder.wave;
   if (isRecordInQuestion_) {
@@ -249,7 +245,7 @@ Wave Keeper::next(Deadline now) {
     builder.offer(errand::SaveRecord{{wishes_.counts, wishes_.sizes, ledger_}});
     return std::move(wave);
   }
-  if (ledger_.group != decidedFor) return next(now);  // It is back at what the record has.
+  if (ledger_.group != decidedFor) return waveFor(now);  // It is back at what the record has.
 
   // The first of these to have anything is the wave. One that must wait holds up only those that depend on
   // it.
@@ -258,13 +254,14 @@ Wave Keeper::next(Deadline now) {
   const bool isSynced = synced_ == formation_;
   if (builder.isEmpty() && !isSynced) builder.offer(errand::SyncGroup{formation_});
   if (builder.isEmpty() && isSynced) addRemovals(builder, decision.removals);
-  if (builder.isEmpty() && (isSynced || hasPods())) addCreations(builder, decision.vacancies, now);
+  if (builder.isEmpty() && (isSynced || hasPods(ledger_.group.generation)))
+    addCreations(builder, decision.vacancies, now);
   if (builder.isEmpty() && decision.raised != ledger_.group) {
     adoptGroup(decision.raised);
-    return next(now);
+    return waveFor(now);
   }
   if (builder.isEmpty()) builder.offer(errand::SyncGroup{formation_, hasPods()}, groupDueAt_);
-  if (builder.isEmpty()) addRemovals(builder, endedPodsToClear());
+  if (builder.isEmpty()) addRemovals(builder, failedPodsToClear());
   if (ledger_.failures > 0 && options_.forgiveAfter > Duration()) {
     wave.dueAt = std::min(wave.dueAt, lastFailure_ + options_.forgiveAfter);
   }
@@ -283,13 +280,15 @@ void Keeper::addRemovals(WaveBuilder& wave, const std::vector<std::string>& name
   if (names.empty() || std::ranges::any_of(roster_.members(), mayBeGone)) return;
   for (const auto& name : names) {
     Member& member = *roster_.find(name);
-    member.isBeingRemoved =
-        wave.offer(errand::Remove{member, member.isAlive() && isAbandoned(member, ledger_.group)});
+    if (comingChange(member.role) > 0) continue;
+    const bool endsItsGroup = member.isAlive() && isAbandoned(member, ledger_.group);
+    if (wave.offer(errand::Remove{member, endsItsGroup, member.isBeingRemoved})) member.isBeingRemoved = true;
   }
 }
 
 void Keeper::addCreations(WaveBuilder& wave, const std::vector<Vacancy>& vacancies, Deadline now) {
   for (const auto& [pod, notBefore] : vacancies) {
+    if (comingChange(pod.role) < 0) continue;
     const auto losses = lossesByIndex_.find({pod.role, pod.index});
     const Deadline due =
         losses == lossesByIndex_.end() ? notBefore : std::max(notBefore, losses->second.until());
@@ -302,25 +301,22 @@ void Keeper::addCreations(WaveBuilder& wave, const std::vector<Vacancy>& vacanci
   }
 }
 
-std::vector<std::string> Keeper::endedPodsToClear() const {
+std::vector<std::string> Keeper::failedPodsToClear() const {
   std::vector<std::string> names;
   std::vector<const Member*> failed;
   for (const auto& [name, member] : roster_.members()) {
-    if (member.isAlive() || member.isDeleted) continue;
-    if (member.isReleased) {
-      names.push_back(name);
-    } else if (member.state != Worker::State::succeeded) {
-      failed.push_back(&member);
-    }
+    if (member.state > Worker::State::succeeded && !member.isDeleted) failed.push_back(&member);
   }
   std::ranges::stable_sort(failed, std::greater(), &Member::endedAt);
   for (std::size_t i = failedPodsKept; i < failed.size(); ++i) names.push_back(failed[i]->name);
   return names;
 }
 
-bool Keeper::hasPods() const {
-  return std::ranges::any_of(roster_.members(), [](const auto& entry) {
-    return entry.second.isAlive() && entry.second.phase != PodState::Phase::requested;
+bool Keeper::hasPods(std::optional<int> generation) const {
+  return std::ranges::any_of(roster_.members(), [&](const auto& entry) {
+    const Member& member = entry.second;
+    return member.isAlive() && member.phase != PodState::Phase::requested &&
+           (!generation || member.generation == generation);
   });
 }
 
@@ -331,14 +327,7 @@ std::string Keeper::nameFor(const PodState& pod) {
 }
 
 void Keeper::hear(const Errand& errand, const Answer& answer, Deadline now) {
-  Lane& lane = lanes_[laneOf(errand)];
-  if (succeeded(answer)) {
-    lane.backoff.recover(now);
-    if (lane.backoff.until() <= now) lane.width = std::min(lane.width + 1, widestWave);
-  } else {
-    lane.backoff.setBack(now, options_.backoff, doublingsForRequests);
-    lane.width = 1;  // One request finds out as much as many.
-  }
+  lanes_[laneOf(errand)].hear(succeeded(answer), options_.backoff, now);
   std::visit([&](const auto& one) { hear(one, answer, now); }, errand);
   absorbTidings(now);
 }
@@ -367,7 +356,14 @@ void Keeper::hear(const errand::SyncGroup& sync, const Answer& answer, Deadline 
 }
 
 void Keeper::hear(const errand::LookUp& lookUp, const Answer& answer, Deadline now) {
-  if (succeeded(answer)) roster_.confirm(lookUp.pod, answer.pod, now);
+  if (!succeeded(answer)) return;
+  // One whose create was in doubt may have come and gone.
+  const Member* member = roster_.find(lookUp.pod);
+  if (member != nullptr && !answer.pod && member->phase == PodState::Phase::requested &&
+      member->generation == ledger_.group.generation) {
+    isGroupIntact_ = false;
+  }
+  roster_.confirm(lookUp.pod, answer.pod, now);
 }
 
 void Keeper::hear(const errand::Remove& remove, const Answer& answer, Deadline now) {
@@ -375,7 +371,8 @@ void Keeper::hear(const errand::Remove& remove, const Answer& answer, Deadline n
   if (succeeded(answer)) {
     roster_.confirm(remove.pod.name, answer.pod, now);
   } else if (member != nullptr) {
-    member->isBeingRemoved = false;
+    // A delete that may yet land cannot be taken back, so it is repeated.
+    member->isBeingRemoved = remove.isRepeat || answer.verdict == Answer::Verdict::inDoubt;
     member->lookUpAt = now;
   }
 }
@@ -401,10 +398,11 @@ std::vector<Worker> Keeper::workers() const {
 
 std::vector<RoleStatus> Keeper::status() const {
   std::vector<RoleStatus> roles;
-  for (const Need& need : needsOf(terms_, formation_->counts, ledger_.finished)) {
+  const Counts counts = wanted();
+  for (const Need& need : needsOf(terms_, counts, ledger_.finished)) {
     const RoleRules& rules = terms_.role(need.role);
     RoleStatus& role = roles.emplace_back(RoleStatus{.role = need.role,
-                                                     .wanted = formation_->counts.at(need.role),
+                                                     .wanted = counts.at(need.role),
                                                      .least = terms_.least(rules),
                                                      .most = terms_.most(rules)});
     for (const auto& [name, member] : roster_.members()) {

@@ -6,17 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "pool/backoff.hpp"
 #include "pool/decision.hpp"
-#include "pool/errand.hpp"
+#include "pool/lanes.hpp"
 
 namespace gangline {
-
-/// Errands to run in any order, or all at once. Without any, nothing is to be done before `dueAt` or news.
-struct Wave {
-  std::vector<Errand> errands = {};
-  Deadline dueAt = Deadline::max();
-};
 
 /// A pool without its I/O, its threads and its clock: it is told what has happened, and says what to do.
 class Keeper {
@@ -31,7 +24,13 @@ class Keeper {
   bool release(const std::string& worker);
 
   /// The Lease is taken, and `account` was read after that. `isLaunch` says that no pod was ever created.
+  /// Throws if it has a size of the same name as the caller's, and other requests.
   void begin(const Account& account, bool isLaunch);
+
+  /// This process is done with its workers, so none may be given work.
+  void close() { isClosed_ = true; }
+  /// After that, those that had not ended have been deleted.
+  void dismissAll(Deadline now);
 
   // What the cluster reports.
   void see(const PodState& pod, bool isGone, Deadline now);
@@ -59,13 +58,11 @@ class Keeper {
   [[nodiscard]] bool isQuiet() const;
 
  private:
-  /// How fast one lane may go.
-  struct Lane {
-    Backoff backoff;
-    std::size_t width = 16;
-  };
-  class WaveBuilder;
-
+  /// With the caller's latest wishes.
+  [[nodiscard]] Counts wanted() const;
+  /// By how much those will change a count. Nothing is done meanwhile that they would undo.
+  [[nodiscard]] int comingChange(const std::string& role) const;
+  void takeWishes();
   void takeAccount(const Account& account);
   void recount();
   void absorbTidings(Deadline now);
@@ -73,11 +70,13 @@ class Keeper {
   Decision settleLedger(Deadline now);
   void adoptGroup(GroupShape group);
 
+  Wave waveFor(Deadline now);
   void addLookUps(WaveBuilder& wave) const;
   void addRemovals(WaveBuilder& wave, const std::vector<std::string>& names);
   void addCreations(WaveBuilder& wave, const std::vector<Vacancy>& vacancies, Deadline now);
-  [[nodiscard]] std::vector<std::string> endedPodsToClear() const;
-  [[nodiscard]] bool hasPods() const;
+  [[nodiscard]] std::vector<std::string> failedPodsToClear() const;
+  /// In that group, or else in any.
+  [[nodiscard]] bool hasPods(std::optional<int> generation = {}) const;
   std::string nameFor(const PodState& pod);
 
   void hear(const errand::ReadRecord& read, const Answer& answer, Deadline now);
@@ -93,9 +92,14 @@ class Keeper {
 
   Account stored_;
   Account wishes_;  ///< The caller's, until the record has them.
+  /// A round records the counts, shapes the group and sees to the pods. What is asked for meanwhile waits for
+  /// the next, or a caller that keeps changing its mind would never get a pod.
+  Counts laterWishes_;
+  bool isInRound_ = false;
   Ledger ledger_;
   bool isRecordInQuestion_ = false;
   bool isSuperseded_ = false;
+  bool isClosed_ = false;
 
   // What follows from those.
   Terms terms_;
@@ -108,7 +112,7 @@ class Keeper {
   Roster roster_;
   std::map<std::pair<std::string, int>, Backoff> lossesByIndex_;
   Deadline lastFailure_;
-  std::map<std::string, Lane> lanes_;
+  Lanes lanes_;
   /// Set while this process can know that a host name has not been a pod's name.
   std::optional<std::set<std::string>> usedHostNames_;
   int serial_ = 0;

@@ -18,7 +18,7 @@ struct PodState {
   std::string role = {};
   int index = 0;
   std::optional<int> generation = {};  ///< Of the group that it is in; none if it is kept apart.
-  bool isLate = false;                 ///< That group had lost a pod by then, and may have been over.
+  bool isLate = false;                 ///< That group may have been over when it came.
 
   std::string uid = {};
   Phase phase = Phase::requested;

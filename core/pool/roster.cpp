@@ -1,7 +1,6 @@
 #include "pool/roster.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace gangline {
 namespace {
@@ -20,7 +19,7 @@ Worker::State stateOf(const Member& member) {
 void Roster::see(const PodState& report, bool isGone, Deadline now) {
   Member* member = find(report.name);
   if (member != nullptr) advance(*member, report, now);
-  if (member == nullptr && !isGone) strangers_.try_emplace(report.name, now);
+  if (member == nullptr && !justGone_.contains(report.name)) strangers_.try_emplace(report.name, now);
   if (isGone) drop(report.name, now);
 }
 
@@ -61,6 +60,16 @@ void Roster::doubt(const std::string& name, std::optional<Deadline> mayLandUntil
   if (!mayLandUntil) members_.erase(name);
 }
 
+void Roster::dropLiving(Deadline now) {
+  std::vector<std::string> living;
+  for (auto& [name, member] : members_) {
+    if (!member.isAlive()) continue;
+    member.isBeingRemoved = true;
+    living.push_back(name);
+  }
+  for (const auto& name : living) drop(name, now);
+}
+
 Member* Roster::find(const std::string& name) {
   const auto found = members_.find(name);
   return found == members_.end() ? nullptr : &found->second;
@@ -95,6 +104,7 @@ void Roster::advance(Member& member, const PodState& report, Deadline now) {
 
 void Roster::drop(const std::string& name, Deadline now) {
   strangers_.erase(name);
+  justGone_.insert(name);
   Member* member = find(name);
   if (member == nullptr) return;
   member->isDeleted = true;

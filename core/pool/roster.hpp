@@ -2,7 +2,9 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gangline/workers.hpp"
@@ -21,6 +23,7 @@ struct Member : PodState {
   bool isBeingRemoved = false;
 
   [[nodiscard]] bool isAlive() const { return state <= Worker::State::running; }
+  [[nodiscard]] bool isDoomed() const { return isReleased || isBeingRemoved; }
   [[nodiscard]] bool hasStarted() const { return phase >= Phase::bound || isBusy; }
   [[nodiscard]] Worker asWorker() const { return {name, role, index, state, isBusy, node, address, reason}; }
 };
@@ -50,12 +53,17 @@ class Roster {
   /// Its create has failed. Without `mayLandUntil`, for certain.
   void doubt(const std::string& name, std::optional<Deadline> mayLandUntil);
 
+  /// The pool has deleted all that had not ended.
+  void dropLiving(Deadline now);
+
   [[nodiscard]] bool isListed() const { return isListed_; }
   [[nodiscard]] const std::map<std::string, Member>& members() const { return members_; }
   /// nullptr if it is unknown.
   Member* find(const std::string& name);
   /// The names to look up, each with its time.
   [[nodiscard]] std::vector<std::pair<std::string, Deadline>> questions() const;
+  /// No answer is on its way.
+  void forgetGone() { justGone_.clear(); }
   std::vector<Tiding> takeTidings() { return std::exchange(tidings_, {}); }
 
  private:
@@ -66,6 +74,7 @@ class Roster {
 
   std::map<std::string, Member> members_;
   std::map<std::string, Deadline> strangers_;
+  std::set<std::string> justGone_;  ///< An answer that is on its way may still have them.
   std::vector<Tiding> tidings_;
   bool isListed_ = false;
 };

@@ -16,6 +16,12 @@ using Outcome = PoolResult::Outcome;
 
 Deadline now() { return std::chrono::steady_clock::now(); }
 
+bool mayPass(const Error& error) {
+  const auto* answer = dynamic_cast<const ApiError*>(&error);
+  return error.cause() == Error::Cause::cluster &&
+         (answer == nullptr || answer->reason() != ApiError::Reason::denied);
+}
+
 /// Warns of trouble that lasts, without a line for each attempt. For any thread.
 class Troubles {
  public:
@@ -28,6 +34,10 @@ class Troubles {
     quietUntil = deadlineIn(1min);
     lock.unlock();
     reporter_.warn({.message = text, .object = gang_});
+  }
+
+  void retrying(const std::string& topic, const Error& error) {
+    report(topic, std::string(error.what()) + " (it is tried again)");
   }
 
  private:
@@ -71,9 +81,26 @@ class Watchkeeping {
     return record && uidOf(*record) == uidOf(record_) ? record : std::nullopt;
   }
 
+  /// Does `work` until the cluster lets it, unless a right is missing or the pool is stopped.
+  void rideOut(const std::function<void()>& work) {
+    for (;;) {
+      try {
+        work();
+        return;
+      } catch (const Error& error) {
+        if (!mayPass(error) || stop_.stop_requested()) throw;
+        troubles_.retrying("outage", error);
+        sleepFor(1s, stop_);
+      }
+    }
+  }
+
   /// Empty once it is taken.
   std::optional<PoolResult> awaitLease() {
-    for (std::string told;;) {
+    const Duration term = shift_.options.leaseDuration;
+    const Duration pause = std::min<Duration>(term / 8, 1s);
+    std::optional<Deadline> giveUp;
+    for (std::string told;; sleepFor(pause, giveUp ? std::stop_token() : stop_)) {
       try {
         if (!latestRecord()) return deleted();
         const auto holder = lease_.tryToTake();
@@ -84,11 +111,14 @@ class Watchkeeping {
                    fmt::format("{} has its Lease; this process takes over once that one has ended", *holder),
                .object = gang_});
         }
-      } catch (const ApiError& error) {
-        if (error.reason() != ApiError::Reason::noAnswer) throw;
-        troubles_.report("lease", error.what());
+      } catch (const Error& error) {
+        // A server that is starting denies everything.
+        if (!mayPass(error) && told.empty()) throw;
+        troubles_.retrying("lease", error);
       }
-      if (!sleepFor(std::min<Duration>(shift_.options.leaseDuration / 8, 1s), stop_)) {
+      // To remove everything, it has to outwait a holder that has died.
+      if (stop_.stop_requested() && !giveUp) giveUp = deadlineIn(shift_.removesAll() ? term + pause : 0ms);
+      if (giveUp && *giveUp <= now()) {
         return PoolResult{Outcome::left, gang_ + " is left to the process that has its Lease"};
       }
     }
@@ -100,7 +130,8 @@ class Watchkeeping {
   }
 
   PoolResult keepAndClear(bool isLaunch) {
-    const std::optional<Json> record = latestRecord();
+    std::optional<Json> record;
+    rideOut([&] { record = latestRecord(); });
     if (!record) return deleted();
     const Account account = readAccount(*record);
     const int attempt = desk_.use([&](Keeper& keeper) {
@@ -108,18 +139,43 @@ class Watchkeeping {
       return keeper.ledger().attempt;
     });
     const Site& site = shift_.site;
-    Errands errands({site.client.singleShot(Lease::patienceFor(shift_.options.leaseDuration)), site.toolbox,
-                     site.reporter, DryRun::none, std::to_string(attempt)},
+    const Client client =
+        site.client.singleShot(Lease::patienceFor(shift_.options.leaseDuration)).guardedBy([this] {
+          if (!mayAct()) throw Error({"its Lease was not renewed in time"}, Error::Cause::cluster);
+        });
+    Errands errands({client, site.toolbox, site.reporter, DryRun::none, std::to_string(attempt)},
                     shift_.blueprint, *record, !shift_.options.skipChecks);
     PoolResult result = keep(errands);
-    if (result.outcome == Outcome::superseded) return result;
-    if (result.outcome == Outcome::deleted || shift_.removesAll()) {
-      errands.clear(Errands::Clearance::all, site.unstoppable());
-      if (result.outcome == Outcome::left) result = {Outcome::stopped, gang_ + " is stopped, and removed"};
-    } else if (result.outcome != Outcome::left) {
-      errands.clear(Errands::Clearance::group, site.unstoppable());
-    }
+    desk_.use([](Keeper& keeper) { keeper.close(); });
+
+    const bool removesAll = result.outcome == Outcome::deleted || shift_.removesAll();
+    if (result.outcome == Outcome::superseded || (result.outcome == Outcome::left && !removesAll))
+      return result;
+    rideOut([&] {
+      errands.clear(removesAll ? Errands::Clearance::all : Errands::Clearance::group, site.unstoppable());
+    });
+    desk_.use([](Keeper& keeper) { keeper.dismissAll(now()); });
+    tellNews();
+    if (result.outcome == Outcome::left) return {Outcome::stopped, gang_ + " is stopped, and removed"};
     return result;
+  }
+
+  /// On what the Keeper knew when it made the last wave.
+  [[nodiscard]] bool mayAct() const { return tenure_ && lease_.tenure() == tenure_; }
+
+  Wave nextWave() {
+    const std::optional<int> tenure = lease_.tenure();
+    if (!tenure) {
+      const std::string trouble = lease_.trouble();
+      if (!trouble.empty())
+        troubles_.report("lease", "nothing is done until its Lease is renewed: " + trouble);
+      return {};
+    }
+    const bool mayBeOvertaken = std::exchange(tenure_, tenure) != tenure;
+    return desk_.use([&](Keeper& keeper) {
+      if (mayBeOvertaken) keeper.questionRecord();
+      return keeper.next(now());
+    });
   }
 
   [[nodiscard]] Lookout::Reports reportsFor(const Errands& errands) {
@@ -139,17 +195,15 @@ class Watchkeeping {
   }
 
   PoolResult keep(Errands& errands) {
-    const Lookout lookout(shift_.site.client.until({}), shift_.blueprint.terms().application, record_,
-                          shift_.options.listEvery, reportsFor(errands));
+    std::optional<Lookout> lookout;
+    rideOut([&] {
+      lookout.emplace(shift_.site.client.until({}), shift_.blueprint.terms().application, record_,
+                      shift_.options.listEvery, reportsFor(errands));
+    });
     for (;;) {
       tellNews();
       if (auto result = ending(errands)) return *result;
-      Wave wave;
-      if (lease_.allowsRequests()) {
-        wave = desk_.use([](Keeper& keeper) { return keeper.next(now()); });
-      } else if (const std::string trouble = lease_.trouble(); !trouble.empty()) {
-        troubles_.report("lease", "nothing is done until its Lease is renewed: " + trouble);
-      }
+      const Wave wave = nextWave();
       // Some turns are left for the Lease.
       forEachOnThreads(wave.errands.size(), parallelRequests - 2, [&](std::size_t i) {
         const Answer answer = attempt(wave.errands[i], errands);
@@ -160,12 +214,11 @@ class Watchkeeping {
   }
 
   Answer attempt(const Errand& errand, Errands& errands) {
-    if (stop_.stop_requested() || !lease_.allowsRequests()) return {Answer::Verdict::failed};
+    if (stop_.stop_requested() || !mayAct()) return {Answer::Verdict::failed};
     try {
       return std::visit(errands, errand);
     } catch (const Error& error) {
-      if (!stop_.stop_requested())
-        troubles_.report(laneOf(errand), std::string(error.what()) + " (it is tried again)");
+      if (!stop_.stop_requested()) troubles_.retrying(laneOf(errand), error);
       const auto* answer = dynamic_cast<const ApiError*>(&error);
       return {answer != nullptr && answer->leavesDoubt() ? Answer::Verdict::inDoubt
                                                          : Answer::Verdict::failed};
@@ -212,6 +265,7 @@ class Watchkeeping {
   const Json& record_;
   Troubles troubles_;
   std::vector<RoleStatus> status_;
+  std::optional<int> tenure_;
   Lease lease_;
 };
 

@@ -18,9 +18,16 @@ using namespace std::chrono_literals;
 
 PoolOptions checked(PoolOptions options) {
   if (options.maxFailures.value_or(0) < 0) throw Error({"the most failures must be 0 or more"});
-  if (options.leaseDuration < 1s) throw Error({"the lease duration must be 1s or more"});
-  if (options.listEvery < 1s) throw Error({"the time between lists must be 1s or more"});
-  if (options.backoff < 1ms) throw Error({"the backoff must be 1ms or more"});
+  constexpr Duration year = 8760h;
+  for (const auto& [name, value, least] :
+       {std::tuple{"lease duration", options.leaseDuration, 1000ms},
+        {"time between lists", options.listEvery, 1000ms},
+        {"backoff", options.backoff, 1ms},
+        {"time after which failures are forgiven", options.forgiveAfter, 0ms}}) {
+    if (value >= least && value <= year) continue;
+    throw Error({fmt::format("the {} must be {}s or more, and a year at most", name,
+                             std::chrono::duration<double>(least).count())});
+  }
   return options;
 }
 
@@ -69,18 +76,17 @@ class WorkerPool::State {
   PoolResult run(const std::stop_token& stop) {
     if (hasRun_.exchange(true)) throw Error({"a WorkerPool runs once; make another"});
     const std::stop_callback passOn(stop, [this] { halt_.request_stop(); });
-    const Site site = outpost_.site(halt_.get_token());
     bool isLaunch = false;
     try {
-      // A stop that comes early must still find what there is to remove.
-      isLaunch = launch(isStopping_ ? site.unstoppable() : site);
+      // Whoever is to remove everything must first find it.
+      isLaunch = launch(outpost_.site(removesAll() ? std::stop_token() : stop));
     } catch (const Error& error) {
       if (error.cause() != Error::Cause::stopped) throw;
       return {PoolResult::Outcome::left, "it was interrupted before it began"};
     }
-    return workShift(
-        {site, desk, blueprint, options_, listener_, [this] { return isStopping_ || options_.removeAtEnd; }},
-        record_, isLaunch);
+    return workShift({outpost_.site(halt_.get_token()), desk, blueprint, options_, listener_,
+                      [this] { return removesAll(); }},
+                     record_, isLaunch);
   }
 
   void stop() {
@@ -89,6 +95,8 @@ class WorkerPool::State {
   }
 
  private:
+  [[nodiscard]] bool removesAll() const { return isStopping_ || options_.removeAtEnd; }
+
   /// False if it was there.
   bool launch(const Site& site) {
     const Origin origin = order_.gangs.front().origin();

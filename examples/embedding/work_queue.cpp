@@ -9,6 +9,7 @@
 #include <future>
 #include <iostream>
 #include <map>
+#include <thread>
 
 #include <gangline/worker_pool.hpp>
 
@@ -28,6 +29,9 @@ class Dispatcher {
 
   void step() {
     std::vector<Worker> workers = pool_.workers();
+    for (const Worker& worker : workers) {
+      if (worker.state == Worker::State::succeeded) pool_.release(worker.name);  // Or it would still count.
+    }
     std::erase_if(workers, [](const Worker& one) {
       return one.role != "worker" || one.state != Worker::State::running;
     });
@@ -35,8 +39,8 @@ class Dispatcher {
     for (const Worker& worker : workers) {
       // markBusy says no if the pool has just chosen to remove it.
       if (waiting_.empty() || underWay_.contains(worker.name) || !pool_.markBusy(worker.name)) continue;
-      underWay_[worker.name] = {waiting_.front(),
-                                Clock::now()};  // A real program would send it to worker.address.
+      // A real program would send it to worker.address.
+      underWay_[worker.name] = {waiting_.front(), Clock::now()};
       waiting_.pop_front();
     }
     for (const auto& role : pool_.status()) {
@@ -84,7 +88,10 @@ int main(int argc, char** argv) {
     gangline::WorkerPool pool(gangline::readSources({argv[2]}), gangline::withEnvironment(options), {}, {},
                               {.cluster = {.onWarning = warn}});
     Dispatcher dispatcher(pool, std::cin);
-    auto keeping = std::async(std::launch::async, [&] { return pool.run(); });
+    std::packaged_task<gangline::PoolResult(std::stop_token)> keep(
+        [&](const std::stop_token& stop) { return pool.run(stop); });
+    auto keeping = keep.get_future();
+    const std::jthread keeper(std::move(keep));
     while (!dispatcher.isDone() &&
            keeping.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout) {
       dispatcher.step();

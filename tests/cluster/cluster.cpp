@@ -85,6 +85,10 @@ Cluster::~Cluster() {
   }
 }
 
+void Cluster::restartApiServer() const {
+  outputOf({sourcePath("scripts/local-cluster"), "restart", dir_.path()});
+}
+
 Words Cluster::kubectl(const Words& arguments) const {
   return Words{"kubectl", "--kubeconfig", dir_.path("kubeconfig"), "--cache-dir", dir_.path("cache")} +
          arguments;

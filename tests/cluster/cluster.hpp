@@ -28,6 +28,9 @@ class Cluster {
   /// What the API server says against creating `manifests` under strict validation; empty if nothing.
   [[nodiscard]] std::string objections(const std::string& manifests) const;
 
+  /// Kills it, and returns once it is ready again.
+  void restartApiServer() const;
+
   /// A file of the control plane's, such as `kubeconfig`.
   [[nodiscard]] std::string file(const std::string& name) const { return dir_.path(name); }
 

@@ -1,7 +1,7 @@
 #include <mutex>
 #include <set>
 
-#include "cluster/sandbox.hpp"
+#include "cluster/workers.hpp"
 #include "manifest/text.hpp"
 #include "support/shapes.hpp"
 
@@ -104,6 +104,28 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
   ann.reset();  // The watch may still be open.
   used.erase("");
   CHECK(join({used.begin(), used.end()}) == rightsGrantedBy(roles));
+}
+
+TEST_CASE("pool: the documented RBAC is enough" * needsKubernetes()) {
+  const Sandbox box;
+  const TempDir dir;
+  const std::string token = tokenFor(box, readFile(sourcePath("templates/rbac/pool.yaml")));
+  const Words asAnn = {"--kubeconfig",
+                       dir.write("config", kubeconfigWith(sharedEndpoint(), "token: " + token))};
+  for (const auto& scheduler : shippedSchedulers()) {
+    CAPTURE(scheduler);
+    Process running(runCommand(box, under(scheduler) + asAnn + Words{"--rm"}),
+                    box.placed(application({"name: r, replicas: 2"})));
+    REQUIRE_SOON(hostsIn(box), firstHosts(2));
+    box.succeed("scale", Words{"w", "r=3"} + asAnn);
+    REQUIRE_SOON(hostsIn(box), firstHosts(3));
+    box.endPods();
+    const Outcome outcome = running.wait();
+    CHECK(outcome.status == 0);
+    for (const auto& line : split(outcome.err, '\n'))
+      CHECK((line != Has{"may not"} || line == Has{"may not get queues"}));
+    CHECK(box.contents() == "");
+  }
 }
 
 TEST_CASE("a check that RBAC forbids is a warning, and clean-up does not guess" * needsKubernetes()) {

@@ -27,7 +27,7 @@ void sight(Observed& observed, const Part& seen, Standing standing = Standing::c
 
 /// Plays a cluster that does as it is told, and returns the waves.
 std::string play(const Wanted& wanted, Observed& observed) {
-  constexpr std::array verbs = {"remove", "unblock", "await", "create", "adopt", "seal"};
+  constexpr std::array verbs = {"remove", "unblock", "await", "create", "amend", "adopt", "seal"};
   Words waves;
   for (auto actions = compare(wanted, observed); !actions.empty() && waves.size() < 20;
        actions = compare(wanted, observed)) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <ostream>
-#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +9,7 @@
 #include <doctest/doctest.h>
 
 #include "gangline/json.hpp"
+#include "support/dice.hpp"
 
 namespace gangline::test {
 
@@ -47,19 +46,6 @@ struct Has {
   friend std::ostream& operator<<(std::ostream& out, const Has& has) {
     return out << "<text with: " << has.part << ">";
   }
-};
-
-/// The same draws for one seed with every standard library.
-class Dice {
- public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
-
-  std::size_t below(std::size_t bound) { return engine_() % bound; }
-  bool oneIn(std::size_t times) { return below(times) == 0; }
-  std::string pick(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
-
- private:
-  std::mt19937_64 engine_;
 };
 
 }  // namespace gangline::test

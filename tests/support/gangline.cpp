@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "manifest/text.hpp"
+#include "support/needs.hpp"
 
 namespace gangline::test {
 namespace {
@@ -36,8 +37,11 @@ std::string sourcePath(const std::string& relative) { return GANGLINE_SOURCE_DIR
 std::string buildPath(const std::string& relative) { return GANGLINE_BUILD_DIR "/" + relative; }
 
 Words ganglineCommand(const Words& arguments, const Words& variables) {
-  const Words environment = variables.empty() ? Words{"GANGLINE_CONFIG=/dev/null"} : variables;
-  return Words{"env", "-i"} + environment + Words{buildPath("cli/gangline")} + arguments;
+  Words settings = variables.empty() ? Words{"GANGLINE_CONFIG=/dev/null"} : variables;
+  for (const char* name : {"ASAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
+    settings.push_back(name + ("=" + environment(name)));
+  }
+  return Words{"env", "-i"} + settings + Words{buildPath("cli/gangline")} + arguments;
 }
 
 Outcome gangline(const Words& arguments, const std::string& input, const Words& variables) {

@@ -15,7 +15,7 @@ using Words = std::vector<std::string>;
 std::string sourcePath(const std::string& relative);
 std::string buildPath(const std::string& relative);
 
-/// `variables` are `NAME=VALUE`, and all that is in the environment.
+/// `variables` are `NAME=VALUE`, and all that is in the environment but for sanitizers' options.
 Words ganglineCommand(const Words& arguments, const Words& variables = {});
 Outcome gangline(const Words& arguments, const std::string& input = "", const Words& variables = {});
 

@@ -16,8 +16,8 @@
 
 namespace gangline {
 
-/// Any of these may be empty. They are called one at a time, from the thread that is in `run`. They may use
-/// the pool, and must neither throw nor take long.
+/// Any of these may be empty. They are called one at a time, and only during `run`: those of `cluster` from
+/// any thread, and the others from that one. They may use the pool, and must neither throw nor take long.
 struct PoolListener {
   /// A worker runs. Those that an earlier process left are told of before any is removed, and are idle
   /// until they are marked.
@@ -69,10 +69,10 @@ class WorkerPool {
   void want(const std::map<std::string, int>& counts);
 
   /// A further size, wanted 0 times: the pods of `role` with other requests for their first container. Its
-  /// name then works as a role's. Throws Error.
+  /// name then works as a role's, and keeps its meaning for as long as the Application exists. Throws Error.
   void addSize(const std::string& name, const std::string& role, const ResourceList& requests);
 
-  /// False if the worker has ended or is being removed, so it must not be given work.
+  /// False if the worker has ended or is being removed, or `run` is over, so it must not be given work.
   [[nodiscard]] bool markBusy(const std::string& worker);
   void markIdle(const std::string& worker);
 
@@ -80,7 +80,8 @@ class WorkerPool {
   /// the scheduler cannot do without it. False if it is unknown, lost, or has failed or been released.
   bool release(const std::string& worker);
 
-  /// Has `run` remove all workers, the group and the record, and return.
+  /// Has `run` remove all workers, the group and the record, and return. If another process keeps the
+  /// Application, the outcome is `left` instead, after one lease duration.
   void stop();
 
   /// Those that are pending, running or have succeeded.

@@ -159,8 +159,7 @@ class Scheduler : public FeatureStep {
   struct Resizing {
     enum class Growth {
       /// The gang is planned again, and its objects are changed to match. Its minimum is lowered before pods
-      /// go,
-      /// and raised after they have come.
+      /// go, and raised after they have come.
       follow,
       /// The group keeps the size that it started with, and further pods join it. When it has no working pods
       /// left, or shrinks before it has started, a group of another name takes its place.
