@@ -28,11 +28,15 @@ struct Arguments {
   bool allNamespaces = false;
   std::chrono::milliseconds grace = CollectOptions().grace;
   PoolOptions pool;
+  std::vector<std::string> snapshots;
+  bool watch = false;
 };
 
 // Each may throw Error.
 ExitCode render(const Arguments& arguments);
 ExitCode explain(const Arguments& arguments);
+ExitCode fit(const Arguments& arguments);
+ExitCode status(const Arguments& arguments);
 ExitCode submit(const Arguments& arguments);
 ExitCode run(const Arguments& arguments);
 ExitCode scale(const Arguments& arguments);

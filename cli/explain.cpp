@@ -10,8 +10,6 @@
 namespace gangline::cli {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
-
 std::string pods(int count) { return counted(static_cast<std::size_t>(count), "pod"); }
 
 std::string summaryOf(const Plan& plan) {
@@ -123,7 +121,7 @@ Json toJson(const Plan& plan) {
 std::string asJson(const std::vector<Plan>& plans) {
   Json list = Json::array();
   for (const auto& plan : plans) list.push_back(toJson(plan));
-  return list.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  return jsonText(list);
 }
 
 }  // namespace

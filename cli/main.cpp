@@ -148,6 +148,11 @@ void addPoolFlags(CLI::App& command, PoolOptions& pool) {
               "How long the next run waits after this one is killed");
 }
 
+void addSnapshotFlag(CLI::App& command, Arguments& arguments, const std::string& kinds) {
+  addList(command, "--snapshot", arguments.snapshots, "FILE",
+          "Instead of a cluster, what `kubectl get " + kinds + " -A -o json` printed; repeatable");
+}
+
 using Handler = ExitCode (*)(const Arguments&);
 
 /// Returns what each command does.
@@ -174,6 +179,14 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   addPlanningFlags(explaining, arguments);
   addOutputFlag(explaining, arguments, {"text", "json"});
 
+  CLI::App& fitting =
+      add(app, "fit", fit, "Say whether each gang would start now, or what is short; exits with 3 if not",
+          "fit -f job.yaml --scheduler volcano --queue default");
+  addPlanningFlags(fitting, arguments, "Only objects with these labels");
+  addOutputFlag(fitting, arguments, {"text", "wide", "json"});
+  addSnapshotFlag(fitting, arguments, "nodes,pods");
+  addAccessFlags(fitting, arguments.cluster);
+
   CLI::App& submitting =
       add(app, "submit", submit, "Create each gang on the cluster whole, or leave nothing of it",
           "submit -f job.yaml --scheduler volcano --queue default --wait");
@@ -184,6 +197,22 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
                       "Do not try the pods, the queue or the quota first");
   addClusterFlags(submitting, arguments,
                   "=client asks no cluster; =server has it check everything, and store nothing");
+
+  CLI::App& asking =
+      add(app, "status", status, "List the gangs on the cluster, or say why one is waiting", "status train");
+  asking
+      .add_option("NAME", arguments.names,
+                  "A gang's name, or KIND/NAME, for its roles and the reason of a wait")
+      ->type_name("");
+  addValue(asking, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
+  asking.add_flag("-A,--all-namespaces", arguments.allNamespaces, "Look in every namespace");
+  addValue(asking, "-l,--selector", options.selector, "SELECTOR", "Only workloads with these labels");
+  addOutputFlag(asking, arguments, {"text", "json"});
+  addSnapshotFlag(asking, arguments, "nodes,pods,events,jobs,...");
+  asking.add_flag("-w,--watch", arguments.watch, "Go on, and print each gang that changes")
+      ->excludes("--snapshot");
+  addAccessFlags(asking, arguments.cluster);
+  addConfigFlags(asking, options);
 
   CLI::App& running =
       add(app, "run", run, "Launch or adopt an Application, and keep its pods at the wanted counts",

@@ -16,6 +16,8 @@ gangline = executable(
   files(
     'delete.cpp',
     'explain.cpp',
+    'fit.cpp',
+    'gauges.cpp',
     'gc.cpp',
     'interruption.cpp',
     'main.cpp',
@@ -24,6 +26,8 @@ gangline = executable(
     'render.cpp',
     'run.cpp',
     'scale.cpp',
+    'status.cpp',
+    'status_text.cpp',
     'submit.cpp',
     'terminal.cpp',
   ),

@@ -26,7 +26,7 @@ std::string asJson(const PluginList& list) {
                        {"shadowed", plugin.shadowed},
                        {"refusal", plugin.refusal}});
   }
-  return plugins.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  return jsonText(plugins);
 }
 
 }  // namespace

@@ -40,12 +40,13 @@ bool waitFor(const Submitted& gang, Deadline deadline, const Launcher& launcher,
   }
   const std::string count =
       fmt::format("{}: {} of {} pods are bound", nameOf(gang), binding.bound, binding.needed);
-  narrator.say(binding.isWhole() ? count
-                                 : fmt::format("{}{}; {} `{}`", count,
-                                               binding.reason.empty() ? "" : " (" + binding.reason + ")",
-                                               binding.isHopeless ? "it can no longer start, so clear it with"
-                                                                  : "it stays submitted until",
-                                               deleteCommandFor(gang.plan.gang)));
+  narrator.say(
+      binding.isWhole()
+          ? count
+          : fmt::format("{}{}; {} `{}`", count, binding.reason.empty() ? "" : " (" + binding.reason + ")",
+                        binding.isHopeless ? "it can no longer start, so clear it with"
+                                           : "`gangline status` says why, and it stays submitted until",
+                        deleteCommandFor(gang.plan.gang)));
   return binding.isWhole();
 }
 

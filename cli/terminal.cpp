@@ -5,6 +5,7 @@
 #include <map>
 #include <system_error>
 #include <unistd.h>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -43,7 +44,7 @@ std::string styled(std::string_view text, Style style, std::FILE* stream) {
                              : std::string(text);
 }
 
-std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+std::string table(const Rows& rows, std::string_view indent) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -60,6 +61,22 @@ std::string table(const std::vector<std::vector<std::string>>& rows, std::string
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
+}
+
+void addFolded(Rows& rows, std::string label, std::string_view text) {
+  constexpr std::size_t width = 96;
+  while (text.size() > width) {
+    std::size_t end = text.rfind("; ", width);
+    if (end == npos) end = text.find("; ");
+    if (end == npos) break;
+    rows.push_back({std::exchange(label, ""), std::string(text.substr(0, end + 1))});
+    text.remove_prefix(end + 2);
+  }
+  rows.push_back({std::move(label), std::string(text)});
+}
+
+std::string jsonText(const Json& value) {
+  return value.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
 std::vector<Source> readInput(const Arguments& arguments) {

@@ -17,8 +17,16 @@ enum class Style { bold = 1, red = 31, green = 32, yellow = 33 };
 
 std::string styled(std::string_view text, Style style, std::FILE* stream = stdout);
 
+using Rows = std::vector<std::vector<std::string>>;
+
 /// Rows of cells in aligned columns, with control characters spelled out.
-std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
+std::string table(const Rows& rows, std::string_view indent = "");
+
+/// Adds a row of two cells. A long text goes on in further rows, broken where it has a semicolon.
+void addFolded(Rows& rows, std::string label, std::string_view text);
+
+/// Indented, and in ASCII, so that it holds no control character.
+std::string jsonText(const Json& value);
 
 /// The files that `-f` names, or standard input.
 std::vector<Source> readInput(const Arguments& arguments);

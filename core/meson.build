@@ -2,6 +2,9 @@ public_includes = include_directories('include')
 private_includes = include_directories('.')
 
 sources_by_folder = {
+  'capacity': [
+    'allowance', 'amounts', 'matching', 'node_rules', 'packing', 'placement', 'room', 'shortage', 'trial',
+  ],
   'cluster': [
     'api_error', 'client', 'credentials', 'discovery', 'follow', 'kubeconfig', 'kubeconfig_entry', 'lease',
     'proxy', 'session', 'transport', 'url',
@@ -16,9 +19,11 @@ sources_by_folder = {
   'launch': [
     'amendment', 'application_record', 'binding', 'checks', 'collection', 'companions', 'compare', 'converge',
     'deletion', 'gang_launch', 'gang_names', 'garbage', 'inventory', 'launcher', 'order', 'outpost',
-    'precedent', 'probe', 'quota', 'site', 'stamp', 'submission', 'teardown', 'usage',
+    'precedent', 'probe', 'site', 'stamp', 'submission', 'teardown', 'usage',
   ],
-  'loader': ['load_toolbox', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library'],
+  'loader': [
+    'inquiry', 'load_toolbox', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library',
+  ],
   'manifest': [
     'base64', 'differences', 'document', 'error', 'field', 'field_path', 'files', 'json_reader',
     'label_selector', 'object_id', 'objects', 'origin', 'strategic_merge', 'text', 'tree', 'tree_builder',
@@ -32,6 +37,10 @@ sources_by_folder = {
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
   'resources': ['pod_size', 'quantity', 'resource_list'],
   'settings': ['environment', 'settings'],
+  'survey': [
+    'assessment', 'census', 'event_log', 'flaws', 'forecast', 'limits', 'live_gang', 'roll_call', 'shelf',
+    'snapshot', 'surveyor', 'testimony', 'view', 'waits',
+  ],
   'system': ['clock', 'parallel', 'subprocess'],
 }
 

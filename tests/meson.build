@@ -1,9 +1,21 @@
 subdir('fixtures')
 subdir('simulation')
 
+web_server = declare_dependency(
+  link_with: static_library(
+    'web_server', 'support/web_server.cpp',
+    include_directories: [public_includes, private_includes], override_options: ['optimization=0'],
+  ),
+  include_directories: include_directories('.'),
+  dependencies: [dependency('openssl', include_type: 'system'), dependency('threads')],
+)
+
+executable('large-cluster', '../benchmarks/large_cluster.cpp', dependencies: [fmt_dep, gangline_dep, web_server])
+
 executable(
   'gangline-tests',
   files(
+    'capacity/packing_test.cpp',
     'cli/commands_test.cpp',
     'cli/docs_test.cpp',
     'cli/needs_test.cpp',
@@ -16,10 +28,12 @@ executable(
     'cluster/cleanup_test.cpp',
     'cluster/cluster.cpp',
     'cluster/faults_test.cpp',
+    'cluster/fit_test.cpp',
     'cluster/operators_test.cpp',
     'cluster/rbac_test.cpp',
     'cluster/run_test.cpp',
     'cluster/sandbox.cpp',
+    'cluster/status_test.cpp',
     'cluster/submit_test.cpp',
     'cluster/worker_pool_test.cpp',
     'cluster/workers.cpp',
@@ -60,7 +74,9 @@ executable(
     'support/main.cpp',
     'support/process.cpp',
     'support/shapes.cpp',
-    'support/web_server.cpp',
+    'survey/fit_test.cpp',
+    'survey/scene.cpp',
+    'survey/status_test.cpp',
   ),
   cpp_args: [
     '-DGANGLINE_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
@@ -68,6 +84,6 @@ executable(
   ],
   include_directories: private_includes,
   link_with: simulation,
-  dependencies: [gangline_dep, dependency('openssl', include_type: 'system')],
+  dependencies: [gangline_dep, web_server],
   override_options: ['optimization=0', 'unity=off'],
 )

@@ -29,9 +29,10 @@ std::string objectPath(const Resource& resource, const ObjectId& id) {
 }
 
 std::string queryPath(const Query& query) {
+  const std::string fields = query.name.empty() ? query.fields : "metadata.name=" + query.name;
   return fmt::format("{}?labelSelector={}", query.resource.collectionPath(query.namespaceName),
                      escapeForUrl(query.labels)) +
-         (query.name.empty() ? "" : "&fieldSelector=" + escapeForUrl("metadata.name=" + query.name));
+         (fields.empty() ? "" : "&fieldSelector=" + escapeForUrl(fields));
 }
 
 bool meansAbsent(const ApiError& error) {

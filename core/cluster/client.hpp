@@ -18,6 +18,7 @@ struct Query {
   std::string namespaceName;  ///< Empty for all.
   std::string labels = {};    ///< A selector.
   std::string name = {};      ///< Only the object of that name.
+  std::string fields = {};    ///< A selector; not together with `name`.
 };
 
 struct Removal {

@@ -8,7 +8,7 @@
 
 #include "gangline/gang.hpp"
 #include "gangline/plan.hpp"
-#include "manifest/field_path.hpp"
+#include "manifest/field.hpp"
 #include "manifest/object_id.hpp"
 
 namespace gangline {
@@ -44,28 +44,14 @@ struct Contribution {
   std::string queue = {};  ///< Where the gang really goes, if not to its own queue.
 };
 
-/// What the host has found out for a step about one object.
-struct Fact {
-  enum class State { unknown, missing, found };
-
-  ObjectId id;  ///< All empty for the dry run of the workload.
-  State state = State::unknown;
-  Json object = {};
-};
-
-/// What a step makes of the facts so far. While it needs more, its warnings are provisional.
-struct Inspection {
-  std::vector<ObjectId> needs;
-  std::vector<std::string> warnings;
-  std::string whyNoGang = {};  ///< If the cluster voids the guarantee.
-};
-
 /// Pure functions of the gang: built in, or a plugin.
 struct Step {
   std::string name;
   std::function<Contribution(const Gang&)> run;
-  /// Throws Error if the cluster is not ready for the planned gang. May be empty.
-  std::function<Inspection(const Gang&, const std::vector<Fact>&)> inspect = {};
+  /// A plugin's other operations on a gang. `more` has the request's further fields; see loader/inquiry.hpp.
+  std::function<void(const char* operation, const Gang&, const Json& more,
+                     const std::function<void(const Field& answer)>& read)>
+      consult = {};
   std::string options = {};  ///< A plugin's, as canonical JSON.
 };
 

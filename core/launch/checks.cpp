@@ -1,39 +1,11 @@
 #include "launch/checks.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
-#include "launch/quota.hpp"
+#include "capacity/allowance.hpp"
 #include "manifest/text.hpp"
 
 namespace gangline {
-namespace {
-
-Fact dryRunOf(const Plan& plan, const Checks& checks) {
-  Fact fact;
-  if (plan.workload.empty()) return fact;
-  try {
-    checks.rights.attempt(
-        [&] { fact = {{}, Fact::State::found, checks.site.client.tryCreate(plan.workload.front())}; });
-  } catch (const ApiError& error) {
-    // It may exist already, or need its group to. If the refusal is real, creating it will meet it.
-    if (error.reason() == ApiError::Reason::noAnswer) throw;
-  }
-  return fact;
-}
-
-Inspection inspectOnce(const Step& step, const Gang& gang, const std::vector<Fact>& facts) {
-  try {
-    return step.inspect(gang, facts);
-  } catch (const Error& error) {
-    // What a plugin refuses here is the state of the cluster.
-    throw Error(error.diagnostic(),
-                error.cause() == Error::Cause::input ? Error::Cause::cluster : error.cause());
-  }
-}
-
-}  // namespace
 
 std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client) {
   const SchedulerTraits& traits = scheduler.traits;
@@ -58,12 +30,12 @@ std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client)
 Fact Checks::lookUp(const ObjectId& id) const {
   const Client& client = site.client;
   const auto resource = client.findResource(id.apiGroup, id.kind);
-  Fact fact{id};
+  Fact fact;
   if (!resource) return fact;
   for (const auto& object : fresh) {
     ObjectId given = ObjectId::of(object.value);
     if (!resource->namespaced) given.namespaceName = id.namespaceName;
-    if (given == id) return {id, Fact::State::found, object.value};
+    if (given == id) return {Fact::State::found, object.value};
   }
   rights.attempt([&] {
     auto object = client.get(id);
@@ -73,11 +45,26 @@ Fact Checks::lookUp(const ObjectId& id) const {
   return fact;
 }
 
+Fact Checks::dryRunOf(const Plan& plan) const {
+  Fact fact;
+  if (plan.workload.empty()) return fact;
+  try {
+    rights.attempt([&] { fact = {Fact::State::found, site.client.tryCreate(plan.workload.front())}; });
+  } catch (const ApiError& error) {
+    // It may exist already, or need its group to. If the refusal is real, creating it will meet it.
+    if (error.reason() == ApiError::Reason::noAnswer) throw;
+  }
+  return fact;
+}
+
 void Checks::ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks) const {
   const Gang& gang = plan.gang;
   const bool startsNow = !gang.suspended && gang.lifetime != Lifetime::recurring;
-  const auto check = [&](const Json& quota) {
-    const auto shortfall = shortfallOf(quota, gang);
+  const ResourceList charges = chargesOf(gang);
+  const auto check = [&](const Json& object) {
+    const auto quota = allowanceOfQuota(object);
+    if (!quota) return;
+    const auto shortfall = shortfallOf(*quota, charges);
     if (shortfall && shortfall->isPermanent) {
       throw Error({shortfall->text + "; ask for less, or have the quota raised"}, Error::Cause::cluster);
     }
@@ -87,7 +74,7 @@ void Checks::ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks)
       remarks.warnings.push_back(shortfall->text + ", so it cannot start until other pods end");
     }
     const auto doubled = usesPlaceholders && plan.guarantee.level != Guarantee::Level::none
-                             ? shortfallOf(quota, gang, 2)
+                             ? shortfallOf(*quota, charges * 2)
                              : std::nullopt;
     if (doubled && (doubled->isPermanent || startsNow)) {
       remarks.whyNoGang = "with its placeholders " + doubled->text + "; have the quota raised";
@@ -98,24 +85,9 @@ void Checks::ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks)
 }
 
 void Checks::byPlugin(const Step& step, const Plan& plan, Remarks& remarks) const {
-  constexpr std::size_t mostFacts = 100;
-  std::vector<Fact> facts;
-  for (;;) {
-    const Inspection inspection = inspectOnce(step, plan.gang, facts);
-    const std::size_t known = facts.size();
-    for (const auto& id : inspection.needs) {
-      if (std::ranges::count(facts, id, &Fact::id) > 0) continue;
-      if (facts.size() == mostFacts) {
-        throw Error({fmt::format("plugin {} asks for more than {} objects", step.name, mostFacts)},
-                    Error::Cause::plugin);
-      }
-      facts.push_back(id == ObjectId() ? dryRunOf(plan, *this) : lookUp(id));
-    }
-    if (facts.size() > known) continue;
-    for (const auto& warning : inspection.warnings) remarks.warnings.push_back(step.name + ": " + warning);
-    if (!inspection.whyNoGang.empty()) remarks.whyNoGang = inspection.whyNoGang;
-    return;
-  }
+  const Informant informant{[this](const ObjectId& id) { return lookUp(id); },
+                            [&] { return dryRunOf(plan); }};
+  inspect(step, plan.gang, informant, remarks);
 }
 
 }  // namespace gangline

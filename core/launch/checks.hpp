@@ -7,17 +7,12 @@
 
 #include "launch/order.hpp"
 #include "launch/site.hpp"
+#include "loader/inquiry.hpp"
 
 namespace gangline {
 
 /// The best version of the scheduler's API that the cluster serves; empty if its plugin names none.
 std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client);
-
-/// What a check has to say against a gang that can be created all the same.
-struct Remarks {
-  std::vector<std::string> warnings;
-  std::string whyNoGang;
-};
 
 struct Checks {
   const Site& site;
@@ -26,6 +21,8 @@ struct Checks {
   const std::vector<Parsed>& fresh;
 
   [[nodiscard]] Fact lookUp(const ObjectId& id) const;
+  /// The plan's first object, as admission would store it.
+  [[nodiscard]] Fact dryRunOf(const Plan& plan) const;
   void ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks) const;
   void byPlugin(const Step& step, const Plan& plan, Remarks& remarks) const;
 };

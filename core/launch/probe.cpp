@@ -89,19 +89,18 @@ Json probeFor(const OrderedGang& gang, std::size_t role, const Toolbox& toolbox)
   return probe;
 }
 
-std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Checks& checks,
-                                                 Remarks& remarks) {
+std::vector<std::optional<Json>> admitProbes(const OrderedGang& gang, const Checks& checks,
+                                             Remarks& remarks) {
   const Workload& workload = gang.workload();
   const auto& roles = gang.draft.gang.roles;
-  std::vector<std::optional<PodSize>> sizes(roles.size());
+  std::vector<std::optional<Json>> probes(roles.size());
   for (std::size_t index = 0; index < roles.size(); ++index) {
     const Role& role = roles[index];
     const Json probe = probeFor(gang, index, checks.site.toolbox);
     const bool isApproximate =
         !workload.operated.empty() && !workload.operated[index].engineContainer.empty();
-    const auto admitted = tryProbe(probe, role.name, isApproximate, checks, remarks);
+    const auto& admitted = probes[index] = tryProbe(probe, role.name, isApproximate, checks, remarks);
     if (!admitted) continue;
-    sizes[index] = sizeOf(Field(*admitted, workload.origin()));
     const std::string_view asked = textAt(probe, {"spec", "schedulerName"});
     const std::string_view given = textAt(*admitted, {"spec", "schedulerName"});
     if (!asked.empty() && given != asked) {
@@ -110,7 +109,21 @@ std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const 
           role.name, inQuotes(asked), inQuotes(given));
     }
   }
+  return probes;
+}
+
+std::vector<std::optional<PodSize>> sizesOf(const std::vector<std::optional<Json>>& probes,
+                                            const Origin& origin) {
+  std::vector<std::optional<PodSize>> sizes;
+  sizes.reserve(probes.size());
+  for (const auto& probe : probes)
+    sizes.push_back(probe ? std::optional(sizeOf(Field(*probe, origin))) : std::nullopt);
   return sizes;
+}
+
+std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Checks& checks,
+                                                 Remarks& remarks) {
+  return sizesOf(admitProbes(gang, checks, remarks), gang.workload().origin());
 }
 
 }  // namespace gangline

@@ -10,7 +10,13 @@ namespace gangline {
 /// A pod of the role that admission will treat like the real ones, and that no scheduler takes for a member.
 Json probeFor(const OrderedGang& gang, std::size_t role, const Toolbox& toolbox);
 
-/// Each role's size after a dry run of its probe. Throws if the cluster would refuse the pods.
+/// Each role's probe after a dry run, where one could be made. Throws if the cluster would refuse the pods.
+std::vector<std::optional<Json>> admitProbes(const OrderedGang& gang, const Checks& checks, Remarks& remarks);
+
+std::vector<std::optional<PodSize>> sizesOf(const std::vector<std::optional<Json>>& probes,
+                                            const Origin& origin);
+
+/// The sizes of the admitted probes.
 std::vector<std::optional<PodSize>> measureRoles(const OrderedGang& gang, const Checks& checks,
                                                  Remarks& remarks);
 

@@ -38,7 +38,7 @@ class Connection {
   /// Gives the answer to `read`, whose complaints are then the plugin's fault. An operation that the
   /// plugin does not know has an empty answer, unless it is `required`.
   template <typename Read>
-  auto ask(const char* operation, const std::string& request, bool required, Read read) const {
+  auto ask(const char* operation, const std::string& request, bool required, const Read& read) const {
     const Json answer = call(operation, request, required);
     const Origin origin;
     try {
@@ -120,9 +120,9 @@ LoadedPlugin loadPlugin(const std::string& name, const std::filesystem::path& fi
     return connection->ask("plan", planRequest(gang, options), true,
                            [&](const Field& answer) { return readContribution(answer, gang); });
   };
-  calls.step.inspect = [connection, options](const Gang& gang, const std::vector<Fact>& facts) {
-    return connection->ask("inspect", inspectRequest(gang, options, facts), false,
-                           [&](const Field& answer) { return readInspection(answer, gang); });
+  calls.step.consult = [connection, options](const char* operation, const Gang& gang, const Json& more,
+                                             const std::function<void(const Field&)>& read) {
+    connection->ask(operation, planRequest(gang, options, more), false, read);
   };
   calls.release = [connection, options](const std::string& namespaceName, const std::string& group) {
     return connection->ask("release", releaseRequest(namespaceName, group, options), false,

@@ -1,7 +1,6 @@
 #include "loader/protocol.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 #include <set>
 
@@ -179,16 +178,6 @@ std::vector<Json> readObjects(const Field& list) {
   return objects;
 }
 
-/// A plugin reaches no namespace but the gang's.
-std::vector<ObjectId> readReferences(const Field& list, const std::string& namespaceName) {
-  std::vector<ObjectId> ids;
-  for (const auto& entry : list.elements()) {
-    ids.push_back({entry["apiGroup"].text(), entry["kind"].requiredText(), namespaceName,
-                   entry["name"].requiredText()});
-  }
-  return ids;
-}
-
 }  // namespace
 
 PluginDescription readDescription(const Field& answer) {
@@ -212,8 +201,11 @@ PluginDescription readDescription(const Field& answer) {
   return description;
 }
 
-std::string planRequest(const Gang& gang, std::string_view options) {
-  return ObjectText().raw("options", options).raw("gang", textOf(gang)).end();
+std::string planRequest(const Gang& gang, std::string_view options, const Json& more) {
+  ObjectText text;
+  text.raw("options", options).raw("gang", textOf(gang));
+  for (const auto& field : more.items()) text.with(field.key(), field.value());
+  return text.end();
 }
 
 Guarantee readGuarantee(const Field& field) {
@@ -235,26 +227,9 @@ Contribution readContribution(const Field& answer, const Gang& gang) {
   return result;
 }
 
-std::string inspectRequest(const Gang& gang, std::string_view options, const std::vector<Fact>& facts) {
-  constexpr std::array stateNames = {"unknown", "missing", "found"};
-  Json cluster = {{"objects", Json::array()}};
-  for (const auto& [id, state, object] : facts) {
-    Json fact = {{"state", stateNames.at(static_cast<std::size_t>(state))}, {"object", object}};
-    if (id == ObjectId()) {
-      cluster["dryRun"] = std::move(fact);
-    } else {
-      fact.update({{"apiGroup", id.apiGroup}, {"kind", id.kind}, {"name", id.name}});
-      cluster["objects"].push_back(std::move(fact));
-    }
-  }
-  return ObjectText().raw("options", options).raw("gang", textOf(gang)).with("cluster", cluster).end();
-}
-
-Inspection readInspection(const Field& answer, const Gang& gang) {
-  Inspection inspection{readReferences(answer["needs"], gang.namespaceName), answer["warnings"].texts(),
-                        answer["notAGang"].text()};
-  if (answer["needsDryRun"].boolean().value_or(false)) inspection.needs.emplace_back();
-  return inspection;
+ObjectId readReference(const Field& entry, const std::string& namespaceName) {
+  return {entry["apiGroup"].text(), entry["kind"].requiredText(), namespaceName,
+          entry["name"].requiredText()};
 }
 
 std::string releaseRequest(const std::string& namespaceName, const std::string& group,
@@ -273,7 +248,10 @@ Resizing readResizing(const Field& answer) {
 }
 
 Release readRelease(const Field& answer, const std::string& namespaceName) {
-  return {readReferences(answer["objects"], namespaceName), answer["finalizers"].texts()};
+  Release release{{}, answer["finalizers"].texts()};
+  for (const auto& entry : answer["objects"].elements())
+    release.objects.push_back(readReference(entry, namespaceName));
+  return release;
 }
 
 }  // namespace gangline

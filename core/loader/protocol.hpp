@@ -26,14 +26,14 @@ struct PluginDescription {
 
 PluginDescription readDescription(const Field& answer);
 
-/// `options` is JSON text already, since it is the same for every gang.
-std::string planRequest(const Gang& gang, std::string_view options);
+/// `options` is JSON text already, since it is the same for every gang. `more` has further fields.
+std::string planRequest(const Gang& gang, std::string_view options, const Json& more = {});
 
 Guarantee readGuarantee(const Field& field);
 Contribution readContribution(const Field& answer, const Gang& gang);
 
-std::string inspectRequest(const Gang& gang, std::string_view options, const std::vector<Fact>& facts);
-Inspection readInspection(const Field& answer, const Gang& gang);
+/// A plugin names objects only in the gang's namespace.
+ObjectId readReference(const Field& entry, const std::string& namespaceName);
 
 std::string releaseRequest(const std::string& namespaceName, const std::string& group,
                            std::string_view options);

@@ -57,6 +57,12 @@ std::string lowerCase(std::string text) {
   return text;
 }
 
+std::string upperCase(std::string text) {
+  std::ranges::transform(text, text.begin(),
+                         [](char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; });
+  return text;
+}
+
 int countLines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
 
 std::string_view trim(std::string_view text) {

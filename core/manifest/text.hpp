@@ -17,6 +17,7 @@ std::string inQuotes(std::string_view text);
 
 /// Of ASCII letters only.
 std::string lowerCase(std::string text);
+std::string upperCase(std::string text);
 
 int countLines(std::string_view text);
 std::string_view trim(std::string_view text);

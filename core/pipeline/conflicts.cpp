@@ -235,6 +235,32 @@ std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox) {
   return {};
 }
 
+const SchedulerMarks* marksOn(const Json& pod, const Toolbox& toolbox) {
+  const auto hasKeyIn = [&](const SchedulerMarks& marks, const char* map) {
+    const Json* entries = find(pod, {"metadata", map});
+    return entries != nullptr && entries->is_object() &&
+           std::ranges::any_of(entries->get_ref<const Json::object_t&>(),
+                               [&](const auto& entry) { return hasKey(marks, entry.first); });
+  };
+  const SchedulerMarks* named = nullptr;
+  const std::string_view name = schedulerNameOf(pod);
+  for (const auto& marks : toolbox.marks) {
+    if (marks.schedulerNames.empty() && (hasKeyIn(marks, "labels") || hasKeyIn(marks, "annotations")))
+      return &marks;
+    if (named == nullptr && contains(marks.schedulerNames, name)) named = &marks;
+  }
+  return named;
+}
+
+std::string holderOf(const Json& pod, const Toolbox& toolbox) {
+  if (const SchedulerMarks* marks = marksOn(pod, toolbox);
+      marks != nullptr && marks->schedulerNames.empty()) {
+    return marks->plugin;
+  }
+  const std::string_view name = schedulerNameOf(pod);
+  return std::string(name.empty() ? kubeScheduler : name);
+}
+
 bool namesAnotherScheduler(std::string_view schedulerName, const Scheduler& selected,
                            const Toolbox& toolbox) {
   return schedulerName.empty() || schedulerName == kubeScheduler ||

@@ -19,6 +19,12 @@ void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox
 /// The group that a pod names for any installed scheduler that it is meant for; empty if none.
 std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox);
 
+/// The installed plugin that a pod is meant for; nullptr if none. One that binds no pods itself comes first.
+const SchedulerMarks* marksOn(const Json& pod, const Toolbox& toolbox);
+
+/// Whose a pod is, for people: its plugin's name if that binds no pods itself, or else its schedulerName.
+std::string holderOf(const Json& pod, const Toolbox& toolbox);
+
 /// True if `schedulerName` is certain not to be the selected scheduler under another name.
 bool namesAnotherScheduler(std::string_view schedulerName, const Scheduler& selected, const Toolbox& toolbox);
 

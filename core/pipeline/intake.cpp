@@ -57,17 +57,6 @@ const Scheduler* load(const std::string& name, const Wish& wish, const Toolbox& 
   }
 }
 
-std::string schedulerNameFor(const Scheduler& scheduler, const Toolbox& toolbox) {
-  const Settings& settings = toolbox.settings;
-  const Layered& name = settings.schedulerName;
-  if (!name.flag.empty()) return name.flag;
-  // The config's name is that of the config's scheduler, and would misdirect any other's pods.
-  const bool configured = settings.scheduler.config.empty()
-                              ? !namesAnotherScheduler(name.config, scheduler, toolbox)
-                              : settings.scheduler.config == scheduler.step.name;
-  return configured && !name.config.empty() ? name.config : scheduler.traits.schedulerName;
-}
-
 /// Edits for those of `fields` that disagree with `value`. A key with no prefix is, by Kubernetes'
 /// convention, the user's own and may mean something else too, so it stays.
 void overrule(Intake& intake, const std::vector<FieldPath>& fields, const std::string& value) {
@@ -139,6 +128,17 @@ void settleNamespace(Workload& workload, const std::string& flag) {
 }
 
 }  // namespace
+
+std::string schedulerNameFor(const Scheduler& scheduler, const Toolbox& toolbox) {
+  const Settings& settings = toolbox.settings;
+  const Layered& name = settings.schedulerName;
+  if (!name.flag.empty()) return name.flag;
+  // The config's name is that of the config's scheduler, and would misdirect any other's pods.
+  const bool configured = settings.scheduler.config.empty()
+                              ? !namesAnotherScheduler(name.config, scheduler, toolbox)
+                              : settings.scheduler.config == scheduler.step.name;
+  return configured && !name.config.empty() ? name.config : scheduler.traits.schedulerName;
+}
 
 Intake admit(Workload workload, const Toolbox& toolbox) {
   const Settings& settings = toolbox.settings;

@@ -22,6 +22,9 @@ struct Intake {
   std::vector<Edit> overruled = {};
 };
 
+/// What the scheduler's pods are given, by the settings or else by its plugin.
+std::string schedulerNameFor(const Scheduler& scheduler, const Toolbox& toolbox);
+
 Intake admit(Workload workload, const Toolbox& toolbox);
 
 /// The name that makes an ownerless pod one gang with others: its label, or the group that it already

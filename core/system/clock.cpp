@@ -70,6 +70,10 @@ std::optional<Timestamp> parseTimestamp(std::string_view text) {
   return Timestamp(std::chrono::seconds(timegm(&parts))) - offset;
 }
 
+std::string formatTimestamp(Timestamp time) {
+  return fmt::format("{:%FT%T}Z", fmt::gmtime(time.time_since_epoch().count()));
+}
+
 std::string formatMicroTime(Timestamp time, std::chrono::microseconds fraction) {
   return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(time.time_since_epoch().count()), fraction.count());
 }

@@ -26,6 +26,7 @@ void throwIfStopped(const std::stop_token& stop);
 
 /// RFC 3339, such as `2026-01-02T15:04:05Z`.
 std::optional<Timestamp> parseTimestamp(std::string_view text);
+std::string formatTimestamp(Timestamp time);
 /// The same with six decimals, as a Lease has it.
 std::string formatMicroTime(Timestamp time, std::chrono::microseconds fraction);
 

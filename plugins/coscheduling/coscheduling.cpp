@@ -3,6 +3,7 @@
 
 #include <gangline/sdk.hpp>
 #include <gangline/sdk/pod_group.hpp>
+#include <gangline/sdk/status.hpp>
 
 namespace {
 
@@ -11,7 +12,7 @@ using namespace gangline::sdk;
 constexpr const char* groupKey = "scheduling.x-k8s.io/pod-group";
 constexpr const char* timeoutOption = "scheduleTimeoutSeconds";
 
-class Coscheduling : public Scheduler {
+class Coscheduling : public Scheduler, public Observer {
  public:
   [[nodiscard]] Traits traits() const override {
     return {.schedulerName = "scheduler-plugins-scheduler",  // As its chart installs it.
@@ -56,6 +57,14 @@ class Coscheduling : public Scheduler {
 
   [[nodiscard]] Guarantee guarantee(const Context& context) const override {
     return guaranteeOfMinMember(context.gang, "Coscheduling");
+  }
+
+  /// A PodGroup's status is left aside: it mixes up namespaces, and may say Finished while pods run.
+  [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,
+                                   const ClusterView& cluster) const override {
+    Diagnosis diagnosis = sightPodGroup(traits(), context.gang, evidence, cluster).diagnosis;
+    diagnosis.reserved.clear();  // Its minResources reserves nothing.
+    return diagnosis;
   }
 };
 

@@ -3,11 +3,12 @@
 #include <gangline/sdk.hpp>
 #include <gangline/sdk/pod_group.hpp>
 
+#include "status.hpp"
+
 namespace {
 
-using namespace gangline::sdk;
+using namespace kai;
 
-constexpr const char* apiGroup = "scheduling.run.ai";
 constexpr const char* groupKey = "pod-group-name";
 constexpr const char* queueKey = "kai.scheduler/queue";
 constexpr const char* stockQueue = "default-queue";
@@ -25,7 +26,7 @@ bool needsSubGroups(const Gang& gang) {
   return !gang.userGroup && sparesCanStandIn(initial);
 }
 
-class Kai : public Scheduler {
+class Kai : public Scheduler, public Observer {
  public:
   [[nodiscard]] Traits traits() const override {
     return {.schedulerName = "kai-scheduler",
@@ -84,6 +85,15 @@ class Kai : public Scheduler {
   /// It would evict the pods that run, were the minimum raised to include some that find no room.
   [[nodiscard]] Resizing resizing(const Context& /*context*/) const override {
     return {.raisesOnceBound = true};
+  }
+
+  [[nodiscard]] Survey survey(const Context& context, const ClusterView& cluster) const override {
+    return surveyOf(context.gang, cluster);
+  }
+
+  [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,
+                                   const ClusterView& cluster) const override {
+    return diagnosisOf(traits(), context.gang, evidence, cluster);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <gangline/sdk.hpp>
 #include <gangline/sdk/pod_group.hpp>
+#include <gangline/sdk/status.hpp>
 
 namespace {
 
@@ -10,7 +11,7 @@ using namespace gangline::sdk;
 constexpr const char* apiGroup = "scheduling.incubator.k8s.io";
 constexpr const char* groupKey = "scheduling.k8s.io/group-name";
 
-class KubeBatch : public Scheduler {
+class KubeBatch : public Scheduler, public Observer {
  public:
   [[nodiscard]] Traits traits() const override {
     return {.schedulerName = "kube-batch",
@@ -43,6 +44,15 @@ class KubeBatch : public Scheduler {
 
   [[nodiscard]] Guarantee guarantee(const Context& context) const override {
     return guaranteeOfMinMember(context.gang, "kube-batch");
+  }
+
+  [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,
+                                   const ClusterView& cluster) const override {
+    Diagnosis diagnosis = sightPodGroup(traits(), context.gang, evidence, cluster).diagnosis;
+    if (!diagnosis.queue.empty() && cluster.find({apiGroup, "Queue", diagnosis.queue}).isMissing()) {
+      diagnosis.wait = {Wait::Cause::queueMissing, "there is no Queue " + diagnosis.queue};
+    }
+    return diagnosis;
   }
 };
 

@@ -9,6 +9,7 @@
 #include "mode.hpp"
 #include "pod_group.hpp"
 #include "prebuilt.hpp"
+#include "status.hpp"
 
 namespace {
 
@@ -25,22 +26,6 @@ void enqueue(const Gang& gang, const Editor& editor) {
   if (!gang.priorityClass.empty()) editor.setDefault(label(priorityKey), gang.priorityClass);
 }
 
-void inspectQueue(const Gang& gang, const Lookup& queue) {
-  const std::string name = "LocalQueue " + gang.queue + " in the namespace " + gang.namespaceName;
-  if (queue.isMissing()) {
-    throw Refusal("there is no " + name +
-                  "; create it, or choose one of `kubectl get localqueues` with --queue");
-  }
-  const std::string remedy = "; have it opened, or choose another with --queue";
-  if (textAt(queue.object, spec("stopPolicy")).starts_with("Hold")) {
-    throw Refusal("the " + name + " is on hold" + remedy);
-  }
-  const Json& active = valueAt(queue.object, Path("/status/conditions/[type=Active]"));
-  if (textAt(active, Path("/status")) == "False") {
-    throw Refusal("the " + name + " is not active (" + textAt(active, Path("/message")) + ")" + remedy);
-  }
-}
-
 /// Kueue's webhook gates a pod and suspends a job. Where it does not, the work starts at once, with no error.
 /// Of other workloads it holds the pods, which a dry run does not show.
 bool isLetThrough(const Context& context, const Cluster& cluster) {
@@ -50,8 +35,7 @@ bool isLetThrough(const Context& context, const Cluster& cluster) {
   if (!gang.separatePods && !isSuspendedByKueue) return false;
   const Json admitted = cluster.dryRun().object;
   return !admitted.is_null() && valueAt(admitted, spec("suspend")) != true &&
-         valueAt(admitted, spec("runPolicy") / "suspend") != true &&
-         valueAt(admitted, Path("/spec/schedulingGates/[name=kueue.x-k8s.io~1admission]")).is_null();
+         valueAt(admitted, spec("runPolicy") / "suspend") != true && !isGated(admitted);
 }
 
 void warnOfIdleIntegration(const Context& context) {
@@ -79,7 +63,7 @@ std::string provisosOf(const Gang& gang, Mode mode) {
   return text;
 }
 
-class Kueue : public Scheduler {
+class Kueue : public Scheduler, public Observer {
  public:
   [[nodiscard]] Traits traits() const override {
     return {.queueFields = {label(queueKey)},
@@ -135,7 +119,8 @@ class Kueue : public Scheduler {
 
   void inspect(const Context& context, const Cluster& cluster) const override {
     const Gang& gang = context.gang;
-    inspectQueue(gang, cluster.find({apiGroup, "LocalQueue", gang.queue}));
+    if (const auto wait = waitForQueue(gang, gang.queue, cluster))
+      throw Refusal(wait->message + "; " + wait->remedy);
     if (!gang.priorityClass.empty() &&
         cluster.find({apiGroup, "WorkloadPriorityClass", gang.priorityClass}).isMissing()) {
       throw Refusal("there is no WorkloadPriorityClass " + gang.priorityClass +
@@ -219,6 +204,15 @@ class Kueue : public Scheduler {
             "Kueue admits the pods together once the queue has the quota, but does not check that nodes have "
             "room" +
                 provisosOf(gang, mode)};
+  }
+
+  [[nodiscard]] Survey survey(const Context& context, const ClusterView& cluster) const override {
+    return surveyOf(context, cluster);
+  }
+
+  [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,
+                                   const ClusterView& cluster) const override {
+    return diagnosisOf(context.gang, evidence, cluster);
   }
 };
 

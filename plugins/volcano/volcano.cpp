@@ -6,12 +6,13 @@
 #include <gangline/sdk.hpp>
 #include <gangline/sdk/pod_group.hpp>
 
+#include "status.hpp"
+
 namespace {
 
-using namespace gangline::sdk;
+using namespace volcano;
 using Level = Guarantee::Level;
 
-constexpr const char* apiGroup = "scheduling.volcano.sh";
 constexpr const char* apiVersion = "scheduling.volcano.sh/v1beta1";
 // Not scheduling.volcano.sh/group-name, which Volcano declares and never reads.
 constexpr const char* groupKey = "scheduling.k8s.io/group-name";
@@ -98,7 +99,7 @@ bool setsRoomAside(const Gang& gang, const UserGroup& group) {
          !valueAt(group.object, spec("minResources")).empty();
 }
 
-class Volcano : public Scheduler {
+class Volcano : public Scheduler, public Observer {
  public:
   [[nodiscard]] Traits traits() const override {
     return {
@@ -136,15 +137,14 @@ class Volcano : public Scheduler {
   void inspect(const Context& context, const Cluster& cluster) const override {
     const Gang& gang = context.gang;
     if (gang.userGroup && gang.userGroup->object.is_null()) return;
-    const std::string name = gang.queue.empty() ? "default" : gang.queue;
+    const std::string name = orDefault(gang.queue);
     const Lookup queue =
         gang.queue.empty() ? cluster.find({apiGroup, "Queue", name}) : requireQueue(cluster, apiGroup, name);
     if (queue.isMissing()) {
       context.warn("there is no Queue default, which Volcano makes when it starts; check that it is running");
     }
-    const std::string state = textAt(queue.object, Path("/status/state"));
-    if (!state.empty() && state != "Open") {
-      throw Refusal("the Queue " + name + " is " + state +
+    if (const std::string closure = closureOf(queue.object); !closure.empty()) {
+      throw Refusal("the Queue " + name + " is " + closure +
                     "; have it opened, or choose another with --queue");
     }
   }
@@ -196,6 +196,15 @@ class Volcano : public Scheduler {
       reason += "; while those run, a rollout's new pods are bound one by one";
     }
     return {Level::whole, reason};
+  }
+
+  [[nodiscard]] Survey survey(const Context& context, const ClusterView& cluster) const override {
+    return surveyOf(context.gang, cluster);
+  }
+
+  [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,
+                                   const ClusterView& cluster) const override {
+    return diagnosisOf(traits(), context.gang, evidence, cluster);
   }
 };
 

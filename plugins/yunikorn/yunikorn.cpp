@@ -7,17 +7,15 @@
 #include <gangline/sdk.hpp>
 #include <gangline/sdk/pod_group.hpp>
 
+#include "status.hpp"
 #include "task_groups.hpp"
 
 namespace {
 
-using namespace gangline::sdk;
+using namespace yunikorn;
 using Level = Guarantee::Level;
 
-constexpr const char* idKey = "yunikorn.apache.org/app-id";
 constexpr const char* queueKey = "yunikorn.apache.org/queue";
-constexpr const char* taskGroupKey = "yunikorn.apache.org/task-group-name";
-constexpr const char* taskGroupsKey = "yunikorn.apache.org/task-groups";
 constexpr const char* parametersKey = "yunikorn.apache.org/schedulingPolicyParameters";
 constexpr const char* styleOption = "gangSchedulingStyle";
 constexpr const char* timeoutOption = "placeholderTimeoutInSeconds";
@@ -82,7 +80,7 @@ std::optional<std::string> whyNoTaskGroups(const Gang& gang) {
   return std::nullopt;
 }
 
-class YuniKorn : public Scheduler {
+class YuniKorn : public Scheduler, public Observer {
  public:
   [[nodiscard]] Traits traits() const override {
     return {
@@ -136,7 +134,7 @@ class YuniKorn : public Scheduler {
     if (whyNoTaskGroups(gang)) return;
 
     // Any pod may be the first that YuniKorn sees.
-    pods.set(annotation(taskGroupsKey), yunikorn::taskGroupsOf(gang).dump());
+    pods.set(annotation(taskGroupsKey), taskGroupsOf(gang).dump());
     pods.set(annotation(parametersKey), parametersOf(context).text);
     pods.set(annotation(taskGroupKey), role.minAvailable > 0 ? Json(role.name) : Json());
   }
@@ -168,6 +166,15 @@ class YuniKorn : public Scheduler {
   [[nodiscard]] Resizing resizing(const Context& /*context*/) const override {
     return {.growth = Resizing::Growth::join,
             .guarantee = {Level::none, "YuniKorn reserves only once, so further pods are placed one by one"}};
+  }
+
+  [[nodiscard]] Survey survey(const Context& /*context*/, const ClusterView& /*cluster*/) const override {
+    return {.unevaluated = {"YuniKorn's queues, which are not in the Kubernetes API"}};
+  }
+
+  [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,
+                                   const ClusterView& cluster) const override {
+    return diagnosisOf(context.gang, evidence, cluster);
   }
 };
 

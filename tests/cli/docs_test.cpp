@@ -24,7 +24,7 @@ Outcome inCheckout(const Words& arguments) {
 
 }  // namespace
 
-TEST_CASE("the README's commands work, and print what it shows") {
+TEST_CASE("the README's commands work") {
   const std::string readme = readFile(sourcePath("README.md"));
   int commands = 0;
   for (const auto& line : split(readme, '\n')) {
@@ -36,8 +36,21 @@ TEST_CASE("the README's commands work, and print what it shows") {
     CHECK_MESSAGE(outcome.out == Has{"schedulerName"}, line, outcome.err);
   }
   CHECK(commands == 4);
-  const std::string command = between(readme, "$ gangline ", "\n");
-  CHECK(inCheckout(split(command, ' ')).out == Has{between(readme, "$ gangline " + command + "\n", "...")});
+}
+
+TEST_CASE("the manual's sessions print what it shows") {
+  int commands = 0;
+  for (const char* page : {"README.md", "docs/status.md"}) {
+    const std::string text = readFile(sourcePath(page));
+    for (const auto& line : split(text, '\n')) {
+      if (!line.starts_with("$ gangline ")) continue;
+      ++commands;
+      const std::string shown = between(text, line + "\n", "```");
+      const Words words = split(line, ' ');
+      CHECK(inCheckout({words.begin() + 2, words.end()}).out == Has{shown.substr(0, shown.rfind("...\n"))});
+    }
+  }
+  CHECK(commands == 3);
 }
 
 TEST_CASE("the table of guarantees is what the plugins say") {

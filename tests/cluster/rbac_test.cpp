@@ -119,6 +119,7 @@ TEST_CASE("pool: the documented RBAC is enough" * needsKubernetes()) {
     REQUIRE_SOON(hostsIn(box), firstHosts(2));
     box.succeed("scale", Words{"w", "r=3"} + asAnn);
     REQUIRE_SOON(hostsIn(box), firstHosts(3));
+    box.endPods("Running");  // A group whose other pods have not started may be over with its first success.
     box.endPods();
     const Outcome outcome = running.wait();
     CHECK(outcome.status == 0);
@@ -126,6 +127,42 @@ TEST_CASE("pool: the documented RBAC is enough" * needsKubernetes()) {
       CHECK((line != Has{"may not"} || line == Has{"may not get queues"}));
     CHECK(box.contents() == "");
   }
+}
+
+TEST_CASE("status and fit see all with the viewer's rights, and with fewer say what they missed" *
+          needsKubernetes()) {
+  const TempDir dir;
+  const auto asAnn = [&](const Sandbox& box, const std::string& roles, const std::string& command,
+                         const Words& flags) {
+    if (!roles.empty())
+      dir.write("config", kubeconfigWith(sharedEndpoint(), "token: " + tokenFor(box, roles)));
+    return box.attempt(command, flags + Words{"--kubeconfig", dir.path("config")}, Manifest{.name = "next"});
+  };
+  const Sandbox box;
+  CHECK(asAnn(box, readFile(sourcePath("templates/rbac/viewer.yaml")), "status", {}).status == 0);
+  for (const auto& scheduler : shippedSchedulers()) {
+    box.submit(loosePods(1, scheduler), under(scheduler));
+    CHECK(asAnn(box, "", "status", {scheduler}).err == "");
+    CHECK(asAnn(box, "", "fit", under(scheduler)).err ==
+          Has{"not all was evaluated, since you may not create "});
+    CHECK(asAnn(box, "", "fit", under(scheduler)).err != Has{"list "});
+  }
+
+  const Sandbox own;
+  own.submit(Manifest());
+  REQUIRE(eventually([&] { return own.list("pods").size() == 1; }));
+  const Outcome status = asAnn(own, R"(---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: bare}, rules: [
+  {apiGroups: ['', batch], resources: [pods, jobs], verbs: [list]}]})",
+                               "status", {"w"});
+  CHECK(status.status == 0);
+  CHECK(status.out == Has{"Job/w in " + own.name() + ": waiting, 0 of 1 pods bound"});
+  CHECK(status.out == Has{"not seen    Event, Node, PodGroup"});
+  CHECK(status.err == Has{"get podgroups.scheduling.volcano.sh, "});
+  const Outcome fit = asAnn(own, "", "fit", under("volcano"));
+  CHECK(fit.status == 1);
+  CHECK(fit.out == Has{"may fit, but not all nodes and pods were seen"});
+  CHECK(fit.err == Has{"list nodes"});
 }
 
 TEST_CASE("a check that RBAC forbids is a warning, and clean-up does not guess" * needsKubernetes()) {

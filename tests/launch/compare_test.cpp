@@ -4,7 +4,6 @@
 
 #include "launch/application_record.hpp"
 #include "launch/binding.hpp"
-#include "launch/quota.hpp"
 #include "manifest/text.hpp"
 #include "support/gangline.hpp"
 
@@ -125,21 +124,6 @@ TEST_CASE("property: from any part of a gang, the comparison reaches the same wh
       CHECK(canonical(fromPart.objects.at(each.id).object) ==
             canonical(fromNothing.objects.at(each.id).object));
     }
-  }
-}
-
-TEST_CASE("a quota falls short for good, for now, or not at all") {
-  const Gang gang = gangOfRoles({{"r", 4}}, false);
-  for (const Words& row : std::vector<Words>{
-           {"spec: {hard: {pods: '4', cpu: '2', limits.cpu: '0', memory: '0'}}", "fits"},
-           {"spec: {hard: {count/pods: '3'}}", "never"},
-           {"spec: {hard: {requests.cpu: 1999m}}", "never"},
-           {"spec: {hard: {cpu: '3'}}, status: {used: {cpu: 1001m}}", "later"},
-           {"spec: {hard: {pods: '0'}, scopes: [BestEffort]}", "fits"},
-       }) {
-    const auto shortfall = shortfallOf(yaml("{" + row[0] + "}"), gang);
-    const std::string verdict = shortfall && shortfall->isPermanent ? "never" : "later";
-    CHECK_MESSAGE((shortfall ? verdict : "fits") == row[1], row[0]);
   }
 }
 

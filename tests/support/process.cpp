@@ -6,9 +6,11 @@
 #include <cstdlib>
 #include <fcntl.h>
 #include <fstream>
+#include <poll.h>
 #include <spawn.h>
 #include <sstream>
 #include <stdexcept>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -78,6 +80,13 @@ void Process::signal(int number) const {
 }
 
 Outcome Process::wait() {
+  // A test that would hang fails instead.
+  constexpr int patienceInMilliseconds = 5 * 60 * 1000;
+  if (pollfd end{static_cast<int>(syscall(SYS_pidfd_open, id_.load(), 0)), POLLIN, 0}; end.fd >= 0) {
+    const bool isLate = poll(&end, 1, patienceInMilliseconds) == 0;
+    close(end.fd);
+    if (isLate) throw std::runtime_error("the process has not ended; it said: " + errorsSoFar());
+  }
   int status = 0;
   if (id_ == 0 || waitpid(id_, &status, 0) < 0) throw std::runtime_error("no process to wait for");
   id_ = 0;

@@ -43,6 +43,7 @@ class Process {
 
   void signal(int number) const;
   Outcome wait();
+  [[nodiscard]] std::string outputSoFar() const { return readFile(streams_.path("out")); }
   [[nodiscard]] std::string errorsSoFar() const { return readFile(streams_.path("err")); }
 
  private:

@@ -37,14 +37,7 @@ class Cluster {
   Cluster(Json facts, Json& answer) : facts_(std::move(facts)), answer_(&answer) {}
 
   [[nodiscard]] Lookup find(const Reference& wanted) const {
-    for (const Json& fact : facts_.at("objects")) {
-      if (fact.at("apiGroup") == wanted.apiGroup && fact.at("kind") == wanted.kind &&
-          fact.at("name") == wanted.name) {
-        return lookupOf(fact);
-      }
-    }
-    (*answer_)["needs"].push_back(wanted.toJson());
-    return {};
+    return ask("objects", "needs", wanted.toJson());
   }
 
   /// The workload object, or the first of its separate pods, as the cluster's webhooks would leave it.
@@ -57,6 +50,19 @@ class Cluster {
   /// On this cluster the pods would start, but not as a gang. gangline warns, and the guarantee becomes
   /// `none`.
   void voidGuarantee(std::string reason) const { (*answer_)["notAGang"] = std::move(reason); }
+
+ protected:
+  /// A fact repeats the fields of its question.
+  [[nodiscard]] Lookup ask(const char* facts, const char* questions, const Json& question) const {
+    for (const Json& fact : valueAt(facts_, Path() / facts)) {
+      bool answersIt = true;
+      for (const auto& field : question.items())
+        answersIt = answersIt && fact.value(field.key(), Json()) == field.value();
+      if (answersIt) return lookupOf(fact);
+    }
+    (*answer_)[questions].push_back(question);
+    return {};
+  }
 
  private:
   static Lookup lookupOf(const Json& fact) {

@@ -143,6 +143,19 @@ Json resize(const Plugin& plugin, Json request) {
   return answer;
 }
 
+/// False unless the plugin is an Observer, of status.hpp.
+template <typename Plugin>
+bool observe(const Plugin& plugin, std::string_view operation, std::string_view text, Json& answer) {
+  if constexpr (requires { &Plugin::answerAsObserver; }) {
+    if (operation != "survey" && operation != "diagnose") return false;
+    Json request = Json::parse(text);
+    const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+    plugin.answerAsObserver(operation, context, request, answer);
+    return true;
+  }
+  return false;
+}
+
 template <typename Plugin>
 int run(std::string_view operation, std::string_view request, Json& answer) {
   try {
@@ -159,7 +172,7 @@ int run(std::string_view operation, std::string_view request, Json& answer) {
       answer = release(plugin, Json::parse(request));
     } else if (operation == "resize") {
       answer = resize(plugin, Json::parse(request));
-    } else {
+    } else if (!observe(plugin, operation, request, answer)) {
       return GANGLINE_NOT_SUPPORTED;
     }
     return GANGLINE_OK;

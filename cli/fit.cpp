@@ -1,0 +1,178 @@
+#include <array>
+
+#include <fmt/core.h>
+
+#include "capacity/amounts.hpp"
+#include "gauges.hpp"
+#include "manifest/text.hpp"
+#include "resources/pod_size.hpp"
+#include "survey/surveyor.hpp"
+#include "terminal.hpp"
+
+namespace gangline::cli {
+namespace {
+
+using Verdict = Attempt::Verdict;
+
+constexpr std::size_t mostNodes = 10;
+
+std::string verdictOf(const Attempt& attempt) {
+  if (attempt.verdict == Verdict::fits) return "fits";
+  if (attempt.verdict == Verdict::unknown) return "may fit, but not all nodes and pods were seen";
+  return attempt.doubts.empty() ? "does not fit" : "probably does not fit";
+}
+
+void addPlacement(Rows& rows, const Attempt& attempt, bool isWide) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> roles;
+  for (const auto& [role, node, pods] : attempt.placement) {
+    if (roles.empty() || roles.back().first != role) roles.emplace_back(role, std::vector<std::string>());
+    roles.back().second.push_back(fmt::format("{} on {}", pods, node));
+  }
+  for (auto& [role, seats] : roles) {
+    if (const std::size_t all = seats.size(); all > mostNodes && !isWide) {
+      seats.resize(mostNodes / 2);
+      seats.push_back(fmt::format("and more on {} nodes", all - seats.size()));
+    }
+    rows.push_back({"", role + ": " + join(seats)});
+  }
+}
+
+void addAttempt(Rows& rows, const char* name, const Attempt& attempt, bool isWide) {
+  rows.push_back({name, counted(static_cast<std::size_t>(attempt.pods), "pod") + ": " + verdictOf(attempt)});
+  for (const auto& shortage : attempt.shortages) addFolded(rows, "", shortage);
+  for (const auto& doubt : attempt.doubts) rows.push_back({"", "not certain: " + doubt});
+  addPlacement(rows, attempt, isWide);
+}
+
+std::string describeFit(const Fit& fit, bool isWide) {
+  const Candidate& candidate = fit.candidate;
+  const Gang& gang = candidate.gang;
+  Rows rows = {{"scheduler", routeOf(candidate.scheduler, gang.queue)}};
+  addAttempt(rows, "minimum", fit.minimum, isWide);
+  if (fit.whole.pods != fit.minimum.pods) addAttempt(rows, "whole", fit.whole, isWide);
+  for (const auto& remark : fit.remarks) addFolded(rows, "note", remark);
+  if (!candidate.unevaluated.empty()) addFolded(rows, "not evaluated", join(candidate.unevaluated, "; "));
+  const Style style = fit.minimum.verdict == Verdict::fits ? Style::green : Style::red;
+  return fmt::format("{} in {}: {}\n{}{}", styled(printable(gang.kind + "/" + gang.name), Style::bold),
+                     gang.namespaceName, styled(verdictOf(fit.minimum), style), table(rows, "  "),
+                     barsOf(fit.gauges, candidate.holder));
+}
+
+std::set<std::string> resourcesAskedIn(const std::vector<Fit>& fits) {
+  std::set<std::string> resources;
+  for (const Fit& fit : fits) {
+    for (const Role& role : fit.candidate.gang.roles) {
+      for (const auto& [name, amount] : role.size.requests.amounts()) resources.insert(name);
+    }
+  }
+  return resources;
+}
+
+/// Before any of the gangs, with the first one's scheduler set apart.
+std::string describeNodes(const Room& room, const std::vector<Fit>& fits, bool isWide) {
+  if (room.nodes.size() > mostNodes && !isWide)
+    return fmt::format("-o wide lists the {} nodes\n", room.nodes.size());
+  std::set<std::string> resources = resourcesAskedIn(fits);
+  if (isWide || resources.empty()) resources.insert(podSlots);
+  const Candidate& first = fits.front().candidate;
+  const NodeRules rules(
+      first.gang.roles.size() == 1 && fits.size() == 1 ? first.gang.roles.front().pods.front() : Json());
+  Rows rows = {{"NODE", "RESOURCE", "ALLOCATABLE", upperCase(first.holder), "OTHERS", "FREE"}};
+  for (const Node& node : room.nodes) {
+    const auto held = node.held.find(first.holder);
+    const ResourceList own = held != node.held.end() ? held->second : ResourceList();
+    const std::array columns = {node.allocatable, own, node.used() - own, node.free()};
+    for (const auto& resource : resources) {
+      const bool isFirst = resource == *resources.begin();
+      auto& row = rows.emplace_back(std::vector{isFirst ? node.name : "", resource});
+      for (const ResourceList& column : columns) row.push_back(roughly(resource, column.get(resource)));
+      if (isFirst) row.push_back(rules.objectionOf(node));
+    }
+  }
+  return table(rows);
+}
+
+std::string forecastAsText(const Forecast& forecast, bool isWide) {
+  std::vector<std::string> sections;
+  sections.reserve(forecast.fits.size() + 1);
+  for (const Fit& fit : forecast.fits) sections.push_back(describeFit(fit, isWide));
+  if (forecast.room && !forecast.room->nodes.empty())
+    sections.push_back(describeNodes(*forecast.room, forecast.fits, isWide));
+  return join(sections, "\n");
+}
+
+Json jsonOf(Verdict verdict) { return verdict == Verdict::unknown ? Json() : Json(verdict == Verdict::fits); }
+
+Json jsonOf(const Attempt& attempt) {
+  Json placement = Json::array();
+  for (const auto& [role, node, pods] : attempt.placement)
+    placement.push_back({{"role", role}, {"node", node}, {"pods", pods}});
+  return {{"pods", attempt.pods},
+          {"fits", jsonOf(attempt.verdict)},
+          {"placement", placement},
+          {"shortages", attempt.shortages},
+          {"doubts", attempt.doubts}};
+}
+
+Json jsonOf(const Node& node) {
+  Json held = Json::object();
+  for (const auto& [holder, amounts] : node.held) held[holder] = gangline::toJson(amounts);
+  return {{"name", node.name},
+          {"allocatable", gangline::toJson(node.allocatable)},
+          {"held", held},
+          {"free", gangline::toJson(node.free())}};
+}
+
+/// A no beats a doubt.
+Verdict overallVerdict(const Forecast& forecast) {
+  for (const Verdict verdict : {Verdict::doesNotFit, Verdict::unknown}) {
+    if (std::ranges::any_of(forecast.fits, [&](const Fit& fit) { return fit.minimum.verdict == verdict; }))
+      return verdict;
+  }
+  return Verdict::fits;
+}
+
+Json jsonOf(const Forecast& forecast) {
+  Json gangs = Json::array();
+  for (const Fit& fit : forecast.fits) {
+    const Gang& gang = fit.candidate.gang;
+    gangs.push_back({{"kind", gang.kind},
+                     {"name", gang.name},
+                     {"namespace", gang.namespaceName},
+                     {"scheduler", fit.candidate.scheduler},
+                     {"queue", gang.queue},
+                     {"minimum", jsonOf(fit.minimum)},
+                     {"whole", jsonOf(fit.whole)},
+                     {"unevaluated", fit.candidate.unevaluated},
+                     {"remarks", fit.remarks},
+                     {"use", gaugesAsJson(fit.gauges)}});
+  }
+  Json nodes = Json::array();
+  if (forecast.room) {
+    for (const Node& node : forecast.room->nodes) nodes.push_back(jsonOf(node));
+  }
+  return {
+      {"fits", jsonOf(overallVerdict(forecast))}, {"gangs", std::move(gangs)}, {"nodes", std::move(nodes)}};
+}
+
+}  // namespace
+
+ExitCode fit(const Arguments& arguments) {
+  const auto readsInput = [](const std::vector<std::string>& paths) {
+    return std::ranges::count(paths, "-") > 0;
+  };
+  if (readsInput(arguments.snapshots) && (arguments.files.empty() || readsInput(arguments.files))) {
+    throw Error({"the snapshot and the manifests cannot both come from standard input; pass -f FILE"});
+  }
+  std::vector<Source> sources = readInput(arguments);
+  Surveyor surveyor(arguments.options, arguments.cluster, arguments.snapshots, {.onWarning = printWarning});
+  const Forecast forecast = surveyor.fit(std::move(sources));
+  conclude(arguments.output == "json" ? jsonText(jsonOf(forecast))
+                                      : forecastAsText(forecast, arguments.output == "wide"),
+           forecast.warnings, arguments);
+  const Verdict verdict = overallVerdict(forecast);
+  if (verdict == Verdict::unknown) return failure;
+  return verdict == Verdict::fits ? success : answerIsNo;
+}
+
+}  // namespace gangline::cli

@@ -1,0 +1,123 @@
+#include "status_text.hpp"
+
+#include <fmt/core.h>
+
+#include "gauges.hpp"
+#include "manifest/text.hpp"
+#include "resources/pod_size.hpp"
+
+namespace gangline::cli {
+namespace {
+
+using State = GangStatus::State;
+
+/// In one unit, and at least 2 of it.
+std::string ageOf(const GangStatus& gang, Timestamp now) {
+  if (!gang.created) return "-";
+  const long seconds = std::max<long>((now - *gang.created).count(), 0);
+  for (const auto& [length, unit] : {std::pair{86400L, 'd'}, {3600L, 'h'}, {60L, 'm'}}) {
+    if (seconds >= 2 * length) return fmt::format("{}{}", seconds / length, unit);
+  }
+  return fmt::format("{}s", seconds);
+}
+
+bool hasCounts(const GangStatus& gang) { return gang.state <= State::suspended; }
+
+std::string orDash(const std::string& text) { return text.empty() ? "-" : text; }
+
+std::string rolesOf(const GangStatus& gang) {
+  if (gang.roles.empty() || gang.state == State::unknown) return "";
+  Rows rows = {{"ROLE", "WANTED", "NEEDED", "CREATED", "BOUND", "RUNNING", "SUCCEEDED", "FAILED", "EACH"}};
+  for (const RoleTally& role : gang.roles) {
+    auto& row = rows.emplace_back(1, orDash(role.name));
+    for (const int count :
+         {role.wanted, role.needed, role.created, role.bound, role.running, role.succeeded, role.failed}) {
+      row.push_back(std::to_string(count));
+    }
+    row.push_back(role.size.toString());
+  }
+  return "\n" + table(rows, "  ");
+}
+
+}  // namespace
+
+Rows::value_type statusHeader(bool withNamespace) {
+  Rows::value_type row = {"NAME", "SCHEDULER", "QUEUE", "STATE", "BOUND", "AGE", "REASON"};
+  if (withNamespace) row.insert(row.begin(), "NAMESPACE");
+  return row;
+}
+
+Rows::value_type statusRow(const GangStatus& gang, Timestamp now, bool withNamespace) {
+  std::vector<std::string> reasons;
+  if (gang.wait) reasons.emplace_back(nameOf(gang.wait->cause));
+  for (const Flaw& flaw : gang.flaws) reasons.emplace_back(nameOf(flaw.sort));
+  Rows::value_type row = {gang.id.display(),
+                          orDash(gang.scheduler),
+                          orDash(gang.queue),
+                          std::string(nameOf(gang.state)),
+                          hasCounts(gang) ? fmt::format("{}/{}", gang.bound, gang.needed) : "-",
+                          ageOf(gang, now),
+                          join(reasons, ",")};
+  if (withNamespace) row.insert(row.begin(), gang.id.namespaceName);
+  return row;
+}
+
+std::string statusInDetail(const GangStatus& gang, Timestamp now) {
+  Rows rows = {
+      {"scheduler", routeOf(gang.scheduler, gang.queue)}, {"group", gang.group}, {"age", ageOf(gang, now)}};
+  if (gang.wait)
+    addFolded(rows, "reason", fmt::format("{}: {}", nameOf(gang.wait->cause), gang.wait->message));
+  for (const auto& remark : gang.remarks) addFolded(rows, gang.wait ? "" : "note", remark);
+  if (gang.wait && !gang.wait->remedy.empty()) addFolded(rows, "what to do", gang.wait->remedy);
+  for (const Flaw& flaw : gang.flaws)
+    rows.push_back({"not a gang", fmt::format("{}: {}", nameOf(flaw.sort), flaw.message)});
+  if (!gang.unseen.empty()) rows.push_back({"not seen", join({gang.unseen.begin(), gang.unseen.end()})});
+
+  const bool isWell = !gang.wait && gang.flaws.empty() && gang.state != State::unknown;
+  const std::string counts =
+      hasCounts(gang) ? fmt::format(", {} of {} pods bound", gang.bound, gang.needed) : "";
+  return fmt::format("{} in {}: {}{}\n{}{}{}", styled(printable(gang.id.display()), Style::bold),
+                     printable(gang.id.namespaceName),
+                     styled(nameOf(gang.state), isWell ? Style::green : Style::yellow), counts,
+                     table(rows, "  "), rolesOf(gang), barsOf(gang.gauges, gang.holder));
+}
+
+Json statusAsJson(const GangStatus& gang) {
+  Json roles = Json::array();
+  for (const RoleTally& role : gang.roles) {
+    roles.push_back({{"name", role.name},
+                     {"wanted", role.wanted},
+                     {"needed", role.needed},
+                     {"created", role.created},
+                     {"bound", role.bound},
+                     {"running", role.running},
+                     {"succeeded", role.succeeded},
+                     {"failed", role.failed},
+                     {"requests", gangline::toJson(role.size)}});
+  }
+  Json flaws = Json::array();
+  for (const Flaw& flaw : gang.flaws)
+    flaws.push_back({{"flaw", nameOf(flaw.sort)}, {"message", flaw.message}});
+  Json wait;
+  if (gang.wait)
+    wait = {
+        {"cause", nameOf(gang.wait->cause)}, {"message", gang.wait->message}, {"remedy", gang.wait->remedy}};
+  return {{"kind", gang.id.kind},
+          {"name", gang.id.name},
+          {"namespace", gang.id.namespaceName},
+          {"scheduler", gang.scheduler},
+          {"queue", gang.queue},
+          {"group", gang.group},
+          {"created", gang.created ? Json(formatTimestamp(*gang.created)) : Json()},
+          {"state", nameOf(gang.state)},
+          {"bound", gang.bound},
+          {"needed", gang.needed},
+          {"wait", wait},
+          {"flaws", flaws},
+          {"roles", roles},
+          {"remarks", gang.remarks},
+          {"use", gaugesAsJson(gang.gauges)},
+          {"unseen", gang.unseen}};
+}
+
+}  // namespace gangline::cli

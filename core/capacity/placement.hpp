@@ -1,0 +1,62 @@
+#pragma once
+
+// A gang's pods on a Room's nodes, or what is short.
+
+#include <string>
+#include <vector>
+
+#include "capacity/node_rules.hpp"
+#include "capacity/packing.hpp"
+#include "gangline/gang.hpp"
+
+namespace gangline {
+
+/// Some pods of one role.
+struct Demand {
+  std::string role;
+  int count = 0;
+  ResourceList size;  ///< Of one pod, with its one of `pods`.
+  NodeRules rules;
+};
+
+Demand demandFor(const Role& role, int count);
+
+struct Spot {
+  std::size_t demand;
+  std::size_t node;
+  int count;
+};
+
+struct Placement {
+  Arrangement::Verdict verdict = Arrangement::Verdict::fits;
+  std::vector<Spot> spots = {};
+  std::vector<std::string> shortages = {};  ///< If it does not fit, for people.
+
+  [[nodiscard]] bool fits() const { return verdict == Arrangement::Verdict::fits; }
+};
+
+Placement place(const std::vector<Demand>& demands, const Room& room);
+
+/// As many as there is room for.
+std::vector<Spot> placeSome(const std::vector<Demand>& demands, const Room& room);
+
+void occupy(Room& room, const std::vector<Demand>& demands, const std::vector<Spot>& spots,
+            const std::string& holder);
+
+/// The room without any pods.
+Room emptied(Room room);
+
+/// One resource of some nodes, or of a quota.
+struct Gauge {
+  std::string of;
+  std::string resource;
+  Quantity total = {};
+  std::map<std::string, Quantity> held = {};  ///< By holder; of a quota, `used` and `promised`.
+  Quantity free = {};
+  bool isOfNodes = false;
+};
+
+/// One for each resource that is asked for, over the nodes that may be used.
+std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const Room& room);
+
+}  // namespace gangline

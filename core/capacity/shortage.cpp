@@ -1,0 +1,126 @@
+#include "capacity/shortage.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "capacity/amounts.hpp"
+#include "manifest/text.hpp"
+
+namespace gangline {
+namespace {
+
+using Parts = std::vector<std::string>;
+
+/// The largest few, by their values.
+template <typename Value>
+std::vector<std::pair<std::string, Value>> largestOf(const std::map<std::string, Value>& values) {
+  constexpr std::size_t most = 4;
+  std::vector<std::pair<std::string, Value>> entries(values.begin(), values.end());
+  std::ranges::stable_sort(entries, std::greater(), [](const auto& entry) { return entry.second; });
+  entries.resize(std::min(entries.size(), most));
+  return entries;
+}
+
+std::string whatIsFree(const Gauge& gauge) {
+  const std::string amount = inWords(gauge.resource, gauge.free);
+  const bool isPlural = gauge.free != Quantity::whole(1) && amount.find(" of ") == npos;
+  return amount + (isPlural ? " are free" : " is free");
+}
+
+void addHolders(const Gauge& gauge, Parts& parts) {
+  for (const auto& [holder, amount] : largestOf(gauge.held)) {
+    parts.push_back(fmt::format("{} pods hold {}", holder, inWords(gauge.resource, amount)));
+  }
+}
+
+/// What one resource allows a role, were there enough of the others.
+struct Supply {
+  std::int64_t pods = 0;
+  Quantity mostOnANode = {};
+  bool isTightSomewhere = false;  ///< On some node, no other allows fewer.
+};
+
+std::map<std::string, Supply> suppliesFor(const Demand& demand, const Room& room) {
+  std::map<std::string, Supply> supplies;
+  for (const Node& node : room.nodes) {
+    if (!demand.rules.objectionOf(node).empty()) continue;
+    const ResourceList free = node.free();
+    std::pair<std::int64_t, Supply*> tightest(INT64_MAX, nullptr);
+    for (const auto& [name, amount] : demand.size.amounts()) {
+      if (amount == Quantity()) continue;
+      const std::int64_t pods =
+          std::min<std::int64_t>(thousandthsOf(free.get(name)) / thousandthsOf(amount), demand.count);
+      Supply& supply = supplies[name];
+      supply.pods += pods;
+      supply.mostOnANode = std::max(supply.mostOnANode, free.get(name));
+      if (pods < tightest.first) tightest = {pods, &supply};
+    }
+    if (tightest.second != nullptr) tightest.second->isTightSomewhere = true;
+  }
+  return supplies;
+}
+
+void addSupply(const Demand& demand, const Gauge& gauge, const Supply& supply, Parts& parts) {
+  if (gauge.total == Quantity()) {
+    parts.push_back("no node that it may use has " + gauge.resource);
+  } else if (gauge.resource == podSlots) {
+    parts.push_back("the nodes take only " +
+                    counted(static_cast<std::size_t>(gauge.free.roundedUp()), "more pod"));
+    return;
+  } else if (thousandthsOf(gauge.free) / thousandthsOf(demand.size.get(gauge.resource)) > supply.pods) {
+    parts.push_back(fmt::format("{}, but at most {} on any node, and a pod needs {}", whatIsFree(gauge),
+                                roughly(gauge.resource, supply.mostOnANode),
+                                roughly(gauge.resource, demand.size.get(gauge.resource))));
+  } else {
+    parts.push_back(fmt::format("{}, and a pod needs {}", whatIsFree(gauge),
+                                roughly(gauge.resource, demand.size.get(gauge.resource))));
+  }
+  addHolders(gauge, parts);
+}
+
+void addExclusions(const Demand& demand, const Room& room, Parts& parts) {
+  std::map<std::string, std::size_t> nodes;
+  for (const Node& node : room.nodes) ++nodes[demand.rules.objectionOf(node)];
+  nodes.erase("");
+  for (const auto& [objection, count] : largestOf(nodes)) {
+    parts.push_back(fmt::format("{} {} {}", counted(count, "node"), count == 1 ? "is" : "are", objection));
+  }
+  if (room.nodes.empty()) parts.emplace_back("there are no nodes");
+}
+
+}  // namespace
+
+std::string shortageOf(const Demand& demand, std::int64_t fitting, const Room& room) {
+  Parts parts = {fmt::format("{}: room for {} of {}", demand.role, fitting, demand.count)};
+  const std::map<std::string, Supply> supplies = suppliesFor(demand, room);
+  const auto isShort = [&](const auto& entry) { return entry.second.pods < demand.count; };
+  // Where none is short by itself, each is on some nodes.
+  const bool isOneShort = std::ranges::any_of(supplies, isShort);
+  for (const Gauge& gauge : gaugesOf({demand}, room)) {
+    const auto supply = supplies.find(gauge.resource);
+    if (supply == supplies.end() || !(isOneShort ? isShort(*supply) : supply->second.isTightSomewhere))
+      continue;
+    addSupply(demand, gauge, supply->second, parts);
+  }
+  if (!isOneShort && !supplies.empty()) parts.emplace_back("what is free is on different nodes");
+  addExclusions(demand, room, parts);
+  return join(parts, "; ");
+}
+
+std::string jointShortageOf(const std::vector<Demand>& demands, const Room& room, bool isProven) {
+  if (!isProven) return "each role fits alone, and no way was found to place them together; there may be one";
+  Parts parts = {"each role fits alone, but not all together"};
+  ResourceList needed;
+  for (const auto& demand : demands) needed = std::move(needed) + demand.size * demand.count;
+  for (const Gauge& gauge : gaugesOf(demands, room)) {
+    if (gauge.free >= needed.get(gauge.resource)) continue;
+    parts.push_back(fmt::format("{}, and they need {}", whatIsFree(gauge),
+                                roughly(gauge.resource, needed.get(gauge.resource))));
+    addHolders(gauge, parts);
+  }
+  if (parts.size() == 1) parts.emplace_back("enough is free in sum, but not on the nodes where it is needed");
+  return join(parts, "; ");
+}
+
+}  // namespace gangline

@@ -1,0 +1,242 @@
+#pragma once
+
+// For a scheduler that answers `gangline fit` and `status`: derive from Observer as well.
+// sdk.hpp leaves this out, so that its names cannot clash with those of a plugin that does not want them.
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gangline/sdk/steps.hpp"
+
+namespace gangline::sdk {
+
+/// A Cluster that also answers with lists.
+class ClusterView : public Cluster {
+ public:
+  using Cluster::Cluster;
+
+  /// The objects of a kind in the gang's namespace that have that label.
+  [[nodiscard]] Lookup search(const std::string& apiGroup, const std::string& kind, const std::string& label,
+                              const std::string& value) const {
+    return ask("searches", "needsSearches",
+               {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}});
+  }
+
+  /// Those of all namespaces.
+  [[nodiscard]] Lookup all(const std::string& apiGroup, const std::string& kind) const {
+    return ask("searches", "needsSearches", {{"apiGroup", apiGroup}, {"kind", kind}, {"everywhere", true}});
+  }
+
+  /// In the form of `Evidence::events`.
+  [[nodiscard]] Lookup eventsOf(const Reference& object) const {
+    return ask("events", "needsEvents", object.toJson());
+  }
+};
+
+/// A limit on what a queue's pods may ask for together. Amounts are Kubernetes resource maps.
+struct Quota {
+  std::string name;  ///< Such as `Queue team`.
+  Json limit = {};   ///< What it does not name is not limited.
+  Json used = {};
+  /// What each admitted gang may come to use. Where their sum is above `used`, it counts instead.
+  std::vector<Json> promised = {};
+  bool withinNodes = false;      ///< What all nodes have together is a limit too.
+  std::string whyNotFinal = {};  ///< Why a gang may start although it is over the limit.
+
+  /// Of the quotas that have the same text here, each role is charged to the first that suits it.
+  std::string oneOf = {};
+  // What a role gets by being charged to it, and what it must tolerate for that.
+  Json nodeSelector = {};
+  Json tolerations = {};
+  Json taints = {};
+};
+
+/// What stands between a gang and the nodes.
+struct Survey {
+  std::vector<Quota> quotas = {};
+  std::vector<std::string> unevaluated = {};  ///< Each as it would follow "not evaluated:".
+  bool chargesSpares = false;                 ///< Nothing starts without quota for all `replicas`.
+};
+
+/// What a gang on a cluster shows by itself.
+struct Evidence {
+  /// Its oldest pod, and then for each role one that waits, one that is bound and one that has failed.
+  std::vector<Json> pods;
+  /// Of all its pods, newest last. Each has `type`, `reason`, `action` and `message`.
+  std::vector<Json> events;
+  int count = 0;  ///< How many pods it has that have neither failed nor been deleted.
+
+  /// One that waits if there is any; null if there are no pods.
+  [[nodiscard]] const Json& telling() const {
+    static const Json none;
+    const auto waits = [](const Json& pod) {
+      return textAt(pod, spec("nodeName")).empty() && textAt(pod, Path("/status/phase")) != "Failed";
+    };
+    if (const auto found = std::ranges::find_if(pods, waits); found != pods.end()) return *found;
+    return pods.empty() ? none : pods.back();
+  }
+};
+
+/// Why a gang is not whole, in the words that `status` uses for all schedulers.
+struct Wait {
+  enum class Cause {
+    queueMissing,
+    queueClosed,
+    overQuota,
+    noRoom,
+    tooFewPods,
+    groupMissing,
+    gated,
+    timedOut,
+    unseen,  ///< No scheduler has looked at it.
+    suspended,
+    other,
+  };
+
+  Cause cause;
+  std::string message;
+  std::string remedy = {};  ///< Without one, gangline gives its own for the cause.
+};
+
+/// What the scheduler's own objects say of a gang. gangline counts the pods, and reads their conditions.
+struct Diagnosis {
+  struct Seats {
+    std::optional<int> minimum = {};
+    Json requests = {};  ///< What is reserved for each pod.
+    int held = 0;        ///< For how many a node is already held.
+  };
+
+  /// It counts only while the gang is not whole, and then beats gangline's own reading.
+  std::optional<Wait> wait = {};
+  std::string queue = {};
+  std::optional<int> minimum = {};  ///< How many pods the scheduler holds together.
+  std::map<std::string, Seats> roles = {};
+  std::vector<Json> reserved = {};  ///< In sum, what is set aside for the minimum.
+  std::string unqueued = {};        ///< Why its pods pass the scheduler's group or queue by.
+  std::string notHeld = {};         ///< Why the scheduler has given up holding them together.
+};
+
+/// As with the other methods, gangline calls these again whenever they have asked the cluster for more.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// For a gang that is planned, or on the cluster. Throws Refusal if no amount of room would let it start.
+  [[nodiscard]] virtual Survey survey(const Context& context, const ClusterView& /*cluster*/) const {
+    if (context.gang.queue.empty()) return {};
+    return {.unevaluated = {"the queue " + context.gang.queue}};
+  }
+
+  [[nodiscard]] virtual Diagnosis diagnose(const Context& /*context*/, const Evidence& /*evidence*/,
+                                           const ClusterView& /*cluster*/) const {
+    return {};
+  }
+
+  /// For dispatch.hpp, which finds it by this name.
+  void answerAsObserver(std::string_view operation, const Context& context, Json& request,
+                        Json& answer) const {
+    const ClusterView cluster(std::move(request.at("cluster")), answer);
+    const Json result =
+        operation == "survey"
+            ? toJson(survey(context, cluster))
+            : toJson(diagnose(context, {request.at("pods"), request.at("events"), request.at("podCount")},
+                              cluster));
+    answer.update(result);
+  }
+
+ private:
+  static Json toJson(const Survey& given) {
+    Json result = {{"unevaluated", given.unevaluated}, {"chargesSpares", given.chargesSpares}};
+    for (const Quota& quota : given.quotas) {
+      result["quotas"].push_back({{"name", quota.name},
+                                  {"limit", quota.limit},
+                                  {"used", quota.used},
+                                  {"promised", quota.promised},
+                                  {"withinNodes", quota.withinNodes},
+                                  {"whyNotFinal", quota.whyNotFinal},
+                                  {"oneOf", quota.oneOf},
+                                  {"nodeSelector", quota.nodeSelector},
+                                  {"tolerations", quota.tolerations},
+                                  {"taints", quota.taints}});
+    }
+    return result;
+  }
+
+  static Json toJson(const Diagnosis& given) {
+    constexpr std::array causeNames = {"queue-missing", "queue-closed",  "over-quota", "no-room",
+                                       "too-few-pods",  "group-missing", "gated",      "timed-out",
+                                       "unseen",        "suspended",     "other"};
+    const auto orNull = [](const std::optional<int>& count) { return count ? Json(*count) : Json(); };
+    Json result = {{"queue", given.queue},
+                   {"minimum", orNull(given.minimum)},
+                   {"reserved", given.reserved},
+                   {"unqueued", given.unqueued},
+                   {"notHeld", given.notHeld}};
+    if (given.wait) {
+      result["wait"] = {{"cause", causeNames.at(static_cast<std::size_t>(given.wait->cause))},
+                        {"message", given.wait->message},
+                        {"remedy", given.wait->remedy}};
+    }
+    for (const auto& [role, seats] : given.roles) {
+      result["roles"][role] = {
+          {"minimum", orNull(seats.minimum)}, {"requests", seats.requests}, {"held", seats.held}};
+    }
+    return result;
+  }
+};
+
+/// The whole number from 0 to 100,000 at `path`, if there is one.
+inline std::optional<int> countAt(const Json& object, const Path& path) {
+  const Json& value = valueAt(object, path);
+  return value.is_number_integer() && value >= 0 && value <= 100'000 ? std::optional(value.get<int>())
+                                                                     : std::nullopt;
+}
+
+/// The elements at `path`; none if there is anything but a list.
+inline const Json& listAt(const Json& object, const Path& path) {
+  static const Json none = Json::array();
+  const Json& value = valueAt(object, path);
+  return value.is_array() ? value : none;
+}
+const Json& listAt(Json&& object, const Path& path) = delete;
+
+inline bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases,
+                             [&](std::string_view one) { return text.find(one) != std::string_view::npos; });
+}
+
+/// The PodGroup that a gang's pods name, and what any PodGroup says.
+struct PodGroupSighting {
+  std::string name;
+  Json object;  ///< Null unless found.
+  Diagnosis diagnosis;
+};
+
+inline PodGroupSighting sightPodGroup(const Traits& traits, const Gang& gang, const Evidence& evidence,
+                                      const Cluster& cluster) {
+  PodGroupSighting group{gang.group, {}, {}};
+  for (const Json& pod : evidence.pods) {
+    const std::string named = textAt(pod, traits.groupFields.front());
+    if (&pod == &evidence.telling() && !named.empty()) group.name = named;
+    if (!named.empty()) continue;
+    group.diagnosis.unqueued = "the pod " + textAt(pod, Path("/metadata/name")) +
+                               " does not name its PodGroup in " + traits.groupFields.front().back();
+  }
+  Lookup found = cluster.find({traits.groupApiGroup, traits.groupKind, group.name});
+  if (found.isMissing())
+    group.diagnosis.wait = {Wait::Cause::groupMissing, "there is no PodGroup " + group.name};
+  group.object = std::move(found.object);
+  group.diagnosis.minimum = countAt(group.object, spec("minMember"));
+  group.diagnosis.queue = textAt(group.object, spec("queue"));
+  if (const Json& total = valueAt(group.object, spec("minResources")); total.is_object()) {
+    group.diagnosis.reserved.push_back(total);
+  }
+  return group;
+}
+
+}  // namespace gangline::sdk

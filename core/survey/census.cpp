@@ -1,0 +1,248 @@
+#include "survey/census.hpp"
+
+#include <map>
+
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "launch/application_record.hpp"
+#include "launch/live.hpp"
+#include "manifest/json_reader.hpp"
+#include "pipeline/conflicts.hpp"
+
+namespace gangline {
+namespace {
+
+const Json* controllerOf(const Json& object) {
+  const Json& owners = ownersOf(object);
+  const auto found = std::ranges::find_if(owners, [](const Json& owner) {
+    const Json* flag = child(owner, "controller");
+    return flag != nullptr && *flag == true;
+  });
+  return found == owners.end() ? nullptr : &*found;
+}
+
+std::string controllerUidOf(const Json& object) {
+  const Json* controller = controllerOf(object);
+  return std::string(controller != nullptr ? textAt(*controller, {"uid"}) : "");
+}
+
+std::string gangLabelOf(const Json& pod) { return std::string(textAt(pod, FieldPath::label(keys::gang))); }
+
+/// What pods that nothing claims say that they belong to.
+ObjectId declaredGangOf(const Json& pod) {
+  ObjectId id = ObjectId::of(pod);
+  if (const auto record = legibleRecordOf(pod); record && !record->workload.empty()) {
+    return ObjectId::fromReference(record->workload, id.namespaceName);
+  }
+  if (gangLabelOf(pod) != asLabelValue(id.name)) id.name = gangLabelOf(pod);
+  if (const Json* controller = controllerOf(pod)) {
+    id.apiGroup = apiGroupOf(textAt(*controller, {"apiVersion"}));
+    id.kind = textAt(*controller, {"kind"});
+  }
+  return id;
+}
+
+class Census {
+ public:
+  Census(const View& view, std::string scope, const Toolbox& toolbox, std::vector<Diagnostic>& warnings,
+         const std::function<void(LiveGang)>& visit)
+      : view_(view), scope_(std::move(scope)), toolbox_(toolbox), warnings_(warnings), visit_(visit) {}
+
+  void run() {
+    // Groups are read before their workloads, and those before their pods, as they are created.
+    for (const auto& marks : toolbox_.marks)
+      std::ranges::for_each(marks.addedKinds, [&](const auto& kind) { readAdded(kind); });
+    view_.list({"", "ConfigMap", scope_, std::string(keys::gang)}, [&](const Json& object) {
+      if (isApplicationRecord(object)) applications_.push_back(object.dump());
+    });
+    for (const Kind& kind : kinds().all()) {
+      if (!kind.mayBeLoose)
+        view_.list({kind.apiGroup, kind.name, scope_}, [&](Json object) { note(std::move(object)); });
+    }
+    arePodsSeen_ =
+        view_.list({"", "Pod", scope_, std::string(keys::group)}, [&](Json pod) { notePod(std::move(pod)); });
+
+    for (const auto& text : workloads_) attempt([&] { visitWorkload(readTrustedJson(text)); });
+    for (const auto& text : applications_) attempt([&] { visitApplication(readTrustedJson(text)); });
+    while (!cohorts_.empty()) visitCohort(Key(cohorts_.begin()->first));
+    for (auto& leftover : leftovers_) {
+      const Gang& gang = leftover.gang;
+      const bool isPools = pooled_.contains({gang.namespaceName, gang.name}) && gang.kind == "Application";
+      if (arePodsSeen_ && !isPools && groups_.emplace(gang.namespaceName, gang.group).second)
+        hand(std::move(leftover));
+    }
+  }
+
+ private:
+  struct Key {
+    std::string namespaceName;
+    std::string gang;
+    std::string group;
+
+    friend auto operator<=>(const Key&, const Key&) = default;
+  };
+  struct StoredPod {
+    std::string controller;
+    std::string text;
+  };
+
+  [[nodiscard]] const Kinds& kinds() const { return toolbox_.settings.kinds; }
+
+  void readAdded(const std::string& reference) {
+    const ObjectId kind = ObjectId::fromReference(reference + "/", "");
+    view_.list({kind.apiGroup, kind.kind, scope_, std::string(keys::group), "", true},
+               [&](const Json& object) {
+                 const auto record = legibleRecordOf(object);
+                 if (record && !record->createdBy.empty() && !isTerminating(object))
+                   leftovers_.push_back(gangOfLeftover(object, *record));
+               });
+  }
+
+  void note(Json object) {
+    const std::string controller = controllerUidOf(object);
+    if (!controller.empty()) children_.emplace(controller, Subject::of(object));
+    if (kinds().readerOf(object) == nullptr) return;
+    if (hasRecord(object)) {
+      workloads_.push_back(trimmed(std::move(object)).dump());
+    } else if (!controller.empty()) {
+      runs_.emplace(controller, trimmed(std::move(object)).dump());
+    }
+  }
+
+  void notePod(Json pod) {
+    // A spare pod may have a group of its own, but its record has the gang's.
+    const auto record = legibleRecordOf(pod);
+    const Key key{
+        ObjectId::of(pod).namespaceName, gangLabelOf(pod),
+        record ? asLabelValue(record->group) : std::string(textAt(pod, FieldPath::label(keys::group)))};
+    std::string controller = controllerUidOf(pod);
+    cohorts_[key].push_back({std::move(controller), trimmed(std::move(pod)).dump()});
+  }
+
+  /// Takes a cohort's pods, or those of one controller.
+  std::vector<Json> claim(const Key& key, const std::string& controller = "") {
+    std::vector<Json> pods;
+    const auto cohort = cohorts_.find(key);
+    if (cohort == cohorts_.end()) return pods;
+    std::erase_if(cohort->second, [&](const StoredPod& pod) {
+      const bool isClaimed = controller.empty() || pod.controller == controller;
+      if (isClaimed) pods.push_back(readTrustedJson(pod.text));
+      return isClaimed;
+    });
+    if (cohort->second.empty()) cohorts_.erase(cohort);
+    std::ranges::stable_sort(pods, {},
+                             [](const Json& pod) { return textAt(pod, {"metadata", "creationTimestamp"}); });
+    return pods;
+  }
+
+  [[nodiscard]] std::vector<Subject> withDescendants(const Json& object) const {
+    std::vector<Subject> family = {Subject::of(object)};
+    std::set<std::string> seen;
+    for (std::size_t i = 0; i < family.size(); ++i) {
+      if (!seen.insert(family[i].uid).second) continue;
+      for (auto [one, end] = children_.equal_range(family[i].uid); one != end; ++one)
+        family.push_back(one->second);
+    }
+    return family;
+  }
+
+  void visitWorkload(const Json& object) {
+    const Origin origin = Origin::named(ObjectId::of(object).display());
+    LiveGang live = gangOfWorkload(object, readRecord(Field(object, origin)).value_or(Record()), kinds());
+    const Key key{live.gang.namespaceName, gangLabelOf(live.gang.roles.front().pods.front()),
+                  asLabelValue(live.gang.group)};
+    if (key.gang.empty()) return;  // It only got a template.
+    if (!live.isTemplate) {
+      live.makers = withDescendants(object);
+      live.pods = claim(key);
+    }
+    for (auto [run, end] = runs_.equal_range(std::string(uidOf(object))); live.isTemplate && run != end;
+         ++run) {
+      const Json job = readTrustedJson(run->second);
+      LiveGang ofRun = gangOfRun(job, live, kinds());
+      ofRun.makers = withDescendants(job);
+      ofRun.pods = claim(key, std::string(uidOf(job)));
+      hand(std::move(ofRun));
+    }
+    hand(std::move(live));
+  }
+
+  void visitApplication(const Json& record) {
+    const std::string namespaceName = ObjectId::of(record).namespaceName;
+    const std::string label = gangLabelOf(record);
+    static_cast<void>(gangOfApplication(record, {}));  // If it is damaged, its pods stay unclaimed.
+    // A pool's pods may be in many groups.
+    std::vector<Key> own;
+    for (auto cohort = cohorts_.lower_bound({namespaceName, label, ""});
+         cohort != cohorts_.end() && cohort->first.namespaceName == namespaceName &&
+         cohort->first.gang == label;
+         ++cohort) {
+      if (declaredGangOf(readTrustedJson(cohort->second.front().text)).kind == "Application")
+        own.push_back(cohort->first);
+    }
+    std::vector<Json> pods;
+    for (const Key& key : own) std::ranges::move(claim(key), std::back_inserter(pods));
+    LiveGang live = gangOfApplication(record, std::move(pods));
+    if (isPooledRecord(record)) pooled_.emplace(namespaceName, live.gang.name);
+    hand(std::move(live));
+  }
+
+  void visitCohort(const Key& key) {
+    std::vector<Json> pods = claim(key);
+    const ObjectId id = declaredGangOf(pods.front());
+    const auto record = legibleRecordOf(pods.front());
+    LiveGang live = gangOfPods(id, record ? record->group : key.group, std::move(pods));
+    if (const SchedulerMarks* marks = marksOn(live.pods.front(), toolbox_); marks != nullptr && !record) {
+      live.scheduler = marks->plugin;
+    }
+    if (const Json* controller = controllerOf(live.pods.front())) {
+      live.makers.push_back({std::string(textAt(*controller, {"kind"})),
+                             std::string(textAt(*controller, {"name"})),
+                             std::string(textAt(*controller, {"uid"}))});
+    }
+    hand(std::move(live));
+  }
+
+  void hand(LiveGang live) {
+    groups_.emplace(live.gang.namespaceName, live.gang.group);
+    live.arePodsSeen = arePodsSeen_;
+    visit_(std::move(live));
+  }
+
+  void attempt(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const ApiError&) {
+      throw;
+    } catch (const Error& error) {
+      if (error.cause() == Error::Cause::stopped) throw;
+      warnings_.push_back(error.diagnostic());
+    }
+  }
+
+  const View& view_;
+  std::string scope_;
+  const Toolbox& toolbox_;
+  std::vector<Diagnostic>& warnings_;
+  const std::function<void(LiveGang)>& visit_;
+
+  std::vector<std::string> workloads_;
+  std::vector<std::string> applications_;
+  std::multimap<std::string, std::string> runs_;  ///< By their controller's uid, as is the next.
+  std::multimap<std::string, Subject> children_;
+  std::map<Key, std::vector<StoredPod>> cohorts_;
+  std::vector<LiveGang> leftovers_;
+  bool arePodsSeen_ = false;
+  // By namespace and name.
+  std::set<std::pair<std::string, std::string>> groups_;
+  std::set<std::pair<std::string, std::string>> pooled_;
+};
+
+}  // namespace
+
+void takeCensus(const View& view, const std::string& scope, const Toolbox& toolbox,
+                std::vector<Diagnostic>& warnings, const std::function<void(LiveGang)>& visit) {
+  Census(view, scope, toolbox, warnings, visit).run();
+}
+
+}  // namespace gangline

@@ -1,0 +1,188 @@
+#include "survey/roll_call.hpp"
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "launch/live.hpp"
+#include "manifest/text.hpp"
+#include "pipeline/conflicts.hpp"
+#include "pipeline/intake.hpp"
+#include "survey/census.hpp"
+#include "survey/limits.hpp"
+#include "survey/shelf.hpp"
+
+namespace gangline {
+namespace {
+
+/// A recurring workload's name stands for its runs too.
+bool answersTo(const Gang& gang, const ObjectId& name) {
+  const bool isRun = gang.lifetime == Lifetime::recurring &&
+                     textAt(gang.roles.front().pods.front(), FieldPath::label(keys::gang)) == name.name;
+  return (gang.name == name.name || isRun) && (name.kind.empty() || name.kind == gang.kind);
+}
+
+std::string queueStatedBy(const LiveGang& live, const SchedulerTraits& traits) {
+  std::vector<const Json*> holders = {&live.gang.workload};
+  for (const Role& role : live.gang.roles) holders.push_back(&role.pods.front());
+  for (const Json* holder : holders) {
+    for (const FieldPath& field : traits.queueFields) {
+      if (const auto queue = textAt(*holder, field); !queue.empty()) return std::string(queue);
+    }
+  }
+  return "";
+}
+
+/// With each role as its pods are now, and as many needed as still lack a node.
+Gang remainderOf(const LiveGang& live, const GangStatus& status, const Testimony& testimony) {
+  Gang gang = live.gang;
+  gang.queue = status.queue;
+  for (std::size_t index = 0; index < gang.roles.size(); ++index) {
+    Role& role = gang.roles[index];
+    const RoleTally& tally = status.roles[index];
+    const auto seats = testimony.roles.find(role.name);
+    const int held = seats != testimony.roles.end() ? seats->second.held : 0;
+    role.minAvailable = std::max(tally.needed - tally.members.bound - held, 0);
+    role.size.requests = tally.size;
+    const auto waits = [&](const Json& pod) {
+      return roleOfPod(pod) == role.name && stageOfPod(pod) == PodStage::waiting;
+    };
+    if (const auto pod = std::ranges::find_if(live.pods, waits); pod != live.pods.end()) {
+      role.pods.front() = *pod;
+    } else if (!uidOf(role.pods.front()).empty()) {
+      erase(role.pods.front(), FieldPath{"spec", "nodeName"});  // Its scheduler's choice, and not its own.
+    }
+  }
+  return gang;
+}
+
+void addRoom(GangStatus& status, const Gang& remainder, const Room& room) {
+  std::vector<Demand> demands;
+  demands.reserve(remainder.roles.size());
+  for (const Role& role : remainder.roles) demands.push_back(demandFor(role, role.minAvailable));
+  status.gauges = gaugesOf(demands, room);
+  if (!status.wait || remainder.members() == 0) return;
+  const Placement placement = place(demands, room);
+  for (const auto& shortage : placement.shortages)
+    status.remarks.push_back("of the pods that lack a node, " + shortage);
+  if (!placement.fits() || !room.hasAllPods || status.wait->cause != Wait::Cause::noRoom) return;
+  std::set<std::string> constraints;
+  for (const Role& role : remainder.roles) {
+    for (auto& name : constraintsBeyondRules(role.pods.front(), remainder.namespaceName, room))
+      constraints.insert(std::move(name));
+  }
+  status.remarks.push_back(
+      "the nodes have room for its requests now" +
+      (constraints.empty() ? "" : "; not evaluated: " + join({constraints.begin(), constraints.end()})));
+}
+
+class Caller {
+ public:
+  Caller(const View& view, const std::string& scope, const Toolbox& toolbox,
+         std::vector<Diagnostic>& warnings)
+      : view_(view), toolbox_(toolbox), shelf_(view, scope), events_(view, scope), warnings_(warnings) {}
+
+  GangStatus call(LiveGang live, bool isInDetail) {
+    const std::string& namespaceName = live.gang.namespaceName;
+    Hearing hearing{live};
+    std::vector<Subject> subjects = live.makers;
+    std::ranges::transform(live.pods, std::back_inserter(subjects), Subject::of);
+    hearing.events = events_.about(namespaceName, subjects);
+    if (!events_.isSeen()) hearing.unseen.insert("Event");
+    if (!live.arePodsSeen) hearing.unseen.insert("Pod");
+
+    Informant informant = shelf_.informant(hearing.unseen);
+    informant.events = [&](const ObjectId& id) {
+      return events_.isSeen() ? Fact{Fact::State::found, events_.about(namespaceName, {{id.kind, id.name}})}
+                              : Fact();
+    };
+    const Scheduler* scheduler = nullptr;
+    withPlugin(live, hearing, [&] {
+      scheduler = &toolbox_.scheduler(live.scheduler);
+      live.gang.queue = queueStatedBy(live, scheduler->traits);
+      live.gang.schedulerName = schedulerNameFor(*scheduler, toolbox_);
+      hearing.isForeign = [&](std::string_view name) {
+        return !scheduler->traits.schedulerName.empty() && name != live.gang.schedulerName &&
+               namesAnotherScheduler(name, *scheduler, toolbox_);
+      };
+      hearing.testimony = hearFrom(*scheduler, live, hearing.events, informant);
+    });
+    GangStatus status = assess(hearing);
+    if (isInDetail && !live.hasEnded && !live.gang.roles.empty()) addUse(status, hearing, scheduler);
+    return status;
+  }
+
+ private:
+  /// One gang's plugin that is missing or broken must not hide the other gangs.
+  void withPlugin(const LiveGang& live, Hearing& hearing, const std::function<void()>& work) {
+    if (live.scheduler.empty() || live.scheduler == noScheduler) return;
+    try {
+      work();
+    } catch (const ApiError&) {
+      throw;
+    } catch (const Error& error) {
+      if (error.cause() == Error::Cause::stopped) throw;
+      hearing.unseen.insert("the plugin's answer");
+      if (broken_.insert(live.scheduler).second) warnings_.push_back(error.diagnostic());
+    }
+  }
+
+  void addUse(GangStatus& status, Hearing& hearing, const Scheduler* scheduler) {
+    const LiveGang& live = hearing.live;
+    if (!std::exchange(hasLookedAtNodes_, true)) room_ = readRoom(view_, {live.gang.namespaceName}, toolbox_);
+    Candidate candidate{remainderOf(live, status, hearing.testimony)};
+    status.holder = holderFor(live.gang, scheduler, toolbox_);
+    if (room_) addRoom(status, candidate.gang, *room_);
+    if (!room_) status.unseen.insert("Node");
+    if (room_ && !room_->hasAllPods) status.unseen.insert("other namespaces' pods");
+
+    for (std::size_t index = 0; index < status.roles.size(); ++index) {
+      candidate.gang.roles[index].minAvailable = std::max(status.roles[index].needed, 1);
+    }
+    std::set<std::string> unseen;  // They only leave a bar out.
+    const Informant informant = shelf_.informant(unseen);
+    addQuotas(candidate, informant);
+    if (scheduler != nullptr) {
+      withPlugin(live, hearing, [&] {
+        static_cast<void>(
+            obstacleIn([&] { addQueues(candidate, candidate.gang, *scheduler, informant, room_); }));
+      });
+    }
+    for (const auto* limits : {&candidate.quotas, &candidate.queues}) {
+      std::ranges::move(gaugesOf(*limits, chargesOf(candidate.gang)), std::back_inserter(status.gauges));
+    }
+  }
+
+  const View& view_;
+  const Toolbox& toolbox_;
+  Shelf shelf_;
+  EventLog events_;
+  std::vector<Diagnostic>& warnings_;
+  std::set<std::string> broken_;
+  std::optional<Room> room_;
+  bool hasLookedAtNodes_ = false;
+};
+
+}  // namespace
+
+RollCall callRoll(const View& view, const std::string& scope, const std::vector<ObjectId>& names,
+                  const LabelSelector& selector, const Toolbox& toolbox) {
+  RollCall roll;
+  std::vector<ObjectId> missing = names;
+  std::optional<Caller> caller;  // It reads the events, which should be newer than the pods.
+  takeCensus(view, scope, toolbox, roll.warnings, [&](LiveGang live) {
+    const auto isNamed = [&](const ObjectId& name) { return answersTo(live.gang, name); };
+    if (!selector.matches(live.gang.workload) || !(names.empty() || std::ranges::any_of(names, isNamed)))
+      return;
+    std::erase_if(missing, isNamed);
+    if (!caller) caller.emplace(view, scope, toolbox, roll.warnings);
+    roll.gangs.push_back(caller->call(std::move(live), !names.empty()));
+  });
+  std::ranges::stable_sort(
+      roll.gangs, {}, [](const GangStatus& gang) { return std::tie(gang.id.namespaceName, gang.id.name); });
+  for (const ObjectId& name : missing)
+    roll.notFound.push_back(name.kind.empty() ? name.name : name.display());
+  roll.time = view.now();
+  return roll;
+}
+
+}  // namespace gangline

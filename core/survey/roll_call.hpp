@@ -1,0 +1,26 @@
+#pragma once
+
+// `gangline status`.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "manifest/label_selector.hpp"
+#include "survey/assessment.hpp"
+#include "survey/view.hpp"
+
+namespace gangline {
+
+struct RollCall {
+  std::vector<GangStatus> gangs = {};  ///< By namespace and name.
+  std::vector<std::string> notFound = {};
+  Timestamp time = {};
+  std::vector<Diagnostic> warnings = {};
+};
+
+/// `scope` is a namespace, or empty for all. With `names`, only those gangs, and the use of nodes and queues.
+RollCall callRoll(const View& view, const std::string& scope, const std::vector<ObjectId>& names,
+                  const LabelSelector& selector, const Toolbox& toolbox);
+
+}  // namespace gangline

@@ -1,0 +1,139 @@
+#include "survey/waits.hpp"
+
+#include <fmt/core.h>
+
+#include "launch/live.hpp"
+#include "manifest/text.hpp"
+
+namespace gangline {
+namespace {
+
+using Cause = Wait::Cause;
+
+std::string latestMessage(const Json& events, std::string_view reason) {
+  std::string_view message;
+  for (const Json& event : events) {
+    if (textAt(event, {"reason"}) == reason) message = textAt(event, {"message"});
+  }
+  return std::string(message);
+}
+
+std::optional<Wait> waitForPods(const GangStatus& status, const Hearing& hearing) {
+  const LiveGang& live = hearing.live;
+  int created = 0;
+  int succeeded = 0;
+  for (const RoleTally& role : status.roles) {
+    created += role.members.created;
+    succeeded += role.succeeded;
+  }
+  // Some pods come only once others run.
+  const bool hasLaterPods = live.gang.minMember() < live.gang.members();
+  const int own = hasLaterPods ? std::min(live.gang.minMember(), status.needed) : status.needed;
+  const int held = hasLaterPods ? 0 : hearing.testimony.minimum.value_or(0) - succeeded;
+  if (created >= std::max(own, held)) return std::nullopt;
+
+  if (created >= own) {
+    return Wait{Cause::tooFewPods,
+                fmt::format("its group waits for {} pods, and it has only {}", held, created),
+                "if it was scaled down, render or submit it again, so that its group follows"};
+  }
+  const std::string count = fmt::format("{} of the {} pods that it needs exist", created, own);
+  const std::string refusal = latestMessage(hearing.events, "FailedCreate");
+  if (refusal.empty()) return Wait{Cause::tooFewPods, count};
+  if (refusal.find("exceeded quota") == npos) {
+    return Wait{Cause::tooFewPods, count + ": " + refusal,
+                "remove the cause; its controller then tries again"};
+  }
+  return Wait{Cause::overQuota, count + ": " + refusal,
+              "wait for other pods in the namespace to end, ask for less, or have the ResourceQuota raised"};
+}
+
+std::optional<Wait> waitOfPods(const Hearing& hearing) {
+  std::string refusal;
+  for (const Json& pod : hearing.live.pods) {
+    if (stageOfPod(pod) != PodStage::waiting || !isInGroup(pod, hearing.live.gang.group)) continue;
+    std::vector<std::string> gates;
+    for (const Json& gate : listAt(pod, {"spec", "schedulingGates"}))
+      gates.emplace_back(textAt(gate, {"name"}));
+    if (!gates.empty()) {
+      return Wait{Cause::gated,
+                  fmt::format("the pod {} has the scheduling gate {}", ObjectId::of(pod).name, join(gates))};
+    }
+    if (refusal.empty()) refusal = whyUnplaced(pod);
+  }
+  if (refusal.empty()) refusal = latestMessage(hearing.events, "FailedScheduling");
+  return refusal.empty() ? std::nullopt
+                         : std::optional(Wait{Cause::noRoom, "the scheduler says: " + refusal});
+}
+
+Wait waitInSilence(const Hearing& hearing) {
+  if (!hearing.unseen.empty())
+    return {Cause::unknown, "its pods give no reason, and what else might was not seen"};
+  const auto& pods = hearing.live.pods;
+  const auto waiting = std::ranges::find(pods, PodStage::waiting, stageOfPod);
+  const std::string_view name = waiting != pods.end() ? textAt(*waiting, {"spec", "schedulerName"}) : "";
+  return {Cause::unseen, "no scheduler has said anything of its pods",
+          fmt::format("if that lasts, check that the scheduler {} is running", inQuotes(name))};
+}
+
+Wait causeOf(const GangStatus& status, const Hearing& hearing) {
+  const LiveGang& live = hearing.live;
+  if (live.isOrphan) {
+    return {Cause::tooFewPods,
+            "there is only its group, which may hold capacity; its workload is gone, or yet to come",
+            "`gangline gc` releases the group"};
+  }
+  // Once some pods have nodes, the lack of the others says more than a lack of room.
+  const std::optional<Wait>& heard = hearing.testimony.wait;
+  if (heard && (heard->cause != Cause::noRoom || status.bound == 0)) return *heard;
+  if (live.gang.suspended && status.bound == 0) return {Cause::suspended, "it is suspended"};
+  if (auto wait = waitForPods(status, hearing)) return *wait;
+  if (heard) return *heard;
+  if (auto wait = waitOfPods(hearing)) return *wait;
+  return waitInSilence(hearing);
+}
+
+std::string usualRemedy(Cause cause, const GangStatus& status) {
+  switch (cause) {
+    case Cause::queueMissing:
+      return "create the queue, or delete the gang and submit it to another";
+    case Cause::queueClosed:
+      return "have the queue opened, or delete the gang and submit it to another";
+    case Cause::overQuota:
+      return "wait for other work in the queue to end, ask for less, or have the quota raised";
+    case Cause::noRoom:
+      return "wait for other pods to end, add nodes, or ask for less";
+    case Cause::tooFewPods:
+      return status.id.kind == "Application" || status.id.kind == "Pod"
+                 ? "`gangline run` replaces an Application's lost pods; otherwise delete the gang, and "
+                   "submit it again"
+                 : fmt::format("see `kubectl describe {} -n {}`, and check that its controller is running",
+                               status.id.reference(), status.id.namespaceName);
+    case Cause::groupMissing:
+      return "apply all that `gangline render` printed, or delete the gang and submit it again";
+    case Cause::gated:
+      return "whatever added the gate must remove it; check that it is running";
+    case Cause::suspended:
+      return "set its `suspend` to false";
+    case Cause::unknown:
+      return "ask for the rights in templates/rbac/viewer.yaml, or add those kinds to the snapshot";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+std::optional<Wait> waitOf(const GangStatus& status, const Hearing& hearing) {
+  using State = GangStatus::State;
+  const std::vector<Json>& pods = hearing.live.pods;
+  const bool neverStarted =
+      status.state == State::ended && !pods.empty() && std::ranges::none_of(pods, isBound);
+  std::optional<Wait> wait;
+  if (status.state == State::waiting || status.state == State::partial) wait = causeOf(status, hearing);
+  if (status.state == State::unknown || neverStarted) wait = hearing.testimony.wait;
+  if (wait && wait->remedy.empty()) wait->remedy = usualRemedy(wait->cause, status);
+  return wait;
+}
+
+}  // namespace gangline

@@ -1,0 +1,70 @@
+#pragma once
+
+// Reading KAI's Queues and PodGroups. A PodGroup has no phase, only the reasons of the last refusal.
+
+#include <array>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include <gangline/sdk/status.hpp>
+
+namespace kai {
+
+using namespace gangline::sdk;
+
+inline constexpr const char* apiGroup = "scheduling.run.ai";
+
+/// KAI has plain numbers in units of its own. -1 is no limit, and one that is not stated is 0.
+inline Json limitsOf(const Json& queue) {
+  constexpr std::array<std::tuple<const char*, const char*, const char*>, 3> resources = {
+      {{"cpu", "cpu", "m"}, {"memory", "memory", "M"}, {"gpu", "nvidia.com/gpu", ""}}};
+  Json limits = Json::object();
+  for (const auto& [field, name, unit] : resources) {
+    const Json& limit = valueAt(queue, spec("resources") / field / "limit");
+    if (!limit.is_number()) limits[name] = "0";
+    if (limit.is_number() && limit >= 0) limits[name] = limit.dump() + unit;
+  }
+  return limits;
+}
+
+inline Survey surveyOf(const Gang& gang, const Cluster& cluster) {
+  Survey survey;
+  std::set<std::string> seen;
+  for (std::string name = gang.queue; !name.empty() && seen.insert(name).second;) {
+    const Json queue = cluster.find({apiGroup, "Queue", name}).object;
+    if (queue.is_null()) {
+      survey.unevaluated.push_back("the Queue " + name);
+      break;
+    }
+    Quota& quota = survey.quotas.emplace_back(
+        Quota{"Queue " + name, limitsOf(queue), valueAt(queue, Path("/status/allocated"))});
+    if (!gang.priorityClass.empty()) quota.whyNotFinal = "KAI may preempt work of lower priority";
+    name = textAt(queue, spec("parentQueue"));
+  }
+  if (!gang.priorityClass.empty())
+    survey.unevaluated.emplace_back("the quota for work that cannot be preempted");
+  return survey;
+}
+
+inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evidence& evidence,
+                             const Cluster& cluster) {
+  auto [name, group, diagnosis] = sightPodGroup(traits, gang, evidence, cluster);
+  for (const Json& subGroup : listAt(group, spec("subGroups"))) {
+    diagnosis.roles[textAt(subGroup, Path("/name"))].minimum = countAt(subGroup, Path("/minMember"));
+  }
+  for (const Json& condition : listAt(group, Path("/status/schedulingConditions"))) {
+    diagnosis.wait.reset();  // The last is the newest.
+    for (const Json& entry : listAt(condition, Path("/reasons"))) {
+      const std::string reason = textAt(entry, Path("/reason"));
+      if (reason != "OverLimit" && reason != "NonPreemptibleOverQuota") continue;
+      diagnosis.wait = {Wait::Cause::overQuota, "KAI says: " + textAt(entry, Path("/message"))};
+    }
+  }
+  if (!diagnosis.queue.empty() && cluster.find({apiGroup, "Queue", diagnosis.queue}).isMissing()) {
+    diagnosis.wait = {Wait::Cause::queueMissing, "there is no Queue " + diagnosis.queue};
+  }
+  return diagnosis;
+}
+
+}  // namespace kai

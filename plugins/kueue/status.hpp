@@ -1,0 +1,146 @@
+#pragma once
+
+// Reading a gang's Workload. Admission is quota, not room: once it is admitted, the pods say why they wait.
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "pod_group.hpp"
+#include "queues.hpp"
+
+namespace kueue {
+
+inline std::string keyOf(const Json& object, const std::string& key) {
+  const std::string labelled = textAt(object, label(key));
+  return labelled.empty() ? textAt(object, annotation(key)) : labelled;
+}
+
+inline bool isGated(const Json& pod) {
+  return !valueAt(pod, Path("/spec/schedulingGates/[name=kueue.x-k8s.io~1admission]")).is_null();
+}
+
+/// By the name that the pod has for it, or else by the uid of the workload object or of the pod.
+inline Lookup findWorkload(const Gang& gang, const Json& pod, const ClusterView& cluster) {
+  for (const char* key : {"kueue.x-k8s.io/prebuilt-workload-name", groupKey}) {
+    const std::string name = keyOf(pod.is_null() && !gang.roles.empty() ? gang.roles.front().pod : pod, key);
+    if (!name.empty()) return cluster.find({apiGroup, "Workload", name});
+  }
+  for (const Json* owner : {&gang.workload, &pod}) {
+    const std::string uid = textAt(*owner, Path("/metadata/uid"));
+    if (uid.empty()) continue;
+    const Json found = cluster.search(apiGroup, "Workload", "kueue.x-k8s.io/job-uid", uid).object;
+    if (found.is_null()) return {};
+    const auto isLive = [](const Json& workload) { return !isTrue(conditionOf(workload, "Finished")); };
+    const auto live = std::ranges::find_if(found, isLive);
+    if (!found.empty()) return {Lookup::State::found, live != found.end() ? *live : found.back()};
+  }
+  // A gang that has lost all its pods may still have the Workload that was named after it.
+  return cluster.find({apiGroup, "Workload", gang.group});
+}
+
+/// Before 0.19, all reasons were `Pending` or `Inadmissible`.
+inline Wait waitForQuota(const Json& reserved) {
+  using Cause = Wait::Cause;
+  static const std::map<std::string, Cause> causes = {{"WaitingForQuota", Cause::overQuota},
+                                                      {"ExceedsMaxQuota", Cause::overQuota},
+                                                      {"WaitingForPreemptedWorkloads", Cause::overQuota},
+                                                      {"TopologyPlacementFailed", Cause::noRoom},
+                                                      {"Suspended", Cause::queueClosed}};
+  const std::string message = messageOf(reserved);
+  Wait wait{Cause::other, "Kueue says: " + message};
+  if (const auto known = causes.find(reasonOf(reserved)); known != causes.end()) {
+    wait.cause = known->second;
+  } else if (mentions(message,
+                      {"insufficient unused quota", "insufficient quota", "unavailable in ClusterQueue"})) {
+    wait.cause = Cause::overQuota;
+  } else if (mentions(message, {"Queue"}) && mentions(message, {"doesn't exist"})) {
+    wait.cause = Cause::queueMissing;
+  } else if (mentions(message, {"is inactive"})) {
+    wait.cause = Cause::queueClosed;
+  }
+  return wait;
+}
+
+inline std::optional<Wait> waitOfWorkload(const Json& workload) {
+  using Cause = Wait::Cause;
+  const Json& evicted = conditionOf(workload, "Evicted");
+  const Json& reserved = conditionOf(workload, "QuotaReserved");
+  if (const Json& finished = conditionOf(workload, "Finished"); isTrue(finished)) {
+    return Wait{Cause::groupMissing, "its Workload is over, and admits no more pods: " + messageOf(finished)};
+  }
+  if (isTrue(evicted) && mentions(reasonOf(evicted), {"PodsReadyTimeout", "RequeuingLimitExceeded"})) {
+    return Wait{Cause::timedOut, "Kueue admitted it, and evicted it again: " + messageOf(evicted),
+                "quota is not room: `gangline fit` says whether the nodes have it"};
+  }
+  if (valueAt(workload, spec("active")) == false) {
+    return Wait{Cause::suspended,
+                "its Workload " + textAt(workload, Path("/metadata/name")) + " is not active",
+                "set the Workload's spec.active to true"};
+  }
+  if (isTrue(conditionOf(workload, "Admitted"))) return std::nullopt;
+  if (isTrue(reserved)) {
+    return Wait{Cause::gated, "it has its quota, and waits for the queue's admission checks",
+                "see status.admissionChecks of its Workload"};
+  }
+  if (!reserved.is_null()) return waitForQuota(reserved);
+  return Wait{Cause::unseen, "Kueue has not considered its Workload yet",
+              "in a StrictFIFO queue, it waits for those before it; otherwise check that Kueue is running"};
+}
+
+inline void explainMissingWorkload(const Gang& gang, const Evidence& evidence, Diagnosis& diagnosis) {
+  const Json& pod = evidence.telling();
+  const Json stated = Json::parse(textAt(pod, annotation(countKey)), nullptr, false);
+  if (isGated(pod)) {
+    // Until all pods of a group exist, there is no Workload. gangline counts them.
+    diagnosis.minimum = countAt(stated, Path());
+    for (const Json& event : evidence.events) {
+      if (reasonOf(event) != "ErrWorkloadCompose" || mentions(messageOf(event), {"fewer runnable pods"}))
+        continue;
+      diagnosis.wait = {Wait::Cause::groupMissing, "Kueue cannot make its Workload: " + messageOf(event)};
+    }
+    if (!diagnosis.wait && !keyOf(pod, "kueue.x-k8s.io/prebuilt-workload-name").empty()) {
+      diagnosis.wait = {Wait::Cause::groupMissing, "there is no Workload " + gang.group};
+    }
+    if (diagnosis.wait || diagnosis.minimum > evidence.count) return;
+  } else if (!pod.is_null()) {
+    const std::string phase = textAt(pod, Path("/status/phase"));
+    if (phase != "Succeeded" && phase != "Failed") {
+      diagnosis.unqueued =
+          "its pods were let through with no Workload; check that Kueue manages this kind and namespace";
+    }
+    return;
+  } else if (!gang.suspended || !gang.workload.contains(label(queueKey))) {
+    return;
+  }
+  diagnosis.wait = {Wait::Cause::unseen, "Kueue has made no Workload for it", "check that Kueue is running"};
+}
+
+inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const ClusterView& cluster) {
+  Diagnosis diagnosis;
+  // Of a gang with later pods, only the first are known to Kueue.
+  const auto isMember = [](const Json& pod) { return !keyOf(pod, groupKey).empty(); };
+  const auto member = std::ranges::find_if(evidence.pods, isMember);
+  const Json& pod =
+      isMember(evidence.telling()) || member == evidence.pods.end() ? evidence.telling() : *member;
+  const Lookup found = findWorkload(gang, pod, cluster);
+  const Json& workload = found.object;
+  if (found.isMissing()) explainMissingWorkload(gang, evidence, diagnosis);
+  if (!workload.is_null()) {
+    diagnosis.queue = textAt(workload, spec("queueName"));
+    diagnosis.wait = waitOfWorkload(workload);
+    for (const Json& set : listAt(workload, Path("/status/admission/podSetAssignments"))) {
+      const Json& usage = valueAt(set, Path("/resourceUsage"));
+      diagnosis.reserved.push_back(usage.is_object() ? usage : Json::object());
+    }
+    // Otherwise the gang is several Workloads, and this one has the quota for a part.
+    if (gang.kind == "Deployment" || gang.kind == "LeaderWorkerSet") diagnosis.reserved.clear();
+  }
+  const std::string queue = diagnosis.queue.empty() ? gang.queue : diagnosis.queue;
+  if (queue.empty() || !diagnosis.unqueued.empty() || isTrue(conditionOf(workload, "QuotaReserved")))
+    return diagnosis;
+  if (auto wait = waitForQueue(gang, queue, cluster)) diagnosis.wait = {wait->cause, wait->message};
+  return diagnosis;
+}
+
+}  // namespace kueue

@@ -1,0 +1,109 @@
+#pragma once
+
+// Reading Volcano's Queues and PodGroups. It never clears a condition, and gives the reason
+// NotEnoughResources even for pods that are missing, so only phases and events are believed.
+
+#include <optional>
+#include <string>
+
+#include <gangline/sdk/status.hpp>
+
+namespace volcano {
+
+using namespace gangline::sdk;
+
+inline constexpr const char* apiGroup = "scheduling.volcano.sh";
+
+inline std::string orDefault(const std::string& queue) { return queue.empty() ? "default" : queue; }
+inline std::string phaseOf(const Json& group) { return textAt(group, Path("/status/phase")); }
+
+/// `Closed`, say; empty if the queue takes work.
+inline std::string closureOf(const Json& queue) {
+  const std::string state = textAt(queue, Path("/status/state"));
+  return state == "Open" ? "" : state;
+}
+
+inline Json capabilityOf(const Json& queue) {
+  Json capability = valueAt(queue, spec("capability"));
+  if (!capability.is_object()) return Json::object();
+  for (const char* name : {"cpu", "memory"}) {  // For these two, 0 means no limit.
+    if (const Json amount = capability.value(name, Json()); amount == 0 || amount == "0")
+      capability.erase(name);
+  }
+  return capability;
+}
+
+inline Survey surveyOf(const Gang& gang, const ClusterView& cluster) {
+  const std::string name = orDefault(gang.queue);
+  const Json queue = cluster.find({apiGroup, "Queue", name}).object;
+  if (queue.is_null()) return {.unevaluated = {"the Queue " + name}};
+
+  Survey survey;
+  Quota quota{"Queue " + name, capabilityOf(queue), valueAt(queue, Path("/status/allocated"))};
+  const Json groups = cluster.all(apiGroup, "PodGroup").object;
+  if (groups.is_null()) survey.unevaluated.emplace_back("what the queue has promised to other PodGroups");
+  for (const Json& group : groups) {
+    const std::string phase = phaseOf(group);
+    const Json& minimum = valueAt(group, spec("minResources"));
+    if (orDefault(textAt(group, spec("queue"))) != name || !minimum.is_object()) continue;
+    if (phase == "Inqueue" || phase == "Running") quota.promised.push_back(minimum);
+  }
+  quota.withinNodes = !quota.promised.empty();
+  if (!gang.priorityClass.empty()) quota.whyNotFinal = "Volcano may be set to preempt work of lower priority";
+  if (const std::string parent = textAt(queue, spec("parent")); !parent.empty() && parent != "root") {
+    survey.unevaluated.push_back("the parent Queue " + parent);
+  }
+  survey.quotas.push_back(std::move(quota));
+  return survey;
+}
+
+inline std::optional<Wait> waitForQueue(const std::string& name, const Lookup& queue) {
+  if (queue.isMissing()) return Wait{Wait::Cause::queueMissing, "there is no Queue " + name};
+  const std::string closure = closureOf(queue.object);
+  if (closure.empty()) return std::nullopt;
+  return Wait{Wait::Cause::queueClosed, "the Queue " + name + " is " + closure};
+}
+
+/// Why a group is Pending is only in its events.
+inline std::optional<Wait> waitForAdmission(const Json& events, const std::string& name, const Json& queue) {
+  std::optional<Wait> wait;
+  for (const Json& event : events) {
+    const std::string message = textAt(event, Path("/message"));
+    if (!mentions(message, {"queue resource quota insufficient", "resource in cluster is overused"}))
+      continue;
+    // A queue without a capability of its own has that of the cluster.
+    const bool isQuota = mentions(message, {"quota"}) && !capabilityOf(queue).empty();
+    wait = {isQuota ? Wait::Cause::overQuota : Wait::Cause::noRoom,
+            ("Volcano has not admitted it to the Queue " + name).append(": ").append(message)};
+  }
+  return wait;
+}
+
+inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evidence& evidence,
+                             const ClusterView& cluster) {
+  auto [name, group, diagnosis] = sightPodGroup(traits, gang, evidence, cluster);
+  if (gang.lifetime == Lifetime::recurring && !gang.userGroup && name == gang.group) {
+    return {};  // Volcano's controller has yet to make this run's group.
+  }
+  if (diagnosis.wait)
+    diagnosis.wait->message += "; Volcano refuses to store one whose queue is missing or closed";
+  if (group.is_null()) return diagnosis;
+
+  const std::string queueName = orDefault(diagnosis.queue);
+  const Lookup queue = cluster.find({apiGroup, "Queue", queueName});
+  diagnosis.queue = queueName;
+  const std::string phase = phaseOf(group);
+  for (const auto& task : valueAt(group, spec("minTaskMember")).items()) {
+    diagnosis.roles[task.key()].minimum = countAt(task.value(), Path());
+  }
+
+  if (auto wait = waitForQueue(queueName, queue)) {
+    diagnosis.wait = std::move(wait);
+  } else if (phase.empty() || phase == "Pending") {
+    diagnosis.wait =
+        waitForAdmission(cluster.eventsOf({apiGroup, "PodGroup", name}).object, queueName, queue.object);
+  }
+  return diagnosis;
+}
+
+}  // namespace volcano

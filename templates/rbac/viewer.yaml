@@ -1,0 +1,34 @@
+# What `gangline status` and `fit` read. With less, they say what they could not see. Remove the kinds and the
+# schedulers that you do not use:
+#
+#   kubectl apply -f viewer.yaml
+#   kubectl create clusterrolebinding gangline-viewer-ann --clusterrole gangline-viewer --user ann
+#
+# To size pods by a dry run, `fit` also needs the right to create them, as in submitter.yaml.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gangline-viewer
+rules:
+# A node's room depends on the pods of every namespace. An Application's record is a ConfigMap.
+- apiGroups: [""]
+  resources: [nodes, pods, events, resourcequotas, configmaps]
+  verbs: [list]
+# Workloads.
+- apiGroups: [batch]
+  resources: [jobs, cronjobs]
+  verbs: [list]
+- apiGroups: [apps]
+  resources: [deployments, replicasets, statefulsets]
+  verbs: [list]
+- apiGroups: [flink.apache.org, sparkoperator.k8s.io, ray.io, jobset.x-k8s.io, leaderworkerset.x-k8s.io, kubeflow.org]
+  resources: [flinkdeployments, sparkapplications, rayclusters, rayjobs, rayservices, jobsets, leaderworkersets, mpijobs,
+              pytorchjobs, tfjobs]
+  verbs: [list]
+# Schedulers.
+- apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io]
+  resources: [podgroups, queues]
+  verbs: [get, list]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [workloads, localqueues, clusterqueues, resourceflavors, workloadpriorityclasses]
+  verbs: [get, list]

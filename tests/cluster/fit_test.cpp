@@ -1,0 +1,198 @@
+// `gangline fit` against the real kube-scheduler, on a control plane of its own.
+
+#include <map>
+
+#include "cluster/cluster.hpp"
+#include "manifest/text.hpp"
+#include "support/needs.hpp"
+
+namespace gangline::test {
+namespace {
+
+/// Each case has nodes of its own, so that all can run at once.
+class Cases {
+ public:
+  std::string nodes;
+  std::string foreignPods;
+  std::string endings;
+  std::string deletions;
+  std::string jobs;
+
+  void add(unsigned seed) {
+    Dice dice(seed);
+    const std::string name = "case-" + std::to_string(seed);
+    const int count = dice.between(2, 5);
+    for (int index = 0; index < count; ++index)
+      addNode(name + "-" + std::to_string(index), name, index, dice);
+    Json pod = {{"restartPolicy", "Never"}, {"nodeSelector", {{"case", name}}}};
+    addSize(pod, dice);
+    addRules(pod, name, dice);
+    const Json spec = {{"parallelism", dice.between(1, 6)}, {"template", {{"spec", pod}}}};
+    jobs += object("batch/v1", "Job", name, {{"spec", spec}});
+  }
+
+ private:
+  static std::string object(const char* apiVersion, const char* kind, const std::string& name, Json fields) {
+    fields.merge_patch({{"apiVersion", apiVersion}, {"kind", kind}, {"metadata", {{"name", name}}}});
+    return fields.dump() + "\n";
+  }
+
+  static Json container(const std::string& name, Dice& dice) {
+    Json requests = {{"cpu", dice.pick({"100m", "250m", "500m", "700m", "1", "1500m"})}};
+    if (dice.oneIn(2)) requests["memory"] = dice.pick({"512Mi", "1Gi", "1500M", "3Gi"});
+    Json resources = {{dice.oneIn(4) ? "limits" : "requests", requests}};
+    if (dice.oneIn(8)) resources["limits"]["example.org/gpu"] = 1;
+    return {{"name", name}, {"image", "busybox"}, {"resources", resources}};
+  }
+
+  static void addSize(Json& pod, Dice& dice) {
+    pod["containers"].push_back(container("main", dice));
+    if (!dice.oneIn(4)) return;
+    pod["initContainers"].push_back(container("first", dice));
+    if (dice.oneIn(2)) pod["initContainers"][0]["restartPolicy"] = "Always";
+  }
+
+  static void addRules(Json& pod, const std::string& name, Dice& dice) {
+    if (dice.oneIn(5)) pod["nodeSelector"]["zone"] = "a";
+    if (dice.oneIn(2)) {
+      pod["tolerations"].push_back(
+          yaml(dice.pick({"{operator: Exists}", "{key: pool, operator: Exists}", "{key: pool, value: x}",
+                          "{key: pool, value: x, effect: NoSchedule}",
+                          "{key: node.kubernetes.io/unschedulable, operator: Exists}"})));
+    }
+    for (int terms = dice.between(-3, 2); terms > 0; --terms) {
+      pod["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
+          .push_back(yaml(dice.pick(
+              {"{matchExpressions: [{key: zone, operator: In, values: [a, b]}]}",
+               "{matchExpressions: [{key: zone, operator: NotIn, values: [a]}]}",
+               "{matchExpressions: [{key: zone, operator: DoesNotExist}]}",
+               "{matchExpressions: [{key: rack, operator: Gt, values: ['0']}, {key: zone, operator: "
+               "Exists}]}",
+               "{matchExpressions: [{key: rack, operator: Lt, values: ['2']}]}",
+               "{matchFields: [{key: metadata.name, operator: NotIn, values: [" + name + "-0]}]}"})));
+    }
+  }
+
+  void addNode(const std::string& name, const std::string& ofCase, int index, Dice& dice) {
+    const Json room = {{"cpu", dice.pick({"2", "3", "3900m", "6"})},
+                       {"memory", dice.pick({"4Gi", "8Gi", "16Gi"})},
+                       {"pods", dice.pick({"3", "110", "110", "110"})},
+                       {"example.org/gpu", dice.pick({"0", "2", "4"})}};
+    Json node = {{"status", {{"allocatable", room}, {"capacity", room}}}};
+    node["metadata"]["labels"] = {{"case", ofCase}, {"rack", std::to_string(index)}};
+    if (!dice.oneIn(4)) node["metadata"]["labels"]["zone"] = dice.pick({"a", "a", "b"});
+    if (dice.oneIn(10)) node["spec"]["unschedulable"] = true;
+    if (dice.oneIn(4)) {
+      node["spec"]["taints"].push_back(
+          {{"key", "pool"},
+           {"value", dice.pick({"x", "z"})},
+           {"effect", dice.pick({"NoSchedule", "NoExecute", "PreferNoSchedule"})}});
+    }
+    const bool isReady = !dice.oneIn(10);
+    node["status"]["conditions"].push_back({{"type", "Ready"}, {"status", isReady ? "True" : "False"}});
+    // The controller that would add this needs kubelets.
+    if (!isReady)
+      node["spec"]["taints"].push_back({{"key", "node.kubernetes.io/not-ready"}, {"effect", "NoSchedule"}});
+    nodes += object("v1", "Node", name, node);
+    for (int pods = dice.between(0, 3); pods > 0; --pods)
+      addForeignPod(name + "-" + std::to_string(pods), name, dice);
+  }
+
+  void addForeignPod(const std::string& name, const std::string& node, Dice& dice) {
+    Json spec = {{"nodeName", node},
+                 {"schedulerName", dice.pick({"default-scheduler", "volcano", "yunikorn"})},
+                 {"tolerations", yaml("[{operator: Exists}]")}};
+    addSize(spec, dice);
+    foreignPods += object("v1", "Pod", name, {{"spec", spec}});
+    if (dice.oneIn(6)) {
+      endings += object("v1", "Pod", name, {{"status", {{"phase", dice.pick({"Succeeded", "Failed"})}}}});
+    } else if (dice.oneIn(6)) {
+      deletions += object("v1", "Pod", name, Json::object());  // With no kubelet, it stays terminating.
+    }
+  }
+};
+
+class OwnCluster {
+ public:
+  OwnCluster() { outputOf({sourcePath("scripts/local-cluster"), "up", dir_.path()}); }
+  OwnCluster(const OwnCluster&) = delete;
+  OwnCluster& operator=(const OwnCluster&) = delete;
+  ~OwnCluster() {
+    run({sourcePath("scripts/local-cluster"), "down", dir_.path()});
+  }  // NOLINT(*-exception-escape)
+
+  [[nodiscard]] Words access() const { return {"--kubeconfig", dir_.path("kubeconfig")}; }
+  std::string kubectl(const Words& arguments,
+                      const std::string& input = "") const {  // NOLINT(*-use-nodiscard)
+    return outputOf(Words{"kubectl", "--cache-dir", dir_.path("cache")} + access() + arguments, input);
+  }
+
+ private:
+  TempDir dir_;
+};
+
+/// By Job, how many pods are bound, once kube-scheduler has had its say on all.
+std::map<std::string, int> awaitVerdicts(const OwnCluster& cluster, std::size_t pods) {
+  std::map<std::string, int> bound;
+  const auto isSettled = [&] {
+    Words lines = split(
+        cluster.kubectl(
+            {"get", "pods", "-l", "job-name", "-o",
+             R"(jsonpath={range .items[*]}{.metadata.labels.job-name} {.status.conditions[0].status}{"\n"}{end})"}),
+        '\n');
+    std::erase_if(
+        lines, [](const std::string& line) { return !line.ends_with(" True") && !line.ends_with(" False"); });
+    bound.clear();
+    for (const auto& line : lines) bound[line.substr(0, line.find(' '))] += line.ends_with(" True") ? 1 : 0;
+    return lines.size() == pods;
+  };
+  REQUIRE((eventually(isSettled) || eventually(isSettled)));
+  return bound;
+}
+
+}  // namespace
+
+TEST_CASE("fit says yes exactly when kube-scheduler then binds every pod" * needsKubernetes()) {
+  const std::string asked = environment("FIT_CASES");
+  const unsigned count = asked.empty() ? 200 : static_cast<unsigned>(std::stoi(asked));
+  Cases cases;
+  for (unsigned seed = 0; seed < count; ++seed) cases.add(seed);
+  const OwnCluster cluster;
+  cluster.kubectl({"create", "--validate=false", "-f", "-"}, cases.nodes + cases.foreignPods);
+  cluster.kubectl(
+      {"apply", "--validate=false", "--server-side", "--force-conflicts", "--subresource=status", "-f", "-"},
+      cases.endings);
+  cluster.kubectl({"delete", "--wait=false", "-f", "-"}, cases.deletions);
+
+  const Words command = Words{"fit", "--scheduler", "none", "-o", "json"} + cluster.access();
+  const Outcome live = gangline(command, cases.jobs);
+  REQUIRE_MESSAGE(live.status == 3, live.err);
+  const TempDir dir;
+  const std::string saved = dir.write("saved", cluster.kubectl({"get", "nodes,pods", "-A", "-o", "json"}));
+  const Json fromSnapshot =
+      Json::parse(gangline(command + Words{"--snapshot", saved}, cases.jobs).out)["gangs"];
+  const Json gangs = Json::parse(live.out)["gangs"];
+  REQUIRE(gangs.size() == count);
+
+  std::size_t pods = 0;
+  for (const Json& gang : gangs) pods += gang["minimum"]["pods"].get<std::size_t>();
+  cluster.kubectl({"create", "--validate=false", "-f", "-"}, cases.jobs);
+  const std::map<std::string, int> bound = awaitVerdicts(cluster, pods);
+  unsigned fitting = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    const Json& minimum = gangs[index]["minimum"];
+    const std::string name = at(gangs[index], "/name");
+    CAPTURE(name);
+    CHECK(minimum["fits"] == (minimum["pods"] == bound.at(name)));
+    CHECK(minimum["doubts"].empty());
+    if (minimum["fits"] == false)
+      CHECK(at(minimum, "/shortages/0") == Has{"room for " + std::to_string(bound.at(name)) + " of"});
+    CHECK(canonical(fromSnapshot[index]["minimum"]) == canonical(minimum));
+    fitting += minimum["fits"] == true ? 1U : 0U;
+  }
+  MESSAGE(fitting, " of ", count, " cases fit");
+  CHECK(fitting > count / 4);
+  CHECK(fitting < count * 3 / 4);
+}
+
+}  // namespace gangline::test
