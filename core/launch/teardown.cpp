@@ -32,7 +32,8 @@ std::set<PodGroupName> groupsAmong(const std::vector<Json>& objects) {
 }
 
 /// Adds the schedulers' finalizers to `observed`, and returns the objects that they name.
-std::vector<ObjectId> askSchedulers(const std::set<PodGroupName>& groups, Observed& observed,
+std::vector<ObjectId> askSchedulers(const std::set<PodGroupName>& groups,
+                                    const std::set<PodGroupName>& spared, Observed& observed,
                                     const Site& site) {
   std::vector<ObjectId> kept;
   std::set<std::string> unavailable;
@@ -43,7 +44,8 @@ std::vector<ObjectId> askSchedulers(const std::set<PodGroupName>& groups, Observ
           site.toolbox.scheduler(group.scheduler).release(group.namespaceName, group.name);
       observed.finalizers.insert(release.finalizers.begin(), release.finalizers.end());
       // Other workloads may be in a group of the user's.
-      if (!group.isUsers) kept.insert(kept.end(), release.objects.begin(), release.objects.end());
+      if (group.isUsers || spared.contains(group)) continue;
+      kept.insert(kept.end(), release.objects.begin(), release.objects.end());
     } catch (const Error& error) {
       unavailable.insert(group.scheduler);
       site.reporter.warn({fmt::format("what {} itself keeps for the gang is not released: {}",
@@ -55,13 +57,13 @@ std::vector<ObjectId> askSchedulers(const std::set<PodGroupName>& groups, Observ
 
 }  // namespace
 
-Observed condemn(std::vector<Json> objects, const Site& site) {
+Observed condemn(std::vector<Json> objects, const Site& site, const std::vector<Json>& staying) {
   Observed observed;
   const auto add = [&](Stage stage, Json object) {
     const ObjectId id = ObjectId::of(object);
     observed.objects.try_emplace(id, Sighting{stage, std::move(object), Sighting::Standing::condemned});
   };
-  std::vector<ObjectId> kept = askSchedulers(groupsAmong(objects), observed, site);
+  std::vector<ObjectId> kept = askSchedulers(groupsAmong(objects), groupsAmong(staying), observed, site);
   for (auto& object : objects) {
     const Stage stage = stageOf(object);
     add(stage, std::move(object));
@@ -77,8 +79,8 @@ Observed condemn(std::vector<Json> objects, const Site& site) {
 }
 
 std::vector<Json> tearDown(std::vector<Json> objects, const Site& site, const std::string& gang,
-                           const std::string& note) {
-  Convergence convergence(site, condemn(std::move(objects), site), gang, note);
+                           const std::string& note, const std::vector<Json>& staying) {
+  Convergence convergence(site, condemn(std::move(objects), site, staying), gang, note);
   convergence.reach({});
   std::vector<Json> lingering;
   for (const auto& [id, seen] : convergence.observed().objects) lingering.push_back(seen.object);

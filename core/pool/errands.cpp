@@ -183,14 +183,15 @@ void Errands::clear(Clearance what, const Site& site) {
   if (what == Clearance::group)
     std::erase_if(objects, [](const Json& one) { return !isSchedulersGroup(one); });
   const ObjectId record = ObjectId::of(owner_);
+  std::vector<Json> ended;  // They stay for their logs.
   site.client.list(podsOfGang(record.namespaceName, blueprint_.terms().application, site.client),
                    [&](Json pod) {
                      if (!isOwnedBy(pod, uidOf(owner_))) return;
-                     if (what == Clearance::all || !podHasEnded(pod) || isTerminating(pod))
-                       objects.push_back(std::move(pod));
+                     const bool stays = what != Clearance::all && podHasEnded(pod) && !isTerminating(pod);
+                     (stays ? ended : objects).push_back(std::move(pod));
                    });
   if (what == Clearance::all && !isRecordGone_) objects.push_back(record_);
-  tearDown(std::move(objects), site, gang_);
+  tearDown(std::move(objects), site, gang_, "", ended);
 }
 
 }  // namespace gangline

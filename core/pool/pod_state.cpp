@@ -21,10 +21,14 @@ PodState::Phase phaseOf(const Json& pod) {
   return isBound(pod) ? Phase::bound : Phase::pending;
 }
 
+/// Kubernetes' own condition is DisruptionTarget, and others who evict pods name theirs alike.
 const Json& disruptionOf(const Json& pod) {
   static const Json none;
-  const Json* condition = find(pod, {"status", "conditions", FieldPath::where("type", "DisruptionTarget")});
-  return condition != nullptr && textAt(*condition, {"status"}) == "True" ? *condition : none;
+  for (const Json& condition : listAt(pod, {"status", "conditions"})) {
+    if (textAt(condition, {"type"}).ends_with("Target") && textAt(condition, {"status"}) == "True")
+      return condition;
+  }
+  return none;
 }
 
 std::string whyEnded(const Json& pod) {

@@ -42,13 +42,14 @@ struct Parameters {
 
 /// Hard, because with YuniKorn's own default a gang that has waited long enough is placed pod by pod.
 /// A service does not time out: its controller would replace the failed pods at once, and YuniKorn never
-/// schedules pods that join a failed application.
+/// schedules pods that join a failed application. Nor does a pool, whose failure budget that would spend.
 ///
 /// What the manifest states itself stays.
 Parameters parametersOf(const Context& context) {
-  const int timeout = context.options.value(
-      timeoutOption, context.gang.lifetime == Lifetime::service ? tenYears : usualTimeout);
-  auto stated = context.gang.valuesOf(annotation(parametersKey));
+  const Gang& gang = context.gang;
+  const bool isKept = gang.lifetime == Lifetime::service || (gang.elastic && gang.separatePods);
+  const int timeout = context.options.value(timeoutOption, isKept ? tenYears : usualTimeout);
+  auto stated = gang.valuesOf(annotation(parametersKey));
   stated.erase("");
   if (stated.size() > 1) {
     throw Refusal(std::string(parametersKey) +
@@ -154,8 +155,8 @@ class YuniKorn : public Scheduler, public Observer {
     }
     std::string reason =
         "YuniKorn starts no pod until placeholders hold nodes for " + std::to_string(gang.members());
-    reason += gang.lifetime == Lifetime::service ? "; a rollout's new pods are placed one by one"
-                                                 : ", and fails the pods if that times out";
+    if (parametersOf(context).timesOut()) reason += ", and fails the pods if that times out";
+    if (gang.lifetime == Lifetime::service) reason += "; a rollout's new pods are placed one by one";
     if (gang.lifetime == Lifetime::once && gang.minMember() < gang.members()) {
       reason += "; later pods must come by then too";
     }

@@ -404,6 +404,22 @@ TEST_CASE("pool: under Kueue the group keeps its count, and further pods stand a
   CHECK(inGroups().size() == 1);
 }
 
+TEST_CASE("pool: a Workload stays while ended pods do, since Kueue would delete them with it" *
+          needsKubernetes()) {
+  const Sandbox box;
+  Running running(box, application({"name: r, replicas: 2"}),
+                  under("kueue") + Words{"--max-failures", "0", "--set", "schedulerName=nobody"});
+  REQUIRE_SOON(hostsIn(box), firstHosts(2));
+  box.create("{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {name: " +
+             at(livePods(box).at("w-r-0"), labelAt("gangline.dev/group")) +
+             "}, spec: {podSets: [{name: r, count: 2, template: {}}]}}");
+  setPhase(box, "w-r-0", "Failed");
+  CHECK(running.wait().status == 1);
+  CHECK(box.contents() == "ConfigMap Pod Service Workload");
+  box.succeed("delete", {"w"});
+  CHECK(box.contents() == "");
+}
+
 TEST_CASE("pool: under YuniKorn a waiting gang that shrinks starts over, and a started one does not" *
           needsKubernetes()) {
   const Sandbox box;
@@ -420,6 +436,8 @@ TEST_CASE("pool: under YuniKorn a waiting gang that shrinks starts over, and a s
   const Running running(box, elastic(), under("yunikorn"));
   REQUIRE_SOON(hostsIn(box), firstHosts(4));
   const std::string firstId = idOf("w-r-0");
+  CHECK(at(livePods(box).at("w-r-0"), annotationAt("yunikorn.apache.org/schedulingPolicyParameters")) ==
+        Has{"InSeconds=315360000"});
   box.succeed("scale", {"w", "r=3"});
   REQUIRE_SOON(reserved() + ": " + hostsIn(box), "3: " + firstHosts(3));
 

@@ -66,6 +66,17 @@ TEST_CASE("a damaged key of a pool's record is named") {
   }
 }
 
+TEST_CASE("an eviction by a queue is a disruption, and has its reason") {
+  const auto state = readPodState(yaml("{metadata: {labels: {gangline.dev/application: w}, ownerReferences: "
+                                       "[{uid: u}]}, spec: {hostname: w-r-0}, status: {phase: "
+                                       "Failed, conditions: [{type: TerminationTarget, status: 'True', "
+                                       "reason: WorkloadEvictedDueToPreempted}]}}"),
+                                  "u")
+                         .value_or(PodState());
+  CHECK(state.isDisrupted);
+  CHECK(state.reason == "WorkloadEvictedDueToPreempted");
+}
+
 TEST_CASE("a pod's note says which group it is in") {
   const auto stateWith = [](const std::string& note, const std::string& owner = "u") {
     Json pod = yaml(
