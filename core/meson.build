@@ -3,7 +3,7 @@ private_includes = include_directories('.')
 
 sources_by_folder = {
   'capacity': [
-    'allowance', 'amounts', 'matching', 'node_rules', 'packing', 'placement', 'room', 'shortage', 'trial',
+    'allowance', 'amounts', 'bid', 'matching', 'node_rules', 'packing', 'placement', 'room', 'shortage', 'trial',
   ],
   'cluster': [
     'api_error', 'client', 'credentials', 'discovery', 'follow', 'kubeconfig', 'kubeconfig_entry', 'lease',

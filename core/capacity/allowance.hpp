@@ -17,6 +17,8 @@ struct Allowance {
   ResourceList used = {};
   /// What is set aside beyond that, for pods that are yet to come.
   ResourceList promised = {};
+  /// What all nodes have, if the queue admits no more than that.
+  ResourceList ceiling = {};
   /// Why a gang may start although it is over the limit. Empty if it cannot.
   std::string whyNotFinal = {};
 

@@ -78,6 +78,15 @@ const Taint* NodeRules::firstIntolerable(const std::vector<Taint>& taints) const
   return found == taints.end() ? nullptr : &*found;
 }
 
+bool NodeRules::agreesWith(const Labels& labels) const {
+  const auto agree = [&](const std::vector<Requirement>& requirements) {
+    return std::ranges::all_of(requirements, [&](const Requirement& one) {
+      return !labels.contains(one.key) || one.isMetBy(labels);
+    });
+  };
+  return agree(selector_) && (!affinity_ || std::ranges::any_of(*affinity_, agree, &Term::labels));
+}
+
 std::string NodeRules::objectionOf(const Node& node) const {
   if (!nodeName_.empty() && nodeName_ != node.name) return "not its nodeName";
   if (!areMetBy(selector_, node.labels)) return "outside its nodeSelector";

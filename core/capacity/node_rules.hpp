@@ -19,6 +19,8 @@ class NodeRules {
 
   /// What the node has against it, as it would follow "2 nodes": `cordoned`. Empty if nothing.
   [[nodiscard]] std::string objectionOf(const Node& node) const;
+  /// Whether it might accept a node that has these labels, whatever others that has.
+  [[nodiscard]] bool agreesWith(const Labels& labels) const;
   /// nullptr if it tolerates them all.
   [[nodiscard]] const Taint* firstIntolerable(const std::vector<Taint>& taints) const;
 

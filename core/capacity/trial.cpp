@@ -1,11 +1,10 @@
 #include "capacity/trial.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
-#include "capacity/amounts.hpp"
+#include "capacity/bid.hpp"
 #include "gangline/names.hpp"
 #include "manifest/text.hpp"
 
@@ -13,156 +12,8 @@ namespace gangline {
 namespace {
 
 using Verdict = Attempt::Verdict;
-using Counter = int Role::*;
-
-/// What the gangs so far have left.
-struct Stock {
-  std::optional<Room> room;
-  /// By namespace and name; a queue has no namespace.
-  std::map<std::pair<std::string, std::string>, ResourceList> charged = {};
-};
 
 std::string displayOf(const Gang& gang) { return gang.kind + "/" + gang.name; }
-
-void addOnce(std::vector<std::string>& texts, const std::string& text) {
-  if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
-}
-
-/// Some pods of a gang, against the quotas and then the nodes.
-class Bid {
- public:
-  Bid(const Candidate& candidate, Counter count, const Stock& stock) : candidate_(candidate), stock_(stock) {
-    for (const Role& role : candidate.gang.roles) {
-      const int queued = candidate.queuesChargeSpares ? role.replicas : role.*count;
-      if (queued == 0) continue;
-      demands_.push_back(demandFor(role, role.*count));
-      const ResourceList each = chargesOf(role.pods.front(), role.size.requests);
-      charges_.push_back(each * queued);
-      queued_ = std::move(queued_) + charges_.back();
-      total_ = std::move(total_) + each * (role.*count);
-      attempt_.pods += role.*count;
-    }
-    for (const auto& obstacle : candidate.obstacles) refuse(obstacle);
-    for (const Allowance& quota : candidate.quotas) chargeAll(quota, candidate.gang.namespaceName, total_);
-    std::map<std::string, std::vector<const Allowance*>> choices;
-    for (const Allowance& queue : candidate.queues) {
-      if (queue.oneOf.empty()) chargeAll(queue, "", queued_);
-      if (!queue.oneOf.empty()) choices[queue.oneOf].push_back(&queue);
-    }
-    for (const auto& [name, choice] : choices) chargeEach(choice);
-    if (stock.room) placeOn(*stock.room);
-    if (isCertain_) attempt_.doubts.clear();
-    if (attempt_.verdict == Verdict::fits && !(stock.room && stock.room->hasAllPods)) {
-      attempt_ = {attempt_.pods, Verdict::unknown};
-    }
-    if (attempt_.verdict != Verdict::fits) attempt_.placement.clear();
-  }
-
-  [[nodiscard]] const Attempt& attempt() const { return attempt_; }
-  [[nodiscard]] bool isRefused() const { return attempt_.verdict == Verdict::doesNotFit; }
-  [[nodiscard]] bool lacksNodes() const { return lacksNodes_; }
-  [[nodiscard]] bool lacksQuota() const { return lacksQuota_; }
-  [[nodiscard]] const std::vector<Demand>& demands() const { return demands_; }
-  [[nodiscard]] const ResourceList& total() const { return total_; }
-
-  [[nodiscard]] Allowance asItStands(Allowance allowance, const std::string& namespaceName) const {
-    const auto earlier = stock_.charged.find({namespaceName, allowance.name});
-    if (earlier != stock_.charged.end()) allowance.used = std::move(allowance.used) + earlier->second;
-    return allowance;
-  }
-
-  void takeFrom(Stock& stock) const {
-    for (const auto& [account, amounts] : charged_) stock.charged[account] = stock.charged[account] + amounts;
-    if (stock.room) occupy(*stock.room, demands_, spots_, displayOf(candidate_.gang));
-  }
-
- private:
-  void refuse(const std::string& shortage, const std::string& doubt = "") {
-    attempt_.verdict = Verdict::doesNotFit;
-    addOnce(attempt_.shortages, shortage);
-    isCertain_ = isCertain_ || doubt.empty();
-    addOnce(attempt_.doubts, doubt);
-  }
-
-  void chargeAll(const Allowance& allowance, const std::string& namespaceName, const ResourceList& charges) {
-    charged_[{namespaceName, allowance.name}] = charges;
-    if (const auto shortfall = shortfallOf(asItStands(allowance, namespaceName), charges)) {
-      lacksQuota_ = true;
-      refuse(shortfall->text, allowance.whyNotFinal);
-    }
-  }
-
-  [[nodiscard]] bool suits(const Allowance& allowance, Demand demand) const {
-    demand.rules.add(allowance.nodeSelector, allowance.tolerations);
-    const auto isAllowed = [&](const Node& node) { return demand.rules.objectionOf(node).empty(); };
-    return demand.rules.firstIntolerable(allowance.taints) == nullptr &&
-           (!stock_.room || std::ranges::any_of(stock_.room->nodes, isAllowed));
-  }
-
-  /// Each role goes to the first that suits it and has the quota.
-  void chargeEach(const std::vector<const Allowance*>& choice) {
-    for (std::size_t role = 0; role < demands_.size(); ++role) {
-      const auto isCharged = [&](const auto& limit) { return charges_[role].get(limit.first) > Quantity(); };
-      if (std::ranges::none_of(choice.front()->limit.amounts(), isCharged)) continue;
-      std::vector<const Allowance*> suitable;
-      std::ranges::copy_if(choice, std::back_inserter(suitable),
-                           [&](const Allowance* one) { return suits(*one, demands_[role]); });
-      if (suitable.empty()) suitable = choice;  // The nodes will say what is wrong.
-
-      const auto shortfallIn = [&](const Allowance* one) {
-        return shortfallOf(asItStands(*one, ""), charged_[{"", one->name}] + charges_[role]);
-      };
-      const auto found = std::ranges::find_if_not(
-          suitable, [&](const Allowance* one) { return shortfallIn(one).has_value(); });
-      const Allowance& chosen = found == suitable.end() ? *suitable.front() : **found;
-      if (found == suitable.end()) {
-        for (const Allowance* one : suitable) overdrawn_[one] = charged_[{"", one->name}] + charges_[role];
-      }
-      charged_[{"", chosen.name}] = charged_[{"", chosen.name}] + charges_[role];
-      demands_[role].rules.add(chosen.nodeSelector, chosen.tolerations);
-    }
-    for (const auto& [allowance, charges] : std::exchange(overdrawn_, {})) {
-      lacksQuota_ = true;
-      if (const auto shortfall = shortfallOf(asItStands(*allowance, ""), charges))
-        refuse(shortfall->text, allowance->whyNotFinal);
-    }
-  }
-
-  void placeOn(const Room& room) {
-    Placement placement = place(demands_, room);
-    spots_ = std::move(placement.spots);
-    for (const Spot& spot : spots_) {
-      attempt_.placement.push_back({demands_[spot.demand].role, room.nodes[spot.node].name, spot.count});
-    }
-    if (placement.fits()) return;
-    lacksNodes_ = true;
-    const bool isTooLarge = place(demands_, emptied(room)).verdict == Arrangement::Verdict::doesNotFit;
-    const auto preempts = [&](const Role& role) { return mayPreempt(role.pods.front(), room); };
-    std::string doubt;
-    if (!isTooLarge && std::ranges::any_of(candidate_.gang.roles, preempts)) {
-      doubt = "preemption was not evaluated, and it may evict pods of lower priority";
-    }
-    if (!isTooLarge && placement.verdict == Arrangement::Verdict::notFound)
-      doubt = "the search for a placement was cut short";
-    for (const auto& shortage : placement.shortages) refuse(shortage, doubt);
-    if (isTooLarge) refuse("it would not fit even if the nodes were empty");
-  }
-
-  const Candidate& candidate_;
-  const Stock& stock_;
-  std::vector<Demand> demands_;
-  std::vector<ResourceList> charges_;  ///< To the queues, as `demands_` has the roles.
-  ResourceList queued_;                ///< Their sum.
-  ResourceList total_;                 ///< What the pods of `demands_` count for.
-
-  Attempt attempt_;
-  bool isCertain_ = false;
-  bool lacksNodes_ = false;
-  bool lacksQuota_ = false;
-  std::vector<Spot> spots_;
-  std::map<std::pair<std::string, std::string>, ResourceList> charged_;
-  std::map<const Allowance*, ResourceList> overdrawn_;
-};
 
 class Trial {
  public:
@@ -178,6 +29,7 @@ class Trial {
     fit.minimum = minimum.attempt();
     fit.whole = whole.attempt();
     addGauges(fit, whole);
+    addUnstatedAmounts(fit);
     if (stock_.room) addWhatWasLeftOut(fit, *stock_.room);
 
     if (minimum.isRefused()) {
@@ -185,7 +37,7 @@ class Trial {
       return fit;
     }
     addPlaceholders(fit, minimum);
-    (whole.isRefused() ? minimum : whole).takeFrom(stock_);
+    (whole.isRefused() ? minimum : whole).takeFrom(stock_, displayOf(gang));
     if (whole.isRefused() && !whole.lacksQuota()) takeSpares(gang, minimum, whole);
     earlier_.push_back(displayOf(gang));
     areEarlierWhole_ = areEarlierWhole_ && fit.candidate.guarantee.level == Guarantee::Level::whole;
@@ -198,8 +50,8 @@ class Trial {
     std::vector<Allowance> allowances;
     allowances.reserve(fit.candidate.quotas.size() + fit.candidate.queues.size());
     for (const auto& quota : fit.candidate.quotas)
-      allowances.push_back(bid.asItStands(quota, fit.candidate.gang.namespaceName));
-    for (const auto& queue : fit.candidate.queues) allowances.push_back(bid.asItStands(queue, ""));
+      allowances.push_back(stock_.asItStands(quota, fit.candidate.gang.namespaceName));
+    for (const auto& queue : fit.candidate.queues) allowances.push_back(stock_.asItStands(queue));
     std::ranges::move(gaugesOf(allowances, bid.total()), std::back_inserter(fit.gauges));
   }
 
@@ -219,30 +71,52 @@ class Trial {
                                       counted(static_cast<std::size_t>(namesake->second), "pod")));
   }
 
-  static void addPlaceholders(Fit& fit, const Bid& bid) {
+  void addPlaceholders(Fit& fit, const Bid& bid) const {
     if (!fit.candidate.usesPlaceholders) return;
     for (const Allowance& quota : fit.candidate.quotas) {
       const auto shortfall =
-          shortfallOf(bid.asItStands(quota, fit.candidate.gang.namespaceName), bid.total() * 2);
+          shortfallOf(stock_.asItStands(quota, fit.candidate.gang.namespaceName), bid.total() * 2);
       if (shortfall)
         fit.remarks.push_back("it would start, but not as a gang: with its placeholders " + shortfall->text);
     }
   }
 
+  /// Whether it would wait with no pod on a node.
+  [[nodiscard]] bool takesItsTurn(const Candidate& candidate, const Bid& bid) const {
+    if (bid.attempt().pods == 1) return true;
+    if (candidate.guarantee.level == Guarantee::Level::whole) return areEarlierWhole_;
+    const auto holdsItBack = [&](const Allowance& queue) {
+      const Allowance standing = stock_.asItStands(queue);
+      return (bid.lacksQuota() && shortfallOf(standing, bid.total())) ||
+             shortfallOf({queue.name, queue.ceiling, standing.used, standing.promised}, bid.total());
+    };
+    return candidate.guarantee.level == Guarantee::Level::quota &&
+           std::ranges::any_of(candidate.queues, holdsItBack);
+  }
+
   void addRivalry(Fit& fit, const Bid& bid) const {
     if (earlier_.empty() || Bid(fit.candidate, &Role::minAvailable, untouched_).isRefused()) return;
-    const Guarantee::Level level = fit.candidate.guarantee.level;
-    const auto isQueueShort = [&](const Allowance& queue) {
-      return shortfallOf(bid.asItStands(queue, ""), bid.total()).has_value();
-    };
-    const bool takesItsTurn = level == Guarantee::Level::whole
-                                  ? areEarlierWhole_
-                                  : level == Guarantee::Level::quota && bid.lacksQuota() &&
-                                        std::ranges::any_of(fit.candidate.queues, isQueueShort);
-    fit.remarks.push_back(fmt::format(
-        "it would fit without {}; {}", earlier_.size() > 3 ? "the gangs before it" : join(earlier_, " and "),
-        takesItsTurn ? "submitted together, one would wait for the other to end"
-                     : "submitted together, each could get part of its pods, and they would deadlock"));
+    fit.remarks.push_back(fmt::format("it would fit without {}; submitted together, {}",
+                                      earlier_.size() > 3 ? "the gangs before it" : join(earlier_, " and "),
+                                      takesItsTurn(fit.candidate, bid)
+                                          ? "one would wait for the other to end"
+                                          : "each could get part of its pods, and deadlock"));
+  }
+
+  /// On a cluster, the dry run has already met that refusal.
+  static void addUnstatedAmounts(Fit& fit) {
+    for (const Role& role : fit.candidate.gang.roles) {
+      const ResourceList stated = chargesOf(role.pods.front(), role.size.requests);
+      for (const Allowance& quota : fit.candidate.quotas) {
+        for (const char* name :
+             {"cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"}) {
+          if (!quota.limit.has(name) || stated.has(name)) continue;
+          addOnce(fit.remarks,
+                  fmt::format("the {} refuses pods that state no {}, unless a LimitRange gives them one",
+                              quota.name, name));
+        }
+      }
+    }
   }
 
   /// Those for which there is room are placed too.

@@ -62,6 +62,12 @@ Workload readJob(Parsed object) { return readJobAt(std::move(object), {}); }
 
 bool jobHasEnded(const Json& job) { return hasCondition(job, {"Complete", "Failed"}); }
 
+std::optional<Completions> completionsOfJob(const Field& job) {
+  const auto wanted = job["spec"]["completions"].count(0, INT32_MAX);
+  if (!wanted) return std::nullopt;
+  return Completions{*wanted, job["status"]["succeeded"].count(0, INT32_MAX).value_or(0)};
+}
+
 Workload readCronJob(Parsed object) {
   Workload workload = readJobAt(std::move(object), {"spec", "jobTemplate"});
   workload.gang.lifetime = Lifetime::recurring;

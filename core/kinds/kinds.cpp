@@ -33,7 +33,7 @@ Kinds::Kinds()
           {"apps", "ReplicaSet", readDeployment, true},
           {"apps", "StatefulSet", readStatefulSet},
           {"batch", "CronJob", readCronJob},
-          {"batch", "Job", readJob, false, jobHasEnded},
+          {"batch", "Job", readJob, false, jobHasEnded, nullptr, false, completionsOfJob},
           {"gangline.dev", "Application", readApplication},
           {"flink.apache.org", "FlinkDeployment", readFlinkDeployment, true},
           {"leaderworkerset.x-k8s.io", "LeaderWorkerSet", readLeaderWorkerSet, true},

@@ -10,6 +10,12 @@
 
 namespace gangline {
 
+/// For a workload that needs so many pods to succeed.
+struct Completions {
+  int wanted;
+  int done;  ///< Their pods may be gone.
+};
+
 struct Kind {
   std::string apiGroup;
   std::string name;
@@ -22,6 +28,7 @@ struct Kind {
   std::string_view (*whyNoWorkload)(const Json& object) = nullptr;
   /// Several may be one gang, which `readLoosePods` then reads.
   bool mayBeLoose = false;
+  std::optional<Completions> (*completionsOf)(const Field& object) = nullptr;
 };
 
 /// The shipped kinds, and those that a config declares.

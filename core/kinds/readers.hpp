@@ -27,6 +27,7 @@ Kind pyTorchJobKind();
 Kind tfJobKind();
 
 bool jobHasEnded(const Json& job);
+std::optional<Completions> completionsOfJob(const Field& job);
 bool rayJobHasEnded(const Json& job);
 bool sparkApplicationHasEnded(const Json& application);
 

@@ -37,14 +37,26 @@ ResourceList requestsOf(const Json& pod) {
   }
 }
 
+void countPods(RoleTally& tally, const LiveGang& live) {
+  // A service's pods are rolled: the newest has the size to come, and one that is leaving has a successor.
+  const bool rolls = live.gang.lifetime == Lifetime::service;
+  int leaving = 0;
+  for (const Json& pod : live.pods) {
+    if (roleOfPod(pod) != tally.name && live.gang.roles.size() > 1) continue;
+    count(pod, isInGroup(pod, live.gang.group), tally);
+    const PodStage stage = stageOfPod(pod);
+    if (stage <= PodStage::running)
+      tally.size = largerOf(rolls ? ResourceList() : tally.size, requestsOf(pod));
+    leaving += stage == PodStage::leaving && isBound(pod) ? 1 : 0;
+  }
+  if (rolls && tally.members.created == tally.members.bound)
+    tally.members.bound = tally.members.created += leaving;
+}
+
 RoleTally tallyOf(const Role& role, const Hearing& hearing) {
   const LiveGang& live = hearing.live;
   RoleTally tally{role.name, role.replicas, role.minAvailable};
-  for (const Json& pod : live.pods) {
-    if (roleOfPod(pod) != role.name && live.gang.roles.size() > 1) continue;
-    count(pod, isInGroup(pod, live.gang.group), tally);
-    if (stageOfPod(pod) <= PodStage::running) tally.size = largerOf(std::move(tally.size), requestsOf(pod));
-  }
+  countPods(tally, live);
   if (tally.created == 0) tally.size = role.size.requests;
   if (const auto seats = hearing.testimony.roles.find(role.name);
       !live.isCounted && seats != hearing.testimony.roles.end()) {
@@ -52,8 +64,12 @@ RoleTally tallyOf(const Role& role, const Hearing& hearing) {
     tally.wanted = std::max(tally.wanted, tally.needed);
   }
   // Work that is done needs no pod, unless further work has taken its place.
-  if (!live.hasEnded)
-    tally.needed = std::min(tally.needed, std::max(tally.members.created, tally.needed - tally.succeeded));
+  int left = std::max(tally.members.created, tally.needed - tally.succeeded);
+  if (live.completions) {
+    tally.succeeded = std::max(tally.succeeded, live.completions->done);
+    left = std::max(live.completions->wanted - tally.succeeded, 0);
+  }
+  if (!live.hasEnded) tally.needed = std::min(tally.needed, left);
   return tally;
 }
 
@@ -75,7 +91,7 @@ State stateOf(const GangStatus& status, const Hearing& hearing) {
   const auto sum = [&](const std::function<int(const RoleTally&)>& of) { return sumOver(status.roles, of); };
   if (live.hasEnded) return State::ended;
   if (live.isTemplate) return State::idle;
-  if (!live.arePodsSeen) return State::unknown;
+  if (!live.unseen.empty()) return State::unknown;
   if (live.isOrphan) return State::waiting;
   const int created = sum([](const RoleTally& role) { return role.members.created; });
   const int bound = sum([](const RoleTally& role) { return role.members.bound; });
@@ -84,11 +100,14 @@ State stateOf(const GangStatus& status, const Hearing& hearing) {
     const int running = sum([](const RoleTally& role) { return role.members.running; });
     return running >= std::max(status.needed, 1) ? State::running : State::starting;
   }
-  if (bound == 0) return State::waiting;
-  // The first pods have nodes, and have yet to bring the others.
-  const bool isFirstWave =
-      bound == created && bound >= live.gang.minMember() && live.gang.minMember() < live.gang.members();
-  return isFirstWave ? State::starting : State::partial;
+  return bound == 0 ? State::waiting : State::partial;
+}
+
+/// Its first pods have nodes, and nothing stands in the way of those that they bring.
+bool isBringingTheRest(const GangStatus& status, const Gang& gang) {
+  return status.state == State::partial && gang.minMember() < gang.members() &&
+         status.bound >= gang.minMember() && status.wait &&
+         (status.wait->cause == Wait::Cause::unseen || status.wait->cause == Wait::Cause::unknown);
 }
 
 }  // namespace
@@ -124,18 +143,15 @@ GangStatus assess(const Hearing& hearing) {
 
   status.state = stateOf(status, hearing);
   status.wait = waitOf(status, hearing);
+  if (isBringingTheRest(status, gang)) {
+    status.state = State::starting;
+    status.wait.reset();
+  }
   if (status.state == State::waiting && status.wait && status.wait->cause == Wait::Cause::suspended) {
     status.state = State::suspended;
   }
   if (!live.hasEnded && !live.isTemplate) status.flaws = flawsOf(status, hearing);
   return status;
-}
-
-std::string whyUnplaced(const Json& pod) {
-  const Json* scheduled = find(pod, {"status", "conditions", FieldPath::where("type", "PodScheduled")});
-  if (scheduled == nullptr || textAt(*scheduled, {"status"}) != "False") return "";
-  const std::string_view message = textAt(*scheduled, {"message"});
-  return std::string(message.empty() ? textAt(*scheduled, {"reason"}) : message);
 }
 
 }  // namespace gangline

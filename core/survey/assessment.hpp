@@ -79,7 +79,4 @@ struct Hearing {
 
 GangStatus assess(const Hearing& hearing);
 
-/// What its scheduler has said of a pod that has no node; empty if nothing.
-std::string whyUnplaced(const Json& pod);
-
 }  // namespace gangline

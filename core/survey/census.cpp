@@ -8,6 +8,7 @@
 #include "launch/live.hpp"
 #include "manifest/json_reader.hpp"
 #include "pipeline/conflicts.hpp"
+#include "pipeline/identity.hpp"
 
 namespace gangline {
 namespace {
@@ -35,7 +36,9 @@ ObjectId declaredGangOf(const Json& pod) {
     return ObjectId::fromReference(record->workload, id.namespaceName);
   }
   if (gangLabelOf(pod) != asLabelValue(id.name)) id.name = gangLabelOf(pod);
-  if (const Json* controller = controllerOf(pod)) {
+  // One of another name, such as a Deployment's ReplicaSet, is only a go-between.
+  if (const Json* controller = controllerOf(pod);
+      controller != nullptr && textAt(*controller, {"name"}) == id.name) {
     id.apiGroup = apiGroupOf(textAt(*controller, {"apiVersion"}));
     id.kind = textAt(*controller, {"kind"});
   }
@@ -56,24 +59,23 @@ class Census {
       if (isApplicationRecord(object)) applications_.push_back(object.dump());
     });
     for (const Kind& kind : kinds().all()) {
-      if (!kind.mayBeLoose)
-        view_.list({kind.apiGroup, kind.name, scope_}, [&](Json object) { note(std::move(object)); });
+      if (kind.mayBeLoose) continue;
+      if (!view_.list({kind.apiGroup, kind.name, scope_}, [&](Json object) { note(std::move(object)); }))
+        unlisted_.insert(kind.name);
     }
+    unlisted_.erase("Application");  // It is on no cluster.
     arePodsSeen_ =
         view_.list({"", "Pod", scope_, std::string(keys::group)}, [&](Json pod) { notePod(std::move(pod)); });
 
     for (const auto& text : workloads_) attempt([&] { visitWorkload(readTrustedJson(text)); });
     for (const auto& text : applications_) attempt([&] { visitApplication(readTrustedJson(text)); });
     while (!cohorts_.empty()) visitCohort(Key(cohorts_.begin()->first));
-    for (auto& leftover : leftovers_) {
-      const Gang& gang = leftover.gang;
-      const bool isPools = pooled_.contains({gang.namespaceName, gang.name}) && gang.kind == "Application";
-      if (arePodsSeen_ && !isPools && groups_.emplace(gang.namespaceName, gang.group).second)
-        hand(std::move(leftover));
-    }
+    for (auto& [group, leftover] : leftovers_) visitLeftover(std::move(leftover));
   }
 
  private:
+  /// A namespace, and a name in it.
+  using Names = std::pair<std::string, std::string>;
   struct Key {
     std::string namespaceName;
     std::string gang;
@@ -93,8 +95,9 @@ class Census {
     view_.list({kind.apiGroup, kind.kind, scope_, std::string(keys::group), "", true},
                [&](const Json& object) {
                  const auto record = legibleRecordOf(object);
-                 if (record && !record->createdBy.empty() && !isTerminating(object))
-                   leftovers_.push_back(gangOfLeftover(object, *record));
+                 if (!record || record->createdBy.empty() || isTerminating(object)) return;
+                 leftovers_.emplace(Names(ObjectId::of(object).namespaceName, record->group),
+                                    gangOfLeftover(object, *record));
                });
   }
 
@@ -189,7 +192,9 @@ class Census {
 
   void visitCohort(const Key& key) {
     std::vector<Json> pods = claim(key);
-    const ObjectId id = declaredGangOf(pods.front());
+    const auto added = leftovers_.find({key.namespaceName, key.group});
+    const ObjectId id =
+        added != leftovers_.end() ? workloadOf(added->second.gang) : declaredGangOf(pods.front());
     const auto record = legibleRecordOf(pods.front());
     LiveGang live = gangOfPods(id, record ? record->group : key.group, std::move(pods));
     if (const SchedulerMarks* marks = marksOn(live.pods.front(), toolbox_); marks != nullptr && !record) {
@@ -203,10 +208,24 @@ class Census {
     hand(std::move(live));
   }
 
+  void visitLeftover(LiveGang live) {
+    const Gang& gang = live.gang;
+    const bool isPools = gang.kind == "Application" && pooled_.contains({gang.namespaceName, gang.name});
+    if (isPools || groups_.contains({gang.namespaceName, gang.group})) return;
+    if (unlisted_.contains(gang.kind) || kinds().named(workloadOf(gang).apiGroup, gang.kind) == nullptr)
+      live.unseen.insert(gang.kind);
+    hand(std::move(live));
+  }
+
   void hand(LiveGang live) {
-    groups_.emplace(live.gang.namespaceName, live.gang.group);
-    live.arePodsSeen = arePodsSeen_;
-    visit_(std::move(live));
+    const ObjectId id = workloadOf(live.gang);
+    groups_.emplace(id.namespaceName, live.gang.group);
+    if (!arePodsSeen_) live.unseen.insert("Pod");
+    try {
+      visit_(std::move(live));
+    } catch (const std::overflow_error& error) {
+      warnings_.push_back({.message = error.what(), .object = id.display() + " in " + id.namespaceName});
+    }
   }
 
   void attempt(const std::function<void()>& work) {
@@ -231,11 +250,11 @@ class Census {
   std::multimap<std::string, std::string> runs_;  ///< By their controller's uid, as is the next.
   std::multimap<std::string, Subject> children_;
   std::map<Key, std::vector<StoredPod>> cohorts_;
-  std::vector<LiveGang> leftovers_;
+  std::map<Names, LiveGang> leftovers_;  ///< By group.
+  std::set<std::string> unlisted_;
   bool arePodsSeen_ = false;
-  // By namespace and name.
-  std::set<std::pair<std::string, std::string>> groups_;
-  std::set<std::pair<std::string, std::string>> pooled_;
+  std::set<Names> groups_;
+  std::set<Names> pooled_;
 };
 
 }  // namespace

@@ -13,7 +13,9 @@ std::string whyBoundInPart(const GangStatus& status) {
   // Once work is done, pods are replaced one by one.
   const bool hasProgressed =
       std::ranges::any_of(status.roles, [](const RoleTally& role) { return role.succeeded > 0; });
-  if (status.state != GangStatus::State::partial || hasProgressed) return "";
+  // A pod that no scheduler has looked at yet is most often a replacement, a moment old.
+  const bool isInPassing = status.wait && status.wait->cause == Wait::Cause::unseen;
+  if (status.state != GangStatus::State::partial || hasProgressed || isInPassing) return "";
   return fmt::format("only {} of the {} pods that it needs have nodes, and they hold that room", status.bound,
                      status.needed);
 }

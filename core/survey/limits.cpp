@@ -27,9 +27,9 @@ Allowance readQuota(const Field& quota, const std::optional<Room>& room) {
   allowance.promised = whatIsLeft(promised, allowance.used);
   if (!room || !quota["withinNodes"].boolean().value_or(false)) return allowance;
 
-  // Elsewhere the nodes themselves say what is short.
-  ResourceList all;
+  ResourceList& all = allowance.ceiling;
   for (const Node& node : room->nodes) all = std::move(all) + node.allocatable;
+  // Where nothing is promised, the nodes themselves say better what is short.
   for (const auto& [name, amount] : allowance.promised.amounts()) {
     if (amount == Quantity()) continue;
     allowance.limit.set(

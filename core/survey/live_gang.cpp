@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "capacity/amounts.hpp"
 #include "capacity/matching.hpp"
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
@@ -43,8 +44,9 @@ void applyStatedMinimum(Workload& workload) {
 LiveGang gangFrom(Workload workload, const Json& object, const Record& record) {
   applyStatedMinimum(workload);
   for (std::size_t index = 0; index < workload.gang.roles.size(); ++index) {
-    std::vector<Json>& pods = workload.gang.roles[index].pods;
-    pods.assign(1, workload.completed(index, pods.front()));
+    Role& role = workload.gang.roles[index];
+    role.pods.assign(1, workload.completed(index, role.pods.front()));
+    role.size.requests = capped(role.size.requests);
   }
   LiveGang live{std::move(workload.gang), record.scheduler, creationOf(object)};
   live.gang.group = record.group;
@@ -95,7 +97,9 @@ std::string roleOfPod(const Json& pod) { return std::string(textAt(pod, FieldPat
 LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds) {
   const Parsed parsed = asParsed(std::move(object));
   const ObjectId id = ObjectId::of(parsed.value);
-  LiveGang live = gangFrom(kinds.named(id.apiGroup, id.kind)->read(parsed), parsed.value, record);
+  const Kind& kind = *kinds.named(id.apiGroup, id.kind);
+  LiveGang live = gangFrom(kind.read(parsed), parsed.value, record);
+  if (kind.completionsOf != nullptr) live.completions = kind.completionsOf(parsed.root());
   live.hasEnded = live.hasEnded || kinds.hasEnded(parsed.value);
   live.isTemplate = live.gang.lifetime == Lifetime::recurring;
   return live;

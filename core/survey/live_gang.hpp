@@ -3,6 +3,7 @@
 // A gang as a cluster holds it.
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,10 +22,11 @@ struct LiveGang {
   std::vector<Json> pods = {};  ///< Oldest first.
   /// What creates its pods, and gets the events of a refusal.
   std::vector<Subject> makers = {};
+  std::optional<Completions> completions = {};
 
   /// If not, nothing but its pods was found, and its roles have only as many as there are.
   bool isCounted = true;
-  bool arePodsSeen = true;
+  std::set<std::string> unseen = {};  ///< Kinds without which its state cannot be told.
   bool hasEnded = false;
   bool isTemplate = false;  ///< Its runs are gangs of their own.
   bool isOrphan = false;    ///< There is only its group.

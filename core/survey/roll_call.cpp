@@ -75,6 +75,27 @@ void addRoom(GangStatus& status, const Gang& remainder, const Room& room) {
       (constraints.empty() ? "" : "; not evaluated: " + join({constraints.begin(), constraints.end()})));
 }
 
+void addAllowances(GangStatus& status, const std::vector<Allowance>& allowances,
+                   const ResourceList& charges) {
+  std::ranges::move(gaugesOf(allowances, charges), std::back_inserter(status.gauges));
+  if (!status.wait || status.wait->cause != Wait::Cause::overQuota) return;
+  for (const Allowance& allowance : allowances) {
+    const auto shortfall = shortfallOf(allowance, charges);
+    if (shortfall && shortfall->isPermanent) status.remarks.push_back(shortfall->text + " in all");
+  }
+}
+
+/// A scheduler may blame the nodes when it is its queue that takes no more pods.
+void addFullQueues(GangStatus& status, const std::vector<Allowance>& queues, const ResourceList& lacking) {
+  if (!status.wait || status.wait->cause != Wait::Cause::noRoom) return;
+  for (const Allowance& queue : queues) {
+    // Where a role is charged as it is admitted, its own pods are among those that are used.
+    const auto shortfall =
+        queue.oneOf.empty() ? shortfallOf({queue.name, queue.limit, queue.used}, lacking) : std::nullopt;
+    if (shortfall) status.remarks.push_back(shortfall->text);
+  }
+}
+
 class Caller {
  public:
   Caller(const View& view, const std::string& scope, const Toolbox& toolbox,
@@ -83,12 +104,11 @@ class Caller {
 
   GangStatus call(LiveGang live, bool isInDetail) {
     const std::string& namespaceName = live.gang.namespaceName;
-    Hearing hearing{live};
+    Hearing hearing{.live = live, .unseen = live.unseen};
     std::vector<Subject> subjects = live.makers;
     std::ranges::transform(live.pods, std::back_inserter(subjects), Subject::of);
     hearing.events = events_.about(namespaceName, subjects);
     if (!events_.isSeen()) hearing.unseen.insert("Event");
-    if (!live.arePodsSeen) hearing.unseen.insert("Pod");
 
     Informant informant = shelf_.informant(hearing.unseen);
     informant.events = [&](const ObjectId& id) {
@@ -130,6 +150,7 @@ class Caller {
     const LiveGang& live = hearing.live;
     if (!std::exchange(hasLookedAtNodes_, true)) room_ = readRoom(view_, {live.gang.namespaceName}, toolbox_);
     Candidate candidate{remainderOf(live, status, hearing.testimony)};
+    const ResourceList lacking = chargesOf(candidate.gang);
     status.holder = holderFor(live.gang, scheduler, toolbox_);
     if (room_) addRoom(status, candidate.gang, *room_);
     if (!room_) status.unseen.insert("Node");
@@ -147,9 +168,9 @@ class Caller {
             obstacleIn([&] { addQueues(candidate, candidate.gang, *scheduler, informant, room_); }));
       });
     }
-    for (const auto* limits : {&candidate.quotas, &candidate.queues}) {
-      std::ranges::move(gaugesOf(*limits, chargesOf(candidate.gang)), std::back_inserter(status.gauges));
-    }
+    addFullQueues(status, candidate.queues, lacking);
+    std::ranges::move(candidate.queues, std::back_inserter(candidate.quotas));
+    addAllowances(status, candidate.quotas, chargesOf(candidate.gang));
   }
 
   const View& view_;

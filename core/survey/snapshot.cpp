@@ -101,7 +101,7 @@ void Snapshot::keep(Json object, const std::string& file) {
 
 bool Snapshot::list(const Selection& selection, const std::function<void(Json)>& visit) const {
   const auto kind = objects_.find({selection.apiGroup, selection.kind});
-  if (kind == objects_.end()) return selection.apiGroup.empty() && selection.kind == "Pod";
+  if (kind == objects_.end()) return false;
   const LabelSelector selector(selection.labels);
   for (const auto& [names, text] : kind->second) {
     if (!selection.namespaceName.empty() && !names.first.empty() && names.first != selection.namespaceName)

@@ -9,7 +9,7 @@
 namespace gangline {
 
 /// What `kubectl get ... -o json` or `-o yaml` printed. A kind of which it has no object cannot be seen,
-/// since it may not have been asked for. Pods are always taken to have been.
+/// since it may not have been asked for.
 class Snapshot final : public View {
  public:
   /// `-` is the standard input. Of two objects with one name, the later counts. Throws Error.
@@ -18,7 +18,11 @@ class Snapshot final : public View {
   bool list(const Selection& selection, const std::function<void(Json)>& visit) const override;
   [[nodiscard]] Fact find(const ObjectId& id) const override;
   [[nodiscard]] Timestamp now() const override { return timeNow(); }
-  [[nodiscard]] bool hasPods() const { return objects_.contains({"", "Pod"}); }
+
+  /// From now on, that kind was asked for. True if it has none.
+  bool takeAsSeen(const std::string& apiGroup, const std::string& kind) {
+    return objects_[{apiGroup, kind}].empty();
+  }
 
  private:
   void read(std::istream& stream, const std::string& name);

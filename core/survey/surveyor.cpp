@@ -21,11 +21,11 @@ Forecast Surveyor::fit(std::vector<Source> sources) {
       result.warnings.push_back(std::move(*warning));
     return result;
   }
+  const bool hasNoPods = snapshot_->takeAsSeen("", "Pod");
   Forecast result = forecast(order, *snapshot_, toolbox, nullptr, rights);
   if (!result.room)
     throw Error({"the snapshot has no nodes; save it with `kubectl get nodes,pods -A -o json`"});
-  if (!snapshot_->hasPods())
-    result.warnings.push_back({"the snapshot has no pods, so the nodes count as empty"});
+  if (hasNoPods) result.warnings.push_back({"the snapshot has no pods, so the nodes count as empty"});
   return result;
 }
 

@@ -21,14 +21,13 @@ std::string latestMessage(const Json& events, std::string_view reason) {
 std::optional<Wait> waitForPods(const GangStatus& status, const Hearing& hearing) {
   const LiveGang& live = hearing.live;
   int created = 0;
-  int succeeded = 0;
-  for (const RoleTally& role : status.roles) {
-    created += role.members.created;
-    succeeded += role.succeeded;
-  }
-  // Some pods come only once others run.
+  for (const RoleTally& role : status.roles) created += role.members.created;
+  const std::string refusal = latestMessage(hearing.events, "FailedCreate");
+  // Some pods come only once others run, and are not missed unless they have been refused.
   const bool hasLaterPods = live.gang.minMember() < live.gang.members();
-  const int own = hasLaterPods ? std::min(live.gang.minMember(), status.needed) : status.needed;
+  const int own =
+      hasLaterPods && refusal.empty() ? std::min(live.gang.minMember(), status.needed) : status.needed;
+  const auto succeeded = static_cast<int>(std::ranges::count(live.pods, PodStage::succeeded, stageOfPod));
   const int held = hasLaterPods ? 0 : hearing.testimony.minimum.value_or(0) - succeeded;
   if (created >= std::max(own, held)) return std::nullopt;
 
@@ -38,7 +37,6 @@ std::optional<Wait> waitForPods(const GangStatus& status, const Hearing& hearing
                 "if it was scaled down, render or submit it again, so that its group follows"};
   }
   const std::string count = fmt::format("{} of the {} pods that it needs exist", created, own);
-  const std::string refusal = latestMessage(hearing.events, "FailedCreate");
   if (refusal.empty()) return Wait{Cause::tooFewPods, count};
   if (refusal.find("exceeded quota") == npos) {
     return Wait{Cause::tooFewPods, count + ": " + refusal,
@@ -59,7 +57,11 @@ std::optional<Wait> waitOfPods(const Hearing& hearing) {
       return Wait{Cause::gated,
                   fmt::format("the pod {} has the scheduling gate {}", ObjectId::of(pod).name, join(gates))};
     }
-    if (refusal.empty()) refusal = whyUnplaced(pod);
+    // A pod that would fit may say so, and then tells less than one that would not.
+    const Json* scheduled = find(pod, {"status", "conditions", FieldPath::where("type", "PodScheduled")});
+    if (scheduled == nullptr || textAt(*scheduled, {"status"}) != "False") continue;
+    if (refusal.empty() || textAt(*scheduled, {"reason"}) == "Unschedulable")
+      refusal = textAt(*scheduled, {"message"});
   }
   if (refusal.empty()) refusal = latestMessage(hearing.events, "FailedScheduling");
   return refusal.empty() ? std::nullopt
@@ -114,7 +116,7 @@ std::string usualRemedy(Cause cause, const GangStatus& status) {
     case Cause::gated:
       return "whatever added the gate must remove it; check that it is running";
     case Cause::suspended:
-      return "set its `suspend` to false";
+      return "resume it; most kinds have a field `suspend` for that";
     case Cause::unknown:
       return "ask for the rights in templates/rbac/viewer.yaml, or add those kinds to the snapshot";
     default:

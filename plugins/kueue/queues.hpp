@@ -107,6 +107,10 @@ inline Survey surveyOf(const Context& context, const Cluster& cluster) {
     throw Refusal("there is no " + name + ", which the LocalQueue " + gang.queue + " names");
   const Json& queue = found.object;
   if (queue.is_null()) return {.unevaluated = {"the " + name}};
+  if (valueAt(queue, spec("namespaceSelector")).is_null()) {
+    throw Refusal("the " + name +
+                  " has no namespaceSelector, and so admits nothing; `{}` selects every namespace");
+  }
 
   Survey survey;
   int index = 0;

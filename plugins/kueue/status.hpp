@@ -11,6 +11,8 @@
 
 namespace kueue {
 
+inline constexpr const char* uidKey = "kueue.x-k8s.io/job-uid";
+
 inline std::string keyOf(const Json& object, const std::string& key) {
   const std::string labelled = textAt(object, label(key));
   return labelled.empty() ? textAt(object, annotation(key)) : labelled;
@@ -29,7 +31,7 @@ inline Lookup findWorkload(const Gang& gang, const Json& pod, const ClusterView&
   for (const Json* owner : {&gang.workload, &pod}) {
     const std::string uid = textAt(*owner, Path("/metadata/uid"));
     if (uid.empty()) continue;
-    const Json found = cluster.search(apiGroup, "Workload", "kueue.x-k8s.io/job-uid", uid).object;
+    const Json found = cluster.search(apiGroup, "Workload", uidKey, uid).object;
     if (found.is_null()) return {};
     const auto isLive = [](const Json& workload) { return !isTrue(conditionOf(workload, "Finished")); };
     const auto live = std::ranges::find_if(found, isLive);
@@ -116,6 +118,17 @@ inline void explainMissingWorkload(const Gang& gang, const Evidence& evidence, D
   diagnosis.wait = {Wait::Cause::unseen, "Kueue has made no Workload for it", "check that Kueue is running"};
 }
 
+inline void readAdmission(const Gang& gang, const Json& workload, Diagnosis& diagnosis) {
+  int pods = 0;
+  for (const Json& set : listAt(workload, Path("/status/admission/podSetAssignments"))) {
+    const Json& usage = valueAt(set, Path("/resourceUsage"));
+    diagnosis.reserved.push_back(usage.is_object() ? usage : Json::object());
+    pods += countAt(set, Path("/count")).value_or(0);
+  }
+  // Then the gang is several Workloads, and this one has the quota for a part.
+  if (pods < gang.members()) diagnosis.reserved.clear();
+}
+
 inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const ClusterView& cluster) {
   Diagnosis diagnosis;
   // Of a gang with later pods, only the first are known to Kueue.
@@ -129,12 +142,14 @@ inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const C
   if (!workload.is_null()) {
     diagnosis.queue = textAt(workload, spec("queueName"));
     diagnosis.wait = waitOfWorkload(workload);
-    for (const Json& set : listAt(workload, Path("/status/admission/podSetAssignments"))) {
-      const Json& usage = valueAt(set, Path("/resourceUsage"));
-      diagnosis.reserved.push_back(usage.is_object() ? usage : Json::object());
-    }
-    // Otherwise the gang is several Workloads, and this one has the quota for a part.
-    if (gang.kind == "Deployment" || gang.kind == "LeaderWorkerSet") diagnosis.reserved.clear();
+    readAdmission(gang, workload, diagnosis);
+    const bool isPods =
+        !pod.is_null() && textAt(workload, label(uidKey)) == textAt(pod, Path("/metadata/uid"));
+    if (isPods && !isMember(pod) && gang.members() > 1)
+      diagnosis.notHeld = "Kueue admits each of its pods on its own";
+  } else if (!found.isMissing() && gang.suspended && gang.workload.contains(label(queueKey))) {
+    diagnosis.wait = {Wait::Cause::unknown,
+                      "Kueue keeps it suspended until it is admitted, and its Workload was not seen"};
   }
   const std::string queue = diagnosis.queue.empty() ? gang.queue : diagnosis.queue;
   if (queue.empty() || !diagnosis.unqueued.empty() || isTrue(conditionOf(workload, "QuotaReserved")))

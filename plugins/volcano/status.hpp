@@ -46,9 +46,12 @@ inline Survey surveyOf(const Gang& gang, const ClusterView& cluster) {
     const std::string phase = phaseOf(group);
     const Json& minimum = valueAt(group, spec("minResources"));
     if (orDefault(textAt(group, spec("queue"))) != name || !minimum.is_object()) continue;
-    if (phase == "Inqueue" || phase == "Running") quota.promised.push_back(minimum);
+    // Once too few of its pods are left, nothing is kept for the rest.
+    const bool isEnding = countAt(group, Path("/status/succeeded")) > 0 &&
+                          countAt(group, Path("/status/running")) < countAt(group, spec("minMember"));
+    if (phase == "Inqueue" || (phase == "Running" && !isEnding)) quota.promised.push_back(minimum);
   }
-  quota.withinNodes = !quota.promised.empty();
+  quota.withinNodes = true;
   if (!gang.priorityClass.empty()) quota.whyNotFinal = "Volcano may be set to preempt work of lower priority";
   if (const std::string parent = textAt(queue, spec("parent")); !parent.empty() && parent != "root") {
     survey.unevaluated.push_back("the parent Queue " + parent);
@@ -64,6 +67,17 @@ inline std::optional<Wait> waitForQueue(const std::string& name, const Lookup& q
   return Wait{Wait::Cause::queueClosed, "the Queue " + name + " is " + closure};
 }
 
+/// For a resource that its capability leaves out, a queue has what the cluster has. Older releases name none.
+inline bool isOwnLimit(const std::string& refusal, const Json& queue) {
+  if (!mentions(refusal, {"quota"}) || queue.is_null()) return mentions(refusal, {"quota"});
+  const Json capability = capabilityOf(queue);
+  if (!mentions(refusal, {": insufficient "})) return !capability.empty();
+  bool isNamed = false;
+  for (const auto& limit : capability.items())
+    isNamed = isNamed || mentions(refusal, {"insufficient " + limit.key()});
+  return isNamed;
+}
+
 /// Why a group is Pending is only in its events.
 inline std::optional<Wait> waitForAdmission(const Json& events, const std::string& name, const Json& queue) {
   std::optional<Wait> wait;
@@ -71,9 +85,7 @@ inline std::optional<Wait> waitForAdmission(const Json& events, const std::strin
     const std::string message = textAt(event, Path("/message"));
     if (!mentions(message, {"queue resource quota insufficient", "resource in cluster is overused"}))
       continue;
-    // A queue without a capability of its own has that of the cluster.
-    const bool isQuota = mentions(message, {"quota"}) && !capabilityOf(queue).empty();
-    wait = {isQuota ? Wait::Cause::overQuota : Wait::Cause::noRoom,
+    wait = {isOwnLimit(message, queue) ? Wait::Cause::overQuota : Wait::Cause::noRoom,
             ("Volcano has not admitted it to the Queue " + name).append(": ").append(message)};
   }
   return wait;
@@ -99,7 +111,7 @@ inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evide
 
   if (auto wait = waitForQueue(queueName, queue)) {
     diagnosis.wait = std::move(wait);
-  } else if (phase.empty() || phase == "Pending") {
+  } else if (!gang.suspended && (phase.empty() || phase == "Pending")) {
     diagnosis.wait =
         waitForAdmission(cluster.eventsOf({apiGroup, "PodGroup", name}).object, queueName, queue.object);
   }

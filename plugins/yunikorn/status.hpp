@@ -113,6 +113,7 @@ inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const C
       diagnosis.notHeld = "YuniKorn says: " + messageOf(event);
     }
   }
+  if (!Evidence::waits(evidence.telling())) return diagnosis;
   readPlaceholders(cluster.search("", "Pod", idKey, gang.group).object, cluster, diagnosis);
   if (!diagnosis.wait) diagnosis.wait = waitForQuota(evidence.telling(), evidence.events);
   return diagnosis;

@@ -79,7 +79,7 @@ TEST_CASE("each run of a CronJob is a gang of its own" * needsKubernetes()) {
 
 TEST_CASE("status shows a pool at the counts that it has now" * needsKubernetes()) {
   for (const auto& [scheduler, grown] :
-       {std::pair{"volcano", "partial 2/4 unseen bound-in-part"}, {"yunikorn", "running 2/2"}}) {
+       {std::pair{"volcano", "partial 2/4 unseen"}, {"yunikorn", "running 2/2"}}) {
     const Sandbox box;
     const Process pool(runCommand(box, under(scheduler)), box.placed(application({"name: r, replicas: 2"})));
     REQUIRE_SOON(hostsIn(box), firstHosts(2));

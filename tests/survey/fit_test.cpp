@@ -153,9 +153,9 @@ TEST_CASE("fit names what it did not evaluate, and when a no is not certain") {
 
 TEST_CASE("two jobs that each fit are shown to deadlock, unless their scheduler has them take turns") {
   const std::string both = job(4, "", "first") + job(4, "", "second");
-  for (const auto& [flags, outcome] : {std::pair{Words{"--scheduler", "none"}, "they would deadlock"},
+  for (const auto& [flags, outcome] : {std::pair{Words{"--scheduler", "none"}, "and deadlock"},
                                        {under("volcano"), "one would wait for the other to end"},
-                                       {under("kueue"), "they would deadlock"}}) {
+                                       {under("kueue"), "and deadlock"}}) {
     const Json answer = threeNodes().fit(both, flags);
     CHECK(answer["gangs"][0]["minimum"]["fits"] == true);
     CHECK(linesAt(answer, "/gangs/1/minimum/shortages") ==
@@ -181,6 +181,8 @@ TEST_CASE("a ResourceQuota limits requests, limits and pods") {
        }) {
     CHECK(shortagesOf(threeNodes().add(resourceQuota(row[0])).fit(manifest)) == row[1]);
   }
+  CHECK(linesAt(threeNodes().add(resourceQuota("spec: {hard: {limits.cpu: 9}}")).fit(job(1)),
+                "/gangs/0/remarks") == Has{"refuses pods that state no limits.cpu"});
   const Scene tight = threeNodes().add(resourceQuota("spec: {hard: {pods: '5'}}"));
   CHECK(linesAt(tight.fit(job(3, "", "x") + job(3, "", "z")), "/gangs/1/minimum/shortages") ==
         Has{"has 2 left"});
@@ -205,6 +207,9 @@ TEST_CASE("Volcano's queue counts what it has promised to groups without pods") 
             "the gang needs 4 cpu, and the Queue team has 2 left; 4 is promised to gangs whose pods have no "
             "nodes yet"},
            {queue("spec: {}") + group("Pending"), ""},
+           {queue("spec: {}") +
+                replaced(group("Running, running: 1, succeeded: 3"), "queue:", "minMember: 4, queue:"),
+            ""},
            {queue("spec: {}") + group("Inqueue", "other"), ""},
            {queue("status: {state: Closed}"),
             "volcano: the Queue team is Closed; have it opened, or choose another with --queue"},
@@ -232,6 +237,34 @@ TEST_CASE("Kueue's flavors are tried in order, and steer the pods to their nodes
   CHECK(shortagesOf(uncovered) == "the gang needs 1Gi memory, and the ClusterQueue all allows 0");
   scene.change("ClusterQueue", "{spec: {cohortName: lab}}");
   CHECK(doubtsOf(scene.fit(job(4), under("kueue"))) == "the queue may borrow from its cohort lab");
+}
+
+TEST_CASE("Kueue chooses a flavor without looking at the nodes") {
+  const auto withSpot = [](const std::string& spec) {
+    return kueueWithTwoFlavors().change("ResourceFlavor", "{spec: {" + spec + "}}");
+  };
+  const Scene tainted = withSpot("nodeTaints: [{key: spot, effect: NoSchedule}]");
+  CHECK(at(tainted.fit(job(1), under("kueue")), "/gangs/0/minimum/placement/0/node") == "c");
+  CHECK(shortagesOf(tainted.fit(job(1, "nodeSelector: {pool: other}"), under("kueue"))) ==
+        Has{"rule out the ClusterQueue all, flavor spot and the"});
+  CHECK(shortagesOf(withSpot("nodeLabels: {pool: empty}").fit(job(1), under("kueue"))) ==
+        Has{"3 nodes are outside its nodeSelector"});
+  // By borrowing, it might have the first flavor after all.
+  const Scene borrowing = kueueWithTwoFlavors().change("ClusterQueue", "{spec: {cohortName: lab}}");
+  CHECK(doubtsOf(borrowing.fit(job(3), under("kueue"))) == Has{"may borrow"});
+  CHECK(shortagesOf(kueueWithTwoFlavors()
+                        .change("ClusterQueue", "{spec: {namespaceSelector: null}}")
+                        .fit(job(1), under("kueue"))) == Has{"admits nothing"});
+}
+
+TEST_CASE("gangs that cannot deadlock are not said to") {
+  const auto ordered = [](const std::string& name) {
+    return std::string(Manifest{.kind = "StatefulSet", .spec = "replicas: 4", .name = name});
+  };
+  const Scene scene = threeNodes().add(volcano("Queue", "metadata: {name: team}"));
+  CHECK(linesAt(scene.fit(ordered("x") + ordered("z"), under("volcano")), "/gangs/1/remarks") ==
+        Has{"one would wait"});
+  CHECK(linesAt(scene.fit(job(6) + job(1, "", "z")), "/gangs/1/remarks") == Has{"one would wait"});
 }
 
 TEST_CASE("Kueue wants quota for a StatefulSet's spare pods, and not for a Job's") {

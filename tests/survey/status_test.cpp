@@ -25,7 +25,7 @@ Scene submitted(const std::string& scheduler,
                 const std::string& manifest = Manifest{.spec = "parallelism: 4"}) {
   Scene scene;
   scene.addRendered(manifest, under(scheduler))
-      .add(node("a", "cpu: 6"))
+      .add(node("a", "cpu: 6") + pod("bystander", "", "cpu: 1"))
       .addEvent("Pod", "other", "reason: Other");
   if (scheduler == "volcano") {
     scene.add(
@@ -97,7 +97,7 @@ Scene rejected(const std::string& why) {
   return submitted("yunikorn")
       .addPods(4, failedFor("ApplicationRejected"))
       .addEvent(
-          "Pod", "w-0",
+          "Pod", "w-1",
           "type: Warning, reason: ApplicationFailed, message: \"Application w scheduling failed, reason: " +
               why + "\"");
 }
@@ -119,7 +119,13 @@ TEST_CASE("status tells a gang's state from its pods") {
       "ended 0/4");
   checkStatus(scene().change("Job", "{spec: {suspend: true}}"), "suspended 0/4 suspended");
   checkStatus(scene().change("Job", "{spec: {parallelism: 0}}"), "idle 0/0");
-  checkStatus(scene().remove("Job"), "waiting 0/4 too-few-pods", "there is only its group");
+  checkStatus(scene().remove("Job").add(stranger("batch/v1", "Job")), "waiting 0/4 too-few-pods",
+              "there is only its group");
+  checkStatus(scene().remove("Job"), "unknown 0/4");
+  checkStatus(scene().remove("Pod"), "unknown 0/4");
+  checkStatus(scene().addPods(1, running).change("Job", "{spec: {completions: 4}, status: {succeeded: 3}}"),
+              "running 1/1");
+  checkStatus(scene().addPods(4, done).change("Job", "{spec: {completions: 9}}"), "waiting 0/4 too-few-pods");
 }
 
 TEST_CASE("under Volcano, each reason for a wait") {
@@ -139,6 +145,15 @@ TEST_CASE("under Volcano, each reason for a wait") {
   checkStatus(held("queue resource quota insufficient").change("Queue", "{spec: {capability: {cpu: 2}}}"),
               "waiting 0/4 over-quota");
   checkStatus(held("queue resource quota insufficient"), "waiting 0/4 no-room");
+  const std::string ofCpu = "'queue resource quota insufficient: insufficient cpu'";
+  checkStatus(held(ofCpu).change("Queue", "{spec: {capability: {cpu: 2}}}"), "waiting 0/4 over-quota");
+  checkStatus(held(ofCpu).change("Queue", "{spec: {capability: {example.org/gpu: 2}}}"),
+              "waiting 0/4 no-room");
+  checkStatus(held(ofCpu).remove("Queue"), "waiting 0/4 over-quota");
+  checkStatus(scene("Inqueue")
+                  .addPods(1, refused("can possibly be assigned", "Schedulable"))
+                  .addPods(3, refused("Insufficient cpu")),
+              "waiting 0/4 no-room", "Insufficient cpu");
   checkStatus(held("resource in cluster is overused"), "waiting 0/4 no-room", "overused");
   checkStatus(held("queue resource quota insufficient").change("PodGroup", volcanoPhase("Inqueue")),
               "waiting 0/4 no-room", "pod group is not ready");
@@ -176,6 +191,7 @@ TEST_CASE("under Kueue, each reason for a wait") {
   checkStatus(queued(""), "waiting 0/4 unseen");
   checkStatus(submitted("kueue").change("Job", "{spec: {suspend: true}}"), "waiting 0/4 unseen",
               "no Workload");
+  checkStatus(queued("").remove("Workload"), "waiting 0/4 unknown", "keeps it suspended");
   // Quota is not room.
   checkStatus(
       admitted().addPods(2, running).addPods(2, refused("0/3 nodes are available: 3 Insufficient cpu.")),
@@ -284,7 +300,7 @@ TEST_CASE("status notices a gang that is not one") {
   checkStatus(submitted("volcano").addPods(4, "{metadata: {annotations: null}, spec: {nodeName: a}}"),
               "starting 4/4 unqueued");
   checkStatus(submitted("volcano").addPods(3, bound).addPods(1, usual), "starting 4/4 other-scheduler",
-              "w-3");
+              "w-4");
   checkStatus(submitted("yunikorn").addPods(4, usual), "starting 4/4 other-scheduler");
   checkStatus(submitted("volcano").addPods(4, larger), "starting 4/4 larger-than-reserved",
               "6 CPU, and 4 was reserved");
@@ -295,9 +311,58 @@ TEST_CASE("status notices a gang that is not one") {
               "running 6/6 not-held");
   checkStatus(submitted("yunikorn")
                   .addPods(4, running)
-                  .addEvent("Pod", "w-0",
+                  .addEvent("Pod", "w-1",
                             "reason: GangScheduling, action: PlaceholderCreateFailed, message: no quota"),
               "running 4/4 not-held", "no quota");
+}
+
+TEST_CASE("a gang that is starting in order, or rolling, is not taken for broken") {
+  const auto ordered = [] {
+    return submitted("volcano", Manifest{"StatefulSet", "replicas: 4"}).addPods(1, running);
+  };
+  checkStatus(ordered(), "starting 1/4");
+  checkStatus(ordered().addPods(1), "starting 1/4");
+  checkStatus(ordered().addPods(1, volcanoRefusal()), "partial 1/4 no-room bound-in-part");
+  checkStatus(ordered().addEvent("StatefulSet", "w", "reason: FailedCreate, message: exceeded quota"),
+              "partial 1/4 over-quota bound-in-part");
+
+  const auto service = [] { return submitted("volcano", Manifest{"Deployment", "replicas: 4"}); };
+  checkStatus(
+      service().addPods(3, running).addPods(1, "{metadata: {deletionTimestamp: now}, spec: {nodeName: a}}"),
+      "starting 4/4");
+  checkStatus(service().addPods(3, running).addPods(1), "partial 3/4 unseen");
+  checkStatus(
+      service()
+          .addPods(3, "{spec: {nodeName: a, containers: [{name: old, resources: {requests: {cpu: 2}}}]}}")
+          .addPods(1, bound),
+      "starting 4/4");
+  CHECK(at(service().addPods(4, running).remove("Deployment").status(), "/kind") == "Deployment");
+}
+
+TEST_CASE("under Kueue a Deployment is admitted pod by pod, and status says so") {
+  checkStatus(submitted("kueue", Manifest{"Deployment", "replicas: 4"})
+                  .addPods(4, running)
+                  .change("Workload",
+                          "{metadata: {labels: {kueue.x-k8s.io/job-uid: w-4-uid}}, status: {admission: "
+                          "{podSetAssignments: "
+                          "[{count: 1, resourceUsage: {cpu: 1}}]}}}"),
+              "running 4/4 not-held", "on its own");
+}
+
+TEST_CASE("one absurd workload hides no other") {
+  CHECK(gistOf(submitted("volcano")
+                   .addPods(4, running)
+                   .add(Scene()
+                            .addRendered(
+                                Manifest{
+                                    .spec = "parallelism: 4", .metadata = "labels: {odd: x}", .name = "huge"},
+                                {"--scheduler", "kueue", "--queue", "q"})
+                            .change("Job",
+                                    "{spec: {template: {spec: {containers: [{name: c, resources: {requests: "
+                                    "{memory: 4Ei}}}]}}}}")
+                            .objects.front()
+                            .dump())
+                   .status({"-l", "odd"})) == "waiting 0/4 too-few-pods");
 }
 
 TEST_CASE("status NAME shows the roles, what is short, and bars") {
@@ -319,6 +384,10 @@ TEST_CASE("status NAME shows the roles, what is short, and bars") {
   CHECK(scene.attempt({"status"}).out ==
         "NAME   SCHEDULER  QUEUE  STATE    BOUND  AGE  REASON\nJob/w  volcano    team   waiting  0/4    -    "
         "no-room\n");
+  Scene tooLarge = submitted("volcano").addPods(4).change("Queue", "{spec: {capability: {cpu: 3}}}");
+  tooLarge.addEvent("PodGroup", scene.group(), "message: queue resource quota insufficient");
+  CHECK(tooLarge.status({"w"})["remarks"] ==
+        yaml("['the gang needs 4 cpu, and the Queue team allows 3 in all']"));
   const Outcome absent = scene.attempt({"status", "deployment/w"});
   CHECK(absent.status == 1);
   CHECK(absent.err == Has{"there is no gang Deployment/w in the namespace ml"});

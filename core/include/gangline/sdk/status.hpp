@@ -71,12 +71,13 @@ struct Evidence {
   std::vector<Json> events;
   int count = 0;  ///< How many pods it has that have neither failed nor been deleted.
 
+  [[nodiscard]] static bool waits(const Json& pod) {
+    return textAt(pod, spec("nodeName")).empty() && textAt(pod, Path("/status/phase")) != "Failed";
+  }
+
   /// One that waits if there is any; null if there are no pods.
   [[nodiscard]] const Json& telling() const {
     static const Json none;
-    const auto waits = [](const Json& pod) {
-      return textAt(pod, spec("nodeName")).empty() && textAt(pod, Path("/status/phase")) != "Failed";
-    };
     if (const auto found = std::ranges::find_if(pods, waits); found != pods.end()) return *found;
     return pods.empty() ? none : pods.back();
   }
@@ -96,6 +97,7 @@ struct Wait {
     unseen,  ///< No scheduler has looked at it.
     suspended,
     other,
+    unknown,  ///< What would tell could not be seen.
   };
 
   Cause cause;
@@ -170,7 +172,7 @@ class Observer {
   static Json toJson(const Diagnosis& given) {
     constexpr std::array causeNames = {"queue-missing", "queue-closed",  "over-quota", "no-room",
                                        "too-few-pods",  "group-missing", "gated",      "timed-out",
-                                       "unseen",        "suspended",     "other"};
+                                       "unseen",        "suspended",     "other",      "unknown"};
     const auto orNull = [](const std::optional<int>& count) { return count ? Json(*count) : Json(); };
     Json result = {{"queue", given.queue},
                    {"minimum", orNull(given.minimum)},
