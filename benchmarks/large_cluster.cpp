@@ -52,7 +52,7 @@ std::string pod(int index) {
       R"("volumes":[{{"name":"token","projected":{{"sources":[{{"serviceAccountToken":{{"path":"token"}}}}]}}}}]}},)"
       R"("status":{{"phase":"Running","podIP":"10.0.0.1","conditions":[{{"type":"Ready","status":"True"}},)"
       R"({{"type":"PodScheduled","status":"True"}}],"containerStatuses":[{{"name":"main","ready":true,)"
-      R"("state":{{"running":{{"startedAt":"2026-01-01T00:00:05Z"}}}},"containerID":"containerd://{0:064}"}}]}}}}}})",
+      R"("state":{{"running":{{"startedAt":"2026-01-01T00:00:05Z"}}}},"containerID":"containerd://{0:064}"}}]}}}})",
       index, index % 200, bulk, index / podsOnANode, index % 4 == 0 ? "volcano" : "default-scheduler",
       500 + index % 7 * 100);
 }

@@ -70,8 +70,9 @@ std::set<std::string> resourcesAskedIn(const std::vector<Fit>& fits) {
 
 /// Before any of the gangs, with the first one's scheduler set apart.
 std::string describeNodes(const Room& room, const std::vector<Fit>& fits, bool isWide) {
-  if (room.nodes.size() > mostNodes && !isWide)
+  if (room.nodes.size() > mostNodes && !isWide) {
     return fmt::format("-o wide lists the {} nodes\n", room.nodes.size());
+  }
   std::set<std::string> resources = resourcesAskedIn(fits);
   if (isWide || resources.empty()) resources.insert(podSlots);
   const Candidate& first = fits.front().candidate;
@@ -96,8 +97,9 @@ std::string forecastAsText(const Forecast& forecast, bool isWide) {
   std::vector<std::string> sections;
   sections.reserve(forecast.fits.size() + 1);
   for (const Fit& fit : forecast.fits) sections.push_back(describeFit(fit, isWide));
-  if (forecast.room && !forecast.room->nodes.empty())
+  if (forecast.room && !forecast.room->nodes.empty()) {
     sections.push_back(describeNodes(*forecast.room, forecast.fits, isWide));
+  }
   return join(sections, "\n");
 }
 
@@ -105,8 +107,9 @@ Json jsonOf(Verdict verdict) { return verdict == Verdict::unknown ? Json() : Jso
 
 Json jsonOf(const Attempt& attempt) {
   Json placement = Json::array();
-  for (const auto& [role, node, pods] : attempt.placement)
+  for (const auto& [role, node, pods] : attempt.placement) {
     placement.push_back({{"role", role}, {"node", node}, {"pods", pods}});
+  }
   return {{"pods", attempt.pods},
           {"fits", jsonOf(attempt.verdict)},
           {"placement", placement},
@@ -126,8 +129,9 @@ Json jsonOf(const Node& node) {
 /// A no beats a doubt.
 Verdict overallVerdict(const Forecast& forecast) {
   for (const Verdict verdict : {Verdict::doesNotFit, Verdict::unknown}) {
-    if (std::ranges::any_of(forecast.fits, [&](const Fit& fit) { return fit.minimum.verdict == verdict; }))
+    if (std::ranges::any_of(forecast.fits, [&](const Fit& fit) { return fit.minimum.verdict == verdict; })) {
       return verdict;
+    }
   }
   return Verdict::fits;
 }

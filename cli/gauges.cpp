@@ -40,8 +40,9 @@ std::vector<std::string> rowOf(const Gauge& gauge, const std::string& holder) {
   const auto amount = [&](Quantity quantity) { return roughly(gauge.resource, quantity); };
   std::vector<std::string> shares;
   if (gauge.isOfNodes || own > Quantity()) shares.push_back(fmt::format("# {} {}", first, amount(own)));
-  if (others > Quantity())
+  if (others > Quantity()) {
     shares.push_back(fmt::format("+ {} {}", gauge.isOfNodes ? "others" : "promised", amount(others)));
+  }
   return {gauge.of, gauge.resource, "[" + bar + "]",
           fmt::format("{} of {} free", amount(gauge.free), amount(gauge.total)), join(shares, "  ")};
 }

@@ -30,8 +30,9 @@ std::map<std::string, int> readCounts(const std::vector<std::string>& words) {
 }  // namespace
 
 ExitCode scale(const Arguments& arguments) {
-  if (arguments.names.size() < 2)
+  if (arguments.names.size() < 2) {
     throw Error({"say what to scale, like this: gangline scale wordcount worker=4"});
+  }
   const auto counts = readCounts({arguments.names.begin() + 1, arguments.names.end()});
   return withNarrator(arguments, [&](Narrator& narrator, const std::stop_token& stop) {
     const std::string& name = arguments.names.front();
@@ -48,8 +49,9 @@ ExitCode scale(const Arguments& arguments) {
       narrator.say(fmt::format("guarantee for the new pods: {}; {}", nameOf(scaled.growth.level),
                                scaled.growth.reason));
     }
-    if (!scaled.isKept)
+    if (!scaled.isKept) {
       printWarning({"no `gangline run` keeps it now, so its pods change only once one does"});
+    }
     return success;
   });
 }

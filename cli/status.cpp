@@ -62,8 +62,9 @@ class StatusPrinter {
     if (!hasPrinted_) rows.push_back(widest_);
     for (const GangStatus& gang : gangs) {
       const auto& row = rows.emplace_back(statusRow(gang, time, arguments_.allNamespaces));
-      for (std::size_t i = 0; i < row.size(); ++i)
+      for (std::size_t i = 0; i < row.size(); ++i) {
         widest_[i].resize(std::max(widest_[i].size(), row[i].size()), ' ');
+      }
     }
     rows.front() = widest_;
     const std::string text = table(rows);
@@ -109,14 +110,16 @@ ExitCode status(const Arguments& arguments) {
   const RollCall roll = surveyor.status(arguments.names, arguments.allNamespaces);
   StatusPrinter printer(arguments);
   printer.print(roll);
-  if (arguments.watch)
+  if (arguments.watch) {
     watch(surveyor, printer, arguments, std::chrono::duration_cast<Duration>(deadlineIn({}) - start));
+  }
 
   const std::string place =
       arguments.allNamespaces ? "in any namespace" : "in the namespace " + surveyor.usualNamespace();
   requireAllNamed(roll, place);
-  if (roll.gangs.empty() && arguments.output != "json")
+  if (roll.gangs.empty() && arguments.output != "json") {
     std::fputs(("no gangs " + printable(place) + "\n").c_str(), stderr);
+  }
   return success;
 }
 

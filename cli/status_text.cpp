@@ -65,12 +65,14 @@ Rows::value_type statusRow(const GangStatus& gang, Timestamp now, bool withNames
 std::string statusInDetail(const GangStatus& gang, Timestamp now) {
   Rows rows = {
       {"scheduler", routeOf(gang.scheduler, gang.queue)}, {"group", gang.group}, {"age", ageOf(gang, now)}};
-  if (gang.wait)
+  if (gang.wait) {
     addFolded(rows, "reason", fmt::format("{}: {}", nameOf(gang.wait->cause), gang.wait->message));
+  }
   for (const auto& remark : gang.remarks) addFolded(rows, gang.wait ? "" : "note", remark);
   if (gang.wait && !gang.wait->remedy.empty()) addFolded(rows, "what to do", gang.wait->remedy);
-  for (const Flaw& flaw : gang.flaws)
+  for (const Flaw& flaw : gang.flaws) {
     rows.push_back({"not a gang", fmt::format("{}: {}", nameOf(flaw.sort), flaw.message)});
+  }
   if (!gang.unseen.empty()) rows.push_back({"not seen", join({gang.unseen.begin(), gang.unseen.end()})});
 
   const bool isWell = !gang.wait && gang.flaws.empty() && gang.state != State::unknown;
@@ -96,12 +98,14 @@ Json statusAsJson(const GangStatus& gang) {
                      {"requests", gangline::toJson(role.size)}});
   }
   Json flaws = Json::array();
-  for (const Flaw& flaw : gang.flaws)
+  for (const Flaw& flaw : gang.flaws) {
     flaws.push_back({{"flaw", nameOf(flaw.sort)}, {"message", flaw.message}});
+  }
   Json wait;
-  if (gang.wait)
+  if (gang.wait) {
     wait = {
         {"cause", nameOf(gang.wait->cause)}, {"message", gang.wait->message}, {"remedy", gang.wait->remedy}};
+  }
   return {{"kind", gang.id.kind},
           {"name", gang.id.name},
           {"namespace", gang.id.namespaceName},

@@ -46,8 +46,9 @@ ResourceList capped(const ResourceList& amounts) {
 
 ResourceList whatIsLeft(const ResourceList& whole, const ResourceList& taken) {
   ResourceList left;
-  for (const auto& [name, amount] : whole.amounts())
+  for (const auto& [name, amount] : whole.amounts()) {
     left.set(name, amount - std::min(taken.get(name), amount));
+  }
   return left;
 }
 

@@ -43,8 +43,9 @@ Bid::Bid(const Candidate& candidate, int Role::* count, const Stock& stock) {
   for (const Allowance* queue : std::exchange(choices[""], {})) charge(*queue, "", allQueued, stock);
   choices.erase("");
   for (const auto& [name, choice] : choices) {
-    for (std::size_t role = 0; role < demands_.size(); ++role)
+    for (std::size_t role = 0; role < demands_.size(); ++role) {
       choose(choice, demands_[role], queued[role], stock);
+    }
   }
   if (stock.room) placeOn(*stock.room, candidate.gang);
 
@@ -116,8 +117,9 @@ void Bid::placeOn(const Room& room, const Gang& gang) {
                          gang.roles, [&](const Role& role) { return mayPreempt(role.pods.front(), room); })) {
     doubt = "preemption was not evaluated, and it may evict pods of lower priority";
   }
-  if (!isTooLarge && placement.verdict == Arrangement::Verdict::notFound)
+  if (!isTooLarge && placement.verdict == Arrangement::Verdict::notFound) {
     doubt = "the search for a placement was cut short";
+  }
   for (const auto& shortage : placement.shortages) refuse(shortage, doubt);
   if (isTooLarge) refuse("it would not fit even if the nodes were empty");
 }

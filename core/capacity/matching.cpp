@@ -84,8 +84,9 @@ bool Toleration::tolerates(const Taint& taint) const {
 
 std::vector<Toleration> readTolerations(const Json& list) {
   std::vector<Toleration> tolerations;
-  for (const Json& entry : list)
+  for (const Json& entry : list) {
     tolerations.push_back({readTaint(entry), std::string(textAt(entry, {"operator"}))});
+  }
   return tolerations;
 }
 

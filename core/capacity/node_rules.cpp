@@ -61,8 +61,9 @@ NodeRules::NodeRules(const Json& pod) : nodeName_(textAt(pod, {"spec", "nodeName
   for (const Json& term : listAt(*required, {"nodeSelectorTerms"})) {
     Term read{readRequirements(listAt(term, {"matchExpressions"})),
               readRequirements(listAt(term, {"matchFields"}))};
-    if (!read.labels.empty() || !read.fields.empty())
+    if (!read.labels.empty() || !read.fields.empty()) {
       affinity_->push_back(std::move(read));  // An empty one matches nothing.
+    }
   }
 }
 

@@ -40,8 +40,9 @@ Grid placeInTurn(const Packing& packing, const Sequence& order) {
   Sequence nodes = inOrder(packing.free.size());
   std::vector<int> rivals(nodes.size());
   for (const auto& sort : packing.sorts) {
-    for (const std::size_t node : nodes)
+    for (const std::size_t node : nodes) {
       rivals[node] += sort.isAllowed[node] ? timesThatFit(sort.size, packing.free[node], 1) : 0;
+    }
   }
   std::ranges::stable_sort(nodes, {}, [&](std::size_t node) { return rivals[node]; });
 
@@ -99,8 +100,9 @@ bool isComplete(const Packing& packing, const Grid& grid) {
 bool isShortInSum(const Packing& packing) {
   for (std::size_t resource = 0; resource < packing.sorts.front().size.size(); ++resource) {
     __int128_t balance = 0;
-    for (const auto& sort : packing.sorts)
+    for (const auto& sort : packing.sorts) {
       balance -= static_cast<__int128_t>(sort.size[resource]) * sort.count;
+    }
     for (std::size_t node = 0; node < packing.free.size(); ++node) {
       const auto mayUseIt = [&](const Packing::Sort& sort) {
         return sort.isAllowed[node] && sort.size[resource] > 0 &&
@@ -129,8 +131,9 @@ class ExactSearch {
     for (const std::size_t sort : others_) {
       weights_.push_back(ways_);
       ways_ *= countOf(sort) + 1;
-      if (std::ssize(packing_.free) * static_cast<std::int64_t>(ways_) > steps_)
+      if (std::ssize(packing_.free) * static_cast<std::int64_t>(ways_) > steps_) {
         return {Arrangement::Verdict::notFound};
+      }
     }
     std::vector<int> most(ways_, unreached);
     most.front() = 0;
@@ -239,8 +242,9 @@ Arrangement pack(const Packing& packing, std::int64_t steps) {
 
   const Sequence largestFirst =
       sortsBy(packing, [&](std::size_t sort) { return -static_cast<double>(packing.roomFor(sort)); });
-  if (Grid grid = placeInTurn(packing, largestFirst); isComplete(packing, grid))
+  if (Grid grid = placeInTurn(packing, largestFirst); isComplete(packing, grid)) {
     return {Verdict::fits, std::move(grid)};
+  }
   if (Grid grid = placeMixed(packing); isComplete(packing, grid)) return {Verdict::fits, std::move(grid)};
   return ExactSearch(packing, steps).run();
 }

@@ -61,8 +61,9 @@ Placement place(const std::vector<Demand>& demands, const Room& room) {
   if (placement.fits()) return placement;
   for (std::size_t role = 0; role < demands.size(); ++role) {
     const std::int64_t fitting = packing.roomFor(role);
-    if (fitting < demands[role].count)
+    if (fitting < demands[role].count) {
       placement.shortages.push_back(shortageOf(demands[role], fitting, room));
+    }
   }
   if (placement.shortages.empty()) {
     placement.shortages.push_back(
@@ -90,12 +91,15 @@ Room emptied(Room room) {
 
 std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const Room& room) {
   std::vector<Gauge> gauges;
-  for (const auto& resource : resourcesOf(demands))
+  for (const auto& resource : resourcesOf(demands)) {
     gauges.push_back({.of = "", .resource = resource, .isOfNodes = true});
+  }
   std::size_t usable = 0;
   for (const Node& node : room.nodes) {
-    if (std::ranges::none_of(demands, [&](const Demand& one) { return one.rules.objectionOf(node).empty(); }))
+    if (std::ranges::none_of(demands,
+                             [&](const Demand& one) { return one.rules.objectionOf(node).empty(); })) {
       continue;
+    }
     ++usable;
     const ResourceList free = node.free();
     for (Gauge& gauge : gauges) {
@@ -108,8 +112,9 @@ std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const Room& room
     }
   }
   const std::string all = counted(room.nodes.size(), "node");
-  for (Gauge& gauge : gauges)
+  for (Gauge& gauge : gauges) {
     gauge.of = usable == room.nodes.size() ? all : std::to_string(usable) + " of " + all;
+  }
   return gauges;
 }
 

@@ -104,8 +104,9 @@ void RoomBuilder::addPod(const Json& pod, const std::string& holder) {
 void RoomBuilder::noteRepellents(const Json& pod) {
   for (Json term : listAt(pod, {"spec", "affinity", "podAntiAffinity", requiredRules})) {
     if (!term.is_object()) continue;
-    if (listAt(term, {"namespaces"}).empty())
+    if (listAt(term, {"namespaces"}).empty()) {
       term["namespaces"] = Json::array({textAt(pod, {"metadata", "namespace"})});
+    }
     room_.repellents.insert(term.dump());
   }
 }

@@ -99,8 +99,9 @@ std::string shortageOf(const Demand& demand, std::int64_t fitting, const Room& r
   const bool isOneShort = std::ranges::any_of(supplies, isShort);
   for (const Gauge& gauge : gaugesOf({demand}, room)) {
     const auto supply = supplies.find(gauge.resource);
-    if (supply == supplies.end() || !(isOneShort ? isShort(*supply) : supply->second.isTightSomewhere))
+    if (supply == supplies.end() || !(isOneShort ? isShort(*supply) : supply->second.isTightSomewhere)) {
       continue;
+    }
     addSupply(demand, gauge, supply->second, parts);
   }
   if (!isOneShort && !supplies.empty()) parts.emplace_back("what is free is on different nodes");

@@ -49,8 +49,9 @@ class Trial {
     if (stock_.room) fit.gauges = gaugesOf(bid.demands(), *stock_.room);
     std::vector<Allowance> allowances;
     allowances.reserve(fit.candidate.quotas.size() + fit.candidate.queues.size());
-    for (const auto& quota : fit.candidate.quotas)
+    for (const auto& quota : fit.candidate.quotas) {
       allowances.push_back(stock_.asItStands(quota, fit.candidate.gang.namespaceName));
+    }
     for (const auto& queue : fit.candidate.queues) allowances.push_back(stock_.asItStands(queue));
     std::ranges::move(gaugesOf(allowances, bid.total()), std::back_inserter(fit.gauges));
   }
@@ -76,8 +77,9 @@ class Trial {
     for (const Allowance& quota : fit.candidate.quotas) {
       const auto shortfall =
           shortfallOf(stock_.asItStands(quota, fit.candidate.gang.namespaceName), bid.total() * 2);
-      if (shortfall)
+      if (shortfall) {
         fit.remarks.push_back("it would start, but not as a gang: with its placeholders " + shortfall->text);
+      }
     }
   }
 
@@ -153,8 +155,9 @@ std::vector<Gauge> gaugesOf(const std::vector<Allowance>& allowances, const Reso
     for (const auto& [name, limit] : allowance.limit.amounts()) {
       if (charges.get(name) == Quantity()) continue;
       gauges.push_back({allowance.name, name, limit, {{"used", allowance.used.get(name)}}, left.get(name)});
-      if (const Quantity promised = allowance.promised.get(name); promised > Quantity())
+      if (const Quantity promised = allowance.promised.get(name); promised > Quantity()) {
         gauges.back().held["promised"] = promised;
+      }
     }
   }
   return gauges;

@@ -147,8 +147,9 @@ void Lease::handBack() {
   const Client client = client_.until({});
   try {
     const auto lease = client.getLike(blank_);
-    if (lease && holderOf(*lease) == holder_)
+    if (lease && holderOf(*lease) == holder_) {
       static_cast<void>(client.remove(*lease, {.onlyIfUnchanged = true}));
+    }
   } catch (const Error&) {
     return;  // It runs out.
   }

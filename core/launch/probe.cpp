@@ -116,8 +116,9 @@ std::vector<std::optional<PodSize>> sizesOf(const std::vector<std::optional<Json
                                             const Origin& origin) {
   std::vector<std::optional<PodSize>> sizes;
   sizes.reserve(probes.size());
-  for (const auto& probe : probes)
+  for (const auto& probe : probes) {
     sizes.push_back(probe ? std::optional(sizeOf(Field(*probe, origin))) : std::nullopt);
+  }
   return sizes;
 }
 

@@ -22,8 +22,9 @@ class Dossier {
   /// Notes the new questions of an answer. False if there are none.
   bool hear(const Field& answer) {
     for (const Field& entry : answer["needs"].elements()) noteReference("objects", entry, informant_.find);
-    for (const Field& entry : answer["needsEvents"].elements())
+    for (const Field& entry : answer["needsEvents"].elements()) {
       noteReference("events", entry, informant_.events);
+    }
     for (const Field& entry : answer["needsSearches"].elements()) {
       const bool isEverywhere = entry["everywhere"].boolean().value_or(false);
       const Search search{entry["apiGroup"].text(), entry["kind"].requiredText(),
@@ -101,10 +102,12 @@ void inquire(const Step& step, const char* operation, const Gang& gang, Json req
 
 void inspect(const Step& step, const Gang& gang, const Informant& informant, Remarks& remarks) {
   inquire(step, "inspect", gang, Json::object(), informant, [&](const Field& answer) {
-    for (const auto& warning : answer["warnings"].texts())
+    for (const auto& warning : answer["warnings"].texts()) {
       remarks.warnings.push_back(step.name + ": " + warning);
-    if (std::string reason = answer["notAGang"].text(); !reason.empty())
+    }
+    if (std::string reason = answer["notAGang"].text(); !reason.empty()) {
       remarks.whyNoGang = std::move(reason);
+    }
   });
 }
 

@@ -249,8 +249,9 @@ Resizing readResizing(const Field& answer) {
 
 Release readRelease(const Field& answer, const std::string& namespaceName) {
   Release release{{}, answer["finalizers"].texts()};
-  for (const auto& entry : answer["objects"].elements())
+  for (const auto& entry : answer["objects"].elements()) {
     release.objects.push_back(readReference(entry, namespaceName));
+  }
   return release;
 }
 

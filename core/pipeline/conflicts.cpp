@@ -245,8 +245,9 @@ const SchedulerMarks* marksOn(const Json& pod, const Toolbox& toolbox) {
   const SchedulerMarks* named = nullptr;
   const std::string_view name = schedulerNameOf(pod);
   for (const auto& marks : toolbox.marks) {
-    if (marks.schedulerNames.empty() && (hasKeyIn(marks, "labels") || hasKeyIn(marks, "annotations")))
+    if (marks.schedulerNames.empty() && (hasKeyIn(marks, "labels") || hasKeyIn(marks, "annotations"))) {
       return &marks;
+    }
     if (named == nullptr && contains(marks.schedulerNames, name)) named = &marks;
   }
   return named;

@@ -109,8 +109,9 @@ Account readAccount(const Json& record) {
 
 Json patchForAccount(const Account& changes) {
   Json data = Json::object();
-  for (const auto& [role, count] : changes.counts)
+  for (const auto& [role, count] : changes.counts) {
     data[std::string(countPrefix) + role] = std::to_string(count);
+  }
   for (const auto& [name, size] : changes.sizes) {
     data[std::string(sizePrefix) + name] =
         Json{{"role", size.role}, {"requests", toJson(size.requests)}}.dump();
@@ -130,8 +131,9 @@ Terms recordedTerms(const Json& record) {
   readEntry(record, termsKey, [&](const Field& field) {
     terms.resizing.whyNoShrink = field["whyNoShrink"].text();
     terms.resizing.guarantee = readGuarantee(field["growth"]);
-    for (auto& role : terms.roles)
+    for (auto& role : terms.roles) {
       role.minAvailable = field["minAvailable"][role.name].count(0, role.initial);
+    }
   });
   return terms;
 }

@@ -15,8 +15,9 @@ void takeAnnotatedMinimums(Terms& terms, Workload workload) {
   for (auto& role : workload.gang.roles) role.minAvailable = -1;
   applyMinAvailable(readWishes(workload).minAvailable, workload.gang);
   for (std::size_t i = 0; i < terms.roles.size(); ++i) {
-    if (const int stated = workload.gang.roles[i].minAvailable; stated >= 0)
+    if (const int stated = workload.gang.roles[i].minAvailable; stated >= 0) {
       terms.roles[i].minAvailable = stated;
+    }
   }
 }
 

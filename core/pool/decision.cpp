@@ -47,8 +47,9 @@ class Decider {
       if (need == wanted.end()) continue;
       if (member.isAlive()) alive_[static_cast<std::size_t>(need - wanted.begin())].push_back(&member);
       if (!member.isAlive() && member.isReleased && !member.isDeleted) spent_.push_back(&member);
-      if (member.generation == group_.generation)
+      if (member.generation == group_.generation) {
         (member.isAlive() ? inGroup_ : leftGroup_).push_back(&member);
+      }
     }
     hasStarted_ = std::ranges::any_of(inGroup_, &Member::hasStarted);
   }
@@ -196,8 +197,10 @@ class Decider {
   /// Such a group can end as soon as its first pod has, so only that pod is sure to be in time.
   void openWithOnePod(std::vector<Vacancy>& vacancies) const {
     for (auto& vacancy : vacancies) vacancy.pod.isLate = !inGroup_.empty();
-    if (std::ranges::any_of(inGroup_, [](const Member* member) { return member->phase != Phase::requested; }))
+    if (std::ranges::any_of(inGroup_,
+                            [](const Member* member) { return member->phase != Phase::requested; })) {
       return;
+    }
     vacancies.resize(inGroup_.empty() ? std::min<std::size_t>(vacancies.size(), 1) : 0);
   }
 

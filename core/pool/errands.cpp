@@ -72,8 +72,9 @@ void Errands::measure(const WorkerSizes& sizes) {
     blueprint_.useSizes(sizes, {});  // Pods that run need their group, even if new ones would be refused.
     remarks.warnings.push_back(std::string("the group is sized from the manifest: ") + error.what());
   }
-  for (auto& warning : remarks.warnings)
+  for (auto& warning : remarks.warnings) {
     site_.reporter.warn({.message = std::move(warning), .object = gang_});
+  }
   measured_ = sizes;
 }
 
@@ -143,8 +144,9 @@ Answer Errands::operator()(const errand::Remove& remove) const {
   Json pod = podStub(remove.pod.name);
   if (remove.endsItsGroup) {
     // The scheduler will not let go of it by itself.
-    if (auto whole = site_.client.getLike(pod))
+    if (auto whole = site_.client.getLike(pod)) {
       tearDown({std::move(*whole)}, site_, gang_, "its group is over");
+    }
     return answerWith(site_.client.getLike(pod));
   }
   pod["metadata"]["uid"] = remove.pod.uid;
@@ -180,8 +182,9 @@ Answer Errands::operator()(const errand::Create& create) const {
 void Errands::clear(Clearance what, const Site& site) {
   noteKinds(blueprint_.launchedParts(), site.client);
   std::vector<Json> objects = addedObjects(site.client);
-  if (what == Clearance::group)
+  if (what == Clearance::group) {
     std::erase_if(objects, [](const Json& one) { return !isSchedulersGroup(one); });
+  }
   const ObjectId record = ObjectId::of(owner_);
   std::vector<Json> ended;  // They stay for their logs.
   site.client.list(podsOfGang(record.namespaceName, blueprint_.terms().application, site.client),

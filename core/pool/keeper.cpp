@@ -143,8 +143,9 @@ void Keeper::recount() {
   Formation formation{{}, overlaid(wishes_.sizes, stored_.sizes), ledger_.group};
   if (!formation_ || formation.sizes != formation_->sizes) terms_ = manifestTerms_.with(formation.sizes);
   formation.counts = terms_.complete(overlaid(wishes_.counts, stored_.counts));
-  if (!formation_ || formation != *formation_)
+  if (!formation_ || formation != *formation_) {
     formation_ = std::make_shared<const Formation>(std::move(formation));
+  }
 }
 
 void Keeper::see(const PodState& pod, bool isGone, Deadline now) {
@@ -197,8 +198,9 @@ Decision Keeper::settleLedger(Deadline now) {
   ledger_.peak = std::max(ledger_.peak, total);
   const std::vector<Need> needs = needsOf(terms_, formation_->counts, ledger_.finished);
   if (ledger_.result == Ledger::Result::none) {
-    if (options_.forgiveAfter > Duration() && now - lastFailure_ >= options_.forgiveAfter)
+    if (options_.forgiveAfter > Duration() && now - lastFailure_ >= options_.forgiveAfter) {
       ledger_.failures = 0;
+    }
     const bool isDone =
         !ledger_.finished.empty() && std::ranges::count(needs, 0, &Need::working) == std::ssize(needs);
     if (ledger_.failures > failureBudget()) ledger_.result = Ledger::Result::failed;
@@ -254,8 +256,9 @@ Wave Keeper::waveFor(Deadline now) {
   const bool isSynced = synced_ == formation_;
   if (builder.isEmpty() && !isSynced) builder.offer(errand::SyncGroup{formation_});
   if (builder.isEmpty() && isSynced) addRemovals(builder, decision.removals);
-  if (builder.isEmpty() && (isSynced || hasPods(ledger_.group.generation)))
+  if (builder.isEmpty() && (isSynced || hasPods(ledger_.group.generation))) {
     addCreations(builder, decision.vacancies, now);
+  }
   if (builder.isEmpty() && decision.raised != ledger_.group) {
     adoptGroup(decision.raised);
     return waveFor(now);
@@ -390,8 +393,9 @@ std::vector<Worker> Keeper::workers() const {
   std::vector<Worker> workers;
   for (const auto& [name, member] : roster_.members()) {
     const bool isKnown = member.phase != PodState::Phase::requested;
-    if (isKnown && member.state <= Worker::State::succeeded && !member.isReleased)
+    if (isKnown && member.state <= Worker::State::succeeded && !member.isReleased) {
       workers.push_back(member.asWorker());
+    }
   }
   return workers;
 }
@@ -406,13 +410,15 @@ std::vector<RoleStatus> Keeper::status() const {
                                                      .least = terms_.least(rules),
                                                      .most = terms_.most(rules)});
     for (const auto& [name, member] : roster_.members()) {
-      if (member.role != need.role || !member.isAlive() || member.phase == PodState::Phase::requested)
+      if (member.role != need.role || !member.isAlive() || member.phase == PodState::Phase::requested) {
         continue;
+      }
       ++(member.state == Worker::State::running ? role.running : role.pending);
     }
     role.standby = std::clamp(role.pending + role.running - need.working, 0, need.pods - need.working);
-    if (ledger_.finished.contains(need.role))
+    if (ledger_.finished.contains(need.role)) {
       role.succeeded = static_cast<int>(ledger_.finished.at(need.role).size());
+    }
   }
   return roles;
 }

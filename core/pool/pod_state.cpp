@@ -25,8 +25,9 @@ PodState::Phase phaseOf(const Json& pod) {
 const Json& disruptionOf(const Json& pod) {
   static const Json none;
   for (const Json& condition : listAt(pod, {"status", "conditions"})) {
-    if (textAt(condition, {"type"}).ends_with("Target") && textAt(condition, {"status"}) == "True")
+    if (textAt(condition, {"type"}).ends_with("Target") && textAt(condition, {"status"}) == "True") {
       return condition;
+    }
   }
   return none;
 }

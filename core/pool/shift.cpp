@@ -149,8 +149,9 @@ class Watchkeeping {
     desk_.use([](Keeper& keeper) { keeper.close(); });
 
     const bool removesAll = result.outcome == Outcome::deleted || shift_.removesAll();
-    if (result.outcome == Outcome::superseded || (result.outcome == Outcome::left && !removesAll))
+    if (result.outcome == Outcome::superseded || (result.outcome == Outcome::left && !removesAll)) {
       return result;
+    }
     rideOut([&] {
       errands.clear(removesAll ? Errands::Clearance::all : Errands::Clearance::group, site.unstoppable());
     });
@@ -167,8 +168,9 @@ class Watchkeeping {
     const std::optional<int> tenure = lease_.tenure();
     if (!tenure) {
       const std::string trouble = lease_.trouble();
-      if (!trouble.empty())
+      if (!trouble.empty()) {
         troubles_.report("lease", "nothing is done until its Lease is renewed: " + trouble);
+      }
       return {};
     }
     const bool mayBeOvertaken = std::exchange(tenure_, tenure) != tenure;
@@ -187,8 +189,9 @@ class Watchkeeping {
           desk_.tell([&](Keeper& keeper) { keeper.see(pod, isGone, now()); });
         },
         [this, &errands](const Json* record) {
-          if (record == nullptr || !errands.knows(*record))
+          if (record == nullptr || !errands.knows(*record)) {
             desk_.tell([](Keeper& keeper) { keeper.questionRecord(); });
+          }
         },
         [this](const std::exception& error) { troubles_.report("watch", error.what()); },
     };

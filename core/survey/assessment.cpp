@@ -45,12 +45,14 @@ void countPods(RoleTally& tally, const LiveGang& live) {
     if (roleOfPod(pod) != tally.name && live.gang.roles.size() > 1) continue;
     count(pod, isInGroup(pod, live.gang.group), tally);
     const PodStage stage = stageOfPod(pod);
-    if (stage <= PodStage::running)
+    if (stage <= PodStage::running) {
       tally.size = largerOf(rolls ? ResourceList() : tally.size, requestsOf(pod));
+    }
     leaving += stage == PodStage::leaving && isBound(pod) ? 1 : 0;
   }
-  if (rolls && tally.members.created == tally.members.bound)
+  if (rolls && tally.members.created == tally.members.bound) {
     tally.members.bound = tally.members.created += leaving;
+  }
 }
 
 RoleTally tallyOf(const Role& role, const Hearing& hearing) {

@@ -53,15 +53,17 @@ class Census {
 
   void run() {
     // Groups are read before their workloads, and those before their pods, as they are created.
-    for (const auto& marks : toolbox_.marks)
+    for (const auto& marks : toolbox_.marks) {
       std::ranges::for_each(marks.addedKinds, [&](const auto& kind) { readAdded(kind); });
+    }
     view_.list({"", "ConfigMap", scope_, std::string(keys::gang)}, [&](const Json& object) {
       if (isApplicationRecord(object)) applications_.push_back(object.dump());
     });
     for (const Kind& kind : kinds().all()) {
       if (kind.mayBeLoose) continue;
-      if (!view_.list({kind.apiGroup, kind.name, scope_}, [&](Json object) { note(std::move(object)); }))
+      if (!view_.list({kind.apiGroup, kind.name, scope_}, [&](Json object) { note(std::move(object)); })) {
         unlisted_.insert(kind.name);
+      }
     }
     unlisted_.erase("Application");  // It is on no cluster.
     arePodsSeen_ =
@@ -143,8 +145,9 @@ class Census {
     std::set<std::string> seen;
     for (std::size_t i = 0; i < family.size(); ++i) {
       if (!seen.insert(family[i].uid).second) continue;
-      for (auto [one, end] = children_.equal_range(family[i].uid); one != end; ++one)
+      for (auto [one, end] = children_.equal_range(family[i].uid); one != end; ++one) {
         family.push_back(one->second);
+      }
     }
     return family;
   }
@@ -180,8 +183,9 @@ class Census {
          cohort != cohorts_.end() && cohort->first.namespaceName == namespaceName &&
          cohort->first.gang == label;
          ++cohort) {
-      if (declaredGangOf(readTrustedJson(cohort->second.front().text)).kind == "Application")
+      if (declaredGangOf(readTrustedJson(cohort->second.front().text)).kind == "Application") {
         own.push_back(cohort->first);
+      }
     }
     std::vector<Json> pods;
     for (const Key& key : own) std::ranges::move(claim(key), std::back_inserter(pods));
@@ -212,8 +216,9 @@ class Census {
     const Gang& gang = live.gang;
     const bool isPools = gang.kind == "Application" && pooled_.contains({gang.namespaceName, gang.name});
     if (isPools || groups_.contains({gang.namespaceName, gang.group})) return;
-    if (unlisted_.contains(gang.kind) || kinds().named(workloadOf(gang).apiGroup, gang.kind) == nullptr)
+    if (unlisted_.contains(gang.kind) || kinds().named(workloadOf(gang).apiGroup, gang.kind) == nullptr) {
       live.unseen.insert(gang.kind);
+    }
     hand(std::move(live));
   }
 
@@ -229,14 +234,7 @@ class Census {
   }
 
   void attempt(const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const ApiError&) {
-      throw;
-    } catch (const Error& error) {
-      if (error.cause() == Error::Cause::stopped) throw;
-      warnings_.push_back(error.diagnostic());
-    }
+    if (auto fault = faultIn(work)) warnings_.push_back(std::move(*fault));
   }
 
   const View& view_;

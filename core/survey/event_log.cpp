@@ -32,8 +32,9 @@ Subject Subject::of(const Json& object) {
 EventLog::EventLog(const View& view, const std::string& scope)
     : isSeen_(view.list({"", "Event", scope}, [this](const Json& event) {
         Json gist;
-        for (const char* field : {"type", "reason", "action", "message"})
+        for (const char* field : {"type", "reason", "action", "message"}) {
           gist[field] = textAt(event, {field});
+        }
         const auto involved = [&](const char* field) {
           return std::string(textAt(event, {"involvedObject", field}));
         };
@@ -60,8 +61,9 @@ Json EventLog::about(const std::string& namespaceName, const std::vector<Subject
   for (const Entry* entry : found | std::views::reverse) {
     if (!texts.insert(entry->text).second) continue;
     Json event = Json::parse(entry->text);
-    if (++sorts[event["reason"].dump() + event["action"].dump()] <= mostOfASort)
+    if (++sorts[event["reason"].dump() + event["action"].dump()] <= mostOfASort) {
       events.push_back(std::move(event));
+    }
   }
   std::ranges::reverse(events.get_ref<Json::array_t&>());
   return events;

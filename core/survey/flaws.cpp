@@ -55,8 +55,9 @@ std::string whyLarger(const GangStatus& status, const Testimony& testimony) {
 std::string whyNotHeld(const GangStatus& status, const Hearing& hearing) {
   const Testimony& testimony = hearing.testimony;
   const int first = std::min(hearing.live.gang.minMember(), status.needed);
-  if (!testimony.notHeld.empty() || !hearing.live.isCounted || testimony.minimum.value_or(first) >= first)
+  if (!testimony.notHeld.empty() || !hearing.live.isCounted || testimony.minimum.value_or(first) >= first) {
     return testimony.notHeld;
+  }
   return fmt::format("its group holds {} pods together, and it needs {}", testimony.minimum.value_or(0),
                      first);
 }

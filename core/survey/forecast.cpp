@@ -39,8 +39,9 @@ class Rehearsal {
 
   Candidate finish(const Informant& informant, const std::optional<Room>& room,
                    std::vector<Diagnostic>& warnings) && {
-    for (const Step& step : toolbox_.steps)
+    for (const Step& step : toolbox_.steps) {
       note(obstacleIn([&] { inspect(step, plan_.gang, informant, remarks_); }));
+    }
     candidate_.gang = admittedGang();
     addQuotas(candidate_, informant);
     if (scheduler_ != nullptr) {

@@ -22,8 +22,9 @@ Allowance readQuota(const Field& quota, const std::optional<Room>& room) {
                       .tolerations = readTolerations(listAt(quota.json(), {"tolerations"})),
                       .taints = readTaints(listAt(quota.json(), {"taints"}))};
   ResourceList promised;
-  for (const Field& share : quota["promised"].elements())
+  for (const Field& share : quota["promised"].elements()) {
     promised = std::move(promised) + capped(amountsIn(share));
+  }
   allowance.promised = whatIsLeft(promised, allowance.used);
   if (!room || !quota["withinNodes"].boolean().value_or(false)) return allowance;
 

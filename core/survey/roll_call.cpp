@@ -62,13 +62,15 @@ void addRoom(GangStatus& status, const Gang& remainder, const Room& room) {
   status.gauges = gaugesOf(demands, room);
   if (!status.wait || remainder.members() == 0) return;
   const Placement placement = place(demands, room);
-  for (const auto& shortage : placement.shortages)
+  for (const auto& shortage : placement.shortages) {
     status.remarks.push_back("of the pods that lack a node, " + shortage);
+  }
   if (!placement.fits() || !room.hasAllPods || status.wait->cause != Wait::Cause::noRoom) return;
   std::set<std::string> constraints;
   for (const Role& role : remainder.roles) {
-    for (auto& name : constraintsBeyondRules(role.pods.front(), remainder.namespaceName, room))
+    for (auto& name : constraintsBeyondRules(role.pods.front(), remainder.namespaceName, room)) {
       constraints.insert(std::move(name));
+    }
   }
   status.remarks.push_back(
       "the nodes have room for its requests now" +
@@ -132,18 +134,12 @@ class Caller {
   }
 
  private:
-  /// One gang's plugin that is missing or broken must not hide the other gangs.
+  /// The plugin may be missing, or broken.
   void withPlugin(const LiveGang& live, Hearing& hearing, const std::function<void()>& work) {
     if (live.scheduler.empty() || live.scheduler == noScheduler) return;
-    try {
-      work();
-    } catch (const ApiError&) {
-      throw;
-    } catch (const Error& error) {
-      if (error.cause() == Error::Cause::stopped) throw;
-      hearing.unseen.insert("the plugin's answer");
-      if (broken_.insert(live.scheduler).second) warnings_.push_back(error.diagnostic());
-    }
+    auto fault = faultIn(work);
+    if (fault) hearing.unseen.insert("the plugin's answer");
+    if (fault && broken_.insert(live.scheduler).second) warnings_.push_back(std::move(*fault));
   }
 
   void addUse(GangStatus& status, Hearing& hearing, const Scheduler* scheduler) {
@@ -192,16 +188,18 @@ RollCall callRoll(const View& view, const std::string& scope, const std::vector<
   std::optional<Caller> caller;  // It reads the events, which should be newer than the pods.
   takeCensus(view, scope, toolbox, roll.warnings, [&](LiveGang live) {
     const auto isNamed = [&](const ObjectId& name) { return answersTo(live.gang, name); };
-    if (!selector.matches(live.gang.workload) || !(names.empty() || std::ranges::any_of(names, isNamed)))
+    if (!selector.matches(live.gang.workload) || !(names.empty() || std::ranges::any_of(names, isNamed))) {
       return;
+    }
     std::erase_if(missing, isNamed);
     if (!caller) caller.emplace(view, scope, toolbox, roll.warnings);
     roll.gangs.push_back(caller->call(std::move(live), !names.empty()));
   });
   std::ranges::stable_sort(
       roll.gangs, {}, [](const GangStatus& gang) { return std::tie(gang.id.namespaceName, gang.id.name); });
-  for (const ObjectId& name : missing)
+  for (const ObjectId& name : missing) {
     roll.notFound.push_back(name.kind.empty() ? name.name : name.display());
+  }
   roll.time = view.now();
   return roll;
 }

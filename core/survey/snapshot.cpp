@@ -11,6 +11,7 @@
 #include "manifest/json_reader.hpp"
 #include "manifest/label_selector.hpp"
 #include "manifest/objects.hpp"
+#include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/tree_builder.hpp"
 
@@ -41,8 +42,9 @@ Snapshot::Snapshot(const std::vector<std::string>& paths) {
       continue;
     }
     std::ifstream file(path, std::ios::binary);
-    if (file.peek(); file.fail())
+    if (file.peek(); file.fail()) {
       throw Error({"cannot be read: " + std::generic_category().message(errno), path});
+    }
     read(file, path);
   }
 }
@@ -94,6 +96,11 @@ void Snapshot::keep(Json object, const std::string& file) {
   if (id.kind.empty() || id.name.empty()) {
     throw Error({fmt::format("holds something that has no kind or no name; {}", howToSave), file});
   }
+  // Passed over, it would leave room that is not there.
+  if (id.apiGroup.empty() && id.kind != "Pod" && gangline::find(object, {"spec", "containers"}) != nullptr) {
+    throw Error(
+        {fmt::format("{} has containers, but its kind is {}; write Pod", id.name, inQuotes(id.kind)), file});
+  }
   std::string& text = objects_[{id.apiGroup, id.kind}][{id.namespaceName, id.name}] =
       trimmed(std::move(object)).dump();
   text.shrink_to_fit();
@@ -104,8 +111,9 @@ bool Snapshot::list(const Selection& selection, const std::function<void(Json)>&
   if (kind == objects_.end()) return false;
   const LabelSelector selector(selection.labels);
   for (const auto& [names, text] : kind->second) {
-    if (!selection.namespaceName.empty() && !names.first.empty() && names.first != selection.namespaceName)
+    if (!selection.namespaceName.empty() && !names.first.empty() && names.first != selection.namespaceName) {
       continue;
+    }
     if (Json object = readTrustedJson(text); selector.matches(object)) visit(std::move(object));
   }
   return true;

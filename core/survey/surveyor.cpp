@@ -17,14 +17,16 @@ Forecast Surveyor::fit(std::vector<Source> sources) {
   if (!snapshot_) {
     const Site site = outpost_.site({});
     Forecast result = forecast(order, LiveView(site.client, rights), toolbox, &site, rights);
-    if (auto warning = rights.warning("not all was evaluated"))
+    if (auto warning = rights.warning("not all was evaluated")) {
       result.warnings.push_back(std::move(*warning));
+    }
     return result;
   }
   const bool hasNoPods = snapshot_->takeAsSeen("", "Pod");
   Forecast result = forecast(order, *snapshot_, toolbox, nullptr, rights);
-  if (!result.room)
+  if (!result.room) {
     throw Error({"the snapshot has no nodes; save it with `kubectl get nodes,pods -A -o json`"});
+  }
   if (hasNoPods) result.warnings.push_back({"the snapshot has no pods, so the nodes count as empty"});
   return result;
 }

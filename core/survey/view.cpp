@@ -42,6 +42,18 @@ Fact LiveView::find(const ObjectId& id) const {
   return fact;
 }
 
+std::optional<Diagnostic> faultIn(const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const ApiError&) {
+    throw;
+  } catch (const Error& error) {
+    if (error.cause() == Error::Cause::stopped) throw;
+    return error.diagnostic();
+  }
+}
+
 Json trimmed(Json object) {
   erase(object, FieldPath{"metadata", "managedFields"});
   erase(object, FieldPath::annotation("kubectl.kubernetes.io/last-applied-configuration"));

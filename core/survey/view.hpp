@@ -3,6 +3,7 @@
 // A cluster that is only read: the real one, or a snapshot.
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "launch/site.hpp"
@@ -44,6 +45,9 @@ class LiveView final : public View {
   Client client_;
   MissingRights* rights_;
 };
+
+/// Does `work` for one gang. What fails it but does not concern the other gangs is returned, and not thrown.
+std::optional<Diagnostic> faultIn(const std::function<void()>& work);
 
 /// Without what neither `fit` nor `status` reads. It is mostly a fraction of the size.
 Json trimmed(Json object);

@@ -51,8 +51,9 @@ std::optional<Wait> waitOfPods(const Hearing& hearing) {
   for (const Json& pod : hearing.live.pods) {
     if (stageOfPod(pod) != PodStage::waiting || !isInGroup(pod, hearing.live.gang.group)) continue;
     std::vector<std::string> gates;
-    for (const Json& gate : listAt(pod, {"spec", "schedulingGates"}))
+    for (const Json& gate : listAt(pod, {"spec", "schedulingGates"})) {
       gates.emplace_back(textAt(gate, {"name"}));
+    }
     if (!gates.empty()) {
       return Wait{Cause::gated,
                   fmt::format("the pod {} has the scheduling gate {}", ObjectId::of(pod).name, join(gates))};
@@ -60,8 +61,9 @@ std::optional<Wait> waitOfPods(const Hearing& hearing) {
     // A pod that would fit may say so, and then tells less than one that would not.
     const Json* scheduled = find(pod, {"status", "conditions", FieldPath::where("type", "PodScheduled")});
     if (scheduled == nullptr || textAt(*scheduled, {"status"}) != "False") continue;
-    if (refusal.empty() || textAt(*scheduled, {"reason"}) == "Unschedulable")
+    if (refusal.empty() || textAt(*scheduled, {"reason"}) == "Unschedulable") {
       refusal = textAt(*scheduled, {"message"});
+    }
   }
   if (refusal.empty()) refusal = latestMessage(hearing.events, "FailedScheduling");
   return refusal.empty() ? std::nullopt
@@ -69,8 +71,9 @@ std::optional<Wait> waitOfPods(const Hearing& hearing) {
 }
 
 Wait waitInSilence(const Hearing& hearing) {
-  if (!hearing.unseen.empty())
+  if (!hearing.unseen.empty()) {
     return {Cause::unknown, "its pods give no reason, and what else might was not seen"};
+  }
   const auto& pods = hearing.live.pods;
   const auto waiting = std::ranges::find(pods, PodStage::waiting, stageOfPod);
   const std::string_view name = waiting != pods.end() ? textAt(*waiting, {"spec", "schedulerName"}) : "";

@@ -42,8 +42,9 @@ inline Survey surveyOf(const Gang& gang, const Cluster& cluster) {
     if (!gang.priorityClass.empty()) quota.whyNotFinal = "KAI may preempt work of lower priority";
     name = textAt(queue, spec("parentQueue"));
   }
-  if (!gang.priorityClass.empty())
+  if (!gang.priorityClass.empty()) {
     survey.unevaluated.emplace_back("the quota for work that cannot be preempted");
+  }
   return survey;
 }
 

@@ -119,8 +119,9 @@ class Kueue : public Scheduler, public Observer {
 
   void inspect(const Context& context, const Cluster& cluster) const override {
     const Gang& gang = context.gang;
-    if (const auto wait = waitForQueue(gang, gang.queue, cluster))
+    if (const auto wait = waitForQueue(gang, gang.queue, cluster)) {
       throw Refusal(wait->message + "; " + wait->remedy);
+    }
     if (!gang.priorityClass.empty() &&
         cluster.find({apiGroup, "WorkloadPriorityClass", gang.priorityClass}).isMissing()) {
       throw Refusal("there is no WorkloadPriorityClass " + gang.priorityClass +

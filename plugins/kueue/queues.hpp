@@ -71,8 +71,9 @@ inline void addFlavor(const Json& queue, const Json& entry, Quota quota, const C
   quota.taints = valueAt(flavor, spec("nodeTaints"));
   survey.quotas.push_back(std::move(quota));
   if (flavor.is_null()) survey.unevaluated.push_back("the nodes of the flavor " + name);
-  if (!textAt(flavor, spec("topologyName")).empty())
+  if (!textAt(flavor, spec("topologyName")).empty()) {
     survey.unevaluated.push_back("the topology of the flavor " + name);
+  }
 }
 
 /// Kueue admits nothing that asks for a resource for which the queue has no quota at all.
@@ -89,8 +90,9 @@ inline void addProvisos(const Json& queue, Survey& survey) {
   const auto has = [&](const char* field) { return !valueAt(queue, spec(field)).empty(); };
   if (!cohortOf(queue).empty()) survey.unevaluated.emplace_back("what the queue has lent to its cohort");
   if (has("namespaceSelector")) survey.unevaluated.emplace_back("the queue's namespaceSelector");
-  if (has("admissionChecks") || has("admissionChecksStrategy"))
+  if (has("admissionChecks") || has("admissionChecksStrategy")) {
     survey.unevaluated.emplace_back("admission checks");
+  }
   if (countAt(queue, Path("/status/pendingWorkloads")) > 0) {
     survey.unevaluated.emplace_back("the work that already waits in the queue");
   }
@@ -103,8 +105,9 @@ inline Survey surveyOf(const Context& context, const Cluster& cluster) {
   if (parent.empty()) return {.unevaluated = {"the LocalQueue " + gang.queue}};
   const std::string name = "ClusterQueue " + parent;
   const Lookup found = cluster.find({apiGroup, "ClusterQueue", parent});
-  if (found.isMissing())
+  if (found.isMissing()) {
     throw Refusal("there is no " + name + ", which the LocalQueue " + gang.queue + " names");
+  }
   const Json& queue = found.object;
   if (queue.is_null()) return {.unevaluated = {"the " + name}};
   if (valueAt(queue, spec("namespaceSelector")).is_null()) {

@@ -97,8 +97,9 @@ inline void explainMissingWorkload(const Gang& gang, const Evidence& evidence, D
     // Until all pods of a group exist, there is no Workload. gangline counts them.
     diagnosis.minimum = countAt(stated, Path());
     for (const Json& event : evidence.events) {
-      if (reasonOf(event) != "ErrWorkloadCompose" || mentions(messageOf(event), {"fewer runnable pods"}))
+      if (reasonOf(event) != "ErrWorkloadCompose" || mentions(messageOf(event), {"fewer runnable pods"})) {
         continue;
+      }
       diagnosis.wait = {Wait::Cause::groupMissing, "Kueue cannot make its Workload: " + messageOf(event)};
     }
     if (!diagnosis.wait && !keyOf(pod, "kueue.x-k8s.io/prebuilt-workload-name").empty()) {
@@ -145,15 +146,17 @@ inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const C
     readAdmission(gang, workload, diagnosis);
     const bool isPods =
         !pod.is_null() && textAt(workload, label(uidKey)) == textAt(pod, Path("/metadata/uid"));
-    if (isPods && !isMember(pod) && gang.members() > 1)
+    if (isPods && !isMember(pod) && gang.members() > 1) {
       diagnosis.notHeld = "Kueue admits each of its pods on its own";
+    }
   } else if (!found.isMissing() && gang.suspended && gang.workload.contains(label(queueKey))) {
     diagnosis.wait = {Wait::Cause::unknown,
                       "Kueue keeps it suspended until it is admitted, and its Workload was not seen"};
   }
   const std::string queue = diagnosis.queue.empty() ? gang.queue : diagnosis.queue;
-  if (queue.empty() || !diagnosis.unqueued.empty() || isTrue(conditionOf(workload, "QuotaReserved")))
+  if (queue.empty() || !diagnosis.unqueued.empty() || isTrue(conditionOf(workload, "QuotaReserved"))) {
     return diagnosis;
+  }
   if (auto wait = waitForQueue(gang, queue, cluster)) diagnosis.wait = {wait->cause, wait->message};
   return diagnosis;
 }

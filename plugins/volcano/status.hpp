@@ -27,8 +27,9 @@ inline Json capabilityOf(const Json& queue) {
   Json capability = valueAt(queue, spec("capability"));
   if (!capability.is_object()) return Json::object();
   for (const char* name : {"cpu", "memory"}) {  // For these two, 0 means no limit.
-    if (const Json amount = capability.value(name, Json()); amount == 0 || amount == "0")
+    if (const Json amount = capability.value(name, Json()); amount == 0 || amount == "0") {
       capability.erase(name);
+    }
   }
   return capability;
 }
@@ -73,8 +74,9 @@ inline bool isOwnLimit(const std::string& refusal, const Json& queue) {
   const Json capability = capabilityOf(queue);
   if (!mentions(refusal, {": insufficient "})) return !capability.empty();
   bool isNamed = false;
-  for (const auto& limit : capability.items())
+  for (const auto& limit : capability.items()) {
     isNamed = isNamed || mentions(refusal, {"insufficient " + limit.key()});
+  }
   return isNamed;
 }
 
@@ -83,8 +85,9 @@ inline std::optional<Wait> waitForAdmission(const Json& events, const std::strin
   std::optional<Wait> wait;
   for (const Json& event : events) {
     const std::string message = textAt(event, Path("/message"));
-    if (!mentions(message, {"queue resource quota insufficient", "resource in cluster is overused"}))
+    if (!mentions(message, {"queue resource quota insufficient", "resource in cluster is overused"})) {
       continue;
+    }
     wait = {isOwnLimit(message, queue) ? Wait::Cause::overQuota : Wait::Cause::noRoom,
             ("Volcano has not admitted it to the Queue " + name).append(": ").append(message)};
   }
@@ -97,8 +100,9 @@ inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evide
   if (gang.lifetime == Lifetime::recurring && !gang.userGroup && name == gang.group) {
     return {};  // Volcano's controller has yet to make this run's group.
   }
-  if (diagnosis.wait)
+  if (diagnosis.wait) {
     diagnosis.wait->message += "; Volcano refuses to store one whose queue is missing or closed";
+  }
   if (group.is_null()) return diagnosis;
 
   const std::string queueName = orDefault(diagnosis.queue);

@@ -66,10 +66,14 @@ inline std::optional<Wait> waitForQuota(const Json& pod, const Json& events) {
   for (const Json& event : events) {
     const std::string message = messageOf(event);
     if (mentions(message, {"does not fit in queue", "exceeds the available user quota"})) why = message;
-    if (mentions(message, {"has become schedulable in queue", "fits in the available user quota"}))
+    if (mentions(message, {"has become schedulable in queue", "fits in the available user quota"})) {
       why.clear();
+    }
   }
-  return why.empty() ? std::nullopt : std::optional(Wait{Wait::Cause::overQuota, "YuniKorn says: " + why});
+  if (why.empty()) return std::nullopt;
+  return Wait{
+      Wait::Cause::overQuota, "YuniKorn says: " + why + "; it says the same when its pods fill all the nodes",
+      "wait for other work to end, or ask for less; if the nodes have room, have the queue's maximum raised"};
 }
 
 inline void readPlaceholders(const Json& pods, const ClusterView& cluster, Diagnosis& diagnosis) {

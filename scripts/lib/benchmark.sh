@@ -13,7 +13,7 @@ enter_scratch_cluster() {
   need_kubernetes || { say "needs a control plane; see docs/development.md"; exit 1; }
   build_release
   work=$(mktemp -d)
-  trap 'jobs -p | xargs -r kill; "$root/scripts/local-cluster" down "$work/cluster"; rm -rf "$work"' EXIT
+  trap 'jobs -p | xargs -r kill 2>/dev/null || true; "$root/scripts/local-cluster" down "$work/cluster"; rm -rf "$work"' EXIT
   cd "$work" || exit
   "$root/scripts/local-cluster" up cluster >/dev/null
   export KUBECONFIG=$work/cluster/kubeconfig KUBECACHEDIR=$work/cache GANGLINE_CONFIG=/dev/null

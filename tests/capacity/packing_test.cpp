@@ -41,8 +41,9 @@ bool isSound(const std::vector<std::vector<int>>& counts, Packing packing) {
 
 Packing randomPacking(Dice& dice) {
   Packing packing;
-  for (int nodes = dice.between(2, 5); nodes > 0; --nodes)
+  for (int nodes = dice.between(2, 5); nodes > 0; --nodes) {
     packing.free.push_back({dice.between(4, 14), dice.between(4, 14)});
+  }
   for (int sorts = dice.between(2, 4); sorts > 0; --sorts) {
     auto& sort = packing.sorts.emplace_back(
         Packing::Sort{dice.between(0, 4), {dice.between(1, 6), dice.between(0, 6)}, {}});

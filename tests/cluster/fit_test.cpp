@@ -22,8 +22,9 @@ class Cases {
     Dice dice(seed);
     const std::string name = "case-" + std::to_string(seed);
     const int count = dice.between(2, 5);
-    for (int index = 0; index < count; ++index)
+    for (int index = 0; index < count; ++index) {
       addNode(name + "-" + std::to_string(index), name, index, dice);
+    }
     Json pod = {{"restartPolicy", "Never"}, {"nodeSelector", {{"case", name}}}};
     addSize(pod, dice);
     addRules(pod, name, dice);
@@ -91,11 +92,13 @@ class Cases {
     const bool isReady = !dice.oneIn(10);
     node["status"]["conditions"].push_back({{"type", "Ready"}, {"status", isReady ? "True" : "False"}});
     // The controller that would add this needs kubelets.
-    if (!isReady)
+    if (!isReady) {
       node["spec"]["taints"].push_back({{"key", "node.kubernetes.io/not-ready"}, {"effect", "NoSchedule"}});
+    }
     nodes += object("v1", "Node", name, node);
-    for (int pods = dice.between(0, 3); pods > 0; --pods)
+    for (int pods = dice.between(0, 3); pods > 0; --pods) {
       addForeignPod(name + "-" + std::to_string(pods), name, dice);
+    }
   }
 
   void addForeignPod(const std::string& name, const std::string& node, Dice& dice) {
@@ -185,8 +188,9 @@ TEST_CASE("fit says yes exactly when kube-scheduler then binds every pod" * need
     CAPTURE(name);
     CHECK(minimum["fits"] == (minimum["pods"] == bound.at(name)));
     CHECK(minimum["doubts"].empty());
-    if (minimum["fits"] == false)
+    if (minimum["fits"] == false) {
       CHECK(at(minimum, "/shortages/0") == Has{"room for " + std::to_string(bound.at(name)) + " of"});
+    }
     CHECK(canonical(fromSnapshot[index]["minimum"]) == canonical(minimum));
     fitting += minimum["fits"] == true ? 1U : 0U;
   }

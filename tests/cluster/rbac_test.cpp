@@ -123,8 +123,9 @@ TEST_CASE("pool: the documented RBAC is enough" * needsKubernetes()) {
     box.endPods();
     const Outcome outcome = running.wait();
     CHECK(outcome.status == 0);
-    for (const auto& line : split(outcome.err, '\n'))
+    for (const auto& line : split(outcome.err, '\n')) {
       CHECK((line != Has{"may not"} || line == Has{"may not get queues"}));
+    }
     CHECK(box.contents() == "");
   }
 }
@@ -134,8 +135,9 @@ TEST_CASE("status and fit see all with the viewer's rights, and with fewer say w
   const TempDir dir;
   const auto asAnn = [&](const Sandbox& box, const std::string& roles, const std::string& command,
                          const Words& flags) {
-    if (!roles.empty())
+    if (!roles.empty()) {
       dir.write("config", kubeconfigWith(sharedEndpoint(), "token: " + tokenFor(box, roles)));
+    }
     return box.attempt(command, flags + Words{"--kubeconfig", dir.path("config")}, Manifest{.name = "next"});
   };
   const Sandbox box;

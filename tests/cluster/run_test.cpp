@@ -370,8 +370,9 @@ TEST_CASE("pool: under Kueue the group keeps its count, and further pods stand a
     for (const auto& [name, pod] : livePods(box)) {
       CHECK(at(pod, labelAt("kueue.x-k8s.io/queue-name")) == "team");
       const std::string count = at(pod, annotationAt("kueue.x-k8s.io/pod-group-total-count"));
-      if (count != "(absent)")
+      if (count != "(absent)") {
         groups[at(pod, groupLabel)].push_back(at(pod, "/spec/hostname") + " of " + count);
+      }
     }
     return groups;
   };

@@ -266,8 +266,9 @@ class Schedule {
   void checkRemoval(const errand::Remove& removal, const RoleStatus& role) {
     const std::string& victim = removal.pod.name;
     if (removal.pod.phase > Phase::running || released_.contains(victim) ||
-        process_.mayBeDeleted.contains(victim))
+        process_.mayBeDeleted.contains(victim)) {
       return;
+    }
     const bool isBusy = process_.busy.contains(victim);
     if (removal.endsItsGroup) {
       ++tally_["pods of an ended group taken"];
@@ -353,8 +354,9 @@ class Schedule {
 
   [[nodiscard]] const char* whatIsWrongWith(const RoleRules& role, Indices finished) const {
     const std::set<int>& done = finished[role.name];
-    for (const int index : done)
+    for (const int index : done) {
       require(world_.hasSucceeded(role.name, index), "only finished work counts as that");
+    }
     bool hasSpare = false;
     for (const auto& [name, pod] : world_.pods()) {
       if (pod.role != role.name) continue;

@@ -307,6 +307,7 @@ TEST_CASE("a snapshot may be any form that kubectl or the API server prints") {
        std::vector<Words>{{"", "the snapshot has no nodes"},
                           {R"({"items": [)" + typed + ",", "<stdin>: after 1 items: not valid JSON"},
                           {R"({"kind": "List", "items": [7]})", "has no kind or no name"},
+                          {pod("p", "a", "cpu: 1", "kind: pod"), "p has containers, but its kind is"},
                           {R"({"items": )" + std::string(999, '['), "nested more than 200 levels"}}) {
     const Outcome outcome = gangline(command, row[0]);
     CHECK(outcome.status == 2);

@@ -223,8 +223,9 @@ TEST_CASE("under YuniKorn, each reason for a wait") {
   };
   const auto told = [](Scene scene, const Words& messages) {
     const std::string name = at(scene.objects[scene.objects.size() - 1], "/metadata/name");
-    for (const auto& message : messages)
+    for (const auto& message : messages) {
       scene.addEvent("Pod", name, "reason: Informational, message: \"" + message + "\"");
+    }
     return scene;
   };
   const std::string noRoom = refused("request is waiting for cluster resources become available");

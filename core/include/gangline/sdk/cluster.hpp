@@ -56,8 +56,9 @@ class Cluster {
   [[nodiscard]] Lookup ask(const char* facts, const char* questions, const Json& question) const {
     for (const Json& fact : valueAt(facts_, Path() / facts)) {
       bool answersIt = true;
-      for (const auto& field : question.items())
+      for (const auto& field : question.items()) {
         answersIt = answersIt && fact.value(field.key(), Json()) == field.value();
+      }
       if (answersIt) return lookupOf(fact);
     }
     (*answer_)[questions].push_back(question);

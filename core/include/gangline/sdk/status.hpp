@@ -230,8 +230,9 @@ inline PodGroupSighting sightPodGroup(const Traits& traits, const Gang& gang, co
                                " does not name its PodGroup in " + traits.groupFields.front().back();
   }
   Lookup found = cluster.find({traits.groupApiGroup, traits.groupKind, group.name});
-  if (found.isMissing())
+  if (found.isMissing()) {
     group.diagnosis.wait = {Wait::Cause::groupMissing, "there is no PodGroup " + group.name};
+  }
   group.object = std::move(found.object);
   group.diagnosis.minimum = countAt(group.object, spec("minMember"));
   group.diagnosis.queue = textAt(group.object, spec("queue"));
