@@ -129,9 +129,9 @@ class Exchange {
 
   void readHeaders() {
     response_.status = static_cast<int>(number(CURLINFO_RESPONSE_CODE));
-    curl_off_t seconds = 0;
-    curl_easy_getinfo(handle_, CURLINFO_RETRY_AFTER, &seconds);
-    if (seconds > 0) response_.retryAfter = std::chrono::seconds(std::min<curl_off_t>(seconds, 3600));
+    curl_off_t delay = 0;
+    curl_easy_getinfo(handle_, CURLINFO_RETRY_AFTER, &delay);
+    if (delay > 0) response_.retryAfter = std::chrono::seconds(std::min<curl_off_t>(delay, 3600));
     for (const auto& date : headers("Date")) {
       const std::time_t time = curl_getdate(date.c_str(), nullptr);
       if (time > 0) response_.date = Timestamp(std::chrono::seconds(time));

@@ -12,8 +12,9 @@
 namespace gangline {
 namespace {
 
-PodState::Phase phaseOf(const Json& pod) {
-  using Phase = PodState::Phase;
+using Phase = PodState::Phase;
+
+Phase phaseOf(const Json& pod) {
   const std::string_view phase = textAt(pod, {"status", "phase"});
   if (phase == "Succeeded") return Phase::succeeded;
   if (phase == "Failed") return Phase::failed;
