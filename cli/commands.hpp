@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "admission/webhook.hpp"
 #include "gangline/worker_pool.hpp"
 
 namespace gangline::cli {
@@ -30,6 +31,8 @@ struct Arguments {
   PoolOptions pool;
   std::vector<std::string> snapshots;
   bool watch = false;
+  admission::WebhookOptions webhook;
+  std::string logLevel = "info";
 };
 
 // Each may throw Error.
@@ -40,6 +43,7 @@ ExitCode status(const Arguments& arguments);
 ExitCode submit(const Arguments& arguments);
 ExitCode run(const Arguments& arguments);
 ExitCode scale(const Arguments& arguments);
+ExitCode serve(const Arguments& arguments);
 ExitCode deleteGangs(const Arguments& arguments);
 ExitCode collectGarbage(const Arguments& arguments);
 ExitCode listPlugins(const Arguments& arguments);

@@ -60,6 +60,12 @@ void addFileFlags(CLI::App& command, Arguments& arguments, const std::string& se
   addValue(command, "-l,--selector", arguments.options.selector, "SELECTOR", selectorHelp);
 }
 
+void addStepFlags(CLI::App& command, Options& options) {
+  addList(command, "--step", options.steps, "NAME", "A further plugin, run before the scheduler; repeatable");
+  addList(command, "--pod-template", options.podTemplates, "[ROLE=]FILE",
+          "Merged over every pod, or over one role's; repeatable");
+}
+
 void addPlanningFlags(
     CLI::App& command, Arguments& arguments,
     const std::string& selectorHelp = "Only workloads with these labels; the rest pass through") {
@@ -71,9 +77,7 @@ void addPlanningFlags(
            "The scheduler plugin, or none; see `gangline plugins list`");
   addValue(command, "--queue", options.queue, "NAME", "The scheduler's queue");
   addValue(command, "--priority-class", options.priorityClass, "NAME", "The gang's priority class");
-  addList(command, "--step", options.steps, "NAME", "A further plugin, run before the scheduler; repeatable");
-  addList(command, "--pod-template", options.podTemplates, "[ROLE=]FILE",
-          "Merged over every pod, or over one role's; repeatable");
+  addStepFlags(command, options);
   addValue(command, "--run-id", options.runId, "TEXT",
            "Gives the groups new names, for another run of the same workload");
   command.add_flag("--overwrite", options.overwrite,
@@ -146,6 +150,50 @@ void addPoolFlags(CLI::App& command, PoolOptions& pool) {
   addDuration(command, "--list-every", pool.listEvery, "How soon a change that the watch missed is noticed");
   addDuration(command, "--lease-duration", pool.leaseDuration,
               "How long the next run waits after this one is killed");
+}
+
+void addWebhookFlags(CLI::App& command, Arguments& arguments) {
+  admission::WebhookOptions& webhook = arguments.webhook;
+  web::TlsFiles& tls = webhook.server.tls;
+  addValue(command, "--listen", webhook.server.listen, "HOST:PORT",
+           "An IP address, or none for all, and a port")
+      ->required();
+  addValue(command, "--tls-cert", tls.certificate, "FILE", "In PEM; read again when it changes")->required();
+  addValue(command, "--tls-key", tls.key, "FILE", "Its key")->required();
+  CLI::Option* authority = addValue(command, "--client-ca", tls.clientAuthority, "FILE",
+                                    "Take reviews only from clients with a certificate that this has signed");
+  addValue(command, "--client-name", tls.clientName, "NAME", "And only if that has this common name")
+      ->needs(authority);
+
+  addValue(command, "--scheduler", arguments.options.scheduler, "NAME",
+           "The plugin where a namespace names none");
+  addValue(command, "--queue", arguments.options.queue, "NAME", "The queue where a namespace names none");
+  addValue(command, "--priority-class", arguments.options.priorityClass, "NAME", "Likewise");
+  addStepFlags(command, arguments.options);
+  command.add_flag("--overwrite", arguments.options.overwrite,
+                   "Remove another scheduler's name and keys instead of refusing the pod");
+  const auto addNames = [&](const char* name, std::vector<std::string>& names, const std::string& help) {
+    const auto set = [&names](const std::string& text) {
+      names = split(text, ',');
+      std::erase(names, "");
+    };
+    command.add_option_function<std::string>(name, set, help)->type_name("A,B")->take_last();
+  };
+  addNames("--tenant-schedulers", webhook.tenancy.schedulers,
+           "Further plugins that namespaces and workloads may choose; default none");
+  addNames("--tenant-annotations", webhook.tenancy.annotations,
+           "The annotations that workloads may use; default " + join(webhook.tenancy.annotations, ","));
+
+  command.add_flag("--fail-open", webhook.failsOpen,
+                   "When the cluster or a plugin fails, admit the pod as it is instead of refusing it");
+  addDuration(command, "--grace", webhook.grace, "How long a group waits for its first pod");
+  addDuration(command, "--sizing-timeout", webhook.sizingTimeout,
+              "How long a Spark driver waits at its gate");
+  addDuration(command, "--list-every", webhook.listEvery,
+              "How soon a change that no watch showed is noticed");
+  addDuration(command, "--drain", webhook.drain, "How long it goes on serving after SIGTERM");
+  addValue(command, "--log-level", arguments.logLevel, "LEVEL", "debug, info (the default), warning or error")
+      ->check(CLI::IsMember({"debug", "info", "warning", "error"}).description(""));
 }
 
 void addSnapshotFlag(CLI::App& command, Arguments& arguments, const std::string& kinds) {
@@ -231,6 +279,13 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   addValue(scaling, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
   addAccessFlags(scaling, arguments.cluster);
   addConfigFlags(scaling, options);
+
+  CLI::App& serving =
+      add(app, "serve", serve, "Be an admission webhook that makes gangs of the pods that others create",
+          "serve --listen :8443 --tls-cert tls.crt --tls-key tls.key --scheduler volcano");
+  addWebhookFlags(serving, arguments);
+  addAccessFlags(serving, arguments.cluster);
+  addConfigFlags(serving, options);
 
   CLI::App& deleting =
       add(app, "delete", deleteGangs, "Remove gangs, with all that was added for them", "delete train");

@@ -26,6 +26,7 @@ gangline = executable(
     'render.cpp',
     'run.cpp',
     'scale.cpp',
+    'serve.cpp',
     'status.cpp',
     'status_text.cpp',
     'submit.cpp',
@@ -36,6 +37,12 @@ gangline = executable(
     '-DGANGLINE_PLUGINS_FROM_BINDIR="@0@"'.format(plugins_from_bindir),
   ],
   include_directories: private_includes,
-  dependencies: [allocator_dep, gangline_dep, dependency('CLI11', include_type: 'system'), fmt_dep],
+  dependencies: [
+    allocator_dep,
+    dependency('CLI11', include_type: 'system'),
+    dependency('spdlog', include_type: 'system'),
+    fmt_dep,
+    gangline_dep,
+  ],
   install: true,
 )

@@ -2,6 +2,11 @@ public_includes = include_directories('include')
 private_includes = include_directories('.')
 
 sources_by_folder = {
+  'admission': [
+    'affiliation', 'agenda', 'docket', 'engine_runs', 'examination', 'exemption', 'flink_run', 'journal',
+    'lineage', 'marks', 'metrics', 'muster', 'provision', 'review', 'reviewer', 'role_match', 'spark_run',
+    'stated_workers', 'tenancy', 'treatment', 'upkeep', 'warden', 'webhook', 'workload_review',
+  ],
   'capacity': [
     'allowance', 'amounts', 'bid', 'matching', 'node_rules', 'packing', 'placement', 'room', 'shortage', 'trial',
   ],
@@ -41,13 +46,15 @@ sources_by_folder = {
     'assessment', 'census', 'event_log', 'flaws', 'forecast', 'limits', 'live_gang', 'roll_call', 'shelf',
     'snapshot', 'surveyor', 'testimony', 'view', 'waits',
   ],
-  'system': ['clock', 'parallel', 'subprocess'],
+  'system': ['clock', 'parallel', 'subprocess', 'work_queue'],
+  'web': ['certificates', 'connection', 'server'],
 }
 
 core_deps = [
   dependency('boost', include_type: 'system'),
   dependency('dl'),
   dependency('libcurl', version: '>= 7.84', include_type: 'system'),
+  dependency('openssl', version: '>= 3', include_type: 'system'),
   dependency('threads'),
   dependency('yaml-cpp', include_type: 'system'),
   fmt_dep,

@@ -12,78 +12,54 @@ web_server = declare_dependency(
 
 executable('large-cluster', '../benchmarks/large_cluster.cpp', dependencies: [fmt_dep, gangline_dep, web_server])
 
-executable(
-  'gangline-tests',
-  files(
-    'capacity/packing_test.cpp',
-    'cli/commands_test.cpp',
-    'cli/docs_test.cpp',
-    'cli/needs_test.cpp',
-    'client/client_test.cpp',
-    'client/kubeconfig_test.cpp',
-    'cluster/acceptance_test.cpp',
-    'cluster/access_test.cpp',
-    'cluster/api_server_test.cpp',
-    'cluster/checks_test.cpp',
-    'cluster/cleanup_test.cpp',
-    'cluster/cluster.cpp',
-    'cluster/faults_test.cpp',
-    'cluster/fit_test.cpp',
-    'cluster/operators_test.cpp',
-    'cluster/rbac_test.cpp',
-    'cluster/run_test.cpp',
-    'cluster/sandbox.cpp',
-    'cluster/status_test.cpp',
-    'cluster/submit_test.cpp',
-    'cluster/worker_pool_test.cpp',
-    'cluster/workers.cpp',
-    'engines/sizing_test.cpp',
-    'kinds/application_test.cpp',
-    'kinds/controllers_test.cpp',
-    'kinds/flink_test.cpp',
-    'kinds/layouts_test.cpp',
-    'kinds/pod_recipe_test.cpp',
-    'kinds/ray_test.cpp',
-    'kinds/spark_test.cpp',
-    'launch/amendment_test.cpp',
-    'launch/compare_test.cpp',
-    'launch/stored_test.cpp',
-    'loader/loader_test.cpp',
-    'manifest/names_test.cpp',
-    'manifest/strategic_merge_test.cpp',
-    'manifest/yaml_test.cpp',
-    'pipeline/conflicts_test.cpp',
-    'pipeline/record_test.cpp',
-    'pipeline/templates_test.cpp',
-    'plugins/driver_first_test.cpp',
-    'plugins/kueue_test.cpp',
-    'plugins/pod_group_test.cpp',
-    'plugins/sdk_test.cpp',
-    'plugins/volcano_test.cpp',
-    'plugins/yunikorn_test.cpp',
-    'pool/account_test.cpp',
-    'pool/keeper_test.cpp',
-    'pool/simulation_test.cpp',
-    'render/packagers_test.cpp',
-    'render/stream_test.cpp',
-    'resources/pod_size_test.cpp',
-    'resources/quantity_test.cpp',
-    'settings/settings_test.cpp',
-    'support/checks.cpp',
-    'support/gangline.cpp',
-    'support/main.cpp',
-    'support/process.cpp',
-    'support/shapes.cpp',
-    'survey/fit_test.cpp',
-    'survey/scene.cpp',
-    'survey/status_test.cpp',
-  ),
-  cpp_args: [
+tests_by_folder = {
+  'admission': ['parts_test'],
+  'capacity': ['packing_test'],
+  'cli': ['commands_test', 'docs_test', 'needs_test'],
+  'client': ['client_test', 'kubeconfig_test'],
+  'cluster': [
+    'acceptance_test', 'access_test', 'api_server_test', 'checks_test', 'cleanup_test', 'cluster',
+    'faults_test', 'fit_test', 'operators_test', 'rbac_test', 'real_engines_test', 'run_test', 'sandbox',
+    'serve_engines_test', 'serve_operations_test', 'serve_test', 'status_test', 'submit_test', 'webhook',
+    'worker_pool_test', 'workers',
+  ],
+  'engines': ['sizing_test'],
+  'kinds': [
+    'application_test', 'controllers_test', 'flink_test', 'layouts_test', 'pod_recipe_test', 'ray_test',
+    'spark_test',
+  ],
+  'launch': ['amendment_test', 'compare_test', 'stored_test'],
+  'loader': ['loader_test'],
+  'manifest': ['names_test', 'strategic_merge_test', 'yaml_test'],
+  'pipeline': ['conflicts_test', 'record_test', 'templates_test'],
+  'plugins': [
+    'driver_first_test', 'kueue_test', 'pod_group_test', 'sdk_test', 'volcano_test', 'yunikorn_test',
+  ],
+  'pool': ['account_test', 'keeper_test', 'simulation_test'],
+  'render': ['packagers_test', 'stream_test'],
+  'resources': ['pod_size_test', 'quantity_test'],
+  'settings': ['settings_test'],
+  'support': ['checks', 'gangline', 'process', 'shapes'],
+  'survey': ['fit_test', 'scene', 'status_test'],
+}
+
+test_defaults = {
+  'cpp_args': [
     '-DGANGLINE_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
     '-DGANGLINE_BUILD_DIR="@0@"'.format(meson.project_build_root()),
   ],
-  include_directories: private_includes,
-  link_with: simulation,
-  dependencies: [gangline_dep, web_server],
-  override_options: ['optimization=0', 'unity=off'],
-)
+  'include_directories': private_includes,
+  'dependencies': [gangline_dep, web_server],
+  'override_options': ['optimization=0', 'unity_size=9'],
+}
+
+suites = []
+foreach folder, names : tests_by_folder
+  sources = []
+  foreach name : names
+    sources += folder / name + '.cpp'
+  endforeach
+  suites += static_library(folder, sources, kwargs: test_defaults)
+endforeach
+
+executable('gangline-tests', 'support/main.cpp', link_whole: suites, link_with: simulation, kwargs: test_defaults)

@@ -14,7 +14,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int pageSize = 500;
 constexpr int mostConflicts = 10;
 
 std::string objectPath(const Resource& resource, const ObjectId& id) {
@@ -48,14 +47,15 @@ bool lingers(const Json& answer) {
 }  // namespace
 
 struct Client::Shared {
-  Shared(Access access, Duration requestTimeout) : session(std::move(access), requestTimeout) {}
+  Shared(Access access, Duration requestTimeout, std::size_t mostUnderWay)
+      : session(std::move(access), requestTimeout, mostUnderWay) {}
 
   Session session;
   Discovery discovery{session};
 };
 
-Client::Client(Access access, Duration requestTimeout)
-    : shared_(std::make_shared<Shared>(std::move(access), requestTimeout)) {}
+Client::Client(Access access, Duration requestTimeout, std::size_t mostUnderWay)
+    : shared_(std::make_shared<Shared>(std::move(access), requestTimeout, mostUnderWay)) {}
 
 Client Client::until(std::stop_token stop) const {
   Client copy = *this;
@@ -149,9 +149,9 @@ std::string Client::list(const Query& query, const std::function<void(Json)>& vi
   do {
     Json page;
     try {
-      page =
-          send("GET", fmt::format("{}&limit={}&continue={}", queryPath(query), pageSize, escapeForUrl(next)),
-               nullptr, "list " + query.resource.display());
+      page = send(
+          "GET", fmt::format("{}&limit={}&continue={}", queryPath(query), query.pageSize, escapeForUrl(next)),
+          nullptr, "list " + query.resource.display());
     } catch (const ApiError& error) {
       // When its snapshot has expired, the server offers to go on from the same name in a newer one.
       const std::string_view offer = textAt(error.status(), {"metadata", "continue"});

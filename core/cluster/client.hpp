@@ -19,6 +19,7 @@ struct Query {
   std::string labels = {};    ///< A selector.
   std::string name = {};      ///< Only the object of that name.
   std::string fields = {};    ///< A selector; not together with `name`.
+  int pageSize = 500;         ///< A page takes some ten times its bytes in memory.
 };
 
 struct Removal {
@@ -30,7 +31,7 @@ struct Removal {
 /// Each function throws ApiError when the cluster fails it, and Error when it is stopped.
 class Client {
  public:
-  Client(Access access, Duration requestTimeout);
+  Client(Access access, Duration requestTimeout, std::size_t mostUnderWay = parallelRequests);
 
   /// A copy whose requests give up once `stop` is requested.
   [[nodiscard]] Client until(std::stop_token stop) const;

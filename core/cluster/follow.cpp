@@ -28,4 +28,18 @@ bool follow(const Client& client, const Query& query, Deadline deadline, const F
   }
 }
 
+std::jthread keepAt(Client client, std::function<void(const Client&)> work,
+                    std::function<void(const std::exception&)> onTrouble) {
+  return std::jthread([client = std::move(client), work = std::move(work),
+                       onTrouble = std::move(onTrouble)](const std::stop_token& stop) {
+    do {
+      try {
+        work(client.until(stop));
+      } catch (const std::exception& error) {
+        if (!stop.stop_requested()) onTrouble(error);
+      }
+    } while (sleepFor(std::chrono::seconds(1), stop));
+  });
+}
+
 }  // namespace gangline

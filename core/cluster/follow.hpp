@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <thread>
 
 #include "cluster/client.hpp"
 
@@ -20,5 +21,9 @@ struct Follower {
 /// True once the follower is satisfied, and false at the deadline; it looks at least once. A watch makes it
 /// prompt, and listing again whenever that ends makes it right.
 bool follow(const Client& client, const Query& query, Deadline deadline, const Follower& follower);
+
+/// Does `work` again and again on a thread of its own, a second apart, through any trouble.
+std::jthread keepAt(Client client, std::function<void(const Client&)> work,
+                    std::function<void(const std::exception&)> onTrouble);
 
 }  // namespace gangline

@@ -62,9 +62,10 @@ std::optional<Duration> backoffAfter(const HttpResponse& response, int attempts,
   return std::min<Duration>(50ms * (1 << attempts), 5s);
 }
 
-Session::Session(Access access, Duration requestTimeout)
+Session::Session(Access access, Duration requestTimeout, std::size_t mostUnderWay)
     : access_(std::move(access)),
       requestTimeout_(requestTimeout),
+      mostUnderWay_(mostUnderWay),
       credentials_(access_.login, access_.user),
       transport_(access_.endpoint) {}
 
@@ -104,7 +105,7 @@ Timestamp Session::now() const { return timeNow() + clockOffset_.load(); }
 
 HttpResponse Session::sendInTurn(const HttpRequest& request, const Proof& proof) {
   std::unique_lock lock(mutex_);
-  turnEnded_.wait(lock, [&] { return underWay_ < parallelRequests; });
+  turnEnded_.wait(lock, [&] { return underWay_ < mostUnderWay_; });
   ++underWay_;
   lock.unlock();
   const auto endTurn = [](Session* session) {

@@ -13,7 +13,7 @@
 
 namespace gangline {
 
-/// How many requests a session has under way at most, besides watches.
+/// How many requests a command has under way at most, besides watches.
 inline constexpr std::size_t parallelRequests = 16;
 
 /// How long to wait before trying again, after `attempts` have failed. Empty if it is no use.
@@ -23,7 +23,7 @@ std::optional<Duration> backoffAfter(const HttpResponse& response, int attempts,
 /// Authenticated requests to one API server, repeated while that may help. For any number of threads.
 class Session {
  public:
-  Session(Access access, Duration requestTimeout);
+  Session(Access access, Duration requestTimeout, std::size_t mostUnderWay = parallelRequests);
 
   /// The answer's JSON; null for one that `request.receive` took. Throws ApiError, or Error when stopped.
   Json call(HttpRequest request, const std::string& purpose,
@@ -38,6 +38,7 @@ class Session {
 
   Access access_;
   Duration requestTimeout_;
+  std::size_t mostUnderWay_;
   Credentials credentials_;
   Transport transport_;
   std::atomic<bool> reached_ = false;

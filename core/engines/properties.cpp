@@ -20,6 +20,28 @@ std::optional<Number> numberIn(std::string_view text) {
   return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
+/// Reads up to the end of a line that no backslash continues; for a key, up to its separator too.
+std::string takeUnescaped(std::string_view& text, std::string_view ends) {
+  std::string word;
+  for (; !text.empty() && ends.find(text.front()) == npos; text.remove_prefix(1)) {
+    if (text.front() != '\\') {
+      word += text.front();
+      continue;
+    }
+    if (text.size() == 1) continue;
+    text.remove_prefix(1);
+    const auto control = std::string_view("tnrf").find(text.front());
+    if (text.front() == '\n' || text.front() == '\r') {
+      text.remove_prefix(std::min(text.find_first_not_of(" \t\f\r\n"), text.size()) - 1);
+    } else if (text.front() == 'u') {
+      word += "\\u";  // Left as it is: nothing that sizes a pod has one.
+    } else {
+      word += control == npos ? text.front() : std::string_view("\t\n\r\f")[control];
+    }
+  }
+  return word;
+}
+
 }  // namespace
 
 Property Property::of(const Field& field) {
@@ -99,6 +121,25 @@ Properties::Entries Properties::under(std::string_view prefix) const {
     found.emplace(entry->first.substr(prefix.size()), entry->second);
   }
   return found;
+}
+
+Json readJavaProperties(std::string_view text) {
+  const auto skipTo = [&](std::size_t position) { text.remove_prefix(std::min(position, text.size())); };
+  std::map<std::string, std::string> entries;
+  for (skipTo(text.find_first_not_of(" \t\f\r\n")); !text.empty();
+       skipTo(text.find_first_not_of(" \t\f\r\n"))) {
+    if (text.front() == '#' || text.front() == '!') {
+      skipTo(text.find_first_of("\r\n"));
+      continue;
+    }
+    const std::string key = takeUnescaped(text, "=: \t\f\r\n");
+    skipTo(text.find_first_not_of(" \t\f"));
+    if (text.starts_with('=') || text.starts_with(':')) skipTo(text.find_first_not_of(" \t\f", 1));
+    entries[key] = takeUnescaped(text, "\r\n");
+  }
+  Json mapping = Json::object();
+  for (auto& [key, value] : entries) mapping.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
+  return mapping;
 }
 
 }  // namespace gangline

@@ -60,4 +60,7 @@ class Properties {
   Property absent_;
 };
 
+/// The entries of a Java properties file, as a mapping.
+Json readJavaProperties(std::string_view text);
+
 }  // namespace gangline

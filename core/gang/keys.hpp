@@ -10,9 +10,11 @@ inline constexpr std::string_view prefix = "gangline.dev/";
 
 // Labels.
 inline constexpr std::string_view application = "gangline.dev/application";
+inline constexpr std::string_view enabled = "gangline.dev/enabled";
 inline constexpr std::string_view gang = "gangline.dev/gang";
 inline constexpr std::string_view group = "gangline.dev/group";
 inline constexpr std::string_view role = "gangline.dev/role";
+inline constexpr std::string_view served = "gangline.dev/served";
 
 // Annotations.
 inline constexpr std::string_view applied = "gangline.dev/applied";
@@ -25,5 +27,10 @@ inline constexpr std::string_view queue = "gangline.dev/queue";
 inline constexpr std::string_view priorityClass = "gangline.dev/priority-class";
 inline constexpr std::string_view minAvailable = "gangline.dev/min-available";
 inline constexpr std::string_view skip = "gangline.dev/skip";
+inline constexpr std::string_view workers = "gangline.dev/workers";
+inline constexpr std::string_view workerSize = "gangline.dev/worker-size";
+
+/// The scheduling gate.
+inline constexpr std::string_view sizing = "gangline.dev/sizing";
 
 }  // namespace gangline::keys

@@ -36,7 +36,7 @@ Kinds::Kinds()
           {"batch", "Job", readJob, false, jobHasEnded, nullptr, false, completionsOfJob},
           {"gangline.dev", "Application", readApplication},
           {"flink.apache.org", "FlinkDeployment", readFlinkDeployment, true},
-          {"leaderworkerset.x-k8s.io", "LeaderWorkerSet", readLeaderWorkerSet, true},
+          leaderWorkerSetKind(),
           {"ray.io", "RayCluster", readRayCluster, true},
           {"ray.io", "RayJob", readRayJob, true, rayJobHasEnded, whyRayJobIsNoGang},
           {"ray.io", "RayService", readRayService, true},
@@ -86,11 +86,13 @@ bool Kinds::hasEnded(const Json& object) const {
   return kind != nullptr && kind->hasEnded && kind->hasEnded(object);
 }
 
-bool hasController(const Json& object) {
-  return std::ranges::any_of(listAt(object, {"metadata", "ownerReferences"}), [](const Json& owner) {
-    const Json* controller = child(owner, "controller");
-    return controller != nullptr && *controller == true;
+const Json* controllerOf(const Json& object) {
+  const Json& owners = listAt(object, {"metadata", "ownerReferences"});
+  const auto found = std::ranges::find_if(owners, [](const Json& owner) {
+    const Json* flag = child(owner, "controller");
+    return flag != nullptr && *flag == true;
   });
+  return found == owners.end() ? nullptr : &*found;
 }
 
 bool hasCondition(const Json& object, const std::vector<std::string>& types) {

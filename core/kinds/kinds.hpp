@@ -29,6 +29,8 @@ struct Kind {
   /// Several may be one gang, which `readLoosePods` then reads.
   bool mayBeLoose = false;
   std::optional<Completions> (*completionsOf)(const Field& object) = nullptr;
+  /// For a kind whose replicas share their templates, and are gangs of their own: that of one live pod.
+  Workload (*readReplicaOf)(Parsed object, const Json& pod) = nullptr;
 };
 
 /// The shipped kinds, and those that a config declares.
@@ -57,11 +59,16 @@ class Kinds {
   std::vector<Kind> kinds_;
 };
 
-bool hasController(const Json& object);
+/// Its ownerReference; nullptr if it has none.
+const Json* controllerOf(const Json& object);
+inline bool hasController(const Json& object) { return controllerOf(object) != nullptr; }
 bool podHasEnded(const Json& pod);
 
 /// Whether a condition of one of these types is true.
 bool hasCondition(const Json& object, const std::vector<std::string>& types);
+
+/// Equal for the specs of pods that can stand in for each other on a node.
+std::string shapeOf(const Json& spec);
 
 /// Ownerless pods that share a gang's name.
 Workload readLoosePods(std::vector<Parsed> pods, std::string name);

@@ -5,8 +5,10 @@
 #include "kinds/operators.hpp"
 #include "kinds/readers.hpp"
 #include "manifest/limits.hpp"
+#include "manifest/tree.hpp"
 
 namespace gangline {
+namespace {
 
 Workload readLeaderWorkerSet(Parsed object) {
   Workload workload = beginOperated(std::move(object), Lifetime::service);
@@ -46,6 +48,32 @@ Workload readLeaderWorkerSet(Parsed object) {
         groups, groups * size);
   }
   return workload;
+}
+
+Workload readLeaderAndWorkers(Parsed object, const Json& pod) {
+  assign(object.value, {"spec", "replicas"}, 1);
+  Workload workload = readLeaderWorkerSet(std::move(object));
+  for (const std::string key :
+       {"leaderworkerset.sigs.k8s.io/group-index", "leaderworkerset.sigs.k8s.io/template-revision-hash"}) {
+    const std::string_view value = textAt(pod, FieldPath::label(key));
+    if (value.empty()) continue;
+    workload.replica.append("/").append(value);
+    workload.gang.selectorKeys.push_back(key);
+  }
+  if (workload.operated.size() > 1) {
+    workload.operated.front().ownLabels["leaderworkerset.sigs.k8s.io/worker-index"] = "0";
+  }
+  return workload;
+}
+
+}  // namespace
+
+Kind leaderWorkerSetKind() {
+  return {.apiGroup = "leaderworkerset.x-k8s.io",
+          .name = "LeaderWorkerSet",
+          .read = readLeaderWorkerSet,
+          .madeByControllers = true,
+          .readReplicaOf = readLeaderAndWorkers};
 }
 
 }  // namespace gangline

@@ -14,26 +14,6 @@
 namespace gangline {
 namespace {
 
-/// Equal for pods that can stand in for each other on a node.
-std::string shapeOf(const Json& spec) {
-  const auto keep = [](Json& shape, const Json& from, std::initializer_list<const char*> fields) {
-    for (const char* field : fields) {
-      if (const Json* value = child(from, field)) shape[field] = *value;
-    }
-  };
-  Json shape = Json::object();
-  keep(shape, spec,
-       {"affinity", "nodeSelector", "overhead", "priorityClassName", "resourceClaims", "resources",
-        "runtimeClassName", "tolerations", "topologySpreadConstraints"});
-  for (const char* list : {"containers", "initContainers"}) {
-    if (child(spec, list) == nullptr) continue;
-    for (const auto& container : spec[list]) {
-      keep(shape[list].emplace_back(), container, {"resources", "restartPolicy"});
-    }
-  }
-  return canonicalText(shape);
-}
-
 /// A role has one size, so further shapes under one name become further roles.
 void sortIntoRoles(Workload& workload) {
   auto& roles = workload.gang.roles;
@@ -62,6 +42,25 @@ void sortIntoRoles(Workload& workload) {
 }
 
 }  // namespace
+
+std::string shapeOf(const Json& spec) {
+  const auto keep = [](Json& shape, const Json& from, std::initializer_list<const char*> fields) {
+    for (const char* field : fields) {
+      if (const Json* value = child(from, field)) shape[field] = *value;
+    }
+  };
+  Json shape = Json::object();
+  keep(shape, spec,
+       {"affinity", "nodeSelector", "overhead", "priorityClassName", "resourceClaims", "resources",
+        "runtimeClassName", "tolerations", "topologySpreadConstraints"});
+  for (const char* list : {"containers", "initContainers"}) {
+    if (child(spec, list) == nullptr) continue;
+    for (const auto& container : spec[list]) {
+      keep(shape[list].emplace_back(), container, {"resources", "restartPolicy"});
+    }
+  }
+  return canonicalText(shape);
+}
 
 Workload readPod(Parsed object) {
   Workload workload = beginWorkload(std::move(object));

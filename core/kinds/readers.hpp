@@ -13,7 +13,6 @@ Workload readCronJob(Parsed object);
 Workload readDeployment(Parsed object);
 Workload readFlinkDeployment(Parsed object);
 Workload readJob(Parsed object);
-Workload readLeaderWorkerSet(Parsed object);
 Workload readPod(Parsed object);
 Workload readRayCluster(Parsed object);
 Workload readRayJob(Parsed object);
@@ -22,6 +21,7 @@ Workload readSparkApplication(Parsed object);
 Workload readStatefulSet(Parsed object);
 
 Kind jobSetKind();
+Kind leaderWorkerSetKind();
 Kind mpiJobKind();
 Kind pyTorchJobKind();
 Kind tfJobKind();

@@ -62,6 +62,10 @@ struct Workload {
   /// What is lost when a scheduler knows the pods only by the group that their templates name.
   std::string groupCaveat = {};
   OwnGang ownGang = {};
+  /// What tells it from the object's other gangs, if it is one of several.
+  std::string replica = {};
+  /// It is on a cluster, where it may have been scaled below the minimum that it asks for.
+  bool isLive = false;
 
   /// The kind's built-in steps.
   std::vector<Step> steps = {};

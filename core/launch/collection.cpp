@@ -2,13 +2,11 @@
 
 #include "gang/keys.hpp"
 #include "launch/application_record.hpp"
-#include "launch/garbage.hpp"
 #include "launch/live.hpp"
 #include "launch/teardown.hpp"
 #include "manifest/text.hpp"
 
 namespace gangline {
-namespace {
 
 void discard(Garbage garbage, const Holding& holding, const Site& site) {
   const std::string gang = holding.workload.display();
@@ -33,8 +31,6 @@ void discard(Garbage garbage, const Holding& holding, const Site& site) {
   }
   tearDown(std::move(rest), site, gang, note);
 }
-
-}  // namespace
 
 void collectGarbageIn(const std::string& namespaceName, Duration grace, const Site& site) {
   // Groups are read before their workloads, so that a workload that comes meanwhile is seen.

@@ -6,10 +6,11 @@
 
 namespace gangline {
 
-Outpost::Outpost(const Options& options, ClusterOptions cluster, Listener listener)
+Outpost::Outpost(const Options& options, ClusterOptions cluster, Listener listener, std::size_t mostUnderWay)
     : toolbox_(loadToolbox(loadSettings(options))),
       selector_(options.selector),
       cluster_(std::move(cluster)),
+      mostUnderWay_(mostUnderWay),
       reporter_(std::move(listener)) {}
 
 Site Outpost::site(const std::stop_token& stop, DryRun dryRun) {
@@ -20,7 +21,7 @@ Site Outpost::site(const std::stop_token& stop, DryRun dryRun) {
       reporter_.warn({fmt::format(
           "{} says not to verify the server, so anyone on the way can read your credentials", access.place)});
     }
-    client_.emplace(access, cluster_.requestTimeout);
+    client_.emplace(access, cluster_.requestTimeout, mostUnderWay_);
   }
   return {client_->until(stop), toolbox_, reporter_, dryRun};
 }

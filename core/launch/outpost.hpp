@@ -12,7 +12,8 @@ namespace gangline {
 /// The settings, the plugins and the way to a cluster, which is not looked for until a Site is wanted.
 class Outpost {
  public:
-  Outpost(const Options& options, ClusterOptions cluster, Listener listener);
+  Outpost(const Options& options, ClusterOptions cluster, Listener listener,
+          std::size_t mostUnderWay = parallelRequests);
 
   /// For any thread. It must not outlive this.
   Site site(const std::stop_token& stop, DryRun dryRun = DryRun::none);
@@ -30,6 +31,7 @@ class Outpost {
   Toolbox toolbox_;
   LabelSelector selector_;
   ClusterOptions cluster_;
+  std::size_t mostUnderWay_;
   Reporter reporter_;
   Surroundings surroundings_ = Surroundings::ofThisProcess();
   std::mutex mutex_;

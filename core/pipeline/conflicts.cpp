@@ -210,6 +210,10 @@ StepReport removeRivals(Workload& workload, const Scheduler& selected, const Too
   return Clearance(workload, selected, toolbox).run();
 }
 
+bool isSchedulersKey(std::string_view key, const Toolbox& toolbox) {
+  return std::ranges::any_of(toolbox.marks, [&](const SchedulerMarks& marks) { return hasKey(marks, key); });
+}
+
 void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox) {
   for (const auto& field : scheduler.traits.groupFields) erase(pod, field);
   const auto marks = std::ranges::find(toolbox.marks, scheduler.step.name, &SchedulerMarks::plugin);

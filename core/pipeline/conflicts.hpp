@@ -13,6 +13,9 @@ namespace gangline {
 /// `--overwrite` it removes them all instead, and says which they were.
 StepReport removeRivals(Workload& workload, const Scheduler& selected, const Toolbox& toolbox);
 
+/// Whether a label or annotation is one of an installed scheduler's.
+bool isSchedulersKey(std::string_view key, const Toolbox& toolbox);
+
 /// Takes from a pod all by which the scheduler would know it as a member of a group or a queue.
 void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox);
 

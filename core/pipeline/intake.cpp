@@ -151,7 +151,7 @@ Intake admit(Workload workload, const Toolbox& toolbox) {
         keys::scheduler));
   }
   settleNamespace(workload, settings.namespaceName);
-  applyMinAvailable(wishes.minAvailable, workload.gang);
+  applyMinAvailable(wishes.minAvailable, workload);
 
   Intake intake{std::move(workload), load(name, wishes.scheduler, toolbox)};
   if (intake.scheduler == nullptr) {

@@ -37,7 +37,12 @@ void readAnnotation(Wishes& wishes, const Field& annotation) {
     }
     known.emplace_back(name);
   }
-  if (key == keys::gang || key == keys::role) annotation.fail("is a label, not an annotation; move it");
+  if (key == keys::gang || key == keys::role || key == keys::enabled) {
+    annotation.fail("is a label, not an annotation; move it");
+  }
+  if (key == keys::workers || key == keys::workerSize) {
+    annotation.fail("is only for the webhook, on pods of Spark or Flink or with no owner; remove it");
+  }
   annotation.fail("unknown annotation; " + suggest(key, known));
 }
 
@@ -111,21 +116,21 @@ Wishes readWishes(Workload& workload) {
   return wishes;
 }
 
-void applyMinAvailable(const Wish& wish, Gang& gang) {
+void applyMinAvailable(const Wish& wish, Workload& workload) {
   if (!wish) return;
   for (const std::string_view entry : split(wish.value, ',')) {
     const auto equals = entry.find('=');
     const bool named = equals != std::string_view::npos;
-    Role& role = roleNamed(named ? trim(entry.substr(0, equals)) : "", gang, wish.origin);
+    Role& role = roleNamed(named ? trim(entry.substr(0, equals)) : "", workload.gang, wish.origin);
     const std::string_view digits = trim(named ? entry.substr(equals + 1) : entry);
     const int most = role.replicas - role.standby;
     int count = -1;
     if (std::from_chars(digits.begin(), digits.end(), count).ptr != digits.end() || count < 0 ||
-        count > most) {
+        (count > most && !workload.isLive)) {
       throw wish.origin.error(fmt::format("must be a whole number from 0 to {} for role {}, not {}", most,
                                           role.name, inQuotes(digits)));
     }
-    role.minAvailable = count;
+    role.minAvailable = std::min(count, most);
     role.counting.push_back(fmt::format("{} is {}", keys::minAvailable, count));
   }
 }

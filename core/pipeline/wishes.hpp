@@ -37,6 +37,6 @@ std::optional<std::string> whyWishesGoUnheard(const Field& object);
 Wishes readWishes(Workload& workload);
 
 /// Sets the roles' minimums from `3` or `worker=3,ps=1`.
-void applyMinAvailable(const Wish& wish, Gang& gang);
+void applyMinAvailable(const Wish& wish, Workload& workload);
 
 }  // namespace gangline

@@ -13,7 +13,7 @@ namespace {
 /// The annotation states a minimum as the field does, and beats it.
 void takeAnnotatedMinimums(Terms& terms, Workload workload) {
   for (auto& role : workload.gang.roles) role.minAvailable = -1;
-  applyMinAvailable(readWishes(workload).minAvailable, workload.gang);
+  applyMinAvailable(readWishes(workload).minAvailable, workload);
   for (std::size_t i = 0; i < terms.roles.size(); ++i) {
     if (const int stated = workload.gang.roles[i].minAvailable; stated >= 0) {
       terms.roles[i].minAvailable = stated;

@@ -14,24 +14,15 @@ Lookout::Lookout(Client client, const std::string& application, const Json& reco
       listEvery_(listEvery),
       reports_(std::move(reports)) {
   followPods(client_, {});
-  threads_.push_back(keepAt([this](const Client& stoppable) { followPods(stoppable, Deadline::max()); }));
-  threads_.push_back(keepAt([this](const Client& stoppable) { followRecord(stoppable); }));
+  threads_.push_back(keepAt(
+      client_, [this](const Client& stoppable) { followPods(stoppable, Deadline::max()); },
+      reports_.trouble));
+  threads_.push_back(
+      keepAt(client_, [this](const Client& stoppable) { followRecord(stoppable); }, reports_.trouble));
 }
 
 Lookout::~Lookout() {
   for (auto& thread : threads_) thread.request_stop();  // Each takes up to a second to notice.
-}
-
-std::jthread Lookout::keepAt(std::function<void(const Client&)> work) const {
-  return std::jthread([this, work = std::move(work)](const std::stop_token& stop) {
-    do {
-      try {
-        work(client_.until(stop));
-      } catch (const std::exception& error) {
-        if (!stop.stop_requested()) reports_.trouble(error);
-      }
-    } while (sleepFor(std::chrono::seconds(1), stop));
-  });
 }
 
 void Lookout::followPods(const Client& client, Deadline deadline) const {

@@ -31,7 +31,6 @@ class Lookout {
  private:
   void followPods(const Client& client, Deadline deadline) const;
   void followRecord(const Client& client) const;
-  std::jthread keepAt(std::function<void(const Client&)> work) const;
 
   Client client_;
   Query pods_;

@@ -13,15 +13,6 @@
 namespace gangline {
 namespace {
 
-const Json* controllerOf(const Json& object) {
-  const Json& owners = ownersOf(object);
-  const auto found = std::ranges::find_if(owners, [](const Json& owner) {
-    const Json* flag = child(owner, "controller");
-    return flag != nullptr && *flag == true;
-  });
-  return found == owners.end() ? nullptr : &*found;
-}
-
 std::string controllerUidOf(const Json& object) {
   const Json* controller = controllerOf(object);
   return std::string(controller != nullptr ? textAt(*controller, {"uid"}) : "");

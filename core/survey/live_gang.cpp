@@ -34,10 +34,11 @@ void applyStatedMinimum(Workload& workload) {
   Wish wish;
   wish.add(workload.root().at(path));
   forEachHolder(workload, [&](const Holder& holder) { wish.add(holder.root().at(path)); });
+  workload.isLive = true;
   try {
-    applyMinAvailable(wish, workload.gang);
+    applyMinAvailable(wish, workload);
   } catch (const Error&) {
-    return;  // It has been scaled below that since.
+    return;  // Its roles have been edited since.
   }
 }
 

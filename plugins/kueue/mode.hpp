@@ -78,11 +78,17 @@ inline bool isIntegrated(const Context& context) {
   return integration != nullptr && (!integration->canDoWithout || gang.workload.contains(label(queueKey)));
 }
 
+/// A pod that creates and owns the others. It joins its group before their number is known, and cannot leave.
+inline bool isLedByPod(const Gang& gang) {
+  return gang.kind == "Pod" && !gang.separatePods && gang.roles.size() > 1;
+}
+
 inline Mode modeOf(const Context& context) {
   const Gang& gang = context.gang;
   if (isIntegrated(context)) return Mode::wholeObject;
   if (gang.separatePods || gang.userGroup) return Mode::podGroup;
   if (gang.lifetime == Lifetime::recurring || gang.minMember() == 0) return Mode::podByPod;
+  if (isLedByPod(gang)) return Mode::prebuilt;
   if (gang.minMember() == gang.members()) {
     return gang.lifetime == Lifetime::once && !gang.elastic ? Mode::podGroup : Mode::podByPod;
   }

@@ -71,7 +71,7 @@ inline void checkPrebuilt(const Context& context) {
 }
 
 inline void inspectPrebuilt(const Context& context, const Cluster& cluster) {
-  const bool driverOwnsThem = context.gang.kind == "SparkApplication";
+  const bool driverOwnsThem = context.gang.kind == "SparkApplication" || isLedByPod(context.gang);
   if (driverOwnsThem || cluster.find({apiGroup, "LocalQueue", "default"}).state != Lookup::State::found) {
     return;
   }

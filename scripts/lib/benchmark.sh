@@ -35,3 +35,22 @@ YAML
 
 # Prints the median, the least and the most of a file's numbers, of which there must be an odd count.
 spread() { sort -n "$1" | awk '{ t[NR] = $1 } END { print t[(NR + 1) / 2], t[1], t[NR] }'; }
+
+# Coscheduling's, since it has a group that follows its gang, and no queues.
+install_pod_groups() {
+  kubectl create -f - >/dev/null <<YAML
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: podgroups.scheduling.x-k8s.io, annotations: {api-approved.kubernetes.io: unapproved}}
+spec:
+  group: scheduling.x-k8s.io
+  scope: Namespaced
+  names: {plural: podgroups, kind: PodGroup}
+  versions: [{name: v1alpha1, served: true, storage: true,
+              schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+YAML
+  kubectl wait --for condition=Established crd --all >/dev/null
+}
+
+cpu_seconds() { awk -v tick="$(getconf CLK_TCK)" '{ print ($14 + $15) / tick }' "/proc/$1/stat"; }
+megabytes() { awk -v key="$2:" '$1 == key { print $2 / 1024 }' "/proc/$1/status"; }

@@ -5,9 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # shellcheck disable=SC2034  # Used by the scripts that source this.
 build_packages=(g++ meson ninja-build pkgconf ccache libboost-dev libcli11-dev libcurl4-openssl-dev
-  libfmt-dev libmimalloc-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libfmt-dev libmimalloc-dev libspdlog-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034
-test_packages=(doctest-dev libssl-dev openssl)
+test_packages=(doctest-dev openssl)
 
 say() { echo "${0##*/}: $*" >&2; }
 have() { command -v "$1" >/dev/null; }
@@ -48,8 +48,7 @@ build() {
 }
 
 build_release() { build "$root/build/release"; }
-# File by file, so that an edit is quick to rebuild and a missing include shows.
-build_tests() { build "$root/build/test" -Dtests=true -Dwerror=true -Dunity=off; }
+build_tests() { build "$root/build/test" -Dtests=true -Dwerror=true; }
 
 # from_conda_forge FOLDER PROGRAM PACKAGE...  Installs them in build/FOLDER, unless it has PROGRAM.
 from_conda_forge() {

@@ -1,0 +1,141 @@
+#include "admission/affiliation.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/core.h>
+
+#include "admission/engine_runs.hpp"
+#include "admission/marks.hpp"
+#include "admission/role_match.hpp"
+#include "admission/stated_workers.hpp"
+#include "gang/keys.hpp"
+#include "launch/live.hpp"
+
+namespace gangline::admission {
+namespace {
+
+/// The highest owner that has a role for the pod, of those whose operators put pods together.
+std::optional<Affiliation> byOperator(const Json& pod, const Lineage& lineage, const Kinds& kinds) {
+  const auto engine = engineRunOf(pod, lineage);
+  for (const Ancestor& ancestor : lineage | std::views::reverse) {
+    const Kind& kind = *ancestor.kind;
+    if (kind.mayBeLoose || (kind.whyNoWorkload != nullptr && !kind.whyNoWorkload(ancestor.object).empty())) {
+      continue;
+    }
+    Workload read = kind.readReplicaOf != nullptr ? kind.readReplicaOf(ancestor.parsed(), pod)
+                                                  : kind.read(ancestor.parsed());
+    auto match = matchRole(read, pod);
+    if (!match || (engine && !match->isLabelled)) continue;
+
+    const std::string replica = read.replica;
+    Affiliation found = affiliationOf(std::move(read), ancestor.object, kinds);
+    found.role = match->role;
+    found.roleLabels = std::move(match->labels);
+    found.run += replica;
+    if (!replica.empty()) found.kinLabels = found.workload.gang.selectorKeys;
+    if (engine && found.workload.gang.roles.size() == 2) engine->adopt(found);
+    return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<Affiliation> byController(const Json& pod, const Lineage& lineage, const Kinds& kinds) {
+  // A Deployment has one group across its revisions.
+  const bool isRevision =
+      lineage.size() > 1 && lineage[0].kind->name == "ReplicaSet" && lineage[1].kind->name == "Deployment";
+  const auto maker = lineage.begin() + (isRevision ? 1 : 0);
+  if (maker->kind->mayBeLoose) return std::nullopt;
+  Workload read = maker->kind->read(maker->parsed());
+  if (!read.operated.empty()) return std::nullopt;
+
+  Role& role = read.gang.roles.front();
+  if (const auto completions =
+          maker->kind->completionsOf != nullptr ? maker->kind->completionsOf(read.root()) : std::nullopt) {
+    // Or the last pods would wait for others that never come.
+    role.minAvailable = std::min(role.minAvailable, std::max(completions->wanted - completions->done, 1));
+  }
+  role.name = roleNameOf(Parsed{pod, Origin::named("the pod")}.root());
+  Affiliation found = affiliationOf(std::move(read), maker->object, kinds);
+  inheritAnnotations(found.workload, {maker + 1, lineage.end()});
+  found.kinLabels = found.workload.gang.selectorKeys;
+  return found;
+}
+
+/// Pods with no owner come one at a time, so only an annotation can tell how many their gang has.
+Affiliation byLabel(const Json& pod, const Kinds& kinds) {
+  const std::string shared(textAt(pod, FieldPath::label(keys::gang)));
+  Json head = headOf(pod);
+  if (!textAt(head, {"metadata", "generateName"}).empty()) erase(head, FieldPath{"metadata", "name"});
+  if (!shared.empty()) head["metadata"] = {{"name", shared}, {"namespace", ObjectId::of(pod).namespaceName}};
+
+  Affiliation found = affiliationOf(workloadOfOne(pod), head, kinds);
+  found.run = shared;
+  if (shared.empty()) {
+    found.owner = uidOf(pod).empty() ? Json() : headOf(pod);
+  } else {
+    countOwnerlessPods(found, StatedWorkers::on(pod).count, "its pods have no owner");
+    found.kinLabels = {std::string(keys::gang)};
+  }
+  return found;
+}
+
+}  // namespace
+
+void Affiliation::setPod(std::size_t index, Json pod) {
+  Parsed& object = workload.objects[index + 1];
+  object.value = std::move(pod);
+  workload.gang.roles[index].size = checkPod(object.root());
+  workload.gang.roles[index].pods.assign(1, object.value);
+}
+
+Affiliation affiliationOf(Workload read, const Json& object, const Kinds& kinds) {
+  const ObjectId id = ObjectId::of(object);
+  const std::string name =
+      id.name.empty() ? std::string(textAt(object, {"metadata", "generateName"})) : id.name;
+  Affiliation found{beginWorkload({headOf(object), Origin::named(id.kind + "/" + name)})};
+  Workload& workload = found.workload;
+  Gang& gang = workload.gang;
+  gang.workload["metadata"] = workload.root()["metadata"].json();
+  gang.lifetime = read.gang.lifetime;
+  gang.suspended = read.gang.suspended;
+  gang.elastic = read.gang.elastic;
+  gang.selectorKeys = std::move(read.gang.selectorKeys);
+  workload.workloadPath = FieldPath();
+  workload.isLive = true;
+  workload.laterBecause = std::move(read.laterBecause);
+  workload.laterIsUsual = read.laterIsUsual;
+  workload.whyNoGang = std::move(read.whyNoGang);
+  workload.warnings = std::move(read.warnings);
+
+  for (std::size_t index = 0; index < read.gang.roles.size(); ++index) {
+    Role& role = gang.roles.emplace_back(std::move(read.gang.roles[index]));
+    role.pods.assign(1, read.completed(index, role.pods.front()));
+    workload.podPlaces.push_back({{workload.objects.size(), {}}});
+    workload.objects.push_back(
+        {role.pods.front(), Origin::named(fmt::format("{}, role {}", workload.origin().object, role.name))});
+  }
+  found.hasOwnGang = !read.ownGang.fields.empty();
+  found.run = uidOf(object);
+  if (!found.run.empty()) found.owner = headOf(object);
+  found.isOver = kinds.hasEnded(object) || isTerminating(object);
+  return found;
+}
+
+std::optional<Affiliation> affiliate(const Json& pod, const Lineage& lineage, const Kinds& kinds,
+                                     const Fetch& fetch) {
+  if (auto found = byOperator(pod, lineage, kinds)) return found;
+  if (const auto engine = engineRunOf(pod, lineage)) return engine->read(pod, lineage, kinds, fetch);
+  if (!lineage.empty()) return byController(pod, lineage, kinds);
+  return hasController(pod) ? std::nullopt : std::optional(byLabel(pod, kinds));
+}
+
+std::string familyOf(const Json& pod) {
+  const Json* controller = controllerOf(pod);
+  const std::string family =
+      fmt::format("{}/{}/{}", controller != nullptr ? textAt(*controller, {"uid"}) : "",
+                  textAt(pod, FieldPath::label(sparkIdLabel)), textAt(pod, FieldPath::label(keys::gang)));
+  return family == "//" ? "" : fmt::format("{}/{}", textAt(pod, {"metadata", "namespace"}), family);
+}
+
+}  // namespace gangline::admission

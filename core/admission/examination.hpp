@@ -1,0 +1,89 @@
+#pragma once
+
+// The one way from a pod to its gang's plan: for a pod that is being admitted, and for one that is stored.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "admission/affiliation.hpp"
+#include "admission/office.hpp"
+#include "pipeline/planner.hpp"
+
+namespace gangline::admission {
+
+struct Ruling {
+  Plan plan;
+  const Scheduler* scheduler = nullptr;
+  Json pod = {};  ///< As it is to be, but for its gate.
+  std::string run = {};
+  Json owner = {};  ///< Null while nothing can own the gang's objects.
+
+  /// Its objects may be changed to match a new plan.
+  bool isResizable = false;
+  /// The cluster bears out that it has opted in, and not only the request.
+  bool isProven = false;
+  // As in Affiliation.
+  bool hasForecast = false;
+  bool isOver = false;
+  std::vector<std::string> roleLabels = {};
+  /// The ConfigMap without which this pod's gang cannot be sized.
+  std::string awaited = {};
+
+  [[nodiscard]] GroupKey group() const { return GroupKey::of(pod); }
+  /// Differs when the gang's pods are to be treated differently.
+  [[nodiscard]] std::string digest() const;
+};
+
+/// It reads the cluster, and changes nothing.
+class Examination {
+ public:
+  /// For a pod that is being admitted, `request` tells that attempt from all others.
+  Examination(const Json& pod, const Office& office, Site site, std::string request = "");
+
+  /// Empty if the pod is to be left alone. It may wait for a ConfigMap until `deadline`. Throws Error.
+  std::optional<Ruling> rule(Deadline deadline = {});
+
+  /// Adds what the plugins say against the cluster to the warnings.
+  void inspect(const Ruling& ruling);
+
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  /// What Events are to be about; null until the cluster has borne out that there is a workload.
+  [[nodiscard]] const Json& subject() const { return subject_; }
+
+ private:
+  [[nodiscard]] bool isStored() const { return request_.empty(); }
+  [[nodiscard]] std::optional<Affiliation> findAffiliation(Deadline deadline);
+  [[nodiscard]] bool isProven(const Affiliation& affiliation) const;
+  [[nodiscard]] std::string runOf(const Affiliation& affiliation) const;
+  void chooseSettings(Affiliation& affiliation, const std::string& run);
+  [[nodiscard]] Json asPlanned(const Affiliation& affiliation) const;
+  [[nodiscard]] int countOutsiders(const Affiliation& affiliation) const;
+  [[nodiscard]] std::vector<std::optional<PodSize>> settleSizes(const Affiliation& affiliation) const;
+  [[nodiscard]] Intake intakeOf(const Affiliation& affiliation) const;
+  /// True if the gang's objects follow its size.
+  [[nodiscard]] bool settleMinimums(Intake& intake, const Affiliation& affiliation) const;
+  [[nodiscard]] Plan planOf(Intake intake, std::vector<std::optional<PodSize>> sizes) const;
+  void warnOfWhatIsNotServed(const Affiliation& affiliation, const Plan& plan);
+
+  const Office& office_;
+  Site site_;
+  std::string request_;
+  std::string formerRun_;
+  Json given_;
+
+  Json namespace_;
+  Lineage lineage_;
+  Presence presence_;
+  Toolbox toolbox_;
+  Json subject_;
+  std::vector<std::string> warnings_;
+};
+
+/// What the scheduler's plugin and the steps say against the cluster. None of it keeps a pod from waiting.
+std::vector<std::string> objectionsTo(const Plan& plan, const Scheduler* scheduler, const Site& site);
+
+/// Throws Error if there is none.
+Json fetchNamespaceOf(const Json& object, const Client& client);
+
+}  // namespace gangline::admission

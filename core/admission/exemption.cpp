@@ -1,0 +1,55 @@
+#include "admission/exemption.hpp"
+
+#include <fmt/core.h>
+
+#include "admission/engine_runs.hpp"
+#include "admission/marks.hpp"
+#include "gang/keys.hpp"
+#include "launch/live.hpp"
+#include "manifest/text.hpp"
+#include "pipeline/conflicts.hpp"
+#include "pipeline/wishes.hpp"
+
+namespace gangline::admission {
+
+bool isExempt(const Json& object, const Tenancy& tenancy) {
+  const Origin origin;
+  return hasRecord(object) ||
+         (tenancy.allows(keys::skip) && (hasOptedOut(object) || isToBeLeftAlone(Field(object, origin))));
+}
+
+std::string_view usersGroupOf(const Json& pod, const Toolbox& toolbox) {
+  // A scheduler may take Spark's id for a group, but every Spark pod has one.
+  const std::string_view group = markedGroupOf(pod, toolbox);
+  return group == textAt(pod, FieldPath::label(sparkIdLabel)) ? "" : group;
+}
+
+std::optional<Exemption> exemptionOf(const Json& pod, bool isDryRun, const Tenancy& tenancy,
+                                     const Toolbox& toolbox) {
+  // That is how `submit` sizes its pods.
+  const bool isProbe = isDryRun && textAt(pod, FieldPath::annotation(keys::skip)) == "true";
+  if (isProbe || isExempt(pod, tenancy) || !GroupKey::of(pod).group.empty()) return Exemption();
+
+  if (const std::string_view group = usersGroupOf(pod, toolbox); !group.empty()) {
+    if (marksOn(pod, toolbox) != nullptr) return Exemption();
+    return Exemption{fmt::format(
+        "not a gang: the pod names the group {}, but not that group's scheduler; give it a schedulerName",
+        printable(inQuotes(group)))};
+  }
+
+  const Json* controller = controllerOf(pod);
+  if (controller != nullptr && knownOwnerOf(pod, toolbox.settings.kinds) == nullptr &&
+      !engineRunOf(pod, {})) {
+    const std::string_view kind = textAt(*controller, {"kind"});
+    if (kind == "DaemonSet" || kind == "Node") return Exemption();
+    return Exemption{
+        fmt::format("not a gang: gangline does not know the kind {}; the administrator can describe it in "
+                    "the config's `kinds`",
+                    printable(inQuotes(kind)))};
+  }
+  if (isBound(pod))
+    return Exemption{"not a gang: the pod has a nodeName, so no scheduler sees it; use a nodeSelector"};
+  return std::nullopt;
+}
+
+}  // namespace gangline::admission

@@ -1,0 +1,69 @@
+{{- $schedulers := append .Values.tenants.schedulers .Values.config.scheduler }}
+apiVersion: v1
+kind: ServiceAccount
+metadata: {{- include "gangline.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "gangline.name" . }}
+  labels: {{- include "gangline.labels" . | nindent 4 }}
+rules:
+# `patch` removes a Spark driver's gate.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch, patch]
+# Spark and Flink keep their configuration in ConfigMaps.
+- apiGroups: [""]
+  resources: [namespaces, configmaps]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+- apiGroups: [scheduling.k8s.io]
+  resources: [priorityclasses]
+  verbs: [get]
+# A pod's owners.
+- apiGroups: [apps]
+  resources: [replicasets]
+  verbs: [get]
+{{- range $group, $resources := include "gangline.workloads" . | fromJson }}
+- apiGroups: [{{ $group | quote }}]
+  resources: {{ toJson $resources }}
+  verbs: [get]
+{{- end }}
+# The groups of the schedulers that are offered, and what their plugins look at.
+{{- range $plugin, $api := dict
+  "coscheduling" (list "scheduling.x-k8s.io" "podgroups" list)
+  "kai" (list "scheduling.run.ai" "podgroups" (list "queues"))
+  "kube-batch" (list "scheduling.incubator.k8s.io" "podgroups" (list "queues"))
+  "kueue" (list "kueue.x-k8s.io" "workloads" (list "localqueues" "workloadpriorityclasses"))
+  "volcano" (list "scheduling.volcano.sh" "podgroups" (list "queues")) }}
+{{- if has $plugin $schedulers }}
+- apiGroups: [{{ index $api 0 }}]
+  resources: [{{ index $api 1 }}]
+  verbs: [create, get, list, watch, patch, delete]
+{{- with index $api 2 }}
+- apiGroups: [{{ index $api 0 }}]
+  resources: {{ toJson . }}
+  verbs: [get]
+{{- end }}
+{{- end }}
+{{- end }}
+{{- with .Values.extraRules }}
+{{ toYaml . }}
+{{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "gangline.name" . }}
+  labels: {{- include "gangline.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ include "gangline.name" . }}
+subjects:
+- kind: ServiceAccount
+  name: {{ include "gangline.name" . }}
+  namespace: {{ .Release.Namespace | quote }}

@@ -1,0 +1,461 @@
+// `gangline serve` behind a real API server, under the chart's configuration and account.
+
+#include <set>
+#include <thread>
+
+#include "cluster/webhook.hpp"
+#include "manifest/base64.hpp"
+#include "manifest/text.hpp"
+#include "support/shapes.hpp"
+#include "system/parallel.hpp"
+
+namespace gangline::test {
+namespace {
+
+const std::string& volcanoKey() {
+  static const std::string pointer = annotationAt("scheduling.k8s.io/group-name");
+  return pointer;
+}
+
+std::set<std::string> valuesAt(const Json& objects, const std::string& pointer) {
+  std::set<std::string> values;
+  for (const Json& object : objects) values.insert(at(object, pointer));
+  return values;
+}
+
+/// Every pod names one of the groups, and nothing has changed it since its controller created it.
+void checkFirstVersions(const Sandbox& box, const Json& pods) {
+  CHECK(valuesAt(pods, "/spec/schedulerName") == std::set<std::string>{"volcano"});
+  CHECK(valuesAt(pods, volcanoKey()) == valuesAt(box.list(volcanoGroups), "/metadata/name"));
+  const std::string managers = box.kubectl({"get", "pods", "--show-managed-fields", "-o",
+                                            "jsonpath={.items[*].metadata.managedFields[*].manager}"});
+  CHECK(managers == Has{"kube-controller-manager"});
+  CHECK_FALSE(managers == Has{"gangline"});
+}
+
+/// As the Job's controller would send it.
+Json podOfJob(const Json& job) {
+  Json pod = job["spec"]["template"];
+  pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}});
+  pod["metadata"].update({{"generateName", "w-"}, {"namespace", job["metadata"]["namespace"]}});
+  return ownedBy(pod, job);
+}
+
+}  // namespace
+
+TEST_CASE("serve: a Job's group comes before its pods, and goes with its work" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  box.create(
+      "{apiVersion: v1, kind: LimitRange, metadata: {name: l}, spec: {limits: [{type: Container, "
+      "defaultRequest: {memory: 100Mi}}]}}");
+  box.create(Manifest{.spec = "parallelism: 3"});
+  const Json pods = awaitPods(box, 3);
+  checkFirstVersions(box, pods);
+  CHECK(groupsIn(box) == "3: 3 300Mi");
+  const Json group = box.only(volcanoGroups);
+  CHECK(at(group, "/spec/queue") == "team");
+  CHECK(at(group, "/metadata/ownerReferences/0/uid") == at(box.only("jobs"), "/metadata/uid"));
+  for (const Json& pod : pods) {  // etcd numbers all writes in order.
+    CHECK(std::stol(at(group, "/metadata/resourceVersion")) <
+          std::stol(at(pod, "/metadata/resourceVersion")));
+  }
+  CHECK(at(Json::parse(box.succeed("status", {"-o", "json"}).out), "/0/kind") == "Job");
+  CHECK(box.succeed("gc", {"--grace", "0"}).out.empty());
+
+  box.endPods();
+  CHECK(settledGroups(box, "").empty());
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  CHECK(groupsIn(box).empty());
+  CHECK(box.list("jobs,pods").size() == 4);
+}
+
+TEST_CASE("serve: a Job's last pod does not wait for others" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  box.create(Manifest{.spec = "parallelism: 3, completions: 4"});
+  awaitPods(box, 3);
+  box.endPods();
+  awaitPods(box, 4);
+  CHECK(settledGroups(box, "1: 1") == "1: 1");
+}
+
+TEST_CASE("serve: each run of a CronJob has a group" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  box.create(Manifest{"CronJob", "parallelism: 3", "annotations: {gangline.dev/min-available: '2'}"});
+  CHECK(groupsIn(box).empty());
+  for (const char* run : {"monday", "tuesday"}) box.kubectl({"create", "job", run, "--from", "cronjob/w"});
+  checkFirstVersions(box, awaitPods(box, 6));
+  CHECK(groupsIn(box) == "2: 2; 2: 2");
+  box.kubectl({"delete", "cronjob", "w"});
+  CHECK(settledGroups(box, "").empty());
+}
+
+TEST_CASE("serve: a StatefulSet's group counts only the pods that can come" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  const Outcome ordered = tryCreate(box, Manifest{.kind = "StatefulSet", .spec = "replicas: 3", .name = "a"});
+  CHECK(ordered.err == Has{"Warning: gangline: StatefulSet/a: only 1 of its 3 pods can start at first"});
+  box.create(
+      Manifest{.kind = "StatefulSet", .spec = "replicas: 2, podManagementPolicy: Parallel", .name = "b"});
+  checkFirstVersions(box, awaitPods(box, 3));
+  CHECK(groupsIn(box) == "1: 3; 2: 2");
+  box.kubectl({"delete", "statefulsets", "--all"});
+  CHECK(settledGroups(box, "").empty());
+}
+
+TEST_CASE("serve: a Deployment has one group through rollouts and scaling" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  box.create(Manifest{"Deployment", "replicas: 4, strategy: {rollingUpdate: {maxUnavailable: 4}}"});
+  checkFirstVersions(box, awaitPods(box, 4));
+  const std::string name = at(box.only(volcanoGroups), "/metadata/name");
+
+  for (int revision = 2; revision <= 6; ++revision) {
+    const std::string cpu = std::to_string(revision);
+    box.kubectl({"set", "resources", "deployment/w", "--requests", "cpu=" + cpu});
+    REQUIRE(eventually([&] {
+      return valuesAt(box.list("pods"), "/spec/containers/0/resources/requests/cpu") == std::set{cpu};
+    }));
+  }
+  checkFirstVersions(box, awaitPods(box, 4));
+  CHECK(settledGroups(box, "4: 24") == "4: 24");
+  CHECK(at(box.only(volcanoGroups), "/metadata/name") == name);
+
+  box.kubectl({"scale", "deployment/w", "--replicas", "2"});
+  const Json two = awaitPods(box, 2);
+  CHECK(settledGroups(box, "2: 12") == "2: 12");
+  box.kubectl({"delete", "pod", at(two, "/0/metadata/name")});
+  checkFirstVersions(box, awaitPods(box, 2));
+  CHECK(groupsIn(box) == "2: 12");
+
+  box.kubectl({"scale", "deployment/w", "--replicas", "5"});
+  CHECK(settledGroups(box, "5: 30") == "5: 30");
+  box.kubectl({"scale", "deployment/w", "--replicas", "0"});
+  CHECK(settledGroups(box, "").empty());
+  box.kubectl({"scale", "deployment/w", "--replicas", "3"});
+  checkFirstVersions(box, awaitPods(box, 3));
+  CHECK(groupsIn(box) == "3: 18");
+
+  box.kubectl({"delete", volcanoGroups, name});
+  CHECK(settledGroups(box, "3: 18") == "3: 18");
+  box.kubectl({"delete", "deployment", "w"});
+  CHECK(settledGroups(box, "").empty());
+}
+
+TEST_CASE("serve: pods get what render gives their template, under each scheduler" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  std::size_t count = 0;
+  for (const auto& scheduler : shippedSchedulers()) {
+    CAPTURE(scheduler);
+    webhook.annotate("scheduler=" + scheduler);
+    const Manifest manifest{.spec = "parallelism: 2", .name = scheduler};
+    const Json job = store(box, yaml(manifest));
+    const Json pods = awaitPods(box, count += 2);
+    const Json& pod =
+        *std::ranges::find(pods, scheduler, [](const Json& one) { return at(one, labelAt("job-name")); });
+
+    const Rendered rendered = render(manifest, under(scheduler));
+    const Json expected = rendered["Job"]["spec"]["template"];
+    const std::string group = at(expected, labelAt("gangline.dev/group"));
+    for (const auto& field : expected.flatten().items()) {
+      const std::string wanted =
+          field.value() == group ? at(pod, labelAt("gangline.dev/group")) : at(expected, field.key());
+      CHECK_MESSAGE(at(pod, field.key()) == wanted, field.key());
+    }
+    CHECK(at(job, labelAt("kueue.x-k8s.io/queue-name")) == (scheduler == "kueue" ? "team" : "(absent)"));
+  }
+  CHECK_FALSE(webhook.replica->process.errorsSoFar() == Has{R"("level":"error")"});
+}
+
+TEST_CASE("serve: an operator's pods are known by their owners and their labels" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  const auto podOf = [&](const Json& owner, const std::string& labels) {
+    Json pod = yaml(Manifest{.kind = "Pod", .metadata = "labels: {" + labels + "}"});
+    pod["metadata"].erase("name");
+    pod["metadata"]["generateName"] = "w-";
+    return store(box, ownedBy(pod, owner));
+  };
+  const std::string roleKey = labelAt("gangline.dev/role");
+
+  const Json torch = store(box, yaml(example("kubeflow-pytorch")));
+  const Json master = podOf(torch, "training.kubeflow.org/replica-type: master");
+  const Json worker = podOf(torch, "training.kubeflow.org/replica-type: worker");
+  CHECK(at(master, roleKey) + " " + at(worker, roleKey) == "master worker");
+  CHECK(at(master, volcanoKey()) == at(worker, volcanoKey()));
+  CHECK(at(box.only(volcanoGroups), "/spec/minMember") ==
+        at(explain(example("kubeflow-pytorch"), under("volcano")), "/minMember"));
+  box.kubectl({"delete", "pods", "--all"});
+  CHECK(settledGroups(box, "").empty());
+
+  // As its controller has it: one StatefulSet of leaders, and one of workers for each leader.
+  const std::string pod = templateOf("1", "1Gi");
+  const Json set =
+      store(box, yaml(custom("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet",
+                             "replicas: 2, leaderWorkerTemplate: {size: 3, leaderTemplate: " + pod +
+                                 ", workerTemplate: " + pod + "}")));
+  const auto statefulSet = [&](const std::string& name, const Json& owner) {
+    return store(box,
+                 ownedBy(yaml(Manifest{.kind = "StatefulSet", .spec = "replicas: 0", .name = name}), owner));
+  };
+  const auto labels = [](const std::string& group, const std::string& index) {
+    return "leaderworkerset.sigs.k8s.io/name: w, leaderworkerset.sigs.k8s.io/group-index: '" + group +
+           "', leaderworkerset.sigs.k8s.io/worker-index: '" + index + "'";
+  };
+  const auto dryPodOf = [&](const Json& owner, const std::string& ownLabels) {
+    const Json given =
+        ownedBy(yaml(box.placed(Manifest{.kind = "Pod", .metadata = "labels: {" + ownLabels + "}"})), owner);
+    return patched(given, webhook.replica->review(given));
+  };
+  const Json leaders = statefulSet("w", set);
+  const Json first = dryPodOf(leaders, labels("0", "0"));
+  const Json second = dryPodOf(leaders, labels("1", "0"));
+  const Json follower = dryPodOf(statefulSet("w-1", set), labels("1", "2"));
+  CHECK(at(first, roleKey) + " " + at(follower, roleKey) == "leader worker");
+  CHECK(at(first, volcanoKey()) != at(second, volcanoKey()));
+  CHECK(at(second, volcanoKey()) == at(follower, volcanoKey()));
+  CHECK(valuesAt(box.list(volcanoGroups), "/spec/minMember") == std::set<std::string>{"3"});
+}
+
+TEST_CASE("serve: only what has opted in is touched, or depends on the webhook" * needsWebhook()) {
+  Webhook webhook;
+  const Sandbox other;
+  const std::string label = "labels: {gangline.dev/enabled: 'true'}";
+  other.create(Manifest{.spec = "parallelism: 2", .name = "plain"});
+  other.create(Manifest{.kind = "Deployment", .spec = "replicas: 2", .metadata = label, .name = "opted"});
+  other.create(Manifest{.kind = "CronJob", .metadata = label, .name = "nightly"});
+  other.kubectl({"create", "job", "run", "--from", "cronjob/nightly"});
+  for (const Json& pod : awaitPods(other, 5)) {
+    const bool isPlain = at(pod, labelAt("job-name")) == "plain";
+    CHECK(at(pod, "/spec/schedulerName") == (isPlain ? "default-scheduler" : "volcano"));
+    CHECK(at(pod, "/spec/schedulingGates") == "(absent)");
+  }
+  CHECK(groupsIn(other) == "1: 1; 2: 2");
+  other.kubectl({"replace", "-f", "-"},
+                Manifest{.kind = "Deployment", .spec = "replicas: 2", .metadata = label, .name = "opted"});
+  CHECK(at(other.only("deployments"), "/spec/template" + labelAt("gangline.dev/enabled")) == "true");
+
+  webhook.replica.reset();
+  CHECK(tryCreate(other, Manifest{"Pod"}).status == 0);
+  CHECK(tryCreate(other, Manifest{.kind = "Pod", .metadata = label, .name = "x"}).err ==
+        Has{"failed calling webhook"});
+  CHECK(tryCreate(webhook.box, Manifest{"Pod"}).err == Has{"failed calling webhook"});
+  CHECK(tryCreate(webhook.box, Manifest{"Pod", "", "labels: {gangline.dev/enabled: 'false'}"}).status == 0);
+  CHECK(run(Cluster::shared().kubectl({"run", "x", "--image", "busybox", "-n", "kube-system", "-l",
+                                       "gangline.dev/enabled=true", "--dry-run=server"}))
+            .status == 0);
+  other.kubectl({"delete", "namespace", other.name(), "--wait=false"});
+}
+
+TEST_CASE("serve: what is left alone, and what a dry run leaves" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  struct Case {
+    std::string metadata;
+    std::string podSpec;
+    std::string warning;
+  };
+  const std::string usersGroup = "annotations: {scheduling.k8s.io/group-name: mine}";
+  const auto ownedByA = [](const std::string& kind) {
+    return "ownerReferences: [{apiVersion: example.org/v1, kind: " + kind +
+           ", name: x, uid: '1', controller: true}]";
+  };
+  for (const auto& [metadata, podSpec, warning] : std::vector<Case>{
+           {"annotations: {gangline.dev/skip: 'true'}", "", ""},
+           {"labels: {gangline.dev/group: rendered}", "", ""},
+           {usersGroup, "schedulerName: volcano", ""},
+           {usersGroup, "", "names the group \"mine\", but not that group's scheduler"},
+           {"labels: {yunikorn.apache.org/app-id: placeholders}", "schedulerName: yunikorn", ""},
+           {ownedByA("DaemonSet"), "", ""},
+           {ownedByA("Workflow"), "", "does not know the kind \"Workflow\""},
+           {"", "nodeName: node-1", "has a nodeName"},
+       }) {
+    CAPTURE(metadata);
+    const Json response = webhook.replica->review(
+        yaml(box.placed(Manifest{.kind = "Pod", .metadata = metadata, .podSpec = podSpec})));
+    CHECK(at(response, "/allowed") + at(response, "/patch") == "true(absent)");
+    CHECK(at(response, "/warnings/0") == Has{warning.empty() ? "(absent)" : warning});
+  }
+
+  const Outcome dry = tryCreate(box, Manifest{"Pod"}, {"--dry-run=server"});
+  CHECK(at(Json::parse(dry.out), "/spec/schedulerName") == "volcano");
+  CHECK(groupsIn(box).empty());
+
+  box.submit(Manifest{.spec = "parallelism: 2"});
+  CHECK(valuesAt(awaitPods(box, 2), labelAt("gangline.dev/served")) == std::set<std::string>{"(absent)"});
+  CHECK(groupsIn(box) == "2: 2");
+}
+
+TEST_CASE("serve: tenants get only what the administrator offers" * needsWebhook()) {
+  const Webhook webhook({"tenants.schedulers={kueue}", "tenants.annotations={scheduler,min-available}"});
+  const Sandbox& box = webhook.box;
+  for (const auto& [annotation, refusal] : std::vector<std::pair<std::string, std::string>>{
+           {"queue: gold", "does not let workloads use this"},
+           {"skip: 'true'", "does not let workloads use this"},
+           {"scheduler: yunikorn", "does not offer the plugin \"yunikorn\""},
+           {"scheduler: ../../tmp/mine", "does not offer the plugin"},
+           {"pod-template: /etc/passwd", "unknown annotation"},
+           {"min-available: '9'", "must be a whole number from 0 to 1"},
+       }) {
+    const Outcome outcome =
+        tryCreate(box, Manifest{.metadata = "annotations: {gangline.dev/" + annotation + "}"});
+    CHECK_MESSAGE(outcome.err == Has{refusal}, annotation);
+    CHECK(outcome.status == 1);
+  }
+  CHECK(tryCreate(box, Manifest{.kind = "Pod", .podSpec = "schedulerName: other"}).err ==
+        Has{"names the scheduler \"other\", but the scheduler is volcano; remove it\n"});
+
+  webhook.annotate("queue=ours");
+  const Outcome own =
+      tryCreate(box, Manifest{"Pod", "", "annotations: {scheduling.volcano.sh/queue-name: gold}"});
+  CHECK(own.err == Has{R"("gold" is overruled by the administrator's "ours")"});
+  CHECK(own.err == Has{"there is no Queue ours"});
+  CHECK(at(box.only(volcanoGroups), "/spec/queue") == "ours");
+  CHECK(at(store(box, yaml(Manifest{.metadata = "annotations: {gangline.dev/scheduler: kueue}"})),
+           labelAt("kueue.x-k8s.io/queue-name")) == "ours");
+
+  webhook.annotate("schedular=kueue");
+  CHECK(tryCreate(box, Manifest{.kind = "Pod", .name = "x"}).err == Has{"Namespace/" + box.name()});
+}
+
+TEST_CASE("serve: a priority class and a pod template are accepted, and a later sidecar is counted" *
+          needsWebhook()) {
+  const Webhook webhook({"config.podTemplate=pod.yaml", R"(files.pod\.yaml=spec:
+  tolerations: [{key: gpu}]
+  initContainers:
+  - name: first
+    image: a
+  - name: second
+    image: b)"});
+  const Sandbox& box = webhook.box;
+  const TempDir dir;
+  const std::string pem = dir.write("both.pem", readFile(webhook.installation.file("tls.crt")) +
+                                                    readFile(webhook.installation.file("tls.key")));
+  const WebServer injector(
+      [](const WebRequest& request) {
+        const Json patch = yaml(
+            "[{op: add, path: /spec/containers/-, value: {name: mesh, image: m, resources: {requests: {cpu: "
+            "500m}}}}]");
+        Json review = Json::parse(request.body);
+        review["response"] = {{"uid", review["request"]["uid"]},
+                              {"allowed", true},
+                              {"patchType", "JSONPatch"},
+                              {"patch", toBase64(patch.dump())}};
+        return WebReply{200, review.dump()};
+      },
+      pem);
+  Json later = webhook.installation.object("MutatingWebhookConfiguration");
+  later["metadata"]["name"] = "istio";
+  later["webhooks"].erase(1);
+  later["webhooks"][0].update(
+      {{"reinvocationPolicy", "Never"},
+       {"rules", Json::array({later["webhooks"][0]["rules"][0]})},
+       {"namespaceSelector", {{"matchLabels", {{"kubernetes.io/metadata.name", box.name()}}}}}});
+  later["webhooks"][0]["clientConfig"]["url"] = injector.url();
+  box.create(later.dump() +
+             "\n---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: polite}, "
+             "value: 7, preemptionPolicy: Never}");
+  webhook.annotate("priority-class=polite");
+  REQUIRE(
+      eventually([&] { return tryCreate(box, Manifest{"Pod"}, {"--dry-run=server"}).out == Has{"mesh"}; }));
+
+  box.create(
+      Manifest{.spec = "parallelism: 3", .metadata = "annotations: {gangline.dev/scheduler: yunikorn}"});
+  for (const Json& pod : awaitPods(box, 3)) {
+    CHECK(at(pod, "/spec/priority") + at(pod, "/spec/preemptionPolicy") == "7Never");
+    CHECK(at(pod, "/spec/initContainers/0/name") + at(pod, "/spec/initContainers/1/name") == "firstsecond");
+    CHECK(valuesAt(pod["spec"]["tolerations"], "/key") ==
+          std::set<std::string>{"gpu", "node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"});
+    CHECK(at(Json::parse(at(pod, annotationAt("yunikorn.apache.org/task-groups"))), "/0/minResource/cpu") ==
+          "1500m");
+  }
+  box.kubectl({"delete", "mutatingwebhookconfiguration/istio", "priorityclass/polite"});
+}
+
+TEST_CASE("serve: a group whose pods are refused does not hold capacity for ever" * needsWebhook()) {
+  const Webhook webhook({}, {"--grace=2s"});
+  const Sandbox& box = webhook.box;
+  box.limit("pods: 0");
+  box.create(Manifest{.spec = "parallelism: 2"});
+  CHECK(tryCreate(box, Manifest{"Pod"}).err == Has{"exceeded quota"});
+  CHECK(settledGroups(box, "1: 1; 2: 2") == "1: 1; 2: 2");
+  CHECK(settledGroups(box, "").empty());
+
+  const Json pod = podOfJob(box.only("jobs"));
+  CHECK(at(patched(pod, webhook.replica->review(pod)), "/spec/schedulerName") == "volcano");
+  CHECK(groupsIn(box).empty());
+  box.kubectl({"delete", "resourcequota", "q"});
+  awaitPods(box, 2);
+  CHECK(settledGroups(box, "2: 2") == "2: 2");
+}
+
+TEST_CASE("serve: a workload that ran before it opted in is not stranded" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox box;
+  box.create(Manifest{"Deployment", "replicas: 3", "", "", "nodeSelector: {no: such}"});
+  const Json old = awaitPods(box, 3);
+  box.kubectl({"label", "namespace", box.name(), "gangline.dev/enabled=true"});
+  REQUIRE(eventually(
+      [&] { return tryCreate(box, Manifest{"Pod"}, {"--dry-run=server"}).out == Has{"volcano"}; }));
+
+  box.kubectl({"delete", "pod", at(old, "/0/metadata/name")});
+  CHECK(settledGroups(box, "1: 1") == "1: 1");
+  CHECK(awaitEvent(box, "GangWarning") ==
+        Has{"Deployment: Deployment/w: not a gang: some of its pods were created without"});
+  box.kubectl({"delete", "pod", at(old, "/1/metadata/name"), at(old, "/2/metadata/name")});
+  CHECK(settledGroups(box, "3: 3") == "3: 3");
+
+  // Nor does a change of scheduler split it.
+  box.kubectl({"annotate", "namespace", box.name(), "gangline.dev/scheduler=yunikorn"});
+  box.kubectl({"delete", "pod", at(awaitPods(box, 3), "/0/metadata/name")});
+  CHECK(valuesAt(awaitPods(box, 3), "/spec/schedulerName") == std::set<std::string>{"volcano"});
+  box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
+}
+
+TEST_CASE("serve: first pods at once on two replicas give one group, and then cost no lookup" *
+          needsWebhook()) {
+  const Installation installation;
+  const std::array<Replica, 2> replicas = {Replica(installation), Replica(installation)};
+  const Sandbox box;
+  box.kubectl({"label", "namespace", box.name(), "gangline.dev/enabled=true"});
+  const Json pod = podOfJob(store(box, yaml(Manifest{.spec = "parallelism: 32, suspend: true"})));
+
+  Json answers(32, nullptr);
+  forEachOnThreads(answers.size(), answers.size(),
+                   [&](std::size_t i) { answers[i] = patched(pod, replicas.at(i % 2).review(pod)); });
+  CHECK(valuesAt(answers, volcanoKey()) == std::set{at(box.only(volcanoGroups), "/metadata/name")});
+  CHECK(replicas[0].metric("review_lookups_total") <= 2);
+
+  const Json patch = Json::parse(fromBase64(replicas[0].review(pod).at("patch")).value_or(""));
+  for (const Json& operation : patch) CHECK(at(operation, "/op") == "add");
+  CHECK(valuesAt(patch, "/path") ==
+        std::set<std::string>{"/metadata/annotations", labelAt("gangline.dev/gang"),
+                              labelAt("gangline.dev/group"), labelAt("gangline.dev/role"),
+                              labelAt("gangline.dev/served"), "/spec/schedulerName"});
+  box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
+}
+
+TEST_CASE("serve: a request's own word creates nothing" * needsWebhook()) {
+  const Installation installation;
+  const Replica replica(installation);
+  const Sandbox box;
+  const Json job = store(box, yaml(Manifest{.spec = "parallelism: 2, suspend: true"}));
+  Json pod = podOfJob(job);
+  CHECK(at(replica.review(pod), "/patch") == "(absent)");
+
+  pod["metadata"]["labels"]["gangline.dev/enabled"] = "true";
+  CHECK(at(patched(pod, replica.review(pod)), "/spec/schedulingGates/0/name") == "gangline.dev/sizing");
+  box.kubectl({"label", "namespace", box.name(), "gangline.dev/enabled=true"});
+  pod["metadata"]["ownerReferences"][0]["uid"] = "made-up";
+  CHECK(at(replica.review(pod), "/status/message") ==
+        "its owner Job/w is not on the cluster, or has another uid");
+  pod["metadata"]["namespace"] = "nowhere";
+  CHECK(at(replica.review(pod), "/status/message") == R"(there is no namespace "nowhere")");
+  CHECK(box.list(std::string(volcanoGroups) + ",events").size() == box.list("events").size());
+  CHECK_FALSE(box.kubectl({"get", "events", "-o", "yaml"}) == Has{"gangline"});
+}
+
+}  // namespace gangline::test
