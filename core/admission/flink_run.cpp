@@ -4,6 +4,7 @@
 #include "admission/stated_workers.hpp"
 #include "kinds/readers.hpp"
 #include "manifest/files.hpp"
+#include "manifest/limits.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 
@@ -22,13 +23,17 @@ Json readLegacyFlinkConfiguration(std::string_view text) {
 }
 
 Json flinkDeploymentSpec(const EngineFiles& files, const Json& deployment) {
+  const Origin origin;
   const std::string text(textAt(files.configuration, {"config.yaml"}));
-  Json spec = {{"flinkConfiguration",
-                text.empty() ? readLegacyFlinkConfiguration(textAt(files.configuration, {"flink-conf.yaml"}))
-                             : parseSingle({"ConfigMap/" + files.name, text}).value},
-               {"podTemplate", Json::object()},
-               {"jobManager", {{"replicas", std::max(deployment["spec"].value("replicas", 1), 1)}}},
-               {"taskManager", {{"podTemplate", files.workerTemplate}}}};
+  Json spec = {
+      {"flinkConfiguration",
+       text.empty() ? readLegacyFlinkConfiguration(textAt(files.configuration, {"flink-conf.yaml"}))
+                    : parseSingle({"ConfigMap/" + files.name, text}).value},
+      {"podTemplate", Json::object()},
+      {"jobManager",
+       {{"replicas",
+         std::max(Field(deployment, origin)["spec"]["replicas"].count(0, limits::replicas).value_or(1), 1)}}},
+      {"taskManager", {{"podTemplate", files.workerTemplate}}}};
   const Json& command = listAt(deployment, {"spec", "template", "spec", "containers",
                                             FieldPath::where("name", "flink-main-container"), "args"});
   if (command.dump().find("kubernetes-session") == npos) spec["job"] = Json::object();
@@ -41,7 +46,8 @@ Affiliation readFlinkRun(const Json& pod, const Lineage& lineage, const Kinds& k
   const Json& deployment = std::ranges::find_if(lineage, [](const Ancestor& one) {
                              return one.kind->name == "Deployment";
                            })->object;
-  const Json& manager = deployment["spec"]["template"];
+  const Origin origin;
+  const Json& manager = Field(deployment, origin)["spec"]["template"].json();
   const EngineFiles files = EngineFiles::of(manager, "flink-config-volume", deployment, fetch);
   Workload read = readFlinkDeployment(files.asManifest(deployment, flinkDeploymentSpec(files, deployment)));
   // They would be of what Flink's defaults leave open.

@@ -36,12 +36,12 @@ void provide(const Ruling& ruling, Stage last, const Site& site) {
   Convergence(site, std::move(observed), workloadOf(ruling.plan.gang).display()).reach(wanted);
 }
 
-void release(const GroupKey& group, const std::vector<ObjectId>& objects, Timestamp oldEnough, bool isOver,
+bool release(const GroupKey& group, const std::vector<ObjectId>& objects, Timestamp oldEnough, bool isOver,
              const Site& site) {
   // Groups are read before their pods, so that a pod that comes meanwhile is seen.
   MissingRights rights;
   std::vector<Holding> holdings = holdingsAmong(gather(objects, site.client, rights).objects);
-  if (holdings.empty()) return;
+  if (holdings.empty()) return true;
   std::set<std::string> groups;
   for (const Holding& holding : holdings) groups.insert(holding.group);
 
@@ -56,7 +56,9 @@ void release(const GroupKey& group, const std::vector<ObjectId>& objects, Timest
                     .pageSize = 50},
                    note);
   if (isOver) usage.needed.clear();
-  for (const Holding& holding : holdings) discard(garbageIn(holding, usage, oldEnough), holding, site);
+  return std::ranges::all_of(holdings, [&](const Holding& holding) {
+    return discard(garbageIn(holding, usage, oldEnough), holding, site);
+  });
 }
 
 }  // namespace gangline::admission

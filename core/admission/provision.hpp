@@ -11,7 +11,8 @@ namespace gangline::admission {
 void provide(const Ruling& ruling, Stage last, const Site& site);
 
 /// Releases those of `objects` that were there by `oldEnough`, unless a pod needs them and the work goes on.
-void release(const GroupKey& group, const std::vector<ObjectId>& objects, Timestamp oldEnough, bool isOver,
-             const Site& site);
+/// False if one has changed meanwhile, so that this must be tried again.
+[[nodiscard]] bool release(const GroupKey& group, const std::vector<ObjectId>& objects, Timestamp oldEnough,
+                           bool isOver, const Site& site);
 
 }  // namespace gangline::admission

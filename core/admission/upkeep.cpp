@@ -71,8 +71,8 @@ class Upkeep {
     }
     const Duration left = presence_.isUsed ? 0s : timeLeft(presence_.lastObjectCame, office_.options.grace);
     if (left > 0s) return {left};
-    release(group_, presence_.objects, presence_.lastObjectCame, false, site_);
-    return {office_.options.listEvery};
+    return {office_.options.listEvery,
+            !release(group_, presence_.objects, presence_.lastObjectCame, false, site_)};
   }
 
   NextTurn keepTrue() {
@@ -87,7 +87,7 @@ class Upkeep {
       office_.docket.forget(group_, holds && !ruling->isOver ? ruling->digest() : "");
       if (!holds) return next;
       if (ruling->isOver) {
-        release(group_, presence_.objects, Timestamp::max(), true, site_);
+        next.isWaiting = !release(group_, presence_.objects, Timestamp::max(), true, site_);
         return next;
       }
       provide(*ruling, Stage::after, site_);

@@ -63,7 +63,10 @@ std::vector<std::string> rehearse(Affiliation affiliation, const Json& namespace
       plan({.intake = std::move(intake), .circumstances = Circumstances{toolbox.settings.runId, version}},
            toolbox);
   // Each run comes here by itself.
-  if (!isRecurring) Treatment(given, planned.gang.workload).applyTo(changed);
+  if (!isRecurring) {
+    Treatment(given, planned.gang.workload).applyTo(changed);
+    assign(changed, FieldPath::annotation(keys::servedBy), planned.scheduler);
+  }
 
   std::vector<std::string> warnings = objectionsTo(planned, scheduler, site);
   for (const auto& warning : planned.warnings) warnings.push_back(inTenantsTerms(warning.describe()));

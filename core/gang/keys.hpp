@@ -21,6 +21,7 @@ inline constexpr std::string_view applied = "gangline.dev/applied";
 inline constexpr std::string_view attempt = "gangline.dev/attempt";
 inline constexpr std::string_view fields = "gangline.dev/fields";
 inline constexpr std::string_view worker = "gangline.dev/worker";
+inline constexpr std::string_view servedBy = "gangline.dev/served-by";
 inline constexpr std::string_view submitted = "gangline.dev/submitted";
 inline constexpr std::string_view scheduler = "gangline.dev/scheduler";
 inline constexpr std::string_view queue = "gangline.dev/queue";

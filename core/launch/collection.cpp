@@ -8,7 +8,7 @@
 
 namespace gangline {
 
-void discard(Garbage garbage, const Holding& holding, const Site& site) {
+bool discard(Garbage garbage, const Holding& holding, const Site& site) {
   const std::string gang = holding.workload.display();
   const std::string note = gang + " in " + holding.workload.namespaceName + ": " + garbage.reason;
   // A submit may be taking it up again at this moment. That changes the record or the group, so those go
@@ -26,10 +26,10 @@ void discard(Garbage garbage, const Holding& holding, const Site& site) {
     guarded.reach({});
   } catch (const ApiError& error) {
     if (error.reason() != ApiError::Reason::conflict) throw;
-    site.reporter.warn({gang + " changed meanwhile, so it is left for the next time"});
-    return;
+    return false;
   }
   tearDown(std::move(rest), site, gang, note);
+  return true;
 }
 
 void collectGarbageIn(const std::string& namespaceName, Duration grace, const Site& site) {
@@ -61,7 +61,11 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Si
     for (const auto& holding : inNamespace) groups.insert(holding.group);
     const Usage usage = findUsage(site, home, groups, rights);
     for (const auto& holding : inNamespace) {
-      attempt([&] { discard(garbageIn(holding, usage, oldEnough), holding, site); });
+      attempt([&] {
+        if (discard(garbageIn(holding, usage, oldEnough), holding, site)) return;
+        site.reporter.warn(
+            {holding.workload.display() + " changed meanwhile, so it is left for the next time"});
+      });
     }
   };
   for (const auto& entry : suspects) attempt([&] { collect(entry.first, entry.second); });

@@ -6,8 +6,8 @@
 
 namespace gangline {
 
-/// What has changed since it was read is left, with a warning.
-void discard(Garbage garbage, const Holding& holding, const Site& site);
+/// False if something has changed since it was read, and so all is left.
+[[nodiscard]] bool discard(Garbage garbage, const Holding& holding, const Site& site);
 
 /// With no namespace, in all of them.
 void collectGarbageIn(const std::string& namespaceName, Duration grace, const Site& site);

@@ -25,10 +25,28 @@ struct Claim {
   std::map<ObjectId, std::vector<Json>> gangs;
   std::set<std::string> hiddenKinds;
   std::string stranger;  ///< Why a workload of that name is not among them.
+  /// Workloads of that name with no sign of gangline's. Their pods may have been served.
+  std::map<ObjectId, Json> unmarked;
 };
 
 bool admitsKind(const ObjectId& wanted, std::string_view apiGroup, std::string_view kind) {
   return wanted.kind.empty() || (wanted.kind == kind && wanted.apiGroup == apiGroup);
+}
+
+bool isMarked(const Json& workload) {
+  return hasRecord(workload) || readStamp(workload) || !servingPluginOf(workload).empty();
+}
+
+/// And not for an earlier workload of that name, whose objects have another owner or are on their way out.
+bool wereServedFor(const std::vector<Json>& objects, const Json& workload) {
+  return std::ranges::any_of(objects, [&](const Json& object) {
+    const bool isOwned = std::ranges::any_of(
+        ownersOf(object), [&](const Json& owner) { return textAt(owner, {"uid"}) == uidOf(workload); });
+    // A Deployment's pods are its ReplicaSets'.
+    const bool isItsPod = isPod(object) && hasController(object) && !isTerminating(object) &&
+                          textAt(*controllerOf(object), {"kind"}) != textAt(workload, {"kind"});
+    return find(object, FieldPath::label(keys::served)) != nullptr && (isOwned || isItsPod);
+  });
 }
 
 Claim findWorkloads(const ObjectId& wanted, const std::vector<Resource>& served, const Site& site) {
@@ -44,8 +62,9 @@ Claim findWorkloads(const ObjectId& wanted, const std::vector<Resource>& served,
     const std::string_view gang = textAt(*object, FieldPath::label(keys::gang));
     if (isPod(*object) && !gang.empty() && gang != asLabelValue(wanted.name)) {
       claim.stranger = fmt::format("{} is a pod of the gang {}", id.display(), gang);
-    } else if (site.kinds().readerOf(*object) == nullptr || (!hasRecord(*object) && !readStamp(*object))) {
+    } else if (site.kinds().readerOf(*object) == nullptr || !isMarked(*object)) {
       claim.stranger = id.display() + " is not gangline's";
+      claim.unmarked[id] = std::move(*object);
     } else {
       claim.gangs[id].push_back(std::move(*object));
     }
@@ -84,6 +103,10 @@ void addHoldings(Claim& claim, const ObjectId& wanted, const std::vector<Holding
     if (owner == byGroup.end() && !isNamed) continue;
     std::vector<Json>& gang = claim.gangs[owner != byGroup.end() ? owner->second : workload];
     gang.insert(gang.end(), objects.begin(), objects.end());
+    if (const auto found = claim.unmarked.find(workload);
+        found != claim.unmarked.end() && wereServedFor(objects, found->second)) {
+      gang.push_back(std::move(claim.unmarked.extract(found).mapped()));
+    }
   }
 }
 
@@ -150,7 +173,7 @@ void checkClaim(const Claim& claim, const ObjectId& wanted, const Kinds& kinds) 
 void checkAllWereFound(const std::vector<Claim>& claims, const std::vector<ObjectId>& wanted) {
   std::vector<std::string> absences;
   for (std::size_t i = 0; i < claims.size(); ++i) {
-    const auto& [gangs, hiddenKinds, stranger] = claims[i];
+    const auto& [gangs, hiddenKinds, stranger, unmarked] = claims[i];
     if (!gangs.empty()) continue;
     std::string why = stranger;
     if (why.empty() && !hiddenKinds.empty()) {

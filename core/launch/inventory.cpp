@@ -56,7 +56,7 @@ std::vector<Holding> holdingsAmong(std::vector<Json> objects) {
     const auto record = legibleRecordOf(object);
     if (!record || (record->createdBy.empty() && !isPod(object))) continue;
     const std::string namespaceName = ObjectId::of(object).namespaceName;
-    const ObjectId workload = record->createdBy.empty()
+    const ObjectId workload = record->workload.empty()
                                   ? looseGangOf(object)
                                   : ObjectId::fromReference(record->workload, namespaceName);
     byRun[{workload, record->group}].push_back(std::move(object));

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "gang/keys.hpp"
 #include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/record.hpp"
@@ -33,6 +34,11 @@ inline std::optional<Record> legibleRecordOf(const Json& object) {
   } catch (const Error&) {
     return std::nullopt;
   }
+}
+
+/// The plugin under which the webhook admitted a workload; empty if it did not.
+inline std::string_view servingPluginOf(const Json& workload) {
+  return textAt(workload, FieldPath::annotation(keys::servedBy));
 }
 
 inline bool isSchedulersGroup(const Json& object) {

@@ -180,8 +180,10 @@ class Planner {
     result.scheduler = intake_.scheduler != nullptr ? intake_.scheduler->step.name : noScheduler;
     result.guarantee = std::move(guarantee);
     result.groups = groups();
-    const Record record{
-        .scheduler = result.scheduler, .group = gang_.group, .isUserGroup = gang_.userGroup.has_value()};
+    const Record record{.scheduler = result.scheduler,
+                        .group = gang_.group,
+                        .workload = workload_.isLive ? workloadOf(gang_).reference() : "",
+                        .isUserGroup = gang_.userGroup.has_value()};
 
     const auto stage = [&](std::vector<Draft::Added>& added, std::vector<Json>& objects) {
       for (auto& [by, object] : added) claim(objects.emplace_back(std::move(object)), record, by);

@@ -150,7 +150,9 @@ void recordChanges(Json& changed, const Json& given, const Record& record,
   }
   if (wrote.is_null()) return;
   // Sorted, so that the record does not depend on the order of the manifest's keys.
-  std::string text = headOf(record).dump();
+  Json head = headOf(record);
+  if (!record.workload.empty()) member(head, "for") = record.workload;
+  std::string text = head.dump();
   text.insert(text.size() - 1, R"(,"wrote":)" + canonicalText(wrote));
   assign(changed, recordPath(), std::move(text));
 }

@@ -15,7 +15,7 @@ struct Record {
   std::string group;
   /// The step that made the whole object. Only an object that has one is gangline's own to delete.
   std::string createdBy = {};
-  /// What it was made for, as kubectl would name it: `Job.batch/train`.
+  /// What it was made for, or what a served pod is part of, as kubectl would name it: `Job.batch/train`.
   std::string workload = {};
   bool isUserGroup = false;
 };

@@ -28,7 +28,9 @@ bool asksToBeSkipped(const Field& object) {
 
 void readAnnotation(Wishes& wishes, const Field& annotation) {
   const std::string& key = annotation.key();
-  if (!key.starts_with(keys::prefix) || key == keys::applied || key == keys::skip) return;
+  if (!key.starts_with(keys::prefix) || key == keys::applied || key == keys::skip || key == keys::servedBy) {
+    return;
+  }
   std::vector<std::string> known = {std::string(keys::skip)};
   for (const auto& [name, wish] : wishKeys) {
     if (key == name) {

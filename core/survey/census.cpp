@@ -62,6 +62,7 @@ class Census {
 
     for (const auto& text : workloads_) attempt([&] { visitWorkload(readTrustedJson(text)); });
     for (const auto& text : applications_) attempt([&] { visitApplication(readTrustedJson(text)); });
+    for (const auto& text : served_) attempt([&] { visitServed(readTrustedJson(text)); });
     while (!cohorts_.empty()) visitCohort(Key(cohorts_.begin()->first));
     for (auto& [group, leftover] : leftovers_) visitLeftover(std::move(leftover));
   }
@@ -100,6 +101,8 @@ class Census {
     if (kinds().readerOf(object) == nullptr) return;
     if (hasRecord(object)) {
       workloads_.push_back(trimmed(std::move(object)).dump());
+    } else if (!servingPluginOf(object).empty() && kinds().readerOf(object)->readReplicaOf == nullptr) {
+      served_.push_back(trimmed(std::move(object)).dump());
     } else if (!controller.empty()) {
       runs_.emplace(controller, trimmed(std::move(object)).dump());
     }
@@ -164,22 +167,40 @@ class Census {
     hand(std::move(live));
   }
 
-  void visitApplication(const Json& record) {
-    const std::string namespaceName = ObjectId::of(record).namespaceName;
-    const std::string label = gangLabelOf(record);
-    static_cast<void>(gangOfApplication(record, {}));  // If it is damaged, its pods stay unclaimed.
-    // A pool's pods may be in many groups.
+  [[nodiscard]] std::vector<Key> cohortsOf(const std::string& kind, const std::string& namespaceName,
+                                           const std::string& label) const {
     std::vector<Key> own;
     for (auto cohort = cohorts_.lower_bound({namespaceName, label, ""});
          cohort != cohorts_.end() && cohort->first.namespaceName == namespaceName &&
          cohort->first.gang == label;
          ++cohort) {
-      if (declaredGangOf(readTrustedJson(cohort->second.front().text)).kind == "Application") {
+      if (declaredGangOf(readTrustedJson(cohort->second.front().text)).kind == kind)
         own.push_back(cohort->first);
-      }
     }
+    return own;
+  }
+
+  /// Its templates are as its user wrote them, so its pods tell the rest.
+  void visitServed(const Json& object) {
+    const ObjectId id = ObjectId::of(object);
+    const std::vector<Key> cohorts = cohortsOf(id.kind, id.namespaceName, asLabelValue(id.name));
+    LiveGang live = gangOfWorkload(object, {std::string(servingPluginOf(object)), ""}, kinds());
+    // Each of several runs is a gang of its own.
+    if (cohorts.size() > 1 || (cohorts.empty() && !live.gang.suspended)) return;
+    live.makers = withDescendants(object);
+    if (!cohorts.empty()) takeServedPods(live, claim(cohorts.front()));
+    hand(std::move(live));
+  }
+
+  void visitApplication(const Json& record) {
+    const std::string namespaceName = ObjectId::of(record).namespaceName;
+    const std::string label = gangLabelOf(record);
+    static_cast<void>(gangOfApplication(record, {}));  // If it is damaged, its pods stay unclaimed.
+    // A pool's pods may be in many groups.
     std::vector<Json> pods;
-    for (const Key& key : own) std::ranges::move(claim(key), std::back_inserter(pods));
+    for (const Key& key : cohortsOf("Application", namespaceName, label)) {
+      std::ranges::move(claim(key), std::back_inserter(pods));
+    }
     LiveGang live = gangOfApplication(record, std::move(pods));
     if (isPooledRecord(record)) pooled_.emplace(namespaceName, live.gang.name);
     hand(std::move(live));
@@ -236,6 +257,7 @@ class Census {
 
   std::vector<std::string> workloads_;
   std::vector<std::string> applications_;
+  std::vector<std::string> served_;
   std::multimap<std::string, std::string> runs_;  ///< By their controller's uid, as is the next.
   std::multimap<std::string, Subject> children_;
   std::map<Key, std::vector<StoredPod>> cohorts_;

@@ -61,6 +61,15 @@ Parsed asParsed(Json object) {
   return {std::move(object), Origin::named(id.display() + " in " + id.namespaceName)};
 }
 
+/// For a manifest that has nothing of what the steps added.
+void takePods(LiveGang& live, std::vector<Json> pods) {
+  live.pods = std::move(pods);
+  for (Role& role : live.gang.roles) {
+    const auto pod = std::ranges::find(live.pods, role.name, roleOfPod);
+    if (pod != live.pods.end()) role.pods.front() = *pod;
+  }
+}
+
 void takePoolsCounts(LiveGang& live, const Json& record, const Account& account, const Ledger& ledger) {
   std::vector<Role>& roles = live.gang.roles;
   const Terms terms = recordedTerms(record).with(account.sizes);
@@ -106,6 +115,13 @@ LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds) {
   return live;
 }
 
+void takeServedPods(LiveGang& live, std::vector<Json> pods) {
+  const Record record = legibleRecordOf(pods.front()).value_or(Record());
+  live.scheduler = record.scheduler;
+  live.gang.group = record.group;
+  takePods(live, std::move(pods));
+}
+
 LiveGang gangOfRun(Json object, const LiveGang& parent, const Kinds& kinds) {
   const Record record{.scheduler = parent.scheduler,
                       .group = parent.gang.group,
@@ -129,12 +145,7 @@ LiveGang gangOfApplication(const Json& record, std::vector<Json> pods) {
   Json manifest = readJson(textAt(record, {"data", "manifest"}));
   LiveGang live = gangFrom(readApplication({std::move(manifest), parsed.origin}), record, *marks);
   live.gang.namespaceName = ObjectId::of(record).namespaceName;
-  live.pods = std::move(pods);
-  // The manifest has nothing of what the steps added.
-  for (Role& role : live.gang.roles) {
-    const auto pod = std::ranges::find(live.pods, role.name, roleOfPod);
-    if (pod != live.pods.end()) role.pods.front() = *pod;
-  }
+  takePods(live, std::move(pods));
   if (const Account account = readAccount(record); account.ledger) {
     takePoolsCounts(live, record, account, *account.ledger);
   } else {

@@ -36,6 +36,9 @@ struct LiveGang {
 
 LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds);
 
+/// Gives a workload that the webhook has admitted its pods, which must not be none.
+void takeServedPods(LiveGang& live, std::vector<Json> pods);
+
 /// One run of a recurring workload.
 LiveGang gangOfRun(Json object, const LiveGang& parent, const Kinds& kinds);
 

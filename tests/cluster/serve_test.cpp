@@ -60,7 +60,6 @@ TEST_CASE("serve: a Job's group comes before its pods, and goes with its work" *
     CHECK(std::stol(at(group, "/metadata/resourceVersion")) <
           std::stol(at(pod, "/metadata/resourceVersion")));
   }
-  CHECK(at(Json::parse(box.succeed("status", {"-o", "json"}).out), "/0/kind") == "Job");
   CHECK(box.succeed("gc", {"--grace", "0"}).out.empty());
 
   box.endPods();
@@ -68,6 +67,31 @@ TEST_CASE("serve: a Job's group comes before its pods, and goes with its work" *
   std::this_thread::sleep_for(std::chrono::seconds(2));
   CHECK(groupsIn(box).empty());
   CHECK(box.list("jobs,pods").size() == 4);
+}
+
+TEST_CASE("serve: status and delete take a served workload for the gang" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  const auto on = [](const std::string& plugin) {
+    return "annotations: {gangline.dev/scheduler: " + plugin + "}";
+  };
+  box.create(Manifest{.spec = "parallelism: 2", .name = "a"});
+  box.create(Manifest{.spec = "parallelism: 3, suspend: true", .metadata = on("kueue"), .name = "b"});
+  box.create(Manifest{.kind = "Deployment", .spec = "replicas: 2", .metadata = on("yunikorn"), .name = "c"});
+  awaitPods(box, 4);
+  // As if it were older than the namespace's label.
+  box.kubectl({"annotate", "deployment/c", "gangline.dev/served-by-"});
+  Words gangs;
+  for (const Json& gang : Json::parse(box.succeed("status", {"-o", "json"}).out)) {
+    gangs.push_back(at(gang, "/kind") + "/" + at(gang, "/name") + " " + at(gang, "/scheduler"));
+  }
+  std::ranges::sort(gangs);
+  CHECK(join(gangs) == "Deployment/c yunikorn, Job/a volcano, Job/b kueue");
+
+  box.succeed("delete", {"a", "b", "c"});
+  awaitPods(box, 0);
+  CHECK(box.list("jobs,deployments").empty());
+  CHECK(settledGroups(box, "").empty());
 }
 
 TEST_CASE("serve: a Job's last pod does not wait for others" * needsWebhook()) {
@@ -151,7 +175,9 @@ TEST_CASE("serve: pods get what render gives their template, under each schedule
   for (const auto& scheduler : shippedSchedulers()) {
     CAPTURE(scheduler);
     webhook.annotate("scheduler=" + scheduler);
-    const Manifest manifest{.spec = "parallelism: 2", .name = scheduler};
+    // Admission adds no tolerations to that one.
+    const Manifest manifest{
+        .spec = "parallelism: 2", .podSpec = "tolerations: [{operator: Exists}]", .name = scheduler};
     const Json job = store(box, yaml(manifest));
     const Json pods = awaitPods(box, count += 2);
     const Json& pod =
@@ -160,7 +186,8 @@ TEST_CASE("serve: pods get what render gives their template, under each schedule
     const Rendered rendered = render(manifest, under(scheduler));
     const Json expected = rendered["Job"]["spec"]["template"];
     const std::string group = at(expected, labelAt("gangline.dev/group"));
-    for (const auto& field : expected.flatten().items()) {
+    const Json fields = expected.flatten();
+    for (const auto& field : fields.items()) {
       const std::string wanted =
           field.value() == group ? at(pod, labelAt("gangline.dev/group")) : at(expected, field.key());
       CHECK_MESSAGE(at(pod, field.key()) == wanted, field.key());
@@ -430,7 +457,7 @@ TEST_CASE("serve: first pods at once on two replicas give one group, and then co
   CHECK(replicas[0].metric("review_lookups_total") <= 2);
 
   const Json patch = Json::parse(fromBase64(replicas[0].review(pod).at("patch")).value_or(""));
-  for (const Json& operation : patch) CHECK(at(operation, "/op") == "add");
+  CHECK(patch.size() == 6);
   CHECK(valuesAt(patch, "/path") ==
         std::set<std::string>{"/metadata/annotations", labelAt("gangline.dev/gang"),
                               labelAt("gangline.dev/group"), labelAt("gangline.dev/role"),
