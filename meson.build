@@ -5,6 +5,7 @@ project(
   meson_version: '>= 1.0',
   default_options: [
     'cpp_std=c++20', 'warning_level=3', 'buildtype=plain', 'optimization=2', 'b_ndebug=true',
+    'pkgconfig.relocatable=true',
     # Most of a file's time goes to library templates, which a folder's files then share.
     'unity=on', 'unity_size=100',
   ],
@@ -17,7 +18,18 @@ if get_option('unity') == 'on' and meson.get_compiler('cpp').get_id() == 'gcc'
   add_project_arguments('--param=inline-unit-growth=100', language: 'cpp')
 endif
 
-plugin_install_dir =  get_option('libdir') / 'gangline' / 'plugins'
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-gline-tables-only', language: 'cpp')
+endif
+
+pkgconfig = import('pkgconfig')
+plugin_install_dir = get_option('libdir') / 'gangline' / 'plugins'
+data_install_dir = get_option('datadir') / 'gangline'
+
+install_data('README.md', install_dir: data_install_dir)
+foreach folder : ['docs', 'examples', 'templates']
+  install_subdir(folder, install_dir: data_install_dir)
+endforeach
 
 fmt_dep = dependency('fmt', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')

@@ -5,6 +5,7 @@
 
 #include "admission/webhook.hpp"
 #include "gangline/worker_pool.hpp"
+#include "grammar.hpp"
 
 namespace gangline::cli {
 
@@ -33,6 +34,8 @@ struct Arguments {
   bool watch = false;
   admission::WebhookOptions webhook;
   std::string logLevel = "info";
+  std::string operand;
+  Grammar grammar;
 };
 
 // Each may throw Error.
@@ -47,5 +50,10 @@ ExitCode serve(const Arguments& arguments);
 ExitCode deleteGangs(const Arguments& arguments);
 ExitCode collectGarbage(const Arguments& arguments);
 ExitCode listPlugins(const Arguments& arguments);
+ExitCode newPlugin(const Arguments& arguments);
+ExitCode checkPlugin(const Arguments& arguments);
+ExitCode printCompletion(const Arguments& arguments);
+ExitCode complete(const Arguments& arguments);
+ExitCode printManual(const Arguments& arguments);
 
 }  // namespace gangline::cli

@@ -11,9 +11,28 @@ if get_option('b_sanitize') == 'none'
   allocator_dep = meson.get_compiler('cpp').find_library('mimalloc', required: false)
 endif
 
+# What embedded.hpp gives, by the folders that they are from.
+embedded_sets = {
+  'completion': ['gangline.bash', 'gangline.zsh'],
+  'manual': ['head.roff', 'tail.roff'],
+  '../templates/plugin': ['job.yaml', 'meson.build', 'render_test.sh', 'starter.cpp', 'starter.yaml'],
+}
+fs = import('fs')
+sets = ''
+foreach folder, names : embedded_sets
+  sets += '{"' + fs.name(folder) + '", {'
+  foreach name : names
+    sets += '{"' + name + '", R"embedded(' + fs.read(folder / name) + ')embedded"},'
+  endforeach
+  sets += '}},'
+endforeach
+
 gangline = executable(
   'gangline',
+  configure_file(input: 'embedded.cpp.in', output: 'embedded.cpp', configuration: {'SETS': sets}),
   files(
+    'command_line.cpp',
+    'completion.cpp',
     'delete.cpp',
     'explain.cpp',
     'fit.cpp',
@@ -21,8 +40,11 @@ gangline = executable(
     'gc.cpp',
     'interruption.cpp',
     'main.cpp',
+    'manual.cpp',
     'narrator.cpp',
-    'plugins.cpp',
+    'plugins_check.cpp',
+    'plugins_list.cpp',
+    'plugins_new.cpp',
     'render.cpp',
     'run.cpp',
     'scale.cpp',
@@ -46,3 +68,17 @@ gangline = executable(
   ],
   install: true,
 )
+
+install_symlink('kubectl-gangline', pointing_to: 'gangline', install_dir: get_option('bindir'))
+install_data('completion/kubectl_complete-gangline', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+install_data('completion/gangline.bash', rename: 'gangline', install_dir: get_option('datadir') / 'bash-completion/completions')
+install_data('completion/gangline.zsh', rename: '_gangline', install_dir: get_option('datadir') / 'zsh/site-functions')
+if meson.can_run_host_binaries()
+  custom_target(
+    output: 'gangline.1',
+    command: [gangline, '__manual'],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endif

@@ -14,6 +14,7 @@ sources_by_folder = {
     'api_error', 'client', 'credentials', 'discovery', 'follow', 'kubeconfig', 'kubeconfig_entry', 'lease',
     'proxy', 'session', 'transport', 'url',
   ],
+  'conformance': ['conduct', 'outcome', 'specimens', 'suite', 'test_bed'],
   'engines': ['flink', 'flink_values', 'parallelism', 'properties', 'sizing', 'spark'],
   'gang': ['gang'],
   'kinds': [
@@ -71,10 +72,18 @@ foreach folder, names : sources_by_folder
   folders += static_library(folder, sources, include_directories: [public_includes, private_includes], dependencies: core_deps)
 endforeach
 
-libgangline = static_library('gangline', link_whole: folders, dependencies: core_deps)
+libgangline = static_library('gangline', link_whole: folders, dependencies: core_deps, install: true)
 
 gangline_dep = declare_dependency(
   link_with: libgangline,
   include_directories: public_includes,
   dependencies: json_dep,
+)
+meson.override_dependency('gangline', gangline_dep)
+
+install_subdir('include/gangline', install_dir: get_option('includedir'))
+pkgconfig.generate(
+  libgangline,
+  description: 'Puts any Kubernetes workload under any gang scheduler',
+  variables: {'plugindir': '${prefix}' / plugin_install_dir},
 )

@@ -13,3 +13,13 @@ foreach name : ['coscheduling', 'kai', 'kube-batch', 'kueue', 'volcano', 'yuniko
   shared_module(name, name / name + '.cpp', install: true, install_dir: plugin_install_dir, kwargs: plugin_defaults)
   configure_file(input: name / name + '.yaml', output: '@PLAINNAME@', copy: true, install_dir: plugin_install_dir)
 endforeach
+
+install_data('exports.map', install_dir: data_install_dir)
+pkgconfig.generate(
+  name: 'gangline-plugin',
+  description: 'The SDK for gangline plugins',
+  requires: 'nlohmann_json >= 3.11',
+  extra_cflags: '-fvisibility=hidden',
+  libraries: '-Wl,--version-script=${prefix}' / data_install_dir / 'exports.map',
+  variables: {'plugindir': '${prefix}' / plugin_install_dir, 'gangline': '${prefix}' / get_option('bindir') / 'gangline'},
+)

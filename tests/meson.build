@@ -15,21 +15,23 @@ executable('large-cluster', '../benchmarks/large_cluster.cpp', dependencies: [fm
 tests_by_folder = {
   'admission': ['parts_test'],
   'capacity': ['packing_test'],
-  'cli': ['commands_test', 'docs_test', 'needs_test'],
+  'cli': ['commands_test', 'docs_test', 'layers_test', 'needs_test', 'plugins_test'],
   'client': ['client_test', 'kubeconfig_test'],
   'cluster': [
     'acceptance_test', 'access_test', 'api_server_test', 'checks_test', 'cleanup_test', 'cluster',
-    'faults_test', 'fit_test', 'operators_test', 'rbac_test', 'real_engines_test', 'run_test', 'sandbox',
+    'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test', 'real_engines_test', 'run_test', 'sandbox',
     'serve_engines_test', 'serve_operations_test', 'serve_test', 'status_test', 'submit_test', 'webhook',
     'worker_pool_test', 'workers',
   ],
   'engines': ['sizing_test'],
+  'fuzz': ['replay_test', 'targets'],
+  'installed': ['installed_test'],
   'kinds': [
     'application_test', 'controllers_test', 'flink_test', 'layouts_test', 'pod_recipe_test', 'ray_test',
     'spark_test',
   ],
   'launch': ['amendment_test', 'compare_test', 'stored_test'],
-  'loader': ['loader_test'],
+  'loader': ['boundary_test', 'loader_test'],
   'manifest': ['names_test', 'strategic_merge_test', 'yaml_test'],
   'pipeline': ['conflicts_test', 'record_test', 'templates_test'],
   'plugins': [
@@ -39,7 +41,7 @@ tests_by_folder = {
   'render': ['packagers_test', 'stream_test'],
   'resources': ['pod_size_test', 'quantity_test'],
   'settings': ['settings_test'],
-  'support': ['checks', 'gangline', 'process', 'shapes'],
+  'support': ['checks', 'gangline', 'manual', 'process', 'shapes'],
   'survey': ['fit_test', 'scene', 'status_test'],
 }
 
@@ -63,3 +65,11 @@ foreach folder, names : tests_by_folder
 endforeach
 
 executable('gangline-tests', 'support/main.cpp', link_whole: suites, link_with: simulation, kwargs: test_defaults)
+
+if get_option('fuzzing')
+  executable(
+    'fuzzer', 'fuzz/libfuzzer.cpp', 'fuzz/targets.cpp', 'support/process.cpp',
+    link_args: '-fsanitize=fuzzer',
+    kwargs: test_defaults,
+  )
+endif

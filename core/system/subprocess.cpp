@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -14,8 +15,6 @@
 
 namespace gangline {
 namespace {
-
-constexpr std::size_t mostOutput = std::size_t{1} << 20U;
 
 std::vector<char*> pointersTo(std::vector<std::string>& texts) {
   std::vector<char*> pointers(texts.size() + 1);
@@ -60,13 +59,24 @@ int spawn(const Command& command, int output, pid_t& pid) {
   return failure;
 }
 
+/// Returns an errno.
+int forkTo(const std::function<std::string()>& work, int output, pid_t& pid) noexcept {
+  std::fflush(stdout);
+  pid = fork();
+  if (pid != 0) return pid < 0 ? errno : 0;
+  dup2(output, STDOUT_FILENO);
+  const std::string result = work();
+  std::fwrite(result.data(), 1, result.size(), stdout);
+  _exit(std::fflush(stdout) == 0 ? 0 : 1);
+}
+
 /// A process that does not outlive the object.
 class ChildProcess {
  public:
-  explicit ChildProcess(const Command& command) {
+  explicit ChildProcess(const std::function<int(int output, pid_t&)>& start) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
-    const int failure = spawn(command, ends[1], pid_);
+    const int failure = start(ends[1], pid_);
     close(ends[1]);
     output_ = ends[0];
     if (failure == 0) return;
@@ -107,23 +117,35 @@ class ChildProcess {
   bool atEnd_ = false;
 };
 
-}  // namespace
-
-CommandResult runCommand(const Command& command, Duration timeout, const std::stop_token& stop) {
+CommandResult awaitChild(ChildProcess& child, std::size_t mostMebibytes, Duration timeout,
+                         const std::stop_token& stop) {
   const Deadline deadline = deadlineIn(timeout);
-  ChildProcess child(command);
   std::string output;
   // A browser that it opened may keep the pipe open, so its end is not waited for.
   std::optional<int> status;
   while (child.read(output, Duration(status ? 0 : 50)) || !status) {
     throwIfStopped(stop);
-    if (output.size() > mostOutput) return {{}, "printed more than 1 MiB"};
+    if (output.size() > mostMebibytes << 20U) {
+      return {{}, "printed more than " + std::to_string(mostMebibytes) + " MiB"};
+    }
     if (timeUntil(deadline) == Duration()) return {{}, "did not finish in " + formatDuration(timeout)};
     if (!status) status = child.status();
   }
   if (WIFSIGNALED(*status)) return {{}, "was ended by signal " + std::to_string(WTERMSIG(*status))};
   if (*status != 0) return {{}, "exited with " + std::to_string(WEXITSTATUS(*status))};
   return {std::move(output), {}};
+}
+
+}  // namespace
+
+CommandResult runCommand(const Command& command, Duration timeout, const std::stop_token& stop) {
+  ChildProcess child([&](int output, pid_t& pid) { return spawn(command, output, pid); });
+  return awaitChild(child, 1, timeout, stop);
+}
+
+CommandResult runForked(const std::function<std::string()>& work, Duration timeout) {
+  ChildProcess child([&](int output, pid_t& pid) { return forkTo(work, output, pid); });
+  return awaitChild(child, 256, timeout, {});
 }
 
 }  // namespace gangline

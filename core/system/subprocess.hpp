@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -21,5 +22,9 @@ struct CommandResult {
 
 /// Its standard error is this process's. Throws std::system_error if it cannot be started.
 CommandResult runCommand(const Command& command, Duration timeout, const std::stop_token& stop);
+
+/// Runs `work`, which must not throw, in a copy of this process, which must have no other threads. The output
+/// is what it prints, and then what it returns.
+CommandResult runForked(const std::function<std::string()>& work, Duration timeout);
 
 }  // namespace gangline

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_packages=(g++ meson ninja-build pkgconf ccache libboost-dev libcli11-dev libcurl4-openssl-dev
   libfmt-dev libmimalloc-dev libspdlog-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034
-test_packages=(doctest-dev openssl)
+test_packages=(clang-19 doctest-dev dpkg-dev git man-db openssl zsh)
 
 say() { echo "${0##*/}: $*" >&2; }
 have() { command -v "$1" >/dev/null; }
@@ -40,6 +40,7 @@ build() {
   (
     umask go-w  # gangline refuses plugins that others may write to.
     chmod go-w "$1"
+    export CCACHE_BASEDIR=$root  # So that another checkout shares the cache.
     # Two commands of one pipeline may both get here.
     if have flock; then flock 9; fi
     [ -f "$1/build.ninja" ] || meson setup "${@:2}" "$1" "$root" </dev/null >&2

@@ -1,9 +1,10 @@
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "kinds/kinds.hpp"
 #include "manifest/text.hpp"
-#include "support/gangline.hpp"
+#include "support/manual.hpp"
 #include "support/shapes.hpp"
 
 namespace gangline::test {
@@ -14,6 +15,18 @@ std::string between(const std::string& text, const std::string& start, const std
   REQUIRE(first != std::string::npos);
   const std::string rest = text.substr(first + start.size());
   return rest.substr(0, rest.find(end));
+}
+
+std::set<std::string> anchorsIn(const std::string& page) {
+  std::set<std::string> anchors;
+  for (std::string line : split(lowerCase(page), '\n')) {
+    if (!line.starts_with('#')) continue;
+    std::erase_if(line, [](char letter) { return std::string_view("#.,'`?:").find(letter) != npos; });
+    line = trim(line);
+    std::ranges::replace(line, ' ', '-');
+    anchors.insert(line);
+  }
+  return anchors;
 }
 
 Outcome inCheckout(const Words& arguments) {
@@ -66,15 +79,43 @@ TEST_CASE("the table of guarantees is what the plugins say") {
   for (const Kind& kind : kinds.all()) CHECK_MESSAGE(shown.contains(&kind), kind.name, " has no example");
 }
 
-TEST_CASE("the plugin in the manual builds on its own, and is used") {
+TEST_CASE("the manual's YAML is understood") {
   const TempDir dir;
-  const std::string source =
-      dir.write("team.cpp", between(readFile(sourcePath("docs/plugins.md")), "```cpp\n", "```"));
-  outputOf({"g++", "-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", "-I", sourcePath("core/include"),
-            source, "-o", dir.path("team.so")});
-  const Rendered rendered =
-      render(Manifest{"Pod"}, under("volcano") + Words{"--step", "team", "--plugin-dir", dir.path()});
-  CHECK(at(rendered["Pod"], labelAt("example.org/team")) == "vision");
+  const std::string role = "{replicas: 2, template: " + templateOf("1", "1Gi") + "}";
+  CHECK(shapeOf(custom("kubeflow.org/v1", "XGBoostJob", "xgbReplicaSpecs: {Worker: " + role + "}"),
+                {"--config", dir.write("config.yaml", blocksOf("docs/operators.md", "yaml").front())}) ==
+        Has{"2 x (1, 1024Mi)"});
+
+  dir.write("mine.so", "");
+  dir.write("mine.yaml", blocksOf("docs/plugins.md", "yaml").front());
+  CHECK(refusal(Manifest{"Pod", "", "labels: {example.org/gang: a}"},
+                under("volcano") + Words{"--plugin-dir", dir.path()}) == Has{"mine"});
+}
+
+TEST_CASE("the manual's pool compiles") {
+  const std::string program = replaced(blocksOf("docs/pool.md", "cpp").front(), "\n\ngangline::",
+                                       "\n#include <thread>\nvoid example(gangline::Options options, int "
+                                       "task, void send(int, std::string)) { gangline::");
+  CHECK(run({"g++", "-std=c++20", "-fsyntax-only", "-I", sourcePath("core/include"), "-x", "c++", "-"},
+            program + "}")
+            .err == "");
+}
+
+TEST_CASE("the manual's links lead somewhere") {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> pages(fs::directory_iterator(sourcePath("docs")), {});
+  pages.emplace_back(sourcePath("README.md"));
+  for (const fs::path& page : pages) {
+    const std::string text = readFile(page);
+    for (auto at = text.find("]("); at != npos; at = text.find("](", at + 1)) {
+      const Words link = split(text.substr(at + 2, text.find(')', at) - at - 2), '#');
+      if (link.front().starts_with("http") || link.front() == Has{" "}) continue;
+      const fs::path target = link.front().empty() ? page : page.parent_path() / link.front();
+      CHECK_MESSAGE(
+          (fs::exists(target) && (link.size() == 1 || anchorsIn(readFile(target)).contains(link.back()))),
+          page, ": ", join(link, "#"));
+    }
+  }
 }
 
 }  // namespace gangline::test

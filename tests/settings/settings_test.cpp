@@ -148,8 +148,9 @@ TEST_CASE("a bad setting is refused with its place and the nearest key") {
       {{"--priority-class", "a b"}, "is not a valid priority class"},
       {{"--queue", "\xff"}, "--queue: not valid UTF-8"},
       {{"-f", dir.path("absent.yaml")}, "absent.yaml: cannot be read"},
-      {{"-o", "xml"}, "see --help"},
-      {{"--no-such-flag"}, "see --help"},
+      {{"-o", "xml"}, "see `gangline render --help`"},
+      {{"--queu=x"}, R"(did you mean "--queue"?)"},
+      {{"--no-such-flag"}, "see `gangline render --help`"},
   };
   for (const auto& row : flags) CHECK(refusal(Manifest{}, under("volcano") + row.first) == Has{row.second});
 }

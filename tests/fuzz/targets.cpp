@@ -1,0 +1,281 @@
+#include "fuzz/targets.hpp"
+
+#include <filesystem>
+
+#include "admission/affiliation.hpp"
+#include "admission/docket.hpp"
+#include "admission/exemption.hpp"
+#include "admission/review.hpp"
+#include "cluster/kubeconfig.hpp"
+#include "engines/properties.hpp"
+#include "gangline/renderer.hpp"
+#include "kinds/readers.hpp"
+#include "loader/load_toolbox.hpp"
+#include "loader/protocol.hpp"
+#include "manifest/files.hpp"
+#include "manifest/json_reader.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+#include "manifest/tree_builder.hpp"
+#include "pipeline/planner.hpp"
+#include "render/print.hpp"
+#include "render/stream.hpp"
+#include "support/process.hpp"
+#include "survey/testimony.hpp"
+
+namespace gangline::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+using Texts = std::vector<std::string>;
+
+/// All that an input can name is in here.
+const test::TempDir& scratch() {
+  static const test::TempDir dir;
+  return dir;
+}
+
+Texts filesIn(const char* folder) {
+  Texts texts;
+  for (auto& source : readSources({fs::path(GANGLINE_SOURCE_DIR) / folder}))
+    texts.push_back(std::move(source.text));
+  return texts;
+}
+
+void require(bool holds, const std::string& otherwise) {
+  if (!holds) throw std::logic_error(otherwise);
+}
+
+/// The input's length chooses the scheduler.
+const Toolbox& toolboxFor(const std::string& input) {
+  static const auto toolboxes = [] {
+    std::vector<Toolbox> all;
+    for (const char* scheduler : {"volcano", "yunikorn", "kueue", "kai"}) {
+      Options options;
+      options.scheduler = scheduler;
+      options.queue = "team";
+      options.pluginDirs = {GANGLINE_BUILD_DIR "/plugins"};
+      all.push_back(loadToolbox(loadSettings(options)));
+    }
+    return all;
+  }();
+  return toolboxes[input.size() % toolboxes.size()];
+}
+
+std::string rendered(const std::string& text, const Toolbox& toolbox) {
+  return printYaml(
+      planStream({{"input", text, scratch().path()}}, toolbox, LabelSelector(""), Purpose::printYaml).sheets);
+}
+
+void manifests(const std::string& input) {
+  const std::string output = rendered(input, toolboxFor(input));
+  try {
+    const std::string again = rendered(output, toolboxFor(input));
+    require(again == output, "a second render changed\n" + output + "\ninto\n" + again);
+  } catch (const Error& error) {
+    require(false, output + "\nis refused: " + error.what());
+  }
+}
+
+void quantities(const std::string& input) {
+  Quantity sum;
+  try {
+    for (const auto& text : split(input, ' ')) {
+      const auto amount = Quantity::parse(text);
+      if (!amount) throw Error({"no quantity"});
+      require(Quantity::parse(amount->toString()) == amount,
+              amount->toString() + " is another amount than " + text);
+      require((sum + *amount) - *amount == sum, "a sum is not exact");
+      sum = sum + amount->roundedToMilli() * (amount->roundedUp() % 1000);
+    }
+  } catch (const std::overflow_error& error) {
+    throw Error({error.what()});
+  }
+}
+
+void engineSizes(const std::string& input) {
+  const Json conf = readJavaProperties(input);
+  const auto manifestOf = [](Json spec) {
+    return Parsed{{{"metadata", {{"name", "w"}}}, {"spec", std::move(spec)}}, Origin::named("input")};
+  };
+  const Workload workload =
+      input.starts_with("spark")
+          ? readSparkApplication(manifestOf({{"sparkConf", conf}}))
+          : readFlinkDeployment(manifestOf({{"flinkConfiguration", conf}, {"job", Json::object()}}));
+  for (const Role& role : workload.gang.roles) {
+    require(0 <= role.firstWave() && role.minAvailable <= role.replicas, "the counts disagree");
+    for (const auto& [name, amount] : role.size.requests.amounts())
+      require(amount >= Quantity(), "negative " + name);
+  }
+}
+
+bool leavesFolder(const Json& value) {
+  if (!value.is_structured()) return false;
+  for (const auto& item : value.items()) {
+    const bool isPath = item.key() == "certificate-authority" || item.key() == "client-certificate" ||
+                        item.key() == "client-key" || item.key() == "tokenFile";
+    if (isPath ? item.value().dump(-1, ' ', false, Json::error_handler_t::replace).find('/') != npos
+               : leavesFolder(item.value()))
+      return true;
+  }
+  return false;
+}
+
+/// It connects to nothing, and runs no exec plugin.
+void kubeconfig(const std::string& input) {
+  if (leavesFolder(parseSingle({"input", input}).value)) throw Error({"it names a file elsewhere"});
+  const Access access =
+      findAccess({}, {.kubeconfigs = {scratch().write("kubeconfig", input)}, .noProxy = ".local,10.0.0.0/8"});
+  for (const auto& header : access.login.impersonation)
+    require(header.find_first_of("\r\n") == npos, "a header has two lines");
+}
+
+/// The first line is the review, and each further one an object on the cluster.
+void admissionRequest(const std::string& input) {
+  using namespace admission;
+  const Texts lines = split(trim(input), '\n');
+  const Review review = readReview(lines.empty() ? "" : lines.front());
+  const Fetch fetch = [&](const ObjectId& id) -> std::optional<Json> {
+    for (std::size_t line = 1; line < lines.size(); ++line) {
+      Json object = parseSingle({"the cluster", lines[line]}).value;
+      if (ObjectId::of(object).display() == id.display()) return object;
+    }
+    return std::nullopt;
+  };
+  const Toolbox& toolbox = toolboxFor(input);
+  Json pod = unserved(review.object);
+  static_cast<void>(docketKeyOf(pod, toolbox));
+  if (pod.is_null() || exemptionOf(pod, review.isDryRun, {}, toolbox)) return;
+  const Kinds& kinds = toolbox.settings.kinds;
+  auto found = affiliate(pod, lineageOf(pod, kinds, fetch), kinds, fetch);
+  if (!found) return;
+  found->setPod(found->role, pod);
+  const Json wanted = plan({admit(found->workload, toolbox)}, toolbox).workload.at(found->role + 1);
+  Treatment(Json(pod), wanted).applyTo(pod);
+  const Verdict verdict = Verdict::changing(review.object, pod);
+  require(verdict.patch.is_null() || equivalent(review.object.patch(verdict.patch), pod),
+          "the patch gives another pod");
+  static_cast<void>(writeReview(review.uid, verdict));
+}
+
+Texts admissionSeeds() {
+  Texts seeds;
+  for (const auto& capture : filesIn("tests/captures")) {
+    Texts lines = split(trim(capture), '\n');
+    Json owner = Json::parse(lines.front());
+    owner["metadata"].update({{"uid", "1"}, {"namespace", "ml"}});
+    Json worker = Json::parse(lines.back());
+    worker["metadata"]["ownerReferences"] = {referenceTo(owner)};
+    worker["metadata"]["ownerReferences"][0]["controller"] = true;
+    const Json request = {{"uid", "2"}, {"operation", "CREATE"}, {"namespace", "ml"}, {"object", worker}};
+    lines.back() = owner.dump();
+    lines.front() = Json{{"apiVersion", "admission.k8s.io/v1"}, {"request", request}}.dump();
+    seeds.push_back(join(lines, "\n") + (lines.size() == 1 ? "\n" + owner.dump() : ""));
+  }
+  return seeds;
+}
+
+/// One text answers every operation, as unknown fields are ignored.
+void pluginAnswer(const std::string& input) {
+  Parsed answer{nullptr, {}};
+  try {
+    answer.value = readJson(input);
+  } catch (const SyntaxError& error) {
+    throw Error({error.what()});
+  }
+  Scheduler plugin;
+  plugin.traits = readDescription(answer.root()).scheduler.value_or(SchedulerTraits());
+  plugin.step = {"input", [&](const Gang& gang) { return readContribution(answer.root(), gang); },
+                 [&](const char*, const Gang&, const Json&, const auto& read) { read(answer.root()); }};
+  Toolbox toolbox = toolboxFor("");
+  toolbox.scheduler = [&](const std::string& /*name*/) -> const Scheduler& { return plugin; };
+
+  static const Texts workloads = filesIn("examples/kinds");
+  const std::string output = rendered(workloads[input.size() % workloads.size()], toolbox);
+  try {
+    static_cast<void>(rendered(output, toolboxFor("")));
+  } catch (const Error& error) {
+    require(std::string_view(error.what()).find("not valid YAML") == npos, output + error.what());
+  }
+  static_cast<void>(readRelease(answer.root(), "ml"));
+  static_cast<void>(readResizing(answer.root()));
+  const Informant informant;
+  Remarks remarks;
+  inspect(plugin.step, {}, informant, remarks);
+  static_cast<void>(hearFrom(plugin, {}, Json::array(), informant));
+}
+
+Texts pluginAnswerSeeds() {
+  Texts seeds = {
+      R"({"options": [{"name": "a", "type": "string", "choices": ["b"]}], "objects": [{"kind": "A", "name": "b"}],
+    "scheduler": {"schedulerName": "s", "queueFields": ["/metadata/labels/q"], "groupFields": ["/metadata/labels/g"],
+    "groupKind": "G", "groupVersions": ["v1"]}, "finalizers": ["a/b"], "growth": "join", "needs": [{"kind": "Q", "name": "q"}],
+    "guarantee": {"level": "whole", "reason": "r"}, "wait": {"cause": "no-room", "message": "m"}, "warnings": ["w"],
+    "roles": {"main": {"minimum": 1, "requests": {"cpu": "1"}}}, "reserved": [{"cpu": 1}], "queue": "q",
+    "before": [{"apiVersion": "a.b/v1", "kind": "G", "metadata": {"name": "g", "labels": {"a": "b"}}}]})"};
+  // Each length is another workload's.
+  for (std::size_t padding = 0; padding < 20; ++padding) {
+    for (const std::string role : {"main", "worker", "driver", "taskmanager"}) {
+      Json edits = Json::parse(R"([{"path": "/metadata/labels/g", "value": "x", "mode": "default"},
+          {"path": "/spec/containers/0/resources/requests/cpu", "value": "2"},
+          {"path": "/spec/volumes/[name=v]/emptyDir", "value": {}}, {"path": "/spec/tolerations/-", "value": {"key": "k"}}])");
+      for (Json& edit : edits) edit["role"] = role;
+      seeds.push_back(Json{{"edits", edits}}.dump() + std::string(padding, ' '));
+    }
+  }
+  return seeds;
+}
+
+Target target(void (*parse)(const std::string&), std::function<Texts()> seeds) {
+  const auto run = [parse](const std::string& input) {
+    try {
+      parse(input);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  return {run, std::move(seeds)};
+}
+
+auto given(Texts texts) {
+  return [texts = std::move(texts)] { return texts; };
+}
+
+}  // namespace
+
+const std::map<std::string, Target>& targets() {
+  static const std::map<std::string, Target> all = {
+      {"manifests",
+       target(
+           manifests,
+           [] {
+             Texts seeds = filesIn("examples/kinds");
+             for (const auto& text : filesIn("examples/kinds"))
+               seeds.push_back(rendered(text, toolboxFor("")));
+             seeds.emplace_back(
+                 "a: &a {b: [1, 0x1f, ~, 'c']}\nd: {<<: *a, e: !!str 1}\nf: |+\n  g\n? h\n: \"\\u00e9\"\n");
+             return seeds;
+           })},
+      {"quantities", target(quantities, given({"500m 2Gi 1e3", "-1.5Ki +.1n 12E-3", "4611686018427387904"}))},
+      {"sizes",
+       target(engineSizes,
+              given({"spark.executor.memory=4g\nspark.executor.instances=3\nspark.driver.cores: 2\n"
+                     "spark.executor.memoryOverheadFactor=0.4\nspark.kubernetes.executor.request.cores=500m\n"
+                     "spark.memory.offHeap.enabled=true\nspark.memory.offHeap.size=1\\u0067\n",
+                     "parallelism.default=5\ntaskmanager.numberOfTaskSlots=2\nkubernetes.taskmanager.cpu."
+                     "amount=1.5\n"
+                     "taskmanager.memory.process.size=4096 mb\njobmanager.memory.process.size=2g\n"}))},
+      {"kubeconfig", target(kubeconfig, given({R"(current-context: a
+contexts: [{name: a, context: {cluster: b, user: c, namespace: d}}]
+clusters: [{name: b, cluster: {server: "https://[::1]:6443/x", certificate-authority-data: YQ==, proxy-url: "http://u:p@h:1"}}]
+users: [{name: c, user: {as: e, as-groups: [f], as-user-extra: {g: [h]},
+  exec: {apiVersion: client.authentication.k8s.io/v1, command: x, args: [z], env: [{name: A, value: b}], interactiveMode: Never}}}]
+)"}))},
+      {"admission", target(admissionRequest, admissionSeeds)},
+      {"plugin", target(pluginAnswer, pluginAnswerSeeds)},
+  };
+  return all;
+}
+
+}  // namespace gangline::fuzz
