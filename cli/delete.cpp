@@ -1,6 +1,5 @@
 #include "narrator.hpp"
 #include "system/clock.hpp"
-#include "terminal.hpp"
 
 namespace gangline::cli {
 

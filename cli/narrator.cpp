@@ -38,7 +38,11 @@ Narrator::Narrator(const Arguments& arguments) : output_(arguments.output) {
 Listener Narrator::listener() {
   Listener listener{
       .onChange = [this](const Change& change) { tell(change); },
-      .onWarning = [this](const Diagnostic& warning) { print([&] { printWarning(warning); }); }};
+      .onWarning =
+          [this](const Diagnostic& warning) {
+            // Only those about the input come in thousands. A pool's go on for as long as it runs.
+            print([&] { warning.file.empty() ? printWarning(warning) : warnings_.print(warning); });
+          }};
   if (hasTerminal()) listener.onProgress = [this](const Progress& progress) { draw(progress); };
   return listener;
 }
@@ -64,7 +68,7 @@ void Narrator::pin(const std::string& lines) {
 void Narrator::unpin() { pinned_.clear(); }
 
 void Narrator::finish() {
-  clearBar();
+  print([&] { warnings_.sumUp(); });
   if (output_ != "yaml" && output_ != "json") return;
   const Json list = {{"apiVersion", "v1"}, {"kind", "List"}, {"items", std::move(objects_)}};
   printData(output_ == "json" ? list.dump(2) + "\n" : writeYaml(list));

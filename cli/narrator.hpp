@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "gangline/launcher.hpp"
+#include "terminal.hpp"
 
 namespace gangline::cli {
 
@@ -44,6 +45,7 @@ class Narrator {
   std::string output_;
   std::string suffix_;
   Json objects_ = Json::array();
+  WarningPrinter warnings_;
   bool hasTold_ = false;
   bool hasBar_ = false;
   std::vector<std::string> pinned_;

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "manifest/text.hpp"
 #include "narrator.hpp"
 #include "pipeline/identity.hpp"
 #include "terminal.hpp"

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/core.h>
 
@@ -14,10 +13,8 @@ std::map<std::string, int> readCounts(const std::vector<std::string>& words) {
   std::map<std::string, int> counts;
   for (const std::string_view word : words) {
     const auto equals = word.find('=');
-    const std::string_view digits = word.substr(equals + 1);
-    int count = 0;
-    const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), count);
-    if (equals == npos || fault != std::errc() || end != digits.end() || count < 0) {
+    const int count = parseNumber<int>(word.substr(equals + 1)).value_or(-1);
+    if (equals == npos || count < 0) {
       throw Error({inQuotes(word) + " is not a role's count; write it like worker=4"});
     }
     if (!counts.emplace(word.substr(0, equals), count).second) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <map>
 #include <system_error>
 #include <unistd.h>
 #include <utility>
@@ -22,19 +21,6 @@ bool takesColour(std::FILE* stream) {
 void say(std::string_view severity, Style style, const std::string& text) {
   const std::string line = fmt::format("{} {}\n", styled(severity, style, stderr), text);
   std::fputs(line.c_str(), stderr);
-}
-
-void printWarnings(const std::vector<Diagnostic>& warnings) {
-  constexpr std::size_t mostAlike = 5;
-  std::map<std::string_view, std::size_t> seen;
-  for (const auto& warning : warnings) {
-    if (++seen[warning.message] <= mostAlike) printWarning(warning);
-  }
-  for (const auto& [message, count] : seen) {
-    if (count > mostAlike) {
-      say("warning:", Style::yellow, fmt::format("and {} more: {}", count - mostAlike, printable(message)));
-    }
-  }
 }
 
 }  // namespace
@@ -89,6 +75,16 @@ void printError(const Diagnostic& error) { say("error:", Style::red, error.descr
 
 void printWarning(const Diagnostic& warning) { say("warning:", Style::yellow, warning.describe()); }
 
+void WarningPrinter::print(const Diagnostic& warning) {
+  if (++seen_[warning.message] <= mostAlike) printWarning(warning);
+}
+
+void WarningPrinter::sumUp() {
+  for (const auto& [message, count] : std::exchange(seen_, {})) {
+    if (count > mostAlike) printWarning({fmt::format("and {} more: {}", count - mostAlike, message)});
+  }
+}
+
 void printData(std::string_view data) {
   if (std::fwrite(data.data(), 1, data.size(), stdout) != data.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write the output");
@@ -97,10 +93,10 @@ void printData(std::string_view data) {
 
 ExitCode conclude(std::string_view data, const std::vector<Diagnostic>& warnings,
                   const Arguments& arguments) {
-  printWarnings(warnings);
-  if (arguments.strict && !warnings.empty()) {
-    throw Error({"--strict, and " + counted(warnings.size(), "warning")});
-  }
+  WarningPrinter printer;
+  for (const auto& warning : warnings) printer.print(warning);
+  printer.sumUp();
+  if (arguments.strict) refuseWarnings(warnings.size());
   printData(data);
   return success;
 }

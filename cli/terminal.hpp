@@ -3,6 +3,7 @@
 // Data goes to standard output and everything else to standard error. Only a terminal gets colour.
 
 #include <cstdio>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,17 @@ std::vector<Source> readInput(const Arguments& arguments);
 
 void printError(const Diagnostic& error);
 void printWarning(const Diagnostic& warning);
+
+/// Prints the first few of each warning, and counts the rest.
+class WarningPrinter {
+ public:
+  void print(const Diagnostic& warning);
+  void sumUp();
+
+ private:
+  static constexpr std::size_t mostAlike = 5;
+  std::map<std::string, std::size_t> seen_;
+};
 
 /// Throws if it cannot be written.
 void printData(std::string_view data);

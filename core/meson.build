@@ -4,7 +4,7 @@ private_includes = include_directories('.')
 sources_by_folder = {
   'admission': [
     'affiliation', 'agenda', 'docket', 'engine_runs', 'examination', 'exemption', 'flink_run', 'journal',
-    'lineage', 'marks', 'metrics', 'muster', 'provision', 'review', 'reviewer', 'role_match', 'spark_run',
+    'kin', 'lineage', 'marks', 'metrics', 'muster', 'provision', 'review', 'reviewer', 'role_match', 'spark_run',
     'stated_workers', 'tenancy', 'treatment', 'upkeep', 'warden', 'webhook', 'workload_review',
   ],
   'capacity': [

@@ -20,9 +20,7 @@ std::optional<Affiliation> byOperator(const Json& pod, const Lineage& lineage, c
   const auto engine = engineRunOf(pod, lineage);
   for (const Ancestor& ancestor : lineage | std::views::reverse) {
     const Kind& kind = *ancestor.kind;
-    if (kind.mayBeLoose || (kind.whyNoWorkload != nullptr && !kind.whyNoWorkload(ancestor.object).empty())) {
-      continue;
-    }
+    if (kind.mayBeLoose || !kind.objectionTo(ancestor.object).empty()) continue;
     Workload read = kind.readReplicaOf != nullptr ? kind.readReplicaOf(ancestor.parsed(), pod)
                                                   : kind.read(ancestor.parsed());
     auto match = matchRole(read, pod);
@@ -59,6 +57,7 @@ std::optional<Affiliation> byController(const Json& pod, const Lineage& lineage,
   Affiliation found = affiliationOf(std::move(read), maker->object, kinds);
   inheritAnnotations(found.workload, {maker + 1, lineage.end()});
   found.kinLabels = found.workload.gang.selectorKeys;
+  found.isOneControllers = true;
   return found;
 }
 
@@ -90,10 +89,8 @@ void Affiliation::setPod(std::size_t index, Json pod) {
 }
 
 Affiliation affiliationOf(Workload read, const Json& object, const Kinds& kinds) {
-  const ObjectId id = ObjectId::of(object);
-  const std::string name =
-      id.name.empty() ? std::string(textAt(object, {"metadata", "generateName"})) : id.name;
-  Affiliation found{beginWorkload({headOf(object), Origin::named(id.kind + "/" + name)})};
+  Affiliation found{
+      beginWorkload({headOf(object), Origin::named(ObjectId::of(object).kind + "/" + nameOrStemOf(object))})};
   Workload& workload = found.workload;
   Gang& gang = workload.gang;
   gang.workload["metadata"] = workload.root()["metadata"].json();

@@ -21,6 +21,8 @@ struct Affiliation {
   Json owner = {};
   /// The labels that all pods of the run have in common. With none, they are known by their owners.
   std::vector<std::string> kinLabels = {};
+  /// Its pods are those of one Job or the like, whatever others have those labels.
+  bool isOneControllers = false;
   /// The labels by which this pod is known to be of its role.
   std::vector<std::string> roleLabels = {};
 
@@ -35,6 +37,8 @@ struct Affiliation {
   /// It asks its operator for a gang, which then makes the group.
   bool hasOwnGang = false;
 
+  /// Its pods have no owner, and only a label in common.
+  [[nodiscard]] bool isByLabel() const { return owner.is_null() && !run.empty() && roleLabels.empty(); }
   /// Makes `pod` stand for a role.
   void setPod(std::size_t index, Json pod);
 };

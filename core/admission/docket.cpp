@@ -23,9 +23,7 @@ std::string docketKeyOf(const Json& pod, const Toolbox& toolbox) {
     add(textAt(container, {"image"}));
   }
   for (const char* map : {"labels", "annotations"}) {
-    const Json* entries = gangline::find(pod, {"metadata", map});
-    if (entries == nullptr || !entries->is_object()) continue;
-    for (const auto& [key, value] : entries->get_ref<const Json::object_t&>()) {
+    for (const auto& [key, value] : membersAt(pod, {"metadata", map})) {
       if (!key.starts_with(keys::prefix) && !isSchedulersKey(key, toolbox)) continue;
       add(key);
       add(plainText(value));

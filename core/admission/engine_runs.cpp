@@ -4,7 +4,6 @@
 
 #include "admission/stated_workers.hpp"
 #include "gangline/names.hpp"
-#include "launch/live.hpp"
 #include "manifest/files.hpp"
 
 namespace gangline::admission {

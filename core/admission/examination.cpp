@@ -53,6 +53,14 @@ std::string Ruling::digest() const {
   return fingerprint(text, 16);
 }
 
+Plan planOnCluster(Intake intake, const Toolbox& toolbox, const Client& client, Sizes sizes) {
+  const std::string version =
+      intake.scheduler != nullptr ? chooseGroupVersion(*intake.scheduler, client) : "";
+  return plan({.intake = std::move(intake),
+               .circumstances = Circumstances{toolbox.settings.runId, version, std::move(sizes)}},
+              toolbox);
+}
+
 Json fetchNamespaceOf(const Json& object, const Client& client) {
   const std::string name = ObjectId::of(object).namespaceName;
   auto found = client.get({"", "Namespace", "", name});
@@ -77,7 +85,7 @@ std::vector<std::string> objectionsTo(const Plan& plan, const Scheduler* schedul
   };
   std::ranges::for_each(site.toolbox.steps, ask);
   if (scheduler != nullptr) ask(scheduler->step);
-  if (!remarks.whyNoGang.empty()) remarks.warnings.push_back("not a gang: " + remarks.whyNoGang);
+  remarks.settle(plan.guarantee);
   for (auto& warning : remarks.warnings) warning = inTenantsTerms(printable(warning));
   return remarks.warnings;
 }
@@ -111,8 +119,10 @@ std::optional<Ruling> Examination::rule(Deadline deadline) {
   Intake intake = intakeOf(affiliation);
   if (namesGroup(given_, intake)) return std::nullopt;
   ruling.scheduler = intake.scheduler;
-  ruling.isResizable = settleMinimums(intake, affiliation) && !affiliation.hasForecast;
-  ruling.plan = planOf(std::move(intake), std::move(sizes));
+  const Kin kin{given_, affiliation, lineage_, ruling.run, site_.client};
+  if (!isStored() && affiliation.isByLabel()) checkLoosePod(affiliation, kin);
+  ruling.isResizable = settleMinimums(intake, affiliation, kin) && !affiliation.hasForecast;
+  ruling.plan = planOnCluster(std::move(intake), toolbox_, site_.client, std::move(sizes));
   for (const auto& warning : ruling.plan.warnings) warnings_.push_back(inTenantsTerms(warning.describe()));
   warnOfWhatIsNotServed(affiliation, ruling.plan);
 
@@ -138,7 +148,10 @@ std::optional<Affiliation> Examination::findAffiliation(Deadline deadline) {
   for (;; pause(lookEvery, site_.client.stop())) {
     auto found = affiliate(given_, lineage_, site_.kinds(), fetch);
     if (!found || found->awaited.empty() || found->isAwaitedAfterPod) return found;
-    if (timeUntil(deadline) > 3 * lookEvery) continue;
+    // The wait holds up a controller that all tenants share, so it is only for a ConfigMap that is due.
+    const bool isDue =
+        site_.client.now() - creationOf(found->owner).value_or(Timestamp()) <= std::chrono::seconds(3);
+    if (isDue && timeUntil(deadline) > 3 * lookEvery) continue;
     if (isProven(*found)) subject_ = found->owner;
     throw Error({fmt::format("the ConfigMap {} has not come, so the gang cannot be sized", found->awaited)},
                 Error::Cause::cluster);
@@ -189,29 +202,22 @@ Json Examination::asPlanned(const Affiliation& affiliation) const {
   return pod;
 }
 
-int Examination::countOutsiders(const Affiliation& affiliation) const {
-  if (affiliation.kinLabels.empty() && lineage_.empty()) return 0;
-  std::string selector = fmt::format("!{}", keys::group);
-  for (const auto& key : affiliation.kinLabels) {
-    const std::string_view value = textAt(given_, FieldPath::label(key));
-    if (!value.empty() && isMetadataKey(key) && isLabelValue(value))
-      selector += fmt::format(",{}={}", key, value);
+void Examination::checkLoosePod(const Affiliation& affiliation, const Kin& kin) {
+  const Workload& workload = affiliation.workload;
+  const std::string& role = workload.gang.roles.front().name;
+  for (const auto& [other, seen] : presence_.roles) {
+    if (other == role || seen.pods == 0) continue;
+    throw workload.origin().error(
+        fmt::format("its pods have the role {}, and the webhook cannot tell how many would have {}; create "
+                    "them all with `gangline submit`",
+                    other, role));
   }
-  const auto isKin = [&](const Json& pod) {
-    const Json* controller = controllerOf(pod);
-    return !affiliation.kinLabels.empty() ||
-           (controller != nullptr && std::ranges::any_of(lineage_, [&](const Ancestor& one) {
-              return uidOf(one.object) == textAt(*controller, {"uid"});
-            }));
-  };
-  int count = 0;
-  site_.client.list({.resource = site_.client.resourceOf(given_),
-                     .namespaceName = ObjectId::of(given_).namespaceName,
-                     .labels = selector,
-                     .fields = "status.phase!=Succeeded,status.phase!=Failed",
-                     .pageSize = 50},
-                    [&](const Json& pod) { count += isKin(pod) && !isTerminating(pod) ? 1 : 0; });
-  return count;
+  if (workload.gang.members() > 1 && presence_.newestPod.empty() && kin.hasSucceededMembers()) {
+    warnings_.push_back(
+        fmt::format("{}: not a gang: the ended pods of an earlier batch count as members; delete them, or "
+                    "give this batch another {}",
+                    workload.origin().object, keys::gang));
+  }
 }
 
 Sizes Examination::settleSizes(const Affiliation& affiliation) const {
@@ -229,7 +235,7 @@ Sizes Examination::settleSizes(const Affiliation& affiliation) const {
   if (affiliation.statedSize) {
     sizes.back() = {*affiliation.statedSize, {}};
   } else if (affiliation.role > 0) {
-    sizes.back() = planOf(intakeOf(affiliation), sizes).gang.roles.back().size;
+    sizes.back() = planOnCluster(intakeOf(affiliation), toolbox_, site_.client, sizes).gang.roles.back().size;
   }
   return sizes;
 }
@@ -242,7 +248,7 @@ Intake Examination::intakeOf(const Affiliation& affiliation) const {
   return intake;
 }
 
-bool Examination::settleMinimums(Intake& intake, const Affiliation& affiliation) const {
+bool Examination::settleMinimums(Intake& intake, const Affiliation& affiliation, const Kin& kin) const {
   if (intake.scheduler == nullptr || !intake.userGroup.empty()) return false;
   Workload& workload = intake.workload;
   std::vector<Role>& roles = workload.gang.roles;
@@ -256,20 +262,13 @@ bool Examination::settleMinimums(Intake& intake, const Affiliation& affiliation)
     for (Role& role : roles) role.minAvailable = std::min(role.minAvailable, boundOf(role));
   }
   // The scheduler does not count those, so it would wait for pods that never come.
-  if (workload.gang.members() > 1 && countOutsiders(affiliation) > 0) {
-    for (Role& role : roles)
+  if (workload.gang.members() > 1 && kin.hasOutsiders()) {
+    for (Role& role : roles) {
       role.minAvailable = &role == &roles[affiliation.role] ? std::min(role.replicas, 1) : 0;
-    workload.whyNoGang = "some of its pods were created without gangline; it is one once those are gone";
+    }
+    workload.whyNoGang = "some of its pods were created without its group; it is one once those are gone";
   }
   return resizing.growth == Resizing::Growth::follow;
-}
-
-Plan Examination::planOf(Intake intake, Sizes sizes) const {
-  const std::string version =
-      intake.scheduler != nullptr ? chooseGroupVersion(*intake.scheduler, site_.client) : "";
-  return plan({.intake = std::move(intake),
-               .circumstances = Circumstances{toolbox_.settings.runId, version, std::move(sizes)}},
-              toolbox_);
 }
 
 void Examination::warnOfWhatIsNotServed(const Affiliation& affiliation, const Plan& plan) {

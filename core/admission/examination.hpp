@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "admission/affiliation.hpp"
+#include "admission/kin.hpp"
 #include "admission/office.hpp"
 #include "pipeline/planner.hpp"
 
@@ -58,12 +59,11 @@ class Examination {
   [[nodiscard]] std::string runOf(const Affiliation& affiliation) const;
   void chooseSettings(Affiliation& affiliation, const std::string& run);
   [[nodiscard]] Json asPlanned(const Affiliation& affiliation) const;
-  [[nodiscard]] int countOutsiders(const Affiliation& affiliation) const;
+  void checkLoosePod(const Affiliation& affiliation, const Kin& kin);
   [[nodiscard]] std::vector<std::optional<PodSize>> settleSizes(const Affiliation& affiliation) const;
   [[nodiscard]] Intake intakeOf(const Affiliation& affiliation) const;
   /// True if the gang's objects follow its size.
-  [[nodiscard]] bool settleMinimums(Intake& intake, const Affiliation& affiliation) const;
-  [[nodiscard]] Plan planOf(Intake intake, std::vector<std::optional<PodSize>> sizes) const;
+  [[nodiscard]] bool settleMinimums(Intake& intake, const Affiliation& affiliation, const Kin& kin) const;
   void warnOfWhatIsNotServed(const Affiliation& affiliation, const Plan& plan);
 
   const Office& office_;
@@ -79,6 +79,10 @@ class Examination {
   Json subject_;
   std::vector<std::string> warnings_;
 };
+
+/// In the version of the scheduler's API that the cluster serves, for the toolbox's run.
+Plan planOnCluster(Intake intake, const Toolbox& toolbox, const Client& client,
+                   std::vector<std::optional<PodSize>> sizes = {});
 
 /// What the scheduler's plugin and the steps say against the cluster. None of it keeps a pod from waiting.
 std::vector<std::string> objectionsTo(const Plan& plan, const Scheduler* scheduler, const Site& site);

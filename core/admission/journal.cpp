@@ -6,14 +6,6 @@
 #include "manifest/tree.hpp"
 
 namespace gangline::admission {
-namespace {
-
-std::string nameOrStemOf(const Json& object) {
-  const std::string_view name = textAt(object, {"metadata", "name"});
-  return std::string(name.empty() ? textAt(object, {"metadata", "generateName"}) : name);
-}
-
-}  // namespace
 
 Json logFieldsOf(const Json& object) {
   const ObjectId id = ObjectId::of(object);

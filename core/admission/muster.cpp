@@ -33,9 +33,8 @@ bool Muster::Entry::hasPods() const {
 }
 
 void Muster::Entry::add(const ObjectId& id, const Json& object) {
-  const Timestamp created =
-      parseTimestamp(textAt(object, {"metadata", "creationTimestamp"})).value_or(Timestamp());
-  const std::string role(textAt(object, FieldPath::label(keys::role)));
+  const Timestamp created = creationOf(object).value_or(Timestamp());
+  const std::string role = roleOfPod(object);
   if (namesPod(id)) {
     if (!hasPods()) {
       scheduler = legibleRecordOf(object).value_or(Record()).scheduler;

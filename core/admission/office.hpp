@@ -21,10 +21,6 @@ struct Office {
   Docket docket = {};
   Agenda agenda = {};
   Journal journal{site.client, log};
-
-  [[nodiscard]] Site siteUntil(const std::stop_token& stop) const {
-    return {site.client.until(stop), site.toolbox, site.reporter, DryRun::none, site.attempt};
-  }
 };
 
 /// Pods come and go in bursts, and one look at their group will do for all.

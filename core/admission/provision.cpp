@@ -11,7 +11,8 @@
 
 namespace gangline::admission {
 
-void provide(const Ruling& ruling, Stage last, const Site& site) {
+void provide(const Ruling& ruling, Occasion occasion, const Site& site) {
+  const Stage last = occasion == Occasion::review ? Stage::before : Stage::after;
   Wanted wanted = plannedParts(ruling.plan, {.run = ruling.run, .manifest = "", .settings = ""});
   std::erase_if(wanted, [&](const Part& part) { return part.stage == Stage::workload || part.stage > last; });
   if (wanted.empty()) return;
@@ -25,6 +26,12 @@ void provide(const Ruling& ruling, Stage last, const Site& site) {
     if (!found) continue;
     if (servedRunOf(*found) != ruling.run) {
       throw Error({part.id.display() + " exists, and is not this gang's; delete it"}, Error::Cause::cluster);
+    }
+    // A review waits on a thread of its own, but all groups share those of the upkeep.
+    if (isTerminating(*found) && occasion == Occasion::upkeep) {
+      throw Error(
+          {part.id.display() + " is being deleted; it is created again once its finalizers let it go"},
+          Error::Cause::cluster);
     }
     const auto standing = isTerminating(*found) ? Sighting::Standing::departing : Sighting::Standing::current;
     observed.objects.emplace(part.id, Sighting{part.stage, std::move(*found), standing});

@@ -7,8 +7,13 @@
 
 namespace gangline::admission {
 
-/// Creates, resizes and adopts the objects of the stages up to `last`. Any number of callers may at once.
-void provide(const Ruling& ruling, Stage last, const Site& site);
+enum class Occasion {
+  review,  ///< The pod is not stored yet, so only what comes before it is wanted.
+  upkeep,
+};
+
+/// Creates, resizes and adopts the gang's objects. Any number of callers may at once.
+void provide(const Ruling& ruling, Occasion occasion, const Site& site);
 
 /// Releases those of `objects` that were there by `oldEnough`, unless a pod needs them and the work goes on.
 /// False if one has changed meanwhile, so that this must be tried again.

@@ -36,6 +36,14 @@ Verdict turningInto(const Json& received, Json pod, bool isHeld) {
   return Verdict::changing(received, pod);
 }
 
+/// Reviews in one lane go in turn: siblings, so that the first one's lookup does for them all, and large
+/// objects, since a lookup makes many copies.
+std::string laneOf(const Review& review, std::size_t bytes) {
+  if (bytes > std::size_t{128} << 10U) return "large";
+  const std::string family = isPod(review.object) ? familyOf(review.object) : "";
+  return family.empty() ? review.uid : family;
+}
+
 Metrics::Result resultOf(const Verdict& verdict, bool isLate) {
   using Result = Metrics::Result;
   if (isLate) return Result::timedOut;
@@ -70,15 +78,13 @@ web::Outcome Reviewer::answer(const web::Request& request, web::Respond respond)
   }
   if (const auto verdict = fromMemory(hearing->review)) return conclude(*hearing, *verdict);
 
-  // Siblings go in turn, so that the first one's lookup does for them all.
-  const std::string family = isPod(hearing->review.object) ? familyOf(hearing->review.object) : "";
   hearing->stop = std::stop_source();
   const auto lookUp = [this, hearing, respond = std::move(respond)] {
     if (hearing->stop.stop_requested()) return;
     const auto known = fromMemory(hearing->review);
     respond(conclude(*hearing, known ? *known : fromCluster(*hearing)));
   };
-  if (!lookups_ || !lookups_->post(family.empty() ? hearing->review.uid : family, lookUp)) {
+  if (!lookups_ || !lookups_->post(laneOf(hearing->review, request.body.size()), lookUp)) {
     return conclude(*hearing,
                     failing(Error({"too many reviews wait for the cluster"}, Error::Cause::cluster)));
   }
@@ -119,7 +125,7 @@ std::optional<Verdict> Reviewer::fromMemory(const Review& review) const {
 Verdict Reviewer::fromCluster(Hearing& hearing) {
   office_.metrics.add(Metrics::Count::lookups);
   try {
-    const Site site = office_.siteUntil(hearing.stop.get_token());
+    const Site site = office_.site.until(hearing.stop.get_token());
     const Json& object = hearing.review.object;
     return isPod(object) ? admitPod(hearing, site) : reviewNewWorkload(object, office_, site);
   } catch (const std::exception& error) {
@@ -145,7 +151,7 @@ Verdict Reviewer::admitPod(Hearing& hearing, const Site& site) {
 
     if (!isHeld && !review.isDryRun && ruling->isProven && !ruling->isOver &&
         !isOnProbation(presence, office_.options)) {
-      provide(*ruling, Stage::before, site);
+      provide(*ruling, Occasion::review, site);
       const Json given = unserved(review.object);
       if (const std::string key = docketKeyOf(given, site.toolbox);
           !key.empty() && ruling->plan.gang.members() > 0) {

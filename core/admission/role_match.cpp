@@ -21,11 +21,7 @@ struct Likeness {
   friend auto operator<=>(const Likeness&, const Likeness&) = default;
 };
 
-const Json::object_t& labelsIn(const Json& pod) {
-  static const Json::object_t none;
-  const Json* labels = find(pod, {"metadata", "labels"});
-  return labels != nullptr && labels->is_object() ? labels->get_ref<const Json::object_t&>() : none;
-}
+const Json::object_t& labelsIn(const Json& pod) { return membersAt(pod, {"metadata", "labels"}); }
 
 int alikeContainers(const Json& fromTemplate, const Json& pod) {
   int alike = 0;

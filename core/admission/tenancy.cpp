@@ -110,7 +110,6 @@ std::string inTenantsTerms(std::string message) {
         {"with --scheduler", "with the annotation gangline.dev/scheduler"},
         {"pass --scheduler, set `scheduler` in the config, or annotate it", "annotate it or its namespace"},
         {", or pass --overwrite", ""},
-        {", with a new --run-id or by `gangline submit`", ""},
         {"by the flag's", "by the administrator's"}}) {
     if (const auto at = message.find(said); at != npos) message.replace(at, said.size(), meant);
   }

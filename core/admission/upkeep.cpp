@@ -7,7 +7,6 @@
 #include "admission/provision.hpp"
 #include "launch/live.hpp"
 #include "manifest/differences.hpp"
-#include "manifest/text.hpp"
 
 namespace gangline::admission {
 namespace {
@@ -62,6 +61,12 @@ class Upkeep {
     return std::clamp<Duration>(since + 1s + span - site_.client.now(), 0s, span + 1s);
   }
 
+  [[nodiscard]] int countPods() const {
+    int pods = 0;
+    for (const auto& [name, role] : presence_.roles) pods += role.pods;
+    return pods;
+  }
+
   NextTurn letGo() {
     office_.docket.forget(group_);
     if (presence_.objects.empty()) {
@@ -90,8 +95,13 @@ class Upkeep {
         next.isWaiting = !release(group_, presence_.objects, Timestamp::max(), true, site_);
         return next;
       }
-      provide(*ruling, Stage::after, site_);
+      provide(*ruling, Occasion::upkeep, site_);
       if (ruling->hasForecast) compareWorkers(*ruling, next);
+      // Its workload may be scaled down to the pods that it has, of which no pod would tell.
+      if (ruling->isResizable && countPods() < ruling->plan.gang.minMember()) {
+        const Duration waited = site_.client.now() - presence_.lastPodCame;
+        next.within = std::min(std::clamp<Duration>(waited, 2s, 30s), office_.options.listEvery);
+      }
       return next;
     } catch (const Orphaned&) {
       office_.docket.forget(group_);
@@ -143,8 +153,7 @@ class Upkeep {
   /// try.
   bool openGate(const Json& pod) {
     const Duration patience = office_.options.sizingTimeout;
-    const Timestamp created =
-        parseTimestamp(textAt(pod, {"metadata", "creationTimestamp"})).value_or(Timestamp());
+    const Timestamp created = creationOf(pod).value_or(Timestamp());
     const bool isOverdue = timeLeft(created, patience) == 0s;
     Examination examination(pod, office_, site_);
     Json ruled = pod;
@@ -157,7 +166,7 @@ class Upkeep {
             fmt::format("the ConfigMap {} has not come within {}", ruling->awaited, formatDuration(patience));
       }
       if (ruling && ruling->group() == group_ && !ruling->isOver) {
-        provide(*ruling, Stage::after, site_);
+        provide(*ruling, Occasion::upkeep, site_);
         examination.inspect(*ruling);
         ruled = ruling->pod;
       }

@@ -20,7 +20,7 @@ std::set<ObjectId> kindsThatPluginsAdd(const Tenancy& tenancy, const Toolbox& to
         std::ranges::count(toolbox.settings.steps, marks.plugin) == 0) {
       continue;
     }
-    for (const auto& kind : marks.addedKinds) kinds.insert(ObjectId::fromReference(kind + "/", ""));
+    kinds.insert(marks.addedKinds.begin(), marks.addedKinds.end());
   }
   return kinds;
 }
@@ -86,7 +86,7 @@ void Warden::hear(const Muster::News& news) {
 void Warden::work(const std::stop_token& stop) {
   while (!knowsPods_ && sleepFor(50ms, stop)) {
   }
-  const Site site = office_.siteUntil(stop);
+  const Site site = office_.site.until(stop);
   while (const auto turn = office_.agenda.take(stop)) {
     NextTurn next{.isWaiting = true};
     Duration longestPause = 3s;

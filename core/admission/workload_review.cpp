@@ -7,7 +7,6 @@
 #include "admission/exemption.hpp"
 #include "admission/stated_workers.hpp"
 #include "gang/keys.hpp"
-#include "launch/checks.hpp"
 #include "pipeline/holders.hpp"
 
 namespace gangline::admission {
@@ -19,7 +18,7 @@ std::optional<Workload> readAsWorkload(const Json& object, const Office& office)
   const Kind* kind = office.site.kinds().named(id.apiGroup, id.kind);
   // Flink's pods are its gang, and its Deployment has only the first of them.
   if (kind == nullptr || isFlinksOwn(object) || isExempt(object, office.options.tenancy) ||
-      (kind->whyNoWorkload != nullptr && !kind->whyNoWorkload(object).empty())) {
+      !kind->objectionTo(object).empty()) {
     return std::nullopt;
   }
   return kind->read({object, Origin::named(plainText(logFieldsOf(object)["object"]))});
@@ -41,27 +40,21 @@ bool isOperatorsPart(const Lineage& lineage) {
 }
 
 /// Plans it as its pods will be, and takes the plan's labels and annotations for `changed`.
-std::vector<std::string> rehearse(Affiliation affiliation, const Json& namespaceObject, Json& changed,
-                                  const Office& office, const Site& site) {
+std::vector<std::string> rehearse(Affiliation affiliation, bool hasEngine, const Json& namespaceObject,
+                                  Json& changed, const Office& office, const Site& site) {
   Workload& workload = affiliation.workload;
   const bool isRecurring = workload.gang.lifetime == Lifetime::recurring;
   if (isRecurring) workload.gang.lifetime = Lifetime::once;
   workload.isLive = false;
   office.options.tenancy.check(workload, site.toolbox);
-  const bool isEngines = std::ranges::count(workload.gang.roles, true, [](const Role& role) {
-                           return role.later > 0 && !role.sizing.empty();
-                         }) > 0;
-  if (isEngines) forEachHolder(workload, [](const Holder& holder) { eraseStatedWorkers(holder.value); });
+  if (hasEngine) forEachHolder(workload, [](const Holder& holder) { eraseStatedWorkers(holder.value); });
 
   Toolbox toolbox = office.options.tenancy.toolboxFor(namespaceObject, site.toolbox);
   toolbox.settings.runId = "rehearsal";
   const Json given = workload.gang.workload;
   Intake intake = admit(std::move(workload), toolbox);
   const Scheduler* scheduler = intake.scheduler;
-  const std::string version = scheduler != nullptr ? chooseGroupVersion(*scheduler, site.client) : "";
-  const Plan planned =
-      plan({.intake = std::move(intake), .circumstances = Circumstances{toolbox.settings.runId, version}},
-           toolbox);
+  const Plan planned = planOnCluster(std::move(intake), toolbox, site.client);
   // Each run comes here by itself.
   if (!isRecurring) {
     Treatment(given, planned.gang.workload).applyTo(changed);
@@ -84,6 +77,7 @@ Verdict reviewNewWorkload(const Json& object, const Office& office, const Site& 
   if (!workload) return {};
 
   Json changed = hasOptedIn(object) ? withPodsOptedIn(*workload) : object;
+  const bool hasEngine = workload->hasEngine(0);
   Affiliation affiliation = affiliationOf(std::move(*workload), object, site.kinds());
   inheritAnnotations(affiliation.workload, lineage);
   const Gang& gang = affiliation.workload.gang;
@@ -91,7 +85,7 @@ Verdict reviewNewWorkload(const Json& object, const Office& office, const Site& 
       gang.roles, [&](const Role& role) { return !usersGroupOf(role.pods.front(), site.toolbox).empty(); });
   std::vector<std::string> warnings;
   if (!hasUsersGroup && !affiliation.hasOwnGang && !isExempt(gang.workload, office.options.tenancy)) {
-    warnings = rehearse(std::move(affiliation), namespaceObject, changed, office, site);
+    warnings = rehearse(std::move(affiliation), hasEngine, namespaceObject, changed, office, site);
   }
   Verdict verdict = Verdict::changing(object, changed);
   verdict.warnings = std::move(warnings);
@@ -100,13 +94,15 @@ Verdict reviewNewWorkload(const Json& object, const Office& office, const Site& 
 
 Verdict reviewChangedWorkload(const Json& object, const Json& before, const Office& office) {
   try {
-    // Its controller would undo the change, or take it for a new revision.
-    auto workload =
-        hasOptedIn(object) && !hasController(object) ? readAsWorkload(object, office) : std::nullopt;
+    auto workload = hasOptedIn(object) ? readAsWorkload(object, office) : std::nullopt;
     if (!workload) return {};
-    if (workload->gang.lifetime == Lifetime::once) {  // Its templates cannot change.
-      const auto former = readAsWorkload(before, office);
-      if (!former || !hasOptedIn(former->gang.roles.front().pods.front())) return {};
+    const auto former = readAsWorkload(before, office);
+    const bool hadPodsOptedIn = former && hasOptedIn(former->gang.roles.front().pods.front());
+    // A Job's templates cannot change, and a controller would take a change for a new revision.
+    if (!hadPodsOptedIn && (workload->gang.lifetime == Lifetime::once || hasController(object))) {
+      if (hasOptedIn(before)) return {};
+      return {.warnings = {workload->origin().object +
+                           ": not a gang: the label has come too late for its pods; create it anew"}};
     }
     return Verdict::changing(object, withPodsOptedIn(std::move(*workload)));
   } catch (const Error& error) {

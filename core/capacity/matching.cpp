@@ -1,23 +1,17 @@
 #include "capacity/matching.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
 namespace {
 
-std::optional<std::int64_t> asInteger(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
-  return fault == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 /// For `Gt` and `Lt`.
 bool comparesSo(std::string_view value, std::string_view operation, std::string_view bound) {
-  const auto left = asInteger(value);
-  const auto right = asInteger(bound);
+  const auto left = parseNumber<std::int64_t>(value);
+  const auto right = parseNumber<std::int64_t>(bound);
   return left && right && ((operation == "Gt" && *left > *right) || (operation == "Lt" && *left < *right));
 }
 

@@ -4,8 +4,6 @@
 #include <random>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "manifest/json_reader.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree_builder.hpp"

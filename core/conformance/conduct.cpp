@@ -5,7 +5,6 @@
 
 #include "loader/inquiry.hpp"
 #include "manifest/differences.hpp"
-#include "manifest/files.hpp"
 #include "manifest/tree.hpp"
 #include "system/clock.hpp"
 #include "system/parallel.hpp"

@@ -1,7 +1,6 @@
 #include "conformance/outcome.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include <fmt/core.h>
@@ -56,10 +55,8 @@ void forEachCount(const Json& value, const FieldPath& path,
     return;
   }
   const std::string text = plainText(value);
-  int count = 0;
-  if (const auto read = std::from_chars(text.data(), text.data() + text.size(), count);
-      read.ec == std::errc() && read.ptr == text.data() + text.size()) {
-    visit(path, count);
+  if (const auto count = parseNumber<int>(text)) {
+    visit(path, *count);
   } else if (const Json inner = Json::parse(text, nullptr, false); inner.is_structured()) {
     forEachCount(inner, path, visit);
   }

@@ -1,6 +1,5 @@
 #include "engines/properties.hpp"
 
-#include <charconv>
 #include <cmath>
 #include <stdexcept>
 
@@ -11,14 +10,6 @@
 
 namespace gangline {
 namespace {
-
-template <typename Number>
-std::optional<Number> numberIn(std::string_view text) {
-  text = trim(text);
-  Number number{};
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 /// Reads up to the end of a line that no backslash continues; for a key, up to its separator too.
 std::string takeUnescaped(std::string_view& text, std::string_view ends) {
@@ -50,7 +41,7 @@ Property Property::of(const Field& field) {
 
 std::optional<int> Property::count(int least, int most) const {
   if (!text) return std::nullopt;
-  const auto number = numberIn<int>(*text);
+  const auto number = parseNumber<int>(trim(*text));
   if (!number || *number < least || *number > most) {
     fail(fmt::format("a whole number from {} to {}", least, most));
   }
@@ -66,7 +57,7 @@ std::optional<bool> Property::flag() const {
 
 std::optional<double> Property::fraction(double most) const {
   if (!text) return std::nullopt;
-  const auto number = numberIn<double>(*text);
+  const auto number = parseNumber<double>(trim(*text));
   if (!number || std::isnan(*number) || *number < 0 || *number > most) {
     fail(fmt::format("a number from 0 to {}", most));
   }

@@ -15,7 +15,6 @@
 #include "manifest/limits.hpp"
 #include "manifest/strategic_merge.hpp"
 #include "manifest/text.hpp"
-#include "manifest/tree.hpp"
 
 namespace gangline {
 namespace {

@@ -25,9 +25,7 @@ void setPerPod(Contribution& result, const Cast& cast, std::size_t role, const F
 Json inheritedMetadata(const Gang& gang) {
   Json metadata = Json::object();
   for (const char* map : {"labels", "annotations"}) {
-    const Json* entries = find(gang.workload, {"metadata", map});
-    if (entries == nullptr) continue;
-    for (const auto& [key, value] : entries->get_ref<const Json::object_t&>()) {
+    for (const auto& [key, value] : membersAt(gang.workload, {"metadata", map})) {
       if (!key.starts_with(keys::prefix) && !value.is_null()) assign(metadata, {map, key}, value);
     }
   }

@@ -6,6 +6,7 @@
 #include "gangline/names.hpp"
 #include "kinds/operators.hpp"
 #include "kinds/readers.hpp"
+#include "manifest/text.hpp"
 #include "manifest/limits.hpp"
 
 namespace gangline {
@@ -65,7 +66,14 @@ bool jobHasEnded(const Json& job) { return hasCondition(job, {"Complete", "Faile
 std::optional<Completions> completionsOfJob(const Field& job) {
   const auto wanted = job["spec"]["completions"].count(0, INT32_MAX);
   if (!wanted) return std::nullopt;
-  return Completions{*wanted, job["status"]["succeeded"].count(0, INT32_MAX).value_or(0)};
+  // The indexes that have failed for good, written like `1,3-5`, get no pod again either.
+  std::int64_t done = job["status"]["succeeded"].count(0, INT32_MAX).value_or(0);
+  for (const std::string_view span : split(job["status"]["failedIndexes"].text(), ',')) {
+    const auto first = parseNumber<std::uint32_t>(span.substr(0, span.find('-')));
+    const auto last = parseNumber<std::uint32_t>(span.substr(span.find('-') + 1));
+    if (first && last && *first <= *last) done += std::int64_t{*last - *first} + 1;
+  }
+  return Completions{*wanted, static_cast<int>(std::min<std::int64_t>(done, INT32_MAX))};
 }
 
 Workload readCronJob(Parsed object) {

@@ -66,12 +66,12 @@ const Kind* Kinds::kindOf(const Json& object) const {
 const Kind* Kinds::readerOf(const Json& object) const {
   const Kind* kind = kindOf(object);
   if (kind == nullptr || (kind->madeByControllers && hasController(object))) return nullptr;
-  return kind->whyNoWorkload == nullptr || kind->whyNoWorkload(object).empty() ? kind : nullptr;
+  return kind->objectionTo(object).empty() ? kind : nullptr;
 }
 
 std::optional<std::string> Kinds::whyLeftAlone(const Json& object) const {
   if (const Kind* kind = kindOf(object)) {
-    const std::string_view reason = kind->whyNoWorkload != nullptr ? kind->whyNoWorkload(object) : "";
+    const std::string_view reason = kind->objectionTo(object);
     return reason.empty() ? std::nullopt : std::optional<std::string>(reason);
   }
   // A DaemonSet's pods each have their own node, so they are never a gang.

@@ -31,6 +31,10 @@ struct Kind {
   std::optional<Completions> (*completionsOf)(const Field& object) = nullptr;
   /// For a kind whose replicas share their templates, and are gangs of their own: that of one live pod.
   Workload (*readReplicaOf)(Parsed object, const Json& pod) = nullptr;
+
+  [[nodiscard]] std::string_view objectionTo(const Json& object) const {
+    return whyNoWorkload != nullptr ? whyNoWorkload(object) : "";
+  }
 };
 
 /// The shipped kinds, and those that a config declares.

@@ -66,8 +66,6 @@ void readRoles(Workload& workload, const RoleLayout& layout) {
   }
 }
 
-}  // namespace
-
 Workload readByLayout(Parsed object, const Layout& layout) {
   Workload workload = beginOperated(std::move(object), layout.lifetime);
   const Field root = workload.root();
@@ -82,6 +80,8 @@ Workload readByLayout(Parsed object, const Layout& layout) {
   for (const auto& path : layout.ownGang) noteOwnGang(workload, root.at(path));
   return workload;
 }
+
+}  // namespace
 
 Kind kindByLayout(std::string apiGroup, std::string name, Layout layout) {
   Kind kind{.apiGroup = std::move(apiGroup), .name = std::move(name), .read = {}, .madeByControllers = true};

@@ -42,8 +42,6 @@ struct Layout {
   std::vector<std::string> endConditions = {};
 };
 
-Workload readByLayout(Parsed object, const Layout& layout);
-
 Kind kindByLayout(std::string apiGroup, std::string name, Layout layout);
 
 /// One entry of the config's `kinds`.

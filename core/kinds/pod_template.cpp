@@ -20,9 +20,7 @@ void check(const Parsed& patch) {
   sizeOf(trial.root());
   for (const auto& label : trial.root()["metadata"]["labels"].members()) {
     if (isMetadataKey(label.key()) && isLabelValue(label.text())) continue;
-    label.fail(fmt::format(
-        "{} is not a valid label; use at most 63 letters, digits, `-`, `_` and `.`, or an annotation",
-        inQuotes(label.key() + "=" + label.text())));
+    label.fail(notALabel(label.key() + "=" + label.text()) + ", or an annotation");
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "gangline/names.hpp"
 #include "kinds/readers.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/text.hpp"

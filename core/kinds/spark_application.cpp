@@ -5,7 +5,6 @@
 #include "engines/spark.hpp"
 #include "kinds/operators.hpp"
 #include "kinds/readers.hpp"
-#include "manifest/limits.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 

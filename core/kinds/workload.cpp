@@ -154,4 +154,8 @@ std::string readDnsLabel(const Field& field) {
   return text;
 }
 
+std::string notALabel(std::string_view text) {
+  return inQuotes(text) + " is not a valid label; use at most 63 letters, digits, `-`, `_` and `.`";
+}
+
 }  // namespace gangline

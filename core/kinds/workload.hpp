@@ -76,6 +76,10 @@ struct Workload {
   [[nodiscard]] Origin podOrigin(std::size_t role, std::size_t pod) const;
   void warn(std::string message, const FieldPath& field = {});
 
+  /// Spark or Flink puts the role's pods together, from its own configuration.
+  [[nodiscard]] bool hasEngine(std::size_t role) const {
+    return !operated.empty() && !operated[role].engineContainer.empty();
+  }
   /// The role's first pod before any template or step.
   [[nodiscard]] Json givenPod(std::size_t role) const;
   /// A pod of the role with what its operator adds.
@@ -104,6 +108,9 @@ std::vector<std::string> selectorKeysOf(const Field& selector);
 
 /// Refuses labels and annotations that are not strings.
 void checkMetadata(const Field& object);
+
+/// What to say of text that is none.
+std::string notALabel(std::string_view text);
 
 /// Text that must be a DNS label, if it is there at all.
 std::string readDnsLabel(const Field& field);

@@ -61,8 +61,12 @@ std::optional<ApplicationState> readApplicationState(const Json& record) {
   return ApplicationState{state != "launching", minimum.get<int>(), state == pooledState};
 }
 
+std::optional<ApplicationState> applicationStateOf(const Json& object) {
+  return isApplicationRecord(object) ? readApplicationState(object) : std::nullopt;
+}
+
 bool isPooledRecord(const Json& object) {
-  const auto state = isApplicationRecord(object) ? readApplicationState(object) : std::nullopt;
+  const auto state = applicationStateOf(object);
   return state && state->isPooled;
 }
 

@@ -29,6 +29,8 @@ bool isPooledRecord(const Json& object);
 
 /// Empty if the record is damaged, or has a format or a state of a later release.
 std::optional<ApplicationState> readApplicationState(const Json& record);
+/// The same for an object that need not be a record.
+std::optional<ApplicationState> applicationStateOf(const Json& object);
 
 /// The `state` that a pool writes.
 inline constexpr const char* pooledState = "pooled";

@@ -11,8 +11,6 @@
 namespace gangline {
 namespace {
 
-std::string_view roleLabelOf(const Json& pod) { return textAt(pod, FieldPath::label(keys::role)); }
-
 int sizeAsInt(const std::set<std::string>& names) { return static_cast<int>(names.size()); }
 
 std::string_view whyUnbound(const Json& pod) {
@@ -28,7 +26,7 @@ std::string_view whyUnbound(const Json& pod) {
 BindingTally::BindingTally(const Gang& gang) : separatePods_(gang.separatePods) {
   // Loose pods of several shapes may share one role label.
   for (const auto& role : gang.roles) {
-    roles_[std::string(roleLabelOf(role.pods.front()))].needed += role.minAvailable;
+    roles_[roleOfPod(role.pods.front())].needed += role.minAvailable;
   }
 }
 
@@ -37,7 +35,7 @@ void BindingTally::clear() {
 }
 
 void BindingTally::see(const Json& pod, bool isGone) {
-  const auto role = roles_.find(roleLabelOf(pod));
+  const auto role = roles_.find(roleOfPod(pod));
   if (role == roles_.end()) return;
   auto& [needed, bound, waiting] = role->second;
   const std::string uid(uidOf(pod));

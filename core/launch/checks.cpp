@@ -27,22 +27,38 @@ std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client)
       Error::Cause::cluster);
 }
 
+Fact factOf(const ObjectId& id, const Client& client, MissingRights& rights) {
+  Fact fact;
+  if (!client.findResource(id.apiGroup, id.kind)) return fact;
+  rights.attempt([&] {
+    auto object = client.get(id);
+    fact = object ? Fact{Fact::State::found, std::move(*object)} : Fact{Fact::State::missing};
+  });
+  return fact;
+}
+
 Fact Checks::lookUp(const ObjectId& id) const {
   const Client& client = site.client;
   const auto resource = client.findResource(id.apiGroup, id.kind);
-  Fact fact;
-  if (!resource) return fact;
+  if (!resource) return {};
   for (const auto& object : fresh) {
     ObjectId given = ObjectId::of(object.value);
     if (!resource->namespaced) given.namespaceName = id.namespaceName;
     if (given == id) return {Fact::State::found, object.value};
   }
-  rights.attempt([&] {
-    auto object = client.get(id);
-    fact.state = object ? Fact::State::found : Fact::State::missing;
-    if (object) fact.object = std::move(*object);
-  });
-  return fact;
+  return factOf(id, client, rights);
+}
+
+std::optional<Json> Checks::userGroupOf(const OrderedGang& gang) const {
+  const Scheduler* scheduler = gang.request.intake.scheduler;
+  const Gang& draft = gang.draft.gang;
+  if (scheduler == nullptr || scheduler->traits.groupKind.empty() || !draft.userGroup ||
+      draft.userGroup->object) {
+    return std::nullopt;
+  }
+  Fact group = lookUp(
+      {scheduler->traits.groupApiGroup, scheduler->traits.groupKind, draft.namespaceName, draft.group});
+  return group.state == Fact::State::found ? std::optional(std::move(group.object)) : std::nullopt;
 }
 
 Fact Checks::dryRunOf(const Plan& plan) const {

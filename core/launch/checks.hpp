@@ -14,6 +14,9 @@ namespace gangline {
 /// The best version of the scheduler's API that the cluster serves; empty if its plugin names none.
 std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client);
 
+/// Unknown if the cluster does not serve its kind, or the look is forbidden.
+Fact factOf(const ObjectId& id, const Client& client, MissingRights& rights);
+
 struct Checks {
   const Site& site;
   MissingRights& rights;
@@ -21,6 +24,8 @@ struct Checks {
   const std::vector<Parsed>& fresh;
 
   [[nodiscard]] Fact lookUp(const ObjectId& id) const;
+  /// The group that the manifest names, where the input does not have it and the cluster does.
+  [[nodiscard]] std::optional<Json> userGroupOf(const OrderedGang& gang) const;
   /// The plan's first object, as admission would store it.
   [[nodiscard]] Fact dryRunOf(const Plan& plan) const;
   void ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks) const;

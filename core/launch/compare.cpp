@@ -33,8 +33,7 @@ class Comparison {
     for (const auto& part : wanted) wantedIds_.insert(part.id);
     const bool hasRecord = std::ranges::count(wanted, Stage::record, &Part::stage) > 0;
     for (const auto& part : wanted) {
-      if (hasRecord ? part.stage == Stage::record
-                    : (part.stage == Stage::workload || part.stage == Stage::spares)) {
+      if (hasRecord ? part.stage == Stage::record : isWorkloadStage(part.stage)) {
         owners_.insert(part.id);
       }
     }

@@ -40,12 +40,11 @@ bool isMarked(const Json& workload) {
 /// And not for an earlier workload of that name, whose objects have another owner or are on their way out.
 bool wereServedFor(const std::vector<Json>& objects, const Json& workload) {
   return std::ranges::any_of(objects, [&](const Json& object) {
-    const bool isOwned = std::ranges::any_of(
-        ownersOf(object), [&](const Json& owner) { return textAt(owner, {"uid"}) == uidOf(workload); });
     // A Deployment's pods are its ReplicaSets'.
     const bool isItsPod = isPod(object) && hasController(object) && !isTerminating(object) &&
                           textAt(*controllerOf(object), {"kind"}) != textAt(workload, {"kind"});
-    return find(object, FieldPath::label(keys::served)) != nullptr && (isOwned || isItsPod);
+    return find(object, FieldPath::label(keys::served)) != nullptr &&
+           (isOwnedBy(object, uidOf(workload)) || isItsPod);
   });
 }
 

@@ -5,7 +5,6 @@
 #include "launch/live.hpp"
 #include "launch/probe.hpp"
 #include "launch/teardown.hpp"
-#include "manifest/text.hpp"
 #include "pipeline/identity.hpp"
 
 namespace gangline {
@@ -15,8 +14,6 @@ bool isCurrent(const Observed& observed, const ObjectId& id) {
   const auto seen = observed.objects.find(id);
   return seen != observed.objects.end() && seen->second.standing == Sighting::Standing::current;
 }
-
-bool isPodStage(const Part& part) { return part.stage == Stage::workload || part.stage == Stage::spares; }
 
 /// A read that fails is no reason to leave what is known to be there.
 Findings lookAgain(const OrderedGang& gang, const Client& client) {
@@ -35,13 +32,8 @@ GangLaunch::GangLaunch(const OrderedGang& gang, const Checks& checks, bool skipC
   const Site& site = checks.site;
   if (const Scheduler* scheduler = gang.request.intake.scheduler) {
     circumstances_.groupVersion = chooseGroupVersion(*scheduler, site.client);
-    const SchedulerTraits& traits = scheduler->traits;
-    const Gang& draft = gang.draft.gang;
-    if (draft.userGroup && !draft.userGroup->object && !traits.groupKind.empty()) {
-      Fact group = checks.lookUp({traits.groupApiGroup, traits.groupKind, draft.namespaceName, draft.group});
-      if (group.state == Fact::State::found) circumstances_.userGroup = std::move(group.object);
-    }
   }
+  circumstances_.userGroup = checks.userGroupOf(gang);
   precedent_ =
       judgePrecedent(lookFor(gang, site.client, checks.rights), stamp_, gang.draft.gang, site.kinds());
   stamp_.run = precedent_.run.empty() ? site.toolbox.settings.runId : precedent_.run;
@@ -66,7 +58,8 @@ void GangLaunch::replan() {
   // Finished work is not run again, and its group does not take the queue's room again.
   std::erase_if(wanted_, [&](const Part& part) {
     if (gang_->isForPool && part.stage >= Stage::workload) return true;
-    return (precedent_.hasEnded || precedent_.isPooled || (precedent_.isLaunched && isPodStage(part))) &&
+    return (precedent_.hasEnded || precedent_.isPooled ||
+            (precedent_.isLaunched && isWorkloadStage(part.stage))) &&
            !isCurrent(precedent_.observed, part.id);
   });
 }
@@ -79,10 +72,7 @@ void GangLaunch::check() {
   const Scheduler* scheduler = gang_->request.intake.scheduler;
   if (scheduler != nullptr) checks_->byPlugin(scheduler->step, plan_, remarks);
   checks_->ofQuotas(plan_, scheduler != nullptr && scheduler->traits.usesPlaceholders, remarks);
-  if (!remarks.whyNoGang.empty()) {
-    plan_.guarantee = {Guarantee::Level::none, remarks.whyNoGang};
-    remarks.warnings.push_back("not a gang: " + remarks.whyNoGang);
-  }
+  plan_.guarantee = remarks.settle(plan_.guarantee);
   for (const auto& warning : remarks.warnings) warnings_.push_back(gang_->origin().warning(warning));
 }
 
@@ -170,7 +160,7 @@ std::string GangLaunch::rollBack(const Convergence& convergence) const {
       }
     }
     isUnsure = !findings.isComplete && !convergence.inDoubt().empty();
-    if (isUnsure && std::ranges::any_of(convergence.inDoubt(), isPodStage)) {
+    if (isUnsure && std::ranges::any_of(convergence.inDoubt(), isWorkloadStage, &Part::stage)) {
       return "gangline cannot see whether it was created";
     }
     std::vector<Json> objects;

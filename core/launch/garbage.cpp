@@ -22,7 +22,7 @@ std::vector<Json> objectsWhere(const Holding& holding, const std::function<bool(
 std::optional<int> minimumIfUnlaunched(const Holding& holding) {
   for (const auto& object : holding.objects) {
     const auto stamp = readStamp(object);
-    const auto state = isApplicationRecord(object) ? readApplicationState(object) : std::nullopt;
+    const auto state = applicationStateOf(object);
     if (state && !state->isLaunched) return state->minimum;
     if (stamp && holding.workload.kind == "Pod" && isSchedulersGroup(object) && ownersOf(object).empty()) {
       return stamp->minimum;
@@ -35,8 +35,7 @@ std::optional<int> minimumIfUnlaunched(const Holding& holding) {
 
 Garbage garbageIn(const Holding& holding, const Usage& usage, Timestamp oldEnough) {
   const bool isYoung = std::ranges::any_of(holding.objects, [&](const Json& object) {
-    return parseTimestamp(textAt(object, {"metadata", "creationTimestamp"})).value_or(Timestamp::max()) >
-           oldEnough;
+    return creationOf(object).value_or(Timestamp::max()) > oldEnough;
   });
   if (isYoung || !usage.isCertainFor(holding.workload)) return {};
 

@@ -14,7 +14,7 @@ namespace {
 std::set<ObjectId> kindsThatMatter(const Toolbox& toolbox) {
   std::set<ObjectId> kinds = {{"", "Pod", "", ""}, {"", "ConfigMap", "", ""}};
   for (const auto& marks : toolbox.marks) {
-    for (const auto& kind : marks.addedKinds) kinds.insert(ObjectId::fromReference(kind + "/", ""));
+    kinds.insert(marks.addedKinds.begin(), marks.addedKinds.end());
   }
   return kinds;
 }
@@ -38,14 +38,6 @@ Json slimmed(Json object) {
   object["spec"] = {{"nodeName", textAt(object, {"spec", "nodeName"})}};
   object["status"] = {{"phase", textAt(object, {"status", "phase"})}};
   return object;
-}
-
-/// The label may be short for a single pod's own long name.
-ObjectId looseGangOf(const Json& pod) {
-  ObjectId id = ObjectId::of(pod);
-  const std::string_view label = textAt(pod, FieldPath::label(keys::gang));
-  if (label != asLabelValue(id.name)) id.name = label;
-  return id;
 }
 
 }  // namespace

@@ -7,9 +7,11 @@
 #include <string_view>
 
 #include "gang/keys.hpp"
+#include "gangline/names.hpp"
 #include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/record.hpp"
+#include "system/clock.hpp"
 
 namespace gangline {
 
@@ -24,6 +26,27 @@ inline bool isPod(const Json& object) {
 }
 inline bool isBound(const Json& object) {
   return isPod(object) && !textAt(object, {"spec", "nodeName"}).empty();
+}
+
+inline std::optional<Timestamp> creationOf(const Json& object) {
+  return parseTimestamp(textAt(object, {"metadata", "creationTimestamp"}));
+}
+
+inline std::string roleOfPod(const Json& pod) {
+  return std::string(textAt(pod, FieldPath::label(keys::role)));
+}
+
+inline bool isOwnedBy(const Json& object, std::string_view uid) {
+  return std::ranges::any_of(ownersOf(object),
+                             [&](const Json& owner) { return textAt(owner, {"uid"}) == uid; });
+}
+
+/// The label may be short for a single pod's own long name.
+inline ObjectId looseGangOf(const Json& pod) {
+  ObjectId id = ObjectId::of(pod);
+  const std::string_view label = textAt(pod, FieldPath::label(keys::gang));
+  if (label != asLabelValue(id.name)) id.name = label;
+  return id;
 }
 
 /// A record that is damaged, or of a later format, makes the object someone else's.

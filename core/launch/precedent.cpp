@@ -66,7 +66,7 @@ Findings lookOnce(const OrderedGang& gang, const Client& client, MissingRights& 
 }
 
 bool isLaunchedRecord(const Json& object) {
-  const auto state = isApplicationRecord(object) ? readApplicationState(object) : std::nullopt;
+  const auto state = applicationStateOf(object);
   return state && state->isLaunched;
 }
 
@@ -118,7 +118,7 @@ Headcount countRun(const Precedent& precedent, const Gang& gang, const Kinds& ki
     if (seen.standing != Sighting::Standing::current) {
       const auto stamp = readStamp(object);
       if (isPod(object) && stamp && stamp->run == precedent.run) ++count.leaving;
-    } else if (seen.stage == Stage::workload || seen.stage == Stage::spares) {
+    } else if (isWorkloadStage(seen.stage)) {
       ++count.present;
       count.ended += static_cast<int>(kinds.hasEnded(object));
       count.bound += static_cast<int>(isBound(object));

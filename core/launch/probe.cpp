@@ -63,8 +63,7 @@ std::optional<Json> tryProbe(const Json& probe, const std::string& role, bool is
   return admitted;
 }
 
-}  // namespace
-
+/// A pod of the role that admission will treat like the real ones, and that no scheduler takes for a member.
 Json probeFor(const OrderedGang& gang, std::size_t role, const Toolbox& toolbox) {
   const Workload& workload = gang.workload();
   const Gang& planned = gang.draft.gang;
@@ -89,6 +88,8 @@ Json probeFor(const OrderedGang& gang, std::size_t role, const Toolbox& toolbox)
   return probe;
 }
 
+}  // namespace
+
 std::vector<std::optional<Json>> admitProbes(const OrderedGang& gang, const Checks& checks,
                                              Remarks& remarks) {
   const Workload& workload = gang.workload();
@@ -97,8 +98,7 @@ std::vector<std::optional<Json>> admitProbes(const OrderedGang& gang, const Chec
   for (std::size_t index = 0; index < roles.size(); ++index) {
     const Role& role = roles[index];
     const Json probe = probeFor(gang, index, checks.site.toolbox);
-    const bool isApproximate =
-        !workload.operated.empty() && !workload.operated[index].engineContainer.empty();
+    const bool isApproximate = workload.hasEngine(index);
     const auto& admitted = probes[index] = tryProbe(probe, role.name, isApproximate, checks, remarks);
     if (!admitted) continue;
     const std::string_view asked = textAt(probe, {"spec", "schedulerName"});

@@ -7,9 +7,6 @@
 
 namespace gangline {
 
-/// A pod of the role that admission will treat like the real ones, and that no scheduler takes for a member.
-Json probeFor(const OrderedGang& gang, std::size_t role, const Toolbox& toolbox);
-
 /// Each role's probe after a dry run, where one could be made. Throws if the cluster would refuse the pods.
 std::vector<std::optional<Json>> admitProbes(const OrderedGang& gang, const Checks& checks, Remarks& remarks);
 

@@ -59,8 +59,11 @@ struct Site {
   [[nodiscard]] const Kinds& kinds() const { return toolbox.settings.kinds; }
   [[nodiscard]] bool isDry() const { return dryRun != DryRun::none; }
 
+  [[nodiscard]] Site until(const std::stop_token& stop) const {
+    return {client.until(stop), toolbox, reporter, dryRun, attempt};
+  }
   /// For cleaning up, which must go on after a stop.
-  [[nodiscard]] Site unstoppable() const { return {client.until({}), toolbox, reporter, dryRun, attempt}; }
+  [[nodiscard]] Site unstoppable() const { return until({}); }
 };
 
 /// The kinds of workload that the cluster serves.

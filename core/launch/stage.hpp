@@ -11,4 +11,6 @@ enum class Stage {
   after,
 };
 
+constexpr bool isWorkloadStage(Stage stage) { return stage == Stage::workload || stage == Stage::spares; }
+
 }  // namespace gangline

@@ -13,7 +13,7 @@ using Warnings = std::vector<Diagnostic>;
 
 void announce(const Warnings& warnings, Reporter& reporter, bool strict) {
   for (const auto& warning : warnings) reporter.warn(warning);
-  if (strict && !warnings.empty()) throw Error({"--strict, and " + counted(warnings.size(), "warning")});
+  if (strict) refuseWarnings(warnings.size());
 }
 
 Warnings warningsOfDrafts(const Order& order) {

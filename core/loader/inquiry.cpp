@@ -100,6 +100,12 @@ void inquire(const Step& step, const char* operation, const Gang& gang, Json req
   }
 }
 
+Guarantee Remarks::settle(Guarantee planned) {
+  if (whyNoGang.empty()) return planned;
+  warnings.push_back("not a gang: " + whyNoGang);
+  return {Guarantee::Level::none, whyNoGang};
+}
+
 void inspect(const Step& step, const Gang& gang, const Informant& informant, Remarks& remarks) {
   inquire(step, "inspect", gang, Json::object(), informant, [&](const Field& answer) {
     for (const auto& warning : answer["warnings"].texts()) {

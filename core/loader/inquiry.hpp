@@ -45,6 +45,9 @@ void inquire(const Step& step, const char* operation, const Gang& gang, Json req
 struct Remarks {
   std::vector<std::string> warnings;
   std::string whyNoGang;
+
+  /// Once all is said: the guarantee that is left of `planned`. Its loss becomes a warning.
+  Guarantee settle(Guarantee planned);
 };
 
 /// Throws Error, with the cause `cluster`, if the step finds that the cluster is not ready for the gang.

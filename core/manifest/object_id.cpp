@@ -37,4 +37,9 @@ ObjectId ObjectId::fromReference(std::string_view reference, std::string namespa
           std::move(namespaceName), std::string(reference.substr(slash + 1))};
 }
 
+std::string nameOrStemOf(const Json& object) {
+  const std::string_view name = textAt(object, {"metadata", "name"});
+  return std::string(name.empty() ? textAt(object, {"metadata", "generateName"}) : name);
+}
+
 }  // namespace gangline

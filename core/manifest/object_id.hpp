@@ -13,6 +13,9 @@ std::string_view apiGroupOf(std::string_view apiVersion);
 
 std::string_view uidOf(const Json& object);
 
+/// Its name, or else its `generateName`.
+std::string nameOrStemOf(const Json& object);
+
 /// An ownerReference. Not as its controller: a scheduler may take what has one for part of some other
 /// workload.
 Json referenceTo(const Json& owner);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
@@ -39,8 +40,7 @@ void collect(Parsed& parsed, std::vector<Parsed>& objects) {
   static_cast<void>(root["apiVersion"].requiredText());
 
   if (!isList(parsed.value)) {
-    std::string_view name = textAt(parsed.value, {"metadata", "name"});
-    if (name.empty()) name = textAt(parsed.value, {"metadata", "generateName"});
+    const std::string name = nameOrStemOf(parsed.value);
     parsed.origin.object = name.empty() ? kind : fmt::format("{}/{}", kind, name.substr(0, 253));
     objects.push_back(std::move(parsed));
     return;

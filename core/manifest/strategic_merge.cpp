@@ -111,11 +111,7 @@ void mergeList(Json& list, const Field& patch, const Field& explicitOrder) {
 
 void retainKeys(Json& target, const Field& retained) {
   const auto keys = retained.texts();
-  Json kept = Json::object();
-  for (auto& [key, value] : target.get_ref<Json::object_t&>()) {
-    if (std::ranges::find(keys, key) != keys.end()) member(kept, key) = std::move(value);
-  }
-  target = std::move(kept);
+  eraseKeysIf(target, {}, [&](const std::string& key) { return std::ranges::count(keys, key) == 0; });
 }
 
 void applyDirective(Json& target, const Field& patch, const Field& directive) {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "gangline/error.hpp"
 #include "manifest/unicode.hpp"
 
 namespace gangline {
@@ -104,6 +105,10 @@ std::string suggest(std::string_view word, const std::vector<std::string>& known
     return fmt::format("did you mean {}?", inQuotes(nearest));
   }
   return "use one of: " + join(known);
+}
+
+void refuseWarnings(std::size_t count) {
+  if (count > 0) throw Error({"--strict, and " + counted(count, "warning")});
 }
 
 }  // namespace gangline

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <charconv>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,5 +31,16 @@ std::string counted(std::size_t count, std::string_view noun);
 
 /// `did you mean "x"?` when one of `known` is near `word`; otherwise the list of them.
 std::string suggest(std::string_view word, const std::vector<std::string>& known);
+
+/// What `--strict` does: throws Error unless there are none.
+void refuseWarnings(std::size_t count);
+
+/// Empty unless all of `text` is such a number.
+template <typename Number>
+std::optional<Number> parseNumber(std::string_view text) {
+  Number number{};
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return failure == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace gangline

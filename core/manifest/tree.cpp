@@ -1,10 +1,11 @@
 #include "manifest/tree.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <stdexcept>
 #include <utility>
+
+#include "manifest/text.hpp"
 
 namespace gangline {
 namespace {
@@ -31,9 +32,7 @@ std::size_t position(const Json& list, std::string_view segment) {
     });
     return static_cast<std::size_t>(found - list.begin());
   }
-  std::size_t index = 0;
-  const auto [end, failure] = std::from_chars(segment.begin(), segment.end(), index);
-  return failure == std::errc() && end == segment.end() ? index : list.size();
+  return parseNumber<std::size_t>(segment).value_or(list.size());
 }
 
 /// Moves the members to a new vector, leaving out `dropped` and opening a place for `added`.
@@ -198,6 +197,24 @@ const Json* MemberCursor::find(std::string_view key) {
     if (name == key) return &value;
   }
   return nullptr;
+}
+
+const Json::object_t& membersAt(const Json& root, const FieldPath& path) {
+  static const Json::object_t none;
+  const Json* mapping = find(root, path);
+  return mapping != nullptr && mapping->is_object() ? mapping->get_ref<const Json::object_t&>() : none;
+}
+
+void eraseKeysIf(Json& root, const FieldPath& path,
+                 const std::function<bool(const std::string&)>& isUnwanted) {
+  Json* mapping = find(root, path);
+  if (mapping == nullptr || !mapping->is_object()) return;
+  Json::object_t kept;
+  kept.reserve(mapping->size());
+  for (auto& [key, value] : mapping->get_ref<Json::object_t&>()) {
+    if (!isUnwanted(key)) kept.emplace_back(key, std::move(value));
+  }
+  *mapping = std::move(kept);
 }
 
 }  // namespace gangline

@@ -3,6 +3,7 @@
 // Reading and changing Json trees. As in Kubernetes, a null field is an absent one.
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,10 @@ std::string_view textAt(const Json& root, const FieldPath& path);
 const Json& listAt(const Json& root, const FieldPath& path);
 const Json& listAt(Json&& root, const FieldPath& path) = delete;
 
+/// The members of the mapping at `path`; none if there is anything else.
+const Json::object_t& membersAt(const Json& root, const FieldPath& path);
+const Json::object_t& membersAt(Json&& root, const FieldPath& path) = delete;
+
 /// The member `key` of a mapping, added as null if absent. Unlike `operator[]`, it copies no siblings.
 Json& member(Json& mapping, std::string_view key);
 
@@ -40,6 +45,9 @@ void assign(Json& root, const FieldPath& path, Json value);
 
 void erase(Json& parent, std::string_view segment);
 void erase(Json& root, const FieldPath& path);
+/// Of the mapping at `path`, if there is one.
+void eraseKeysIf(Json& root, const FieldPath& path,
+                 const std::function<bool(const std::string&)>& isUnwanted);
 
 /// Null, empty, or made only of such values. Helm charts write what is not set in these ways.
 bool isBlank(const Json& value);

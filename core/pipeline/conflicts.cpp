@@ -219,11 +219,7 @@ void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox
   const auto marks = std::ranges::find(toolbox.marks, scheduler.step.name, &SchedulerMarks::plugin);
   if (marks == toolbox.marks.end()) return;
   for (const char* map : {"labels", "annotations"}) {
-    Json* entries = find(pod, {"metadata", map});
-    if (entries == nullptr) continue;
-    for (auto entry = entries->begin(); entry != entries->end();) {
-      entry = hasKey(*marks, entry.key()) ? entries->erase(entry) : std::next(entry);
-    }
+    eraseKeysIf(pod, {"metadata", map}, [&](const std::string& key) { return hasKey(*marks, key); });
   }
 }
 
@@ -241,9 +237,7 @@ std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox) {
 
 const SchedulerMarks* marksOn(const Json& pod, const Toolbox& toolbox) {
   const auto hasKeyIn = [&](const SchedulerMarks& marks, const char* map) {
-    const Json* entries = find(pod, {"metadata", map});
-    return entries != nullptr && entries->is_object() &&
-           std::ranges::any_of(entries->get_ref<const Json::object_t&>(),
+    return std::ranges::any_of(membersAt(pod, {"metadata", map}),
                                [&](const auto& entry) { return hasKey(marks, entry.first); });
   };
   const SchedulerMarks* named = nullptr;

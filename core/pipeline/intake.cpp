@@ -166,10 +166,7 @@ Intake admit(Workload workload, const Toolbox& toolbox) {
 
 std::string sharedGangName(const Field& pod, const Toolbox& toolbox) {
   const Field label = pod.at(FieldPath::label(keys::gang));
-  if (!isLabelValue(label.text())) {
-    label.fail(fmt::format("{} is not a valid label; use at most 63 letters, digits, `-`, `_` and `.`",
-                           inQuotes(label.text())));
-  }
+  if (!isLabelValue(label.text())) label.fail(notALabel(label.text()));
   if (!label.text().empty()) return label.text();
 
   Wish wish;

@@ -58,7 +58,7 @@ struct SchedulerMarks {
   std::vector<std::string> schedulerNames;
   std::vector<std::string> keys;  ///< Of labels and annotations. A final `*` stands for any rest.
   std::vector<std::string> groupKeys;
-  std::vector<std::string> addedKinds;  ///< Such as `PodGroup.scheduling.example.org`.
+  std::vector<ObjectId> addedKinds = {};  ///< With no name.
 };
 
 struct PodTemplate {

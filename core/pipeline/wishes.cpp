@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include <fmt/core.h>
 
@@ -126,9 +125,8 @@ void applyMinAvailable(const Wish& wish, Workload& workload) {
     Role& role = roleNamed(named ? trim(entry.substr(0, equals)) : "", workload.gang, wish.origin);
     const std::string_view digits = trim(named ? entry.substr(equals + 1) : entry);
     const int most = role.replicas - role.standby;
-    int count = -1;
-    if (std::from_chars(digits.begin(), digits.end(), count).ptr != digits.end() || count < 0 ||
-        (count > most && !workload.isLive)) {
+    const int count = parseNumber<int>(digits).value_or(-1);
+    if (count < 0 || (count > most && !workload.isLive)) {
       throw wish.origin.error(fmt::format("must be a whole number from 0 to {} for role {}, not {}", most,
                                           role.name, inQuotes(digits)));
     }

@@ -10,7 +10,6 @@
 #include "manifest/json_reader.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/tree.hpp"
-#include "manifest/tree_builder.hpp"
 #include "resources/pod_size.hpp"
 
 namespace gangline {

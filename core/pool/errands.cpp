@@ -1,7 +1,6 @@
 #include "pool/errands.hpp"
 
 #include "kinds/kinds.hpp"
-#include "launch/application_record.hpp"
 #include "launch/live.hpp"
 #include "launch/probe.hpp"
 #include "launch/teardown.hpp"

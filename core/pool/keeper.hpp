@@ -50,7 +50,6 @@ class Keeper {
   [[nodiscard]] std::vector<RoleStatus> status() const;
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] int failureBudget() const;
-  [[nodiscard]] bool hasListed() const { return roster_.isListed(); }
   /// Its result is in the record.
   [[nodiscard]] bool hasEnded() const;
   [[nodiscard]] bool isSuperseded() const { return isSuperseded_; }

@@ -7,7 +7,6 @@
 #include "gang/keys.hpp"
 #include "launch/live.hpp"
 #include "launch/stamp.hpp"
-#include "manifest/text.hpp"
 
 namespace gangline {
 namespace {
@@ -62,14 +61,8 @@ void readNote(const Json& pod, PodState& state) {
 
 }  // namespace
 
-bool isOwnedBy(const Json& object, std::string_view uid) {
-  return std::ranges::any_of(ownersOf(object),
-                             [&](const Json& owner) { return textAt(owner, {"uid"}) == uid; });
-}
-
 std::optional<PodState> readPodState(const Json& pod, std::string_view recordUid) {
-  PodState state{std::string(textAt(pod, {"metadata", "name"})),
-                 std::string(textAt(pod, FieldPath::label(keys::role)))};
+  PodState state{std::string(textAt(pod, {"metadata", "name"})), roleOfPod(pod)};
   const std::string_view host = textAt(pod, {"spec", "hostname"});
   const std::string_view digits = host.substr(host.rfind('-') + 1);
   if (!isOwnedBy(pod, recordUid) || textAt(pod, FieldPath::label(keys::application)).empty() ||

@@ -36,6 +36,4 @@ std::optional<PodState> readPodState(const Json& pod, std::string_view recordUid
 /// Writes the name, the generation and the lateness.
 void markPod(Json& pod, const PodState& state);
 
-bool isOwnedBy(const Json& object, std::string_view uid);
-
 }  // namespace gangline

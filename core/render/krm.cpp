@@ -31,12 +31,9 @@ void dropBookkeeping(Json& object) {
   constexpr std::array<std::string_view, 4> prefixes = {"config.k8s.io/", "config.kubernetes.io/",
                                                         "internal.config.kubernetes.io/",
                                                         "kustomize.config.k8s.io/"};
-  Json* annotations = find(object, {"metadata", "annotations"});
-  if (annotations == nullptr) return;
-  for (auto entry = annotations->begin(); entry != annotations->end();) {
-    const auto isIts = [&](std::string_view prefix) { return entry.key().starts_with(prefix); };
-    entry = std::ranges::any_of(prefixes, isIts) ? annotations->erase(entry) : std::next(entry);
-  }
+  eraseKeysIf(object, {"metadata", "annotations"}, [&](const std::string& key) {
+    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return key.starts_with(prefix); });
+  });
 }
 
 }  // namespace gangline

@@ -22,11 +22,10 @@ std::string gangLabelOf(const Json& pod) { return std::string(textAt(pod, FieldP
 
 /// What pods that nothing claims say that they belong to.
 ObjectId declaredGangOf(const Json& pod) {
-  ObjectId id = ObjectId::of(pod);
+  ObjectId id = looseGangOf(pod);
   if (const auto record = legibleRecordOf(pod); record && !record->workload.empty()) {
     return ObjectId::fromReference(record->workload, id.namespaceName);
   }
-  if (gangLabelOf(pod) != asLabelValue(id.name)) id.name = gangLabelOf(pod);
   // One of another name, such as a Deployment's ReplicaSet, is only a go-between.
   if (const Json* controller = controllerOf(pod);
       controller != nullptr && textAt(*controller, {"name"}) == id.name) {
@@ -44,9 +43,9 @@ class Census {
 
   void run() {
     // Groups are read before their workloads, and those before their pods, as they are created.
-    for (const auto& marks : toolbox_.marks) {
-      std::ranges::for_each(marks.addedKinds, [&](const auto& kind) { readAdded(kind); });
-    }
+    std::set<ObjectId> added;
+    for (const auto& marks : toolbox_.marks) added.insert(marks.addedKinds.begin(), marks.addedKinds.end());
+    for (const ObjectId& kind : added) readAdded(kind);
     view_.list({"", "ConfigMap", scope_, std::string(keys::gang)}, [&](const Json& object) {
       if (isApplicationRecord(object)) applications_.push_back(object.dump());
     });
@@ -84,8 +83,7 @@ class Census {
 
   [[nodiscard]] const Kinds& kinds() const { return toolbox_.settings.kinds; }
 
-  void readAdded(const std::string& reference) {
-    const ObjectId kind = ObjectId::fromReference(reference + "/", "");
+  void readAdded(const ObjectId& kind) {
     view_.list({kind.apiGroup, kind.kind, scope_, std::string(keys::group), "", true},
                [&](const Json& object) {
                  const auto record = legibleRecordOf(object);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "capacity/amounts.hpp"
-#include "launch/live.hpp"
 #include "manifest/text.hpp"
 
 namespace gangline {

@@ -31,6 +31,7 @@ class Rehearsal {
     } else {
       note(refusal);
     }
+    circumstances.userGroup = checks.userGroupOf(gang_);
     circumstances.sizes = sizesOf(probes_, gang_.workload().origin());
     plan_ = plan(std::move(request), toolbox_);
   }
@@ -50,10 +51,7 @@ class Rehearsal {
         addQueues(candidate_, plan_.gang, *scheduler_, informant, room);
       }));
     }
-    if (!remarks_.whyNoGang.empty()) {
-      plan_.guarantee = {Guarantee::Level::none, remarks_.whyNoGang};
-      remarks_.warnings.push_back("not a gang: " + remarks_.whyNoGang);
-    }
+    plan_.guarantee = remarks_.settle(plan_.guarantee);
     candidate_.scheduler = plan_.scheduler;
     candidate_.guarantee = plan_.guarantee;
     candidate_.holder = holderFor(plan_.gang, scheduler_, toolbox_);

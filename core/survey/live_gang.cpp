@@ -9,9 +9,7 @@
 #include "kinds/readers.hpp"
 #include "launch/application_record.hpp"
 #include "launch/live.hpp"
-#include "launch/stamp.hpp"
 #include "manifest/json_reader.hpp"
-#include "manifest/tree_builder.hpp"
 #include "pipeline/holders.hpp"
 #include "pipeline/wishes.hpp"
 #include "pool/decision.hpp"
@@ -97,12 +95,6 @@ void takePoolsCounts(LiveGang& live, const Json& record, const Account& account,
 }
 
 }  // namespace
-
-std::optional<Timestamp> creationOf(const Json& object) {
-  return parseTimestamp(textAt(object, {"metadata", "creationTimestamp"}));
-}
-
-std::string roleOfPod(const Json& pod) { return std::string(textAt(pod, FieldPath::label(keys::role))); }
 
 LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds) {
   const Parsed parsed = asParsed(std::move(object));

@@ -9,6 +9,7 @@
 
 #include "gangline/gang.hpp"
 #include "kinds/kinds.hpp"
+#include "launch/live.hpp"
 #include "pipeline/record.hpp"
 #include "survey/event_log.hpp"
 
@@ -51,8 +52,6 @@ LiveGang gangOfPods(const ObjectId& id, const std::string& group, std::vector<Js
 /// From an object that was added for a workload.
 LiveGang gangOfLeftover(const Json& object, const Record& record);
 
-std::optional<Timestamp> creationOf(const Json& object);
-std::string roleOfPod(const Json& pod);
 /// A spare pod may have a group of its own.
 bool isInGroup(const Json& pod, const std::string& group);
 

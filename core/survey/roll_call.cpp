@@ -1,9 +1,6 @@
 #include "survey/roll_call.hpp"
 
-#include <fmt/core.h>
-
 #include "gang/keys.hpp"
-#include "launch/live.hpp"
 #include "manifest/text.hpp"
 #include "pipeline/conflicts.hpp"
 #include "pipeline/intake.hpp"

@@ -2,18 +2,14 @@
 
 #include <algorithm>
 
+#include "launch/checks.hpp"
 #include "launch/live.hpp"
 
 namespace gangline {
 namespace {
 
 void keepOnly(Json& mapping, std::initializer_list<std::string_view> keys) {
-  if (!mapping.is_object()) return;
-  Json kept = Json::object();
-  for (auto& [key, value] : mapping.get_ref<Json::object_t&>()) {
-    if (std::ranges::find(keys, key) != keys.end()) member(kept, key) = std::move(value);
-  }
-  mapping = std::move(kept);
+  eraseKeysIf(mapping, {}, [&](const std::string& key) { return std::ranges::count(keys, key) == 0; });
 }
 
 void keepInEach(Json& pod, const FieldPath& list, std::initializer_list<std::string_view> keys) {
@@ -32,15 +28,7 @@ bool LiveView::list(const Selection& selection, const std::function<void(Json)>&
   return (selection.isOptional ? unheard : *rights_).attempt([&] { client_.list(query, visit); });
 }
 
-Fact LiveView::find(const ObjectId& id) const {
-  Fact fact;
-  if (!client_.findResource(id.apiGroup, id.kind)) return fact;
-  rights_->attempt([&] {
-    auto object = client_.get(id);
-    fact = object ? Fact{Fact::State::found, std::move(*object)} : Fact{Fact::State::missing};
-  });
-  return fact;
-}
+Fact LiveView::find(const ObjectId& id) const { return factOf(id, client_, *rights_); }
 
 std::optional<Diagnostic> faultIn(const std::function<void()>& work) {
   try {

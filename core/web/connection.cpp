@@ -22,7 +22,8 @@ using Failure = boost::system::error_code;
 constexpr std::size_t mostBodyBytes = std::size_t{7} << 20U;
 /// Larger ones share `mostPromisedBytes`.
 constexpr std::size_t smallBodyBytes = std::size_t{128} << 10U;
-constexpr std::size_t mostPromisedBytes = 8 * mostBodyBytes;
+/// Parsed, a body takes ten times its size.
+constexpr std::size_t mostPromisedBytes = 2 * mostBodyBytes;
 /// Longer than the 90 seconds after which Go's clients hang up, so that no request meets a closing door.
 constexpr Duration mostIdleTime = std::chrono::minutes(2);
 

@@ -1,7 +1,6 @@
 #include "web/server.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <sstream>
 #include <thread>
 
@@ -31,15 +30,13 @@ Tcp::endpoint endpointOf(const std::string& text) {
 
   boost::system::error_code failure;
   const auto address = asio::ip::make_address(host.empty() ? "::" : host, failure);
-  const std::string_view digits = std::string_view(text).substr(colon + 1);
-  unsigned short port = 0;
-  const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), port);
-  if (colon == npos || failure || fault != std::errc() || end != digits.end()) {
+  const auto port = parseNumber<unsigned short>(std::string_view(text).substr(colon + 1));
+  if (colon == npos || failure || !port) {
     throw Error(
         {fmt::format("cannot listen on {}; write an IP address and a port, like 127.0.0.1:8443 or :8443",
                      inQuotes(text))});
   }
-  return {address, port};
+  return {address, *port};
 }
 
 }  // namespace

@@ -62,9 +62,7 @@ inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evide
       diagnosis.wait = {Wait::Cause::overQuota, "KAI says: " + textAt(entry, Path("/message"))};
     }
   }
-  if (!diagnosis.queue.empty() && cluster.find({apiGroup, "Queue", diagnosis.queue}).isMissing()) {
-    diagnosis.wait = {Wait::Cause::queueMissing, "there is no Queue " + diagnosis.queue};
-  }
+  noteMissingQueue(diagnosis, cluster, apiGroup);
   return diagnosis;
 }
 

@@ -49,9 +49,7 @@ class KubeBatch : public Scheduler, public Observer {
   [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,
                                    const ClusterView& cluster) const override {
     Diagnosis diagnosis = sightPodGroup(traits(), context.gang, evidence, cluster).diagnosis;
-    if (!diagnosis.queue.empty() && cluster.find({apiGroup, "Queue", diagnosis.queue}).isMissing()) {
-      diagnosis.wait = {Wait::Cause::queueMissing, "there is no Queue " + diagnosis.queue};
-    }
+    noteMissingQueue(diagnosis, cluster, apiGroup);
     return diagnosis;
   }
 };

@@ -66,7 +66,7 @@ inline void checkPrebuilt(const Context& context) {
   }
   if (gang.mayRestart || gang.lifetime == Lifetime::service) {
     context.warn("the Workload ends with its first pods, so any that replace those wait for ever; the " +
-                 gang.kind + " must then be created anew, with a new --run-id or by `gangline submit`");
+                 gang.kind + " must then be created anew, as another run");
   }
 }
 

@@ -122,8 +122,18 @@ TEST_CASE("a group of the user's is looked up on the cluster" * needsKubernetes(
       "{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {name: mine}, spec: {minMember: "
       "2, queue: team}}");
   const std::string before = canonical(box.only(volcanoGroups));
+  CHECK(box.succeed("fit", strict, job).err == "");
   CHECK(box.submit(job, strict).err == Has{"guarantee whole"});
   CHECK(canonical(box.only(volcanoGroups)) == before);
+}
+
+TEST_CASE("submit counts a warning that many workloads have" * needsKubernetes()) {
+  std::string manifests;
+  for (int i = 0; i < 8; ++i)
+    manifests += Manifest{.kind = "Deployment", .spec = "replicas: 2", .name = "w" + std::to_string(i)};
+  const std::string said = Sandbox().submit(manifests, under("kueue") + Words{"--dry-run=client"}).err;
+  CHECK(said == Has{"warning: and 3 more: not a gang"});
+  CHECK_FALSE(said == Has{"Deployment/w5: not a gang"});
 }
 
 TEST_CASE("a StatefulSet's claims do not fail the dry run, and pods that would be refused do" *

@@ -2,6 +2,7 @@
 // ConfigMaps that their pods would have mounted.
 
 #include <filesystem>
+#include <iostream>
 #include <unistd.h>
 
 #include "capacity/amounts.hpp"
@@ -80,7 +81,7 @@ void checkTotals(const Sandbox& box, std::size_t count, const Process& engine) {
   }
   CHECK_MESSAGE(resourcesIn(group["spec"]["minResources"]) == sum, group.dump(), " against ", sum.toString());
   CHECK_FALSE(box.kubectl({"get", "events"}) == Has{"WorkersDiffer"});
-  MESSAGE(count, " pods: ", sum.toString());
+  std::cout << count << " pods: " << sum.toString() << "\n";
 }
 
 Words sparkFlags(const Words& settings) {
@@ -122,7 +123,7 @@ TEST_CASE("engines: spark-submit" * needsEngines()) {
   const Webhook webhook;
   const Sandbox& box = webhook.box;
   const EngineRoom room(box);
-  room.dir.write("pod.yaml", sidecarTemplate);
+  room.dir.write("pod.yaml", yaml(sidecarTemplate).dump());
   room.dir.write("hold.py", "import time, pyspark\npyspark.SparkContext()\ntime.sleep(100)\n");
   const std::string api(
       trim(box.kubectl({"config", "view", "-o", "jsonpath={.clusters[0].cluster.server}"})));

@@ -1,5 +1,6 @@
 // `gangline serve` behind a real API server, under the chart's configuration and account.
 
+#include <csignal>
 #include <set>
 #include <thread>
 
@@ -208,6 +209,10 @@ TEST_CASE("serve: an operator's pods are known by their owners and their labels"
   };
   const std::string roleKey = labelAt("gangline.dev/role");
 
+  Json flink = yaml(example("flink-native"));
+  flink["metadata"]["annotations"]["gangline.dev/workers"] = "2";
+  CHECK(at(store(box, flink), annotationAt("gangline.dev/served-by")) == "volcano");
+
   const Json torch = store(box, yaml(example("kubeflow-pytorch")));
   const Json master = podOf(torch, "training.kubeflow.org/replica-type: master");
   const Json worker = podOf(torch, "training.kubeflow.org/replica-type: worker");
@@ -265,7 +270,13 @@ TEST_CASE("serve: only what has opted in is touched, or depends on the webhook" 
                 Manifest{.kind = "Deployment", .spec = "replicas: 2", .metadata = label, .name = "opted"});
   CHECK(at(other.only("deployments"), "/spec/template" + labelAt("gangline.dev/enabled")) == "true");
 
+  CHECK(
+      run(Cluster::shared().kubectl({"label", "-n", other.name(), "job/plain", "gangline.dev/enabled=true"}))
+          .err == Has{"the label has come too late"});
+
   webhook.replica.reset();
+  other.kubectl({"annotate", "deployment/opted", "note=x"});
+  other.kubectl({"label", "deployment/opted", "gangline.dev/enabled-"});
   CHECK(tryCreate(other, Manifest{"Pod"}).status == 0);
   CHECK(tryCreate(other, Manifest{.kind = "Pod", .metadata = label, .name = "x"}).err ==
         Has{"failed calling webhook"});
@@ -440,6 +451,86 @@ TEST_CASE("serve: a workload that ran before it opted in is not stranded" * need
   box.kubectl({"delete", "pod", at(awaitPods(box, 3), "/0/metadata/name")});
   CHECK(valuesAt(awaitPods(box, 3), "/spec/schedulerName") == std::set<std::string>{"volcano"});
   box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
+}
+
+TEST_CASE("serve: only a workload's own pods can keep it from being a gang" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  box.create(Manifest{"Pod", "", "labels: {app: web, gangline.dev/enabled: 'false'}"});
+  box.create(Manifest{.kind = "Deployment", .spec = "replicas: 4", .name = "web"});
+  awaitPods(box, 5);
+  CHECK(groupsIn(box) == "4: 4");
+  box.kubectl({"delete", "deployment/web", "pod/w", "--force"});
+  awaitPods(box, 0);
+
+  // The new set adopts pods that are in the old one's group.
+  const Manifest set{"StatefulSet", "replicas: 3, podManagementPolicy: Parallel"};
+  box.create(set);
+  awaitPods(box, 3);
+  box.kubectl({"delete", "statefulset/w", "--cascade=orphan"});
+  box.create(set);
+  REQUIRE(eventually(
+      [&] { return !valuesAt(box.list("pods"), "/metadata/ownerReferences").contains("(absent)"); }));
+  box.kubectl({"delete", "pod/w-2"});
+  const std::string group = at(awaitPods(box, 3).back(), volcanoKey());
+  CHECK(box.kubectl({"get", volcanoGroups, group, "-o", "jsonpath={.spec.minMember}"}) == "1");
+}
+
+TEST_CASE("serve: a minimum falls when pods will never come" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  box.create(
+      Manifest{.spec = "parallelism: 2, completions: 3, completionMode: Indexed, backoffLimitPerIndex: 0"});
+  awaitPods(box, 2);
+  box.endPods("Failed");
+  awaitPods(box, 3);
+  CHECK(settledGroups(box, "1: 1") == "1: 1");
+  box.kubectl({"delete", "job/w"});
+  awaitPods(box, 0);
+
+  box.limit("pods: 2");
+  box.create(Manifest{"Deployment", "replicas: 5"});
+  awaitPods(box, 2);
+  CHECK(settledGroups(box, "5: 5") == "5: 5");
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  box.kubectl({"scale", "deployment/w", "--replicas", "2"});
+  CHECK(settledGroups(box, "2: 2") == "2: 2");
+}
+
+TEST_CASE("serve: pods with no owner are one batch of one role" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  const auto create = [&](const std::string& name, const std::string& role) {
+    return tryCreate(box, Manifest{.kind = "Pod",
+                                   .metadata = "annotations: {gangline.dev/workers: '2'}, labels: "
+                                               "{gangline.dev/gang: g, gangline.dev/role: " +
+                                               role + "}",
+                                   .name = name})
+        .err;
+  };
+  CHECK(create("a", "worker") + create("b", "worker") == "");
+  CHECK(groupsIn(box) == "2: 2");
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  CHECK(create("c", "ps") == Has{"cannot tell how many would have ps"});
+  box.endPods();
+  CHECK(settledGroups(box, "").empty());
+  CHECK(create("d", "worker") == Has{"not a gang: the ended pods of an earlier batch count as members"});
+}
+
+TEST_CASE("serve: groups that cannot go hold up no others" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  for (const char* name : {"a", "b", "c", "d", "e"}) box.create(Manifest{.name = name});
+  awaitPods(box, 5);
+  for (const Json& group : box.list(volcanoGroups)) {
+    box.kubectl({"patch", volcanoGroups, at(group, "/metadata/name"), "--type=merge", "-p",
+                 R"({"metadata": {"finalizers": ["example.org/keep"]}})"});
+  }
+  box.kubectl({"delete", volcanoGroups, "--all", "--wait=false"});
+  webhook.replica->process.signal(SIGKILL);
+  const Replica next(webhook.installation);
+  CHECK(eventually([&] { return countLines(awaitEvent(box, "GangUpkeepFailed")) >= 5; }));
+  CHECK(awaitEvent(box, "GangUpkeepFailed") == Has{"Job: PodGroup/e-"});
 }
 
 TEST_CASE("serve: first pods at once on two replicas give one group, and then cost no lookup" *

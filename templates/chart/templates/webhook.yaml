@@ -62,6 +62,15 @@ webhooks:
   {{- if eq $by "object" }}
   objectSelector:
     matchLabels: {gangline.dev/enabled: "true"}
+  {{- if semverCompare ">= 1.28.0-0" $.Capabilities.KubeVersion.Version }}
+  # So a workload can opt out, and be deleted, while the webhook is down.
+  matchConditions:
+  - name: gains-the-label-or-a-new-spec
+    {{- $enabled := "has(OBJECT.metadata.labels) && OBJECT.metadata.labels.exists(key, key == 'gangline.dev/enabled' && OBJECT.metadata.labels[key] == 'true')" }}
+    expression: >-
+      request.operation != 'UPDATE' || ({{ replace "OBJECT" "object" $enabled }} &&
+      (!({{ replace "OBJECT" "oldObject" $enabled }}) || (has(object.spec) && has(oldObject.spec) && object.spec != oldObject.spec)))
+  {{- end }}
   {{- else if has "skip" $.Values.tenants.annotations }}
   objectSelector:
     matchExpressions:

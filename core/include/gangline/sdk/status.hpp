@@ -242,4 +242,10 @@ inline PodGroupSighting sightPodGroup(const Traits& traits, const Gang& gang, co
   return group;
 }
 
+/// For a scheduler whose queues are objects of the kind Queue. One that is missing beats any other cause.
+inline void noteMissingQueue(Diagnosis& diagnosis, const Cluster& cluster, const std::string& apiGroup) {
+  if (diagnosis.queue.empty() || !cluster.find({apiGroup, "Queue", diagnosis.queue}).isMissing()) return;
+  diagnosis.wait = {Wait::Cause::queueMissing, "there is no Queue " + diagnosis.queue};
+}
+
 }  // namespace gangline::sdk

@@ -1,0 +1,53 @@
+#include "admission/kin.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "admission/marks.hpp"
+#include "launch/live.hpp"
+
+namespace gangline::admission {
+
+bool Kin::hasOutsiders() const {
+  if (affiliation.kinLabels.empty() && lineage.empty()) return false;
+  // A controller may have adopted the pods of an earlier one, with their group.
+  const std::string outside = affiliation.isOneControllers ? fmt::format("{}!={}", keys::served, run)
+                                                           : fmt::format("!{}", keys::group);
+  return isAny(outside, "status.phase!=Succeeded,status.phase!=Failed",
+               [&](const Json& other) { return isOutsider(other); });
+}
+
+bool Kin::hasSucceededMembers() const {
+  return isAny(fmt::format("{}={}", keys::served, run), "status.phase=Succeeded",
+               [](const Json& /*other*/) { return true; });
+}
+
+bool Kin::isOutsider(const Json& other) const {
+  if (!affiliation.kinLabels.empty() && !affiliation.isOneControllers) return true;
+  const Json* controller = controllerOf(other);
+  return controller != nullptr && std::ranges::any_of(lineage, [&](const Ancestor& one) {
+           const bool isRevision =
+               one.kind->name == "Deployment" && servedRunOf(other).empty() &&
+               textAt(*controller, {"name"}).starts_with(ObjectId::of(one.object).name + "-");
+           return isRevision || uidOf(one.object) == textAt(*controller, {"uid"});
+         });
+}
+
+bool Kin::isAny(std::string labels, const char* fields, const std::function<bool(const Json&)>& holds) const {
+  for (const auto& key : affiliation.kinLabels) {
+    const std::string_view value = textAt(pod, FieldPath::label(key));
+    if (!value.empty() && isMetadataKey(key) && isLabelValue(value))
+      labels += fmt::format(",{}={}", key, value);
+  }
+  bool isFound = false;
+  client.list({.resource = client.resourceOf(pod),
+               .namespaceName = ObjectId::of(pod).namespaceName,
+               .labels = labels,
+               .fields = fields,
+               .pageSize = 50},
+              [&](const Json& other) { isFound = isFound || (!isTerminating(other) && holds(other)); });
+  return isFound;
+}
+
+}  // namespace gangline::admission
