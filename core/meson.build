@@ -83,7 +83,10 @@ meson.override_dependency('gangline', gangline_dep)
 
 install_subdir('include/gangline', install_dir: get_option('includedir'))
 pkgconfig.generate(
-  libgangline,
+  name: 'gangline',
   description: 'Puts any Kubernetes workload under any gang scheduler',
+  # By name: given the target, Meson would pass on this build's own include paths.
+  libraries: ['-L${libdir}', '-lgangline', '-pthread', '-ldl'],
+  requires: ['fmt', 'libcurl', 'nlohmann_json', 'openssl', 'yaml-cpp'],
   variables: {'plugindir': '${prefix}' / plugin_install_dir},
 )

@@ -48,6 +48,9 @@ bool release(const GroupKey& group, const std::vector<ObjectId>& objects, Timest
   // Groups are read before their pods, so that a pod that comes meanwhile is seen.
   MissingRights rights;
   std::vector<Holding> holdings = holdingsAmong(gather(objects, site.client, rights).objects);
+  std::erase_if(holdings, [&](const Holding& holding) {
+    return garbageIn(holding, {&site.kinds()}, oldEnough).objects.empty();
+  });
   if (holdings.empty()) return true;
   std::set<std::string> groups;
   for (const Holding& holding : holdings) groups.insert(holding.group);
@@ -63,8 +66,9 @@ bool release(const GroupKey& group, const std::vector<ObjectId>& objects, Timest
                     .pageSize = 50},
                    note);
   if (isOver) usage.needed.clear();
+  // The pods may well be younger than their group.
   return std::ranges::all_of(holdings, [&](const Holding& holding) {
-    return discard(garbageIn(holding, usage, oldEnough), holding, site);
+    return discard(garbageIn(holding, usage, Timestamp::max()), holding, site);
   });
 }
 

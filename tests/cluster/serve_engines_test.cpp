@@ -121,6 +121,7 @@ TEST_CASE("serve: Spark under YuniKorn and Kueue" * needsWebhook()) {
   const Json workload = box.only("workloads");
   CHECK(at(workload, "/metadata/name") == at(driver, labelAt("kueue.x-k8s.io/prebuilt-workload-name")));
   CHECK(at(workload, "/spec/podSets/1/count") == "3");
+  std::this_thread::sleep_for(std::chrono::seconds(1));  // So that it is younger than the Workload.
   executor = store(box, capture.worker(1, driver));
   CHECK_FALSE(executor["metadata"]["labels"].dump() == Has{"kueue"});
   box.kubectl({"delete", "pod", at(driver, "/metadata/name"), "--force"});
