@@ -233,7 +233,7 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   submitting.add_flag("--skip-checks", arguments.skipChecks,
                       "Do not try the pods, the queue or the quota first");
   addClusterFlags(submitting, arguments,
-                  "=client asks no cluster; =server has it check everything, and store nothing");
+                  "Store nothing. Alone or as =client it asks no cluster; =server has that check everything");
 
   CLI::App& asking =
       add(app, "status", status, "List the gangs on the cluster, or say why one is waiting", "status train");
@@ -251,9 +251,9 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   addAccessFlags(asking, arguments.cluster);
   addConfigFlags(asking, options);
 
-  CLI::App& running =
-      add(app, "run", run, "Launch or adopt an Application, and keep its pods at the wanted counts",
-          "run -f app.yaml --scheduler volcano --queue default");
+  CLI::App& running = add(
+      app, "run", run, "Keep the pods of an Application, gangline's own kind for programs with no operator",
+      "run -f app.yaml --scheduler volcano --queue default");
   addPlanningFlags(running, arguments, "Only objects with these labels");
   addPoolFlags(running, arguments.pool);
   running.add_flag("--skip-checks", arguments.skipChecks,
@@ -308,7 +308,7 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   CLI::App& checking =
       add(plugins, "check", checkPlugin, "Run the conformance suite on a plugin; exits with 1 if it fails",
           "plugins check build/acme.so");
-  addValue(checking, "FILE", arguments.operand, "FILE", "Its NAME.so")->required();
+  addValue(checking, "FILE", arguments.operand, "", "Its NAME.so")->required();
   addList(checking, "-f,--filename", arguments.files, "FILE",
           "Manifests to try besides the suite's own; repeatable");
   addValue(checking, "--queue", options.queue, "NAME", "The gangs' queue; else the config's, or `default`");
@@ -335,6 +335,7 @@ Grammar grammarOf(const CLI::App& command) {
     for (const auto& name : option->get_snames()) flag.names.push_back("-" + name);
     for (const auto& name : option->get_lnames()) flag.names.push_back("--" + name);
     if (option->get_positional()) flag.names = {option->get_name()};
+    if (option->get_name() == "FILE") flag.value = "FILE";
     (option->get_positional() ? grammar.operands : grammar.flags).push_back(std::move(flag));
   }
   for (const CLI::App* next : command.get_subcommands({})) grammar.commands.push_back(grammarOf(*next));
@@ -350,6 +351,12 @@ std::string hintFor(const CLI::App& app) {
     path += " " + command->get_name();
   }
   const std::vector<std::string> extras = app.remaining(true);
+  const std::map<std::string, std::string> kubectls = {{"apply", "submit"},    {"create", "submit"},
+                                                       {"describe", "status"}, {"get", "status"},
+                                                       {"list", "status"},     {"template", "render"}};
+  if (command == &app && !extras.empty() && kubectls.contains(extras.front()))
+    return "did you mean " + inQuotes(kubectls.at(extras.front())) + "?";
+  if (command != &app && !app.remaining().empty()) return "flags go after the command";
   const Grammar grammar = grammarOf(*command);
   std::vector<std::string> known;
   for (const auto& flag : grammar.flags) known.push_back(flag.names.back());
@@ -366,6 +373,9 @@ Invocation readCommandLine(int argc, char** argv) {
   Arguments& arguments = invocation.arguments;
   CLI::App app("Puts any Kubernetes workload under any gang scheduler.", "gangline");
   app.set_version_flag("--version", "gangline " GANGLINE_VERSION);
+  app.footer(std::string(exampleHead) +
+             "explain -f job.yaml --scheduler volcano --queue default\n\n"
+             "Each command has a --help. `man gangline` has them all, and says where the manual is.");
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
   const auto handlers = addCommands(app, arguments);

@@ -17,11 +17,12 @@ std::string summaryOf(const Submitted& submitted) {
   if (outcome == Submitted::Outcome::ended) {
     return fmt::format("has already run; to run it again, first `{}`", deleteCommandFor(gang));
   }
-  return fmt::format("{} {}{}: {} of {} pods needed, {}; guarantee {}",
+  return fmt::format("{} {}{}: {} of {} pods needed, {}; guarantee {} ({})",
                      outcome == Submitted::Outcome::resumed ? "is now whole under" : "goes to",
                      plan.scheduler == "none" ? "no scheduler plugin" : plan.scheduler,
                      gang.queue.empty() ? "" : ", queue " + gang.queue, gang.members(), gang.replicas(),
-                     gang.minResources().toString(), gangline::nameOf(plan.guarantee.level));
+                     gang.minResources().toString(), gangline::nameOf(plan.guarantee.level),
+                     plan.guarantee.reason);
 }
 
 /// False if the minimum is not bound by the deadline.

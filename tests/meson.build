@@ -41,7 +41,7 @@ tests_by_folder = {
   'render': ['packagers_test', 'stream_test'],
   'resources': ['pod_size_test', 'quantity_test'],
   'settings': ['settings_test'],
-  'support': ['checks', 'gangline', 'manual', 'process', 'shapes'],
+  'support': ['checks', 'gangline', 'manual', 'needs', 'process', 'shapes'],
   'survey': ['fit_test', 'scene', 'status_test'],
 }
 

@@ -57,7 +57,7 @@ bool release(const GroupKey& group, const std::vector<ObjectId>& objects, Timest
 
   Usage usage{&site.kinds()};
   const auto note = [&](Json pod) {
-    usage.note(pod, groups);
+    usage.note(pod, groups, site.toolbox);
     if (isTerminating(pod) && !servedRunOf(pod).empty()) holdings.front().objects.push_back(std::move(pod));
   };
   site.client.list({.resource = site.client.resourceOf({{"apiVersion", "v1"}, {"kind", "Pod"}}),

@@ -63,6 +63,18 @@ void checkRoleName(const Gang& gang, const Role& role, const Field& name) {
   }
 }
 
+void checkBytes(const Gang& gang, const Field& lastRole) {
+  std::size_t bytes = 0;
+  const std::size_t inherited = gang.workload.dump().size();
+  for (const Role& role : gang.roles) {
+    bytes += (role.pods.front().dump().size() + inherited) * static_cast<std::size_t>(role.replicas);
+  }
+  if (bytes <= limits::inputBytes) return;
+  lastRole.fail(
+      fmt::format("the Application's pods come to more than {} MiB; move large values to a ConfigMap",
+                  limits::inputBytes / limits::mebibyte));
+}
+
 Cast addRole(Workload& workload, const Field& field) {
   field.allowOnly({"name", "template", "templateFile", "replicas", "minAvailable", "scale", "slots",
                    "parallelism", "deriveParallelismFromReplicas"});
@@ -89,6 +101,7 @@ Cast addRole(Workload& workload, const Field& field) {
   role.pods.push_back(pod.value);
   workload.podPlaces.emplace_back(1, Workload::Place{0, field["template"].path()});
   gang.roles.push_back(std::move(role));
+  checkBytes(gang, field);
   return cast;
 }
 

@@ -30,6 +30,10 @@ std::optional<ObjectId> gangOfObject(const Parsed& object, const std::string& us
   return id;
 }
 
+bool isNameOf(const Kind& kind, const std::string& word) {
+  return word == lowerCase(kind.name) || word == lowerCase(kind.name) + "s";
+}
+
 }  // namespace
 
 ObjectId readGangName(const std::string& text, const std::string& namespaceName, const Kinds& kinds) {
@@ -41,12 +45,26 @@ ObjectId readGangName(const std::string& text, const std::string& namespaceName,
   std::vector<std::string> names;
   const std::string given = lowerCase(id.kind);
   for (const Kind& kind : kinds.all()) {
-    const std::string& name = names.emplace_back(lowerCase(kind.name));
-    if ((given == name || given == name + "s") && (id.apiGroup.empty() || id.apiGroup == kind.apiGroup)) {
+    names.push_back(lowerCase(kind.name));
+    if (isNameOf(kind, given) && (id.apiGroup.empty() || id.apiGroup == kind.apiGroup)) {
       return {kind.apiGroup, kind.name, namespaceName, id.name};
     }
   }
   throw Error({fmt::format("{} is not a kind of workload; {}", inQuotes(id.kind), suggest(given, names))});
+}
+
+std::vector<ObjectId> readGangNames(const std::vector<std::string>& texts, const std::string& namespaceName,
+                                    const Kinds& kinds) {
+  const auto isFirstWord = [&](const Kind& kind) { return isNameOf(kind, lowerCase(texts.front())); };
+  // kubectl would take it for the kind of the others.
+  if (texts.size() > 1 && std::ranges::any_of(kinds.all(), isFirstWord)) {
+    throw Error({fmt::format("{0} is a kind; write {0}/{1}, or KIND/{0} for a gang of that name", texts[0],
+                             texts[1])});
+  }
+  std::vector<ObjectId> gangs;
+  gangs.reserve(texts.size());
+  for (const auto& text : texts) gangs.push_back(readGangName(text, namespaceName, kinds));
+  return gangs;
 }
 
 std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,

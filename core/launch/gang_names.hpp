@@ -11,6 +11,8 @@ namespace gangline {
 
 /// `NAME` or `KIND/NAME`. The id has no kind if none is given.
 ObjectId readGangName(const std::string& text, const std::string& namespaceName, const Kinds& kinds);
+std::vector<ObjectId> readGangNames(const std::vector<std::string>& texts, const std::string& namespaceName,
+                                    const Kinds& kinds);
 
 /// The gangs that manifests describe, rendered or not. No scheduler need be selected.
 std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,

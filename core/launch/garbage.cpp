@@ -54,7 +54,13 @@ Garbage garbageIn(const Holding& holding, const Usage& usage, Timestamp oldEnoug
       std::ranges::none_of(pods, isWorthKeeping)) {
     return {holding.objects, "its submit never finished"};
   }
-  if (usage.needed.contains(holding.group)) return {};
+  if (usage.needed.contains(holding.group)) {
+    const auto isForsaken = [&](const Json& object) {
+      return isSchedulersGroup(object) &&
+             !usage.isNeededUnder(holding.group, legibleRecordOf(object).value_or(Record()).scheduler);
+    };
+    return {objectsWhere(holding, isForsaken), "its workload has moved to another scheduler"};
+  }
 
   const bool isGone = !isRecorded && !usage.named.contains(holding.group);
   const bool podsAreStuck = std::ranges::all_of(pods, isTerminating);

@@ -38,11 +38,7 @@ Binding Launcher::waitUntilBound(const Submitted& gang, std::chrono::millisecond
 bool Launcher::remove(const std::vector<std::string>& names, const DeleteOptions& options,
                       const std::stop_token& stop) const {
   const Site site = state_->site(stop, options.dryRun);
-  std::vector<ObjectId> gangs;
-  gangs.reserve(names.size());
-  for (const auto& name : names) {
-    gangs.push_back(readGangName(name, state_->usualNamespace(site), site.kinds()));
-  }
+  const auto gangs = readGangNames(names, state_->usualNamespace(site), site.kinds());
   return deleteGangs(gangs, options, site);
 }
 

@@ -56,9 +56,11 @@ std::optional<Json> tryProbe(const Json& probe, const std::string& role, bool is
         error.reason() == ApiError::Reason::invalid || error.reason() == ApiError::Reason::refused;
     if (!isOverQuota && !(isApproximate && isRefusal)) throw;
     remarks.warnings.push_back(
-        fmt::format("role {} is sized from the manifest, since {}", role,
-                    isOverQuota ? "a ResourceQuota has no room for a dry run"
-                                : "a pod like the engine's is refused: " + std::string(error.what())));
+        isOverQuota
+            ? fmt::format(
+                  "role {} is sized from the manifest, since a ResourceQuota has no room for a dry run", role)
+            : fmt::format("{}; its real pods may be refused too, and it is sized from the manifest",
+                          error.what()));
   }
   return admitted;
 }

@@ -2,6 +2,7 @@
 
 #include "kinds/kinds.hpp"
 #include "launch/live.hpp"
+#include "pipeline/conflicts.hpp"
 
 namespace gangline {
 namespace {
@@ -22,14 +23,19 @@ bool Usage::isCertainFor(const ObjectId& workload) const {
          !hiddenKinds.contains(workload.kind);
 }
 
-void Usage::note(const Json& object, const std::set<std::string>& groups) {
+void Usage::note(const Json& object, const std::set<std::string>& groups, const Toolbox& toolbox) {
   std::set<std::string> mentions;
   collectMentions(object, groups, mentions);
-  if (const auto record = legibleRecordOf(object); record && groups.contains(record->group)) {
-    mentions.insert(record->group);
-  }
+  const auto record = legibleRecordOf(object);
+  if (record && groups.contains(record->group)) mentions.insert(record->group);
   named.insert(mentions.begin(), mentions.end());
-  if (!kinds->hasEnded(object) && !isTerminating(object)) needed.merge(mentions);
+  if (kinds->hasEnded(object) || isTerminating(object)) return;
+  const SchedulerMarks* marks = isPod(object) && !mentions.empty() ? marksOn(object, toolbox) : nullptr;
+  for (const auto& group : mentions) {
+    const std::string marked = marks != nullptr ? marks->plugin : "";
+    neededUnder.emplace(group, record && record->group == group ? record->scheduler : marked);
+  }
+  needed.merge(mentions);
 }
 
 Usage findUsage(const Site& site, const std::string& namespaceName, const std::set<std::string>& groups,
@@ -38,7 +44,7 @@ Usage findUsage(const Site& site, const std::string& namespaceName, const std::s
   const auto note = [&](const Json& object) {
     // A Deployment's old ReplicaSets are history. If one has pods, they speak for it.
     const bool speaks = isPod(object) || site.kinds().readerOf(object) != nullptr;
-    if (speaks && !(isExempt && isExempt(object))) usage.note(object, groups);
+    if (speaks && !(isExempt && isExempt(object))) usage.note(object, groups, site.toolbox);
   };
   for (const Resource& resource : servedWorkloads(site)) {
     if (!rights.attempt([&] { site.client.list({resource, namespaceName}, note); })) {

@@ -34,6 +34,7 @@ void append(std::vector<Document>& documents, Document chunk) {
   if (objects.empty()) documents.push_back(chunk);
   chunk.isJson = true;
   for (const auto object : objects) {
+    if (documents.size() > limits::documents) return;
     chunk.text = object;
     documents.push_back(chunk);
     chunk.separator = {};
@@ -87,6 +88,9 @@ std::vector<Document> splitDocuments(Source source) {
     auto text = nextSeparator == npos ? rest : rest.substr(0, nextSeparator + 1);
     if (rest.starts_with("---")) text = {};
     append(documents, {decoded, separator, text, line});
+    if (documents.size() > limits::documents) {
+      throw Error({fmt::format("more than {} documents; split the input", limits::documents), decoded->name});
+    }
     line += countLines(text);
     rest.remove_prefix(text.size());
   }

@@ -10,6 +10,7 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
 inline constexpr std::size_t inputBytes = 256 * mebibyte;
 inline constexpr std::size_t documentBytes = 64 * mebibyte;
+inline constexpr std::size_t documents = 1'000'000;
 inline constexpr std::size_t nesting = 200;
 
 /// Aliases may add this many times a document's size to it, and never more than `aliasBytes`.

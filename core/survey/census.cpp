@@ -224,8 +224,9 @@ class Census {
 
   void visitLeftover(LiveGang live) {
     const Gang& gang = live.gang;
+    const std::set<std::string>& users = schedulersOf_[{gang.namespaceName, gang.group}];
     const bool isPools = gang.kind == "Application" && pooled_.contains({gang.namespaceName, gang.name});
-    if (isPools || groups_.contains({gang.namespaceName, gang.group})) return;
+    if (isPools || users.contains(live.scheduler) || users.contains("")) return;
     if (unlisted_.contains(gang.kind) || kinds().named(workloadOf(gang).apiGroup, gang.kind) == nullptr) {
       live.unseen.insert(gang.kind);
     }
@@ -234,7 +235,7 @@ class Census {
 
   void hand(LiveGang live) {
     const ObjectId id = workloadOf(live.gang);
-    groups_.emplace(id.namespaceName, live.gang.group);
+    schedulersOf_[{id.namespaceName, live.gang.group}].insert(live.scheduler);
     if (!arePodsSeen_) live.unseen.insert("Pod");
     try {
       visit_(std::move(live));
@@ -262,7 +263,7 @@ class Census {
   std::map<Names, LiveGang> leftovers_;  ///< By group.
   std::set<std::string> unlisted_;
   bool arePodsSeen_ = false;
-  std::set<Names> groups_;
+  std::map<Names, std::set<std::string>> schedulersOf_;  ///< By group, those of its gangs.
   std::set<Names> pooled_;
 };
 

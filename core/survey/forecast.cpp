@@ -24,6 +24,10 @@ class Rehearsal {
       note(obstacleIn(
           [&] { circumstances.groupVersion = chooseGroupVersion(*scheduler_, checks.site.client); }));
     }
+    if (!mayLackGroundwork && !gang_.workload().createsPods) {
+      note(obstacleIn(
+          [&] { static_cast<void>(checks.site.client.resourceOf(gang_.workload().objects.front().value)); }));
+    }
     const auto refusal = obstacleIn([&] { probes_ = admitProbes(gang_, checks, remarks_); });
     if (refusal && mayLackGroundwork) {
       remarks_.warnings.push_back(

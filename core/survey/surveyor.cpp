@@ -34,9 +34,7 @@ Forecast Surveyor::fit(std::vector<Source> sources) {
 RollCall Surveyor::status(const std::vector<std::string>& names, bool allNamespaces) {
   const Toolbox& toolbox = outpost_.toolbox();
   const std::string scope = allNamespaces ? "" : usualNamespace();
-  std::vector<ObjectId> ids;
-  ids.reserve(names.size());
-  for (const auto& text : names) ids.push_back(readGangName(text, scope, toolbox.settings.kinds));
+  const auto ids = readGangNames(names, scope, toolbox.settings.kinds);
   if (snapshot_) return callRoll(*snapshot_, scope, ids, outpost_.selector(), toolbox);
 
   MissingRights rights;

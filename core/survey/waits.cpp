@@ -85,7 +85,8 @@ Wait causeOf(const GangStatus& status, const Hearing& hearing) {
   const LiveGang& live = hearing.live;
   if (live.isOrphan) {
     return {Cause::tooFewPods,
-            "there is only its group, which may hold capacity; its workload is gone, or yet to come",
+            "there is only its group, which may hold capacity; its workload is gone, has moved, or is yet to "
+            "come",
             "`gangline gc` releases the group"};
   }
   // Once some pods have nodes, the lack of the others says more than a lack of room.

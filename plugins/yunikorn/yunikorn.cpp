@@ -109,8 +109,8 @@ class YuniKorn : public Scheduler, public Observer {
     }
     if (gang.namespaceName.empty() && !gang.userGroup) {
       context.warn(
-          "application ids are cluster-wide, so this output would be one application in every namespace; "
-          "name one with -n");
+          "it has no namespace, and application ids are cluster-wide, so its copies in several namespaces "
+          "would be one gang; pass -n NAMESPACE");
     }
     if (gang.schedulerName != "yunikorn") {
       context.warn("a released YuniKorn takes only pods whose schedulerName is yunikorn");

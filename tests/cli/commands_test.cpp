@@ -54,6 +54,8 @@ TEST_CASE("a warning that many workloads share is counted") {
 TEST_CASE("usage and exit codes") {
   CHECK(gangline({"--version"}).out.starts_with("gangline "));
   CHECK(gangline({"render", "--help"}).status == 0);
+  CHECK(gangline({"get"}).err == Has{R"(did you mean "status"?)"});
+  CHECK(gangline({"-n", "ml", "status"}).err == Has{"flags go after the command"});
   for (const Words& words : std::vector<Words>{{}, {"plugins"}, {"rendr"}}) {
     const Outcome outcome = gangline(words);
     CHECK(outcome.status == 2);

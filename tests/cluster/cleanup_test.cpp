@@ -166,6 +166,31 @@ TEST_CASE("gc: ended work gives up its group, which is not created again" * need
   }
 }
 
+TEST_CASE("gc: a group goes once its workload and its pods have moved to another scheduler" *
+          needsKubernetes()) {
+  const Sandbox box;
+  const auto rendered = [&](const char* scheduler) {
+    return render(box.placed(Manifest{"Deployment", "replicas: 2"}), under(scheduler)).text;
+  };
+  const auto podsAreUnder = [&](const std::string& names) {
+    return eventually(
+        [&] { return box.kubectl({"get", "pods", "-o", "jsonpath={..schedulerName}"}) == names; });
+  };
+  box.kubectl({"apply", "-f", "-"}, rendered("volcano"));
+  REQUIRE(podsAreUnder("volcano volcano"));
+  box.kubectl({"rollout", "pause", "deployment/w"});
+  box.kubectl({"apply", "-f", "-"}, rendered("yunikorn"));
+  CHECK(box.succeed("gc", {"--grace", "0"}).out == "");
+
+  box.kubectl({"delete", "deployment/w"});
+  box.create(rendered("yunikorn"));
+  REQUIRE(podsAreUnder("yunikorn yunikorn"));
+  CHECK(box.succeed("status", {"w"}).out == Has{"there is only its group"});
+  CHECK(box.succeed("gc", {"--grace", "0"}).out == Has{"its workload has moved to another scheduler"});
+  CHECK(box.attempt("delete", {"deployment", "w"}).err == Has{"write deployment/w"});
+  CHECK(box.contents() == "Deployment");
+}
+
 TEST_CASE("gc: a group that unfinished work names is never taken" * needsKubernetes()) {
   const Sandbox box;
   box.submit(std::string(Manifest{.spec = "suspend: true", .name = "suspended"}) +

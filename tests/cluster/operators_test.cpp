@@ -125,8 +125,7 @@ TEST_CASE("an engine's pods are sized by admission, and a refusal of their liken
   box.submit(withSidecar);
   CHECK(at(box.only(volcanoGroups), "/spec/minResources") == R"({"cpu":"5","memory":"18Gi"})");
 
-  CHECK(box.submit(replaced(example("spark"), "4g", "8g")).err ==
-        Has{"role executor is sized from the manifest, since a pod like the engine's is refused"});
+  CHECK(box.submit(replaced(example("spark"), "4g", "8g")).err == Has{"its real pods may be refused too"});
   const Outcome refused = box.attempt("submit", under("volcano"), replaced(example("jobset"), "2Gi", "8Gi"));
   CHECK(refused.status != 0);
   CHECK(refused.err == Has{"the pods of role worker"});

@@ -165,7 +165,7 @@ Texts admissionSeeds() {
     Json owner = Json::parse(lines.front());
     owner["metadata"].update({{"uid", "1"}, {"namespace", "ml"}});
     Json worker = Json::parse(lines.back());
-    worker["metadata"]["ownerReferences"] = {referenceTo(owner)};
+    worker["metadata"]["ownerReferences"] = Json::array({referenceTo(owner)});
     worker["metadata"]["ownerReferences"][0]["controller"] = true;
     const Json request = {{"uid", "2"}, {"operation", "CREATE"}, {"namespace", "ml"}, {"object", worker}};
     lines.back() = owner.dump();

@@ -124,4 +124,11 @@ TEST_CASE("templateFile is read from the manifest's folder, and no other") {
         Has{"app.yaml:7: Application/w: spec.roles[0].templateFile: cannot read"});
 }
 
+TEST_CASE("an Application whose pods would fill the memory is refused") {
+  const std::string large =
+      replaced(application({"name: r, replicas: 20000"}), "busybox", std::string(20'000, 'x'));
+  CHECK(refusal(large, under("volcano")) ==
+        Has{"spec.roles[0]: the Application's pods come to more than 256 MiB"});
+}
+
 }  // namespace gangline::test

@@ -200,6 +200,9 @@ TEST_CASE("limits lie where they are stated") {
           yaml("- &a " + nested(150) + "\n- " + repeated("[", 99) + "*a" + repeated("]", 99));
         }) == Has{"nested more than"});
   CHECK(errorOf([] { yaml("a: " + std::string(limits::documentBytes, 'x')); }) == Has{"larger than 64 MiB"});
+  for (const char* document : {"---\n", "{}"}) {
+    CHECK(errorOf([&] { documentsOf(repeated(document, 1'000'001)); }) == Has{"more than 1000000 documents"});
+  }
   CHECK(yaml("a: |\n  " + repeated("[", 50'000))["a"].get<std::string>().size() == 50'001);
 }
 

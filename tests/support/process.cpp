@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #include "manifest/text.hpp"
-#include "support/needs.hpp"
 
 namespace gangline::test {
 
@@ -103,23 +102,5 @@ std::string outputOf(const std::vector<std::string>& command, const std::string&
   if (outcome.status != 0) throw std::runtime_error(join(command, " ") + " failed: " + outcome.err);
   return outcome.out;
 }
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no test sets one.
-  return value != nullptr ? value : "";
-}
-
-bool onPath(const std::string& program) {
-  return std::ranges::any_of(split(environment("PATH"), ':'), [&](const fs::path& folder) {
-    return access((folder / program).c_str(), X_OK) == 0;
-  });
-}
-
-bool hasKubernetes() {
-  return std::ranges::all_of(
-      std::array{"etcd", "kubectl", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}, onPath);
-}
-
-fs::path upstream() { return environment("GANGLINE_UPSTREAM"); }
 
 }  // namespace gangline::test
