@@ -354,8 +354,9 @@ std::string hintFor(const CLI::App& app) {
   const std::map<std::string, std::string> kubectls = {{"apply", "submit"},    {"create", "submit"},
                                                        {"describe", "status"}, {"get", "status"},
                                                        {"list", "status"},     {"template", "render"}};
-  if (command == &app && !extras.empty() && kubectls.contains(extras.front()))
+  if (command == &app && !extras.empty() && kubectls.contains(extras.front())) {
     return "did you mean " + inQuotes(kubectls.at(extras.front())) + "?";
+  }
   if (command != &app && !app.remaining().empty()) return "flags go after the command";
   const Grammar grammar = grammarOf(*command);
   std::vector<std::string> known;

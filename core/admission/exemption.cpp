@@ -47,8 +47,9 @@ std::optional<Exemption> exemptionOf(const Json& pod, bool isDryRun, const Tenan
                     "the config's `kinds`",
                     printable(inQuotes(kind)))};
   }
-  if (isBound(pod))
+  if (isBound(pod)) {
     return Exemption{"not a gang: the pod has a nodeName, so no scheduler sees it; use a nodeSelector"};
+  }
   return std::nullopt;
 }
 

@@ -52,9 +52,10 @@ Affiliation readFlinkRun(const Json& pod, const Lineage& lineage, const Kinds& k
   Workload read = readFlinkDeployment(files.asManifest(deployment, flinkDeploymentSpec(files, deployment)));
   // They would be of what Flink's defaults leave open.
   if (!files.missing.empty() || StatedWorkers::on(manager).isWhole()) read.warnings.clear();
-  if (!read.whyNoGang.empty())
+  if (!read.whyNoGang.empty()) {
     read.whyNoGang =
         "nothing tells how many TaskManagers it needs; give it the annotation gangline.dev/workers";
+  }
 
   Affiliation found = affiliationOf(std::move(read), deployment, kinds);
   found.setPod(0, manager);

@@ -37,8 +37,9 @@ bool Kin::isOutsider(const Json& other) const {
 bool Kin::isAny(std::string labels, const char* fields, const std::function<bool(const Json&)>& holds) const {
   for (const auto& key : affiliation.kinLabels) {
     const std::string_view value = textAt(pod, FieldPath::label(key));
-    if (!value.empty() && isMetadataKey(key) && isLabelValue(value))
+    if (!value.empty() && isMetadataKey(key) && isLabelValue(value)) {
       labels += fmt::format(",{}={}", key, value);
+    }
   }
   bool isFound = false;
   client.list({.resource = client.resourceOf(pod),

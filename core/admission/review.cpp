@@ -29,8 +29,9 @@ Review readReview(std::string_view body) {
     throw parsed.origin.error(error.what());
   }
   const Field root = parsed.root();
-  if (root["apiVersion"].text() != reviewVersion)
+  if (root["apiVersion"].text() != reviewVersion) {
     root["apiVersion"].fail("must be " + std::string(reviewVersion));
+  }
   const Field request = root["request"];
   Review review{.uid = request["uid"].requiredText(),
                 .operation = request["operation"].requiredText(),

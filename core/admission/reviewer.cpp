@@ -175,8 +175,9 @@ Verdict Reviewer::failing(const std::exception& error) const {
   const auto* known = dynamic_cast<const Error*>(&error);
   const bool isTransient = known != nullptr && known->cause() != Error::Cause::input;
   const std::string message = inTenantsTerms(printable(error.what()));
-  if (isTransient && office_.options.failsOpen)
+  if (isTransient && office_.options.failsOpen) {
     return {.warnings = {"not a gang: " + message}, .isTransient = true};
+  }
   return {.refusal = message, .isTransient = isTransient};
 }
 
@@ -188,8 +189,9 @@ web::Response Reviewer::conclude(Hearing& hearing, const Verdict& verdict, bool 
   const bool hasFailed = verdict.isTransient || !verdict.refusal.empty();
   Json fields = logFieldsOf(hearing.review.object);
   member(fields, "request") = hearing.review.uid;
-  if (hasFailed)
+  if (hasFailed) {
     member(fields, "reason") = verdict.refusal.empty() ? verdict.warnings.front() : verdict.refusal;
+  }
   office_.log({hasFailed ? LogEntry::Level::warning : LogEntry::Level::debug,
                verdict.refusal.empty() ? "admitted" : "refused", std::move(fields)});
   return response;

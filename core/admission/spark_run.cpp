@@ -23,8 +23,9 @@ Json sparkApplicationSpec(const EngineFiles& files) {
   const auto isSet = [&](const char* key) { return !textAt(conf, {key}).empty(); };
   const bool isDynamic = Property{conf.value("spark.dynamicAllocation.enabled", "false")}.flag() == true;
   if (!isDynamic && !isSet("spark.executor.instances")) conf["spark.executor.instances"] = "2";
-  for (const char* role : {"driver", "executor"})
+  for (const char* role : {"driver", "executor"}) {
     conf.erase(fmt::format("spark.kubernetes.{}.podTemplateFile", role));
+  }
 
   Json executor = {{"template", files.workerTemplate}};
   // Without a name for it, Spark takes the first container for its own.

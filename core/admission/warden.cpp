@@ -32,11 +32,13 @@ Warden::Warden(Office& office, std::function<void()> onListed) : office_(office)
     knowsPods_ = true;
     onListed();
   });
-  for (const auto& kind : kindsThatPluginsAdd(office.options.tenancy, office.site.toolbox))
+  for (const auto& kind : kindsThatPluginsAdd(office.options.tenancy, office.site.toolbox)) {
     follow(kind, [] {});
+  }
   constexpr int workers = 4;
-  for (int i = 0; i < workers; ++i)
+  for (int i = 0; i < workers; ++i) {
     threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  }
 }
 
 Warden::~Warden() {
@@ -100,8 +102,9 @@ void Warden::work(const std::stop_token& stop) {
                    error.what(),
                    {{"namespace", turn->group.namespaceName}, {"group", turn->group.group}}});
     }
-    if (next.isWaiting)
+    if (next.isWaiting) {
       next.within = std::min<Duration>(100ms * (1 << std::min(turn->setbacks, 10)), longestPause);
+    }
     office_.agenda.finish(turn->group, next.within, next.isWaiting);
   }
 }

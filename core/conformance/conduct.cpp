@@ -128,8 +128,9 @@ Findings compareTranscripts(const Json& first, const Json& second) {
   Findings findings;
   for (std::size_t index = 0; index < first.size(); ++index) {
     const std::string field = firstDifference(first[index]["answer"], second[index]["answer"]);
-    if (!field.empty())
+    if (!field.empty()) {
       findings.push_back(plainText(first[index]["about"]) + "its answers differ at " + field);
+    }
   }
   return findings;
 }

@@ -28,20 +28,24 @@ std::string faultOfObject(const Json& object, const Gang& gang) {
     return inQuotes(apiVersion) + " is not a valid apiVersion";
   }
   if (!isDnsLabel(lowerCase(id.kind))) return "that is not a valid kind";
-  if (id.kind == "Service" ? !isDnsLabel(id.name) : !isDnsSubdomain(id.name))
+  if (id.kind == "Service" ? !isDnsLabel(id.name) : !isDnsSubdomain(id.name)) {
     return "that is not a valid name";
-  if (!id.namespaceName.empty() && id.namespaceName != gang.namespaceName)
+  }
+  if (!id.namespaceName.empty() && id.namespaceName != gang.namespaceName) {
     return "it is not in the gang's namespace";
+  }
   for (const char* field : {"uid", "resourceVersion"}) {
-    if (find(object, {"metadata", field}) != nullptr)
+    if (find(object, {"metadata", field}) != nullptr) {
       return fmt::format("only the cluster may set its {}", field);
+    }
   }
   const Origin origin;
   for (const char* map : {"labels", "annotations"}) {
     for (const Field& entry : Field(object, origin)["metadata"][map].members()) {
       if (!isMetadataKey(entry.key())) return inQuotes(entry.key()) + " is not a valid key";
-      if (entry.path().isLabel() && !isLabelValue(entry.text()))
+      if (entry.path().isLabel() && !isLabelValue(entry.text())) {
         return inQuotes(entry.text()) + " is not a valid label value";
+      }
     }
   }
   return "";
@@ -104,8 +108,9 @@ void checkUsersGroup(const Sample& sample, const Gang& changed, const SchedulerT
   const auto namesIt = [&](const FieldPath& field) {
     return textAt(changed.roles.front().pods.front(), field) == changed.group;
   };
-  if (std::ranges::none_of(traits.groupFields, namesIt))
+  if (std::ranges::none_of(traits.groupFields, namesIt)) {
     findings.push_back(sample.remark("it takes the pods out of the user's group"));
+  }
 }
 
 }  // namespace
@@ -157,8 +162,9 @@ Findings checkUsersFields(const TestBed& bed) {
     std::optional<FieldPath> loss = firstLoss(given.workload, &changed.workload, {});
     for (std::size_t role = 0; role < given.roles.size(); ++role) {
       const auto& pods = given.roles[role].pods;
-      for (std::size_t pod = 0; pod < pods.size() && !loss; ++pod)
+      for (std::size_t pod = 0; pod < pods.size() && !loss; ++pod) {
         loss = firstLoss(pods[pod], &changed.roles[role].pods[pod], {});
+      }
     }
     if (loss) findings.push_back(sample.remark("it removes " + loss->display()));
     if (given.userGroup) checkUsersGroup(sample, changed, bed.plugin().traits, findings);

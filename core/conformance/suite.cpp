@@ -86,8 +86,9 @@ Report checkPlugin(const fs::path& file, const Options& options, const std::vect
   const Json facts = first.failure.empty() ? first.value : Json{{"findings", {first.failure}}};
   Report report{{{"answers", "it loads, and each answer is valid or a refusal", facts["findings"]}},
                 facts.value("refusals", Findings())};
-  if (first.hasPrinted)
+  if (first.hasPrinted) {
     report.checks.front().findings.emplace_back("it prints to standard output, where manifests go");
+  }
 
   const auto add = [&](const char* name, const char* promise, const std::function<Findings()>& check,
                        const std::string& whyNot = "") {

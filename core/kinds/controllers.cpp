@@ -6,8 +6,8 @@
 #include "gangline/names.hpp"
 #include "kinds/operators.hpp"
 #include "kinds/readers.hpp"
-#include "manifest/text.hpp"
 #include "manifest/limits.hpp"
+#include "manifest/text.hpp"
 
 namespace gangline {
 namespace {

@@ -70,8 +70,9 @@ void PluginFolders::readMarks(InstalledPlugin& plugin) {
   // A shadowed plugin's marks count too: a build of one's own usually comes without them.
   marks_.push_back(
       {plugin.name, root["schedulerNames"].texts(), root["keys"].texts(), root["groupKeys"].texts()});
-  for (const auto& kind : root["addedKinds"].texts())
+  for (const auto& kind : root["addedKinds"].texts()) {
     marks_.back().addedKinds.push_back(ObjectId::fromReference(kind + "/", ""));
+  }
 }
 
 std::vector<std::string> PluginFolders::names() const {

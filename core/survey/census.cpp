@@ -172,8 +172,9 @@ class Census {
          cohort != cohorts_.end() && cohort->first.namespaceName == namespaceName &&
          cohort->first.gang == label;
          ++cohort) {
-      if (declaredGangOf(readTrustedJson(cohort->second.front().text)).kind == kind)
+      if (declaredGangOf(readTrustedJson(cohort->second.front().text)).kind == kind) {
         own.push_back(cohort->first);
+      }
     }
     return own;
   }

@@ -161,8 +161,9 @@ class Conversation final : public Connection, public std::enable_shared_from_thi
       if (!self) return;
       boost::asio::post(self->timer_.get_executor(),
                         [self, number, response = std::move(response)]() mutable {
-                          if (self->requests_ == number && self->deferred_)
+                          if (self->requests_ == number && self->deferred_) {
                             self->send(std::move(response), self->keepsAlive_);
+                          }
                         });
     };
 

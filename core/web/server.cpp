@@ -55,8 +55,9 @@ struct Server::State {
     Tcp::endpoint endpoint = endpointOf(wanted);
     try {
       boost::system::error_code noIpv6;
-      if (wanted.starts_with(':') && acceptor.open(Tcp::v6(), noIpv6))
+      if (wanted.starts_with(':') && acceptor.open(Tcp::v6(), noIpv6)) {
         endpoint.address(asio::ip::address_v4());
+      }
       if (!acceptor.is_open()) acceptor.open(endpoint.protocol());
       if (wanted.starts_with(':') && !noIpv6) acceptor.set_option(asio::ip::v6_only(false));
       acceptor.set_option(Tcp::acceptor::reuse_address(true));

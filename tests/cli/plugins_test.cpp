@@ -38,8 +38,9 @@ TEST_CASE("plugins check: the shipped plugins and the examples pass") {
   std::vector<Words> plugins = {{"examples/plugins/cost-labels.so"},
                                 {"examples/plugins/my-scheduler.so"},
                                 {"tests/fixtures/broken.so"}};
-  for (const auto& name : shippedSchedulers())
+  for (const auto& name : shippedSchedulers()) {
     plugins.push_back({"plugins/" + name + ".so", "-f", sourcePath("examples/kinds")});
+  }
   const auto all = checked(plugins);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::string& file = plugins[i].front();
@@ -74,8 +75,9 @@ TEST_CASE("plugins check: each fault fails its check") {
   };
   std::vector<Words> plugins;
   plugins.reserve(cases.size());
-  for (const Case& one : cases)
+  for (const Case& one : cases) {
     plugins.push_back({"tests/fixtures/broken.so", "--set", "plugins.broken.fault=" + one.fault});
+  }
   const auto all = checked(plugins);
   for (std::size_t i = 0; i < all.size(); ++i) {
     INFO(cases[i].fault, all[i].outcome.out, all[i].outcome.err);

@@ -129,8 +129,9 @@ TEST_CASE("a group of the user's is looked up on the cluster" * needsKubernetes(
 
 TEST_CASE("submit counts a warning that many workloads have" * needsKubernetes()) {
   std::string manifests;
-  for (int i = 0; i < 8; ++i)
+  for (int i = 0; i < 8; ++i) {
     manifests += Manifest{.kind = "Deployment", .spec = "replicas: 2", .name = "w" + std::to_string(i)};
+  }
   const std::string said = Sandbox().submit(manifests, under("kueue") + Words{"--dry-run=client"}).err;
   CHECK(said == Has{"warning: and 3 more: not a gang"});
   CHECK_FALSE(said == Has{"Deployment/w5: not a gang"});

@@ -76,8 +76,9 @@ void checkTotals(const Sandbox& box, std::size_t count, const Process& engine) {
   for (const Json& pod : awaitPods(box, count)) {
     CHECK(at(pod, annotationAt("scheduling.k8s.io/group-name")) == at(group, "/metadata/name"));
     CHECK(at(pod, "/spec/schedulerName") + at(pod, "/spec/schedulingGates") == "volcano(absent)");
-    for (const Json& container : pod["spec"]["containers"])
+    for (const Json& container : pod["spec"]["containers"]) {
       sum = sum + resourcesIn(container["resources"]["requests"]);
+    }
   }
   CHECK_MESSAGE(resourcesIn(group["spec"]["minResources"]) == sum, group.dump(), " against ", sum.toString());
   CHECK_FALSE(box.kubectl({"get", "events"}) == Has{"WorkersDiffer"});

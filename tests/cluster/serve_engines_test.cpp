@@ -228,8 +228,9 @@ TEST_CASE("serve: Flink with the user's group, and with no ConfigMap" * needsWeb
   const Json deployment = store(box, capture.first());
   capture.storeFiles(box, deployment);
   store(box, capture.worker(1, deployment));
-  for (const Json& pod : awaitPods(box, 2))
+  for (const Json& pod : awaitPods(box, 2)) {
     CHECK(at(pod, "/spec/schedulerName") + groupOf(pod) == "volcanomine");
+  }
   CHECK(groupsIn(box).empty());
 
   store(box, Capture("flink-session").first());
@@ -255,8 +256,9 @@ TEST_CASE("serve: kill -9 under load loses no group, and strands no gate" * need
     ++done;
   });
   std::jthread jobs([&] {
-    for (int run = 0; run < runs; ++run)
+    for (int run = 0; run < runs; ++run) {
       insist(Manifest{.spec = "parallelism: 5", .name = "j" + std::to_string(run)});
+    }
     ++done;
   });
   int kills = 0;

@@ -147,8 +147,9 @@ TEST_CASE("serve: a slow cluster call gets its answer in time, and stalls no oth
   const Installation installation;
   const Sandbox slow;
   const Sandbox quick;
-  for (const Sandbox* box : {&slow, &quick})
+  for (const Sandbox* box : {&slow, &quick}) {
     box->kubectl({"label", "namespace", box->name(), "gangline.dev/enabled=true"});
+  }
   std::promise<void> release;
   const std::shared_future<void> released = release.get_future();
   std::atomic<int> held = 0;
@@ -175,8 +176,9 @@ TEST_CASE("serve: a slow cluster call gets its answer in time, and stalls no oth
   held = 0;
   std::vector<std::future<Json>> waiting;
   waiting.reserve(many);
-  for (int i = 0; i < many; ++i)
+  for (int i = 0; i < many; ++i) {
     waiting.push_back(std::async(std::launch::async, [&] { return replica.review(podIn(slow), "30s"); }));
+  }
   CHECK(eventually([&] { return held == many; }));
   CHECK(at(patched(podIn(quick), replica.review(podIn(quick))), "/spec/schedulerName") == "volcano");
 
@@ -187,8 +189,9 @@ TEST_CASE("serve: a slow cluster call gets its answer in time, and stalls no oth
   release.set_value();
   for (auto& answer : waiting) CHECK(at(answer.get(), "/allowed") == "true");
   CHECK(replica.process.wait().status == 0);
-  for (const Sandbox* box : {&slow, &quick})
+  for (const Sandbox* box : {&slow, &quick}) {
     box->kubectl({"delete", "namespace", box->name(), "--wait=false"});
+  }
 }
 
 TEST_CASE("serve: what keeps it from starting" * needsWebhook()) {
@@ -260,12 +263,14 @@ TEST_CASE("the chart covers every kind that gangline reads" * needsWebhook()) {
   std::set<std::string> covered = {"gangline.dev/applications",
                                    "apps/replicasets"};  // Never stored; never a user's.
   for (const Json& rule : chart["MutatingWebhookConfiguration"]["webhooks"][0]["rules"]) {
-    for (const Json& resource : rule["resources"])
+    for (const Json& resource : rule["resources"]) {
       covered.insert(at(rule, "/apiGroups/0") + "/" + at(resource, ""));
+    }
   }
   const Kinds kinds;
-  for (const Kind& kind : kinds.all())
+  for (const Kind& kind : kinds.all()) {
     CHECK_MESSAGE(covered.contains(kind.apiGroup + "/" + lowerCase(kind.name) + "s"), kind.name);
+  }
 
   CHECK_FALSE(chart.kinds() == Has{"Secret"});
   CHECK(at(chart["Certificate"], "/spec/dnsNames/0") == "gangline.gangline-system.svc");

@@ -37,8 +37,9 @@ const test::TempDir& scratch() {
 
 Texts filesIn(const char* folder) {
   Texts texts;
-  for (auto& source : readSources({fs::path(GANGLINE_SOURCE_DIR) / folder}))
+  for (auto& source : readSources({fs::path(GANGLINE_SOURCE_DIR) / folder})) {
     texts.push_back(std::move(source.text));
+  }
   return texts;
 }
 
@@ -104,8 +105,9 @@ void engineSizes(const std::string& input) {
           : readFlinkDeployment(manifestOf({{"flinkConfiguration", conf}, {"job", Json::object()}}));
   for (const Role& role : workload.gang.roles) {
     require(0 <= role.firstWave() && role.minAvailable <= role.replicas, "the counts disagree");
-    for (const auto& [name, amount] : role.size.requests.amounts())
+    for (const auto& [name, amount] : role.size.requests.amounts()) {
       require(amount >= Quantity(), "negative " + name);
+    }
   }
 }
 
@@ -115,8 +117,9 @@ bool leavesFolder(const Json& value) {
     const bool isPath = item.key() == "certificate-authority" || item.key() == "client-certificate" ||
                         item.key() == "client-key" || item.key() == "tokenFile";
     if (isPath ? item.value().dump(-1, ' ', false, Json::error_handler_t::replace).find('/') != npos
-               : leavesFolder(item.value()))
+               : leavesFolder(item.value())) {
       return true;
+    }
   }
   return false;
 }
@@ -126,8 +129,9 @@ void kubeconfig(const std::string& input) {
   if (leavesFolder(parseSingle({"input", input}).value)) throw Error({"it names a file elsewhere"});
   const Access access =
       findAccess({}, {.kubeconfigs = {scratch().write("kubeconfig", input)}, .noProxy = ".local,10.0.0.0/8"});
-  for (const auto& header : access.login.impersonation)
+  for (const auto& header : access.login.impersonation) {
     require(header.find_first_of("\r\n") == npos, "a header has two lines");
+  }
 }
 
 /// The first line is the review, and each further one an object on the cluster.
@@ -251,8 +255,9 @@ const std::map<std::string, Target>& targets() {
            manifests,
            [] {
              Texts seeds = filesIn("examples/kinds");
-             for (const auto& text : filesIn("examples/kinds"))
+             for (const auto& text : filesIn("examples/kinds")) {
                seeds.push_back(rendered(text, toolboxFor("")));
+             }
              seeds.emplace_back(
                  "a: &a {b: [1, 0x1f, ~, 'c']}\nd: {<<: *a, e: !!str 1}\nf: |+\n  g\n? h\n: \"\\u00e9\"\n");
              return seeds;

@@ -104,8 +104,9 @@ TEST_CASE("installed: the man page, and completion" * needsCheckout()) {
   const Outcome manual =
       stranger.run(R"(MANWIDTH=200 man --warnings -l "$PREFIX/share/man/man1/gangline.1")");
   CHECK(manual.err.empty());
-  for (const char* part : {"gangline plugins check", "--sizing-timeout DURATION", "EXIT STATUS"})
+  for (const char* part : {"gangline plugins check", "--sizing-timeout DURATION", "EXIT STATUS"}) {
     CHECK(manual.out == Has{part});
+  }
 
   for (const auto& [typed, offered] : std::vector<std::pair<std::string, std::string>>{
            {"s", "submit status scale serve"},

@@ -144,8 +144,9 @@ Json anyValue(Dice& dice, int depth) {
     case 7:
     case 8: {
       Json mapping = Json::object();
-      for (auto count = dice.below(4); count > 0; --count)
+      for (auto count = dice.below(4); count > 0; --count) {
         mapping[awkwardText(dice)] = anyValue(dice, depth - 1);
+      }
       return mapping;
     }
     default:
@@ -249,8 +250,9 @@ TEST_CASE("encodings and stream shapes") {
 TEST_CASE("documents add up to the bytes of their source") {
   const std::string text = "# head\r\n--- # one\r\na: 1\r\n---\n---\n{\"b\": 2} {\"c\": 3}\n---\nd: 4";
   std::string joined;
-  for (const auto& document : splitDocuments({"test.yaml", text}))
+  for (const auto& document : splitDocuments({"test.yaml", text})) {
     joined.append(document.separator).append(document.text);
+  }
   CHECK(joined == text);
 }
 

@@ -102,8 +102,9 @@ TEST_CASE("a bad template is refused, and blamed") {
       {"spec: {}\n---\nspec: {}", "t1.yaml:3: a second document"},
       {"# nothing", "the pod template is empty"},
   };
-  for (const auto& row : rows)
+  for (const auto& row : rows) {
     CHECK(refusal(Manifest{"Deployment"}, under("volcano") + Templates().flag(row.first)) == Has{row.second});
+  }
 }
 
 }  // namespace gangline::test

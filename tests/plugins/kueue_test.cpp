@@ -34,8 +34,9 @@ TEST_CASE("Kueue: a controller gets the queue label, and never pod-group keys") 
     CHECK(rendered.kinds() == row.kind);
     CHECK(at(rendered[row.kind], row.labelled + labelAt("kueue.x-k8s.io/queue-name")) == "team");
     CHECK(at(rendered[row.kind], row.labelled + labelAt("kueue.x-k8s.io/priority-class")) == "high");
-    for (const char* absent : {"pod-group", "schedulerName", "priorityClassName"})
+    for (const char* absent : {"pod-group", "schedulerName", "priorityClassName"}) {
       CHECK(rendered.text != Has{absent});
+    }
     CHECK(at(explain(Manifest{row.kind}, under("kueue")), "/guarantee") == row.guarantee);
     CHECK((rendered.warnings == Has{"not a gang"}) == (row.guarantee == "none"));
   }
@@ -59,8 +60,9 @@ TEST_CASE("Kueue: a pod group has its exact size, and each spare pod a group of 
     CHECK(at(pod, labelAt("gangline.dev/group")) == groupOf(pod));
     groups.insert(groupOf(pod));
   }
-  for (std::size_t i = 1; i <= counts.size(); ++i)
+  for (std::size_t i = 1; i <= counts.size(); ++i) {
     CHECK(std::to_string(groups.count(groupOf(rendered.objects[i]))) == counts[i - 1]);
+  }
   CHECK(rendered.warnings == Has{"spare pods are admitted on their own"});
 
   CHECK(explain(application({"name: r, replicas: 4, minAvailable: 2"}), under("kueue"))["groups"].size() ==

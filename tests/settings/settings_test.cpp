@@ -170,8 +170,9 @@ TEST_CASE("a bad annotation is refused") {
        "make them agree"},
   };
   const TempDir dir;
-  for (const auto& row : rows)
+  for (const auto& row : rows) {
     CHECK(refusal(row.first, {"--config", dir.write("c.yaml", "scheduler: volcano")}) == Has{row.second});
+  }
 }
 
 }  // namespace gangline::test
