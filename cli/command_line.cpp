@@ -360,6 +360,7 @@ std::string hintFor(const CLI::App& app) {
   if (command != &app && !app.remaining().empty()) return "flags go after the command";
   const Grammar grammar = grammarOf(*command);
   std::vector<std::string> known;
+  known.reserve(grammar.flags.size() + grammar.commands.size());
   for (const auto& flag : grammar.flags) known.push_back(flag.names.back());
   for (const auto& next : grammar.commands) known.push_back(next.name);
   const std::string guess =

@@ -52,8 +52,9 @@ Json TestBed::answerTo(const Gang& gang, const Json& moreFields) const {
 std::string TestBed::render(const Source& source) const { return renderWith(plugin(), source); }
 
 std::string TestBed::renderWith(const Scheduler& calls, const Source& source) const {
-  Toolbox toolbox{.settings = settings_,
-                  .scheduler = [&](const std::string& /*name*/) -> const Scheduler& { return calls; }};
+  Toolbox toolbox{
+      .settings = settings_,
+      .scheduler = [chosen = &calls](const std::string& /*name*/) -> const Scheduler& { return *chosen; }};
   if (!isScheduler()) toolbox.steps.push_back(calls.step);
   return printYaml(planStream({source}, toolbox, LabelSelector(""), Purpose::printYaml).sheets);
 }

@@ -111,8 +111,10 @@ PlanRequest Blueprint::requestFor(const WorkerSizes& sizes, std::vector<Cast> ca
       if (std::exchange(edit.role, roles.size()) == base) request.intake.overruled.push_back(std::move(edit));
     }
     resizingSteps.push_back(resizingStep(roles.size(), size.requests));
-    workload.podPlaces.push_back(std::vector(workload.podPlaces[base]));
-    Role& role = roles.emplace_back(Role(roles[base]));
+    auto places = workload.podPlaces[base];
+    workload.podPlaces.push_back(std::move(places));
+    Role copy = roles[base];
+    Role& role = roles.emplace_back(std::move(copy));
     assign(role.pods.front(), FieldPath::label(keys::role), role.name);  // For that role's pod template.
     role.name = name;
     role.initial = RoleCounts();

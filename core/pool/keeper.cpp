@@ -50,12 +50,12 @@ Keeper::Keeper(Terms terms, const PoolOptions& options, Duration patience)
 
 Counts Keeper::wanted() const { return overlaid(laterWishes_, formation_->counts); }
 
-void Keeper::want(const Counts& counts) {
-  const Counts before = wanted();
-  terms_.check(counts, before);
-  for (const auto& [role, count] : counts) {
+void Keeper::want(const Counts& changes) {
+  const Counts counts = wanted();
+  terms_.check(changes, counts);
+  for (const auto& [role, count] : changes) {
     // Until the record has been read, nothing is known to be so already.
-    if (!stored_.ledger || before.at(role) != count) laterWishes_[role] = count;
+    if (!stored_.ledger || counts.at(role) != count) laterWishes_[role] = count;
   }
 }
 

@@ -18,7 +18,7 @@ class Keeper {
   Keeper(Terms terms, const PoolOptions& options, Duration patience);
 
   // What the caller wants; WorkerPool describes each.
-  void want(const Counts& counts);
+  void want(const Counts& changes);
   void addSize(const std::string& name, const WorkerSize& size);
   bool mark(const std::string& worker, bool isBusy);
   bool release(const std::string& worker);

@@ -126,7 +126,8 @@ class Conversation final : public Connection, public std::enable_shared_from_thi
       return;
     }
     promised_ = bytes > smallBodyBytes ? bytes : 0;
-    if ((house_.bytesPromised += promised_) > mostPromisedBytes && promised_ > 0) {
+    const std::size_t promisedToAll = house_.bytesPromised += promised_;
+    if (promisedToAll > mostPromisedBytes && promised_ > 0) {
       send({503, "too many large requests at once\n"}, false);
       return;
     }

@@ -97,7 +97,7 @@ TEST_CASE("the muster learns from a list what a watch has missed") {
   CHECK(muster.see(servedPod("c", "status: {phase: Failed}"), false).value_or(Muster::News()).isLoss);
 
   muster.beginList(pods);
-  muster.see(servedPod("a", "spec: {nodeName: n}"), false);
+  muster.see(servedPod("a", "spec: {nodeName: node-1}"), false);
   CHECK(muster.endList(pods).size() == 1);
   const Presence::RolePods main = muster.presenceOf(group).roles.at("main");
   CHECK(std::vector{main.pods, main.bound, main.mostPods} == std::vector{1, 1, 3});

@@ -67,8 +67,7 @@ class Cases {
               {"{matchExpressions: [{key: zone, operator: In, values: [a, b]}]}",
                "{matchExpressions: [{key: zone, operator: NotIn, values: [a]}]}",
                "{matchExpressions: [{key: zone, operator: DoesNotExist}]}",
-               "{matchExpressions: [{key: rack, operator: Gt, values: ['0']}, {key: zone, operator: "
-               "Exists}]}",
+               "{matchExpressions: [{key: rack,operator: Gt,values: ['0']}, {key: zone,operator: Exists}]}",
                "{matchExpressions: [{key: rack, operator: Lt, values: ['2']}]}",
                "{matchFields: [{key: metadata.name, operator: NotIn, values: [" + name + "-0]}]}"})));
     }
@@ -125,8 +124,8 @@ class OwnCluster {
   }  // NOLINT(*-exception-escape)
 
   [[nodiscard]] Words access() const { return {"--kubeconfig", dir_.path("kubeconfig")}; }
-  std::string kubectl(const Words& arguments,
-                      const std::string& input = "") const {  // NOLINT(*-use-nodiscard)
+  // NOLINTNEXTLINE(*-use-nodiscard)
+  std::string kubectl(const Words& arguments, const std::string& input = "") const {
     return outputOf(Words{"kubectl", "--cache-dir", dir_.path("cache")} + access() + arguments, input);
   }
 

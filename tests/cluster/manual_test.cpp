@@ -11,7 +11,7 @@ TEST_CASE("the manual's commands for a cluster work" * needsKubernetes()) {
   dir.write("job.yaml",
             replaced(readFile(sourcePath("examples/training-job.yaml")), "namespace: default", ""));
   dir.write("examples/training-job.yaml", readFile(dir.path("job.yaml")));
-  dir.write("kubeconfig", readFile(Cluster::shared().file("kubeconfig")));
+  dir.write("kubeconfig", box.kubectl({"config", "view", "--raw", "--flatten"}));
   const auto script = [&](const std::string& text) {
     return run({"env", "-C", dir.path(), "KUBECONFIG=kubeconfig", "GANGLINE_CONFIG=/dev/null",
                 "HOME=" + dir.path(), "PATH=" + buildPath("cli:") + environment("PATH"), "bash", "-ec",

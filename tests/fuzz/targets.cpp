@@ -1,5 +1,6 @@
 #include "fuzz/targets.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "admission/affiliation.hpp"
@@ -112,16 +113,10 @@ void engineSizes(const std::string& input) {
 }
 
 bool leavesFolder(const Json& value) {
-  if (!value.is_structured()) return false;
-  for (const auto& item : value.items()) {
-    const bool isPath = item.key() == "certificate-authority" || item.key() == "client-certificate" ||
-                        item.key() == "client-key" || item.key() == "tokenFile";
-    if (isPath ? item.value().dump(-1, ' ', false, Json::error_handler_t::replace).find('/') != npos
-               : leavesFolder(item.value())) {
-      return true;
-    }
+  for (const char* key : {"certificate-authority", "client-certificate", "client-key", "tokenFile"}) {
+    if (value.is_object() && textAt(value, {key}).find('/') != npos) return true;
   }
-  return false;
+  return value.is_structured() && std::ranges::any_of(value, leavesFolder);
 }
 
 /// It connects to nothing, and runs no exec plugin.

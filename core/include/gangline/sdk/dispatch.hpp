@@ -129,10 +129,11 @@ Json release(const Plugin& plugin, const Json& request) {
 }
 
 template <typename Plugin>
-Json resize(const Plugin& plugin, Json request) {
+Json resize(const Plugin& plugin, std::string_view text) {
   Json answer = Json::object();
   if constexpr (std::derived_from<Plugin, Scheduler>) {
     constexpr std::array growthNames = {"follow", "join", "apart"};
+    Json request = Json::parse(text);
     const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
     const Scheduler::Resizing resizing = static_cast<const Scheduler&>(plugin).resizing(context);
     answer["growth"] = growthNames.at(static_cast<std::size_t>(resizing.growth));
@@ -171,7 +172,7 @@ int run(std::string_view operation, std::string_view request, Json& answer) {
     } else if (operation == "release") {
       answer = release(plugin, Json::parse(request));
     } else if (operation == "resize") {
-      answer = resize(plugin, Json::parse(request));
+      answer = resize(plugin, request);
     } else if (!observe(plugin, operation, request, answer)) {
       return GANGLINE_NOT_SUPPORTED;
     }
