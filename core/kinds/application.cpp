@@ -63,11 +63,20 @@ void checkRoleName(const Gang& gang, const Role& role, const Field& name) {
   }
 }
 
+/// About what it takes in memory, where each value has a cost of its own.
+std::size_t weightOf(const Json& value) {
+  std::size_t bytes = 32 + (value.is_string() ? value.get_ref<const std::string&>().size() : 0);
+  if (!value.is_structured()) return bytes;
+  for (const auto& item : value.items())
+    bytes += (value.is_object() ? item.key().size() : 0) + weightOf(item.value());
+  return bytes;
+}
+
 void checkBytes(const Gang& gang, const Field& lastRole) {
   std::size_t bytes = 0;
-  const std::size_t inherited = gang.workload.dump().size();
+  const std::size_t inherited = weightOf(gang.workload);
   for (const Role& role : gang.roles) {
-    bytes += (role.pods.front().dump().size() + inherited) * static_cast<std::size_t>(role.replicas);
+    bytes += (weightOf(role.pods.front()) + inherited) * static_cast<std::size_t>(role.replicas);
   }
   if (bytes <= limits::inputBytes) return;
   lastRole.fail(
