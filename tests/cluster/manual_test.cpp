@@ -22,7 +22,8 @@ TEST_CASE("the manual's commands for a cluster work" * needsKubernetes()) {
   for (const std::string& block :
        {blocksOf("README.md", "sh").at(1), blocksOf("docs/cluster.md", "sh").front()}) {
     // No Volcano is here to bind the pods, and the other namespaces are other tests'.
-    const Outcome outcome = script(replaced(replaced(block, " --wait", ""), "gc -A", "gc -A --dry-run"));
+    const std::string commands = replaced(block, "--queue default --wait", "--queue team");
+    const Outcome outcome = script(replaced(commands, "gc -A", "gc -A --dry-run"));
     CHECK_MESSAGE(outcome.status == 0, outcome.err);
     CHECK(outcome.out == Has{"job.batch/train created"});
     CHECK(outcome.out == Has{"job.batch/train deleted"});
