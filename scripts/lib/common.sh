@@ -8,8 +8,9 @@ build_packages=(g++ meson ninja-build pkgconf ccache libboost-dev libcli11-dev l
   libfmt-dev libmimalloc-dev libspdlog-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034
 test_packages=(clang-19 doctest-dev dpkg-dev git man-db openssl zsh)
+# An older clang-tidy also checks system headers, at thrice the time.
 # shellcheck disable=SC2034
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 
 say() { echo "${0##*/}: $*" >&2; }
 have() { command -v "$1" >/dev/null; }
