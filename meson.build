@@ -35,8 +35,8 @@ fmt_dep = dependency('fmt', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
 
 subdir('core')
+subdir('cli')  # Ninja goes in this order, and the plugins fill the other core while this large unit compiles.
 subdir('plugins')
-subdir('cli')
 if get_option('tests')
   subdir('examples/embedding')
   subdir('examples/plugins')

@@ -41,14 +41,12 @@ bool Kin::isAny(std::string labels, const char* fields, const std::function<bool
       labels += fmt::format(",{}={}", key, value);
     }
   }
-  bool isFound = false;
-  client.list({.resource = client.resourceOf(pod),
-               .namespaceName = ObjectId::of(pod).namespaceName,
-               .labels = labels,
-               .fields = fields,
-               .pageSize = 50},
-              [&](const Json& other) { isFound = isFound || (!isTerminating(other) && holds(other)); });
-  return isFound;
+  return client.hasAny({.resource = client.resourceOf(pod),
+                        .namespaceName = ObjectId::of(pod).namespaceName,
+                        .labels = labels,
+                        .fields = fields,
+                        .pageSize = 50},
+                       [&](const Json& other) { return !isTerminating(other) && holds(other); });
 }
 
 }  // namespace gangline::admission

@@ -47,14 +47,11 @@ bool release(const GroupKey& group, const std::vector<ObjectId>& objects, Timest
              const Site& site) {
   // Groups are read before their pods, so that a pod that comes meanwhile is seen.
   MissingRights rights;
-  std::vector<Holding> holdings = holdingsAmong(gather(objects, site.client, rights).objects);
-  std::erase_if(holdings, [&](const Holding& holding) {
-    return garbageIn(holding, {&site.kinds()}, oldEnough).objects.empty();
-  });
+  std::vector<Holding> holdings =
+      suspectsAmong(holdingsAmong(gather(objects, site.client, rights).objects), oldEnough, site.kinds());
   if (holdings.empty()) return true;
-  std::set<std::string> groups;
-  for (const Holding& holding : holdings) groups.insert(holding.group);
 
+  const std::set<std::string> groups = groupsOf(holdings);
   Usage usage{&site.kinds()};
   const auto note = [&](Json pod) {
     usage.note(pod, groups, site.toolbox);

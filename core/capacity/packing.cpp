@@ -11,6 +11,15 @@ using Amounts = Packing::Amounts;
 using Grid = std::vector<std::vector<int>>;
 using Sequence = std::vector<std::size_t>;
 
+/// How many times `size` goes into `free`, and at most `most`.
+int timesThatFit(const Amounts& size, const Amounts& free, int most) {
+  std::int64_t times = most;
+  for (std::size_t i = 0; i < size.size() && times > 0; ++i) {
+    if (size[i] > 0) times = std::min(times, free[i] / size[i]);
+  }
+  return static_cast<int>(times);
+}
+
 void take(Amounts& free, const Amounts& size, int times) {
   for (std::size_t i = 0; i < size.size(); ++i) free[i] -= size[i] * times;
 }
@@ -213,14 +222,6 @@ class ExactSearch {
 };
 
 }  // namespace
-
-int timesThatFit(const Amounts& size, const Amounts& free, int most) {
-  std::int64_t times = most;
-  for (std::size_t i = 0; i < size.size() && times > 0; ++i) {
-    if (size[i] > 0) times = std::min(times, free[i] / size[i]);
-  }
-  return static_cast<int>(times);
-}
 
 std::int64_t Packing::roomFor(std::size_t sort) const {
   std::int64_t room = 0;

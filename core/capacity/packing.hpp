@@ -24,9 +24,6 @@ struct Packing {
   [[nodiscard]] std::int64_t roomFor(std::size_t sort) const;
 };
 
-/// How many times `size` goes into `free`, and at most `most`.
-int timesThatFit(const Packing::Amounts& size, const Packing::Amounts& free, int most);
-
 struct Arrangement {
   enum class Verdict { fits, doesNotFit, notFound };
 

@@ -144,6 +144,22 @@ std::optional<Json> Client::getLike(const Json& object) const {
 }
 
 std::string Client::list(const Query& query, const std::function<void(Json)>& visit) const {
+  return listWhile(query, [&](Json item) {
+    visit(std::move(item));
+    return true;
+  });
+}
+
+bool Client::hasAny(const Query& query, const std::function<bool(const Json&)>& holds) const {
+  bool isFound = false;
+  static_cast<void>(listWhile(query, [&](const Json& item) {
+    isFound = holds(item);
+    return !isFound;
+  }));
+  return isFound;
+}
+
+std::string Client::listWhile(const Query& query, const std::function<bool(Json)>& goesOn) const {
   std::string next;
   std::string resourceVersion;
   do {
@@ -166,7 +182,7 @@ std::string Client::list(const Query& query, const std::function<void(Json)>& vi
       if (!item.is_object()) continue;
       member(item, "apiVersion") = query.resource.apiVersion;  // A list leaves these out.
       member(item, "kind") = query.resource.kind;
-      visit(std::move(item));
+      if (!goesOn(std::move(item))) return resourceVersion;
     }
   } while (!next.empty());
   return resourceVersion;

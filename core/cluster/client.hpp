@@ -60,6 +60,8 @@ class Client {
   /// Visits every match, a page at a time. Returns the resourceVersion to watch from.
   std::string list(const Query& query,
                    const std::function<void(Json)>& visit) const;  // NOLINT(*-use-nodiscard)
+  /// Reads no further page once `holds` for one.
+  [[nodiscard]] bool hasAny(const Query& query, const std::function<bool(const Json&)>& holds) const;
 
   /// Gives `visit` each event after `resourceVersion`, until it returns false, `duration` is over, or the
   /// server or the network ends the watch. Events may then have been missed.
@@ -87,6 +89,7 @@ class Client {
  private:
   [[nodiscard]] Json send(const char* method, std::string target, const Json& body,
                           const std::string& purpose) const;
+  [[nodiscard]] std::string listWhile(const Query& query, const std::function<bool(Json)>& goesOn) const;
   [[nodiscard]] std::optional<Json> read(const Resource& resource, const ObjectId& id) const;
   [[nodiscard]] Json post(const Json& object, std::string_view query, const std::string& purpose) const;
 

@@ -67,21 +67,15 @@ void checkRoleName(const Gang& gang, const Role& role, const Field& name) {
 std::size_t weightOf(const Json& value) {
   std::size_t bytes = 32 + (value.is_string() ? value.get_ref<const std::string&>().size() : 0);
   if (!value.is_structured()) return bytes;
-  for (const auto& item : value.items())
+  for (const auto& item : value.items()) {
     bytes += (value.is_object() ? item.key().size() : 0) + weightOf(item.value());
+  }
   return bytes;
 }
 
-void checkBytes(const Gang& gang, const Field& lastRole) {
-  std::size_t bytes = 0;
-  const std::size_t inherited = weightOf(gang.workload);
-  for (const Role& role : gang.roles) {
-    bytes += (weightOf(role.pods.front()) + inherited) * static_cast<std::size_t>(role.replicas);
-  }
-  if (bytes <= limits::inputBytes) return;
-  lastRole.fail(
-      fmt::format("the Application's pods come to more than {} MiB; move large values to a ConfigMap",
-                  limits::inputBytes / limits::mebibyte));
+/// What a role's pods will take, each with the Application's own labels and annotations.
+std::size_t weightOfPods(const Role& role, std::size_t inherited) {
+  return (weightOf(role.pods.front()) + inherited) * static_cast<std::size_t>(std::max(role.replicas, 1));
 }
 
 Cast addRole(Workload& workload, const Field& field) {
@@ -110,7 +104,6 @@ Cast addRole(Workload& workload, const Field& field) {
   role.pods.push_back(pod.value);
   workload.podPlaces.emplace_back(1, Workload::Place{0, field["template"].path()});
   gang.roles.push_back(std::move(role));
-  checkBytes(gang, field);
   return cast;
 }
 
@@ -183,7 +176,17 @@ Workload readApplication(Parsed object) {
   }
 
   std::vector<Cast> casts;
-  for (const auto& role : roles.elements()) casts.push_back(addRole(workload, role));
+  const std::size_t inherited = weightOf(workload.gang.workload);
+  std::size_t bytes = 0;
+  for (const auto& role : roles.elements()) {
+    casts.push_back(addRole(workload, role));
+    bytes += weightOfPods(workload.gang.roles.back(), inherited);
+    if (bytes > limits::inputBytes) {
+      role.fail(
+          fmt::format("the Application's pods come to more than {} MiB; move large values to a ConfigMap",
+                      limits::inputBytes / limits::mebibyte));
+    }
+  }
   workload.gang.workload["metadata"] = root["metadata"].json();
   workload.gang.separatePods = true;
   workload.createsPods = true;

@@ -8,6 +8,19 @@
 
 namespace gangline {
 
+std::vector<Holding> suspectsAmong(std::vector<Holding> holdings, Timestamp oldEnough, const Kinds& kinds) {
+  std::erase_if(holdings, [&](const Holding& holding) {
+    return garbageIn(holding, {&kinds}, oldEnough).objects.empty();
+  });
+  return holdings;
+}
+
+std::set<std::string> groupsOf(const std::vector<Holding>& holdings) {
+  std::set<std::string> groups;
+  for (const Holding& holding : holdings) groups.insert(holding.group);
+  return groups;
+}
+
 bool discard(Garbage garbage, const Holding& holding, const Site& site) {
   const std::string gang = holding.workload.display();
   const std::string note = gang + " in " + holding.workload.namespaceName + ": " + garbage.reason;
@@ -38,8 +51,7 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Si
   if (podsDenied) throw ApiError(*podsDenied);
   const Timestamp oldEnough = site.client.now() - std::chrono::ceil<std::chrono::seconds>(grace);
   std::map<std::string, std::vector<Holding>> suspects;
-  for (auto& holding : holdings) {
-    if (garbageIn(holding, {&site.kinds()}, oldEnough).objects.empty()) continue;
+  for (auto& holding : suspectsAmong(std::move(holdings), oldEnough, site.kinds())) {
     const std::string home = holding.workload.namespaceName;
     suspects[home].push_back(std::move(holding));
   }
@@ -57,9 +69,7 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Si
   };
   MissingRights rights;
   const auto collect = [&](const std::string& home, const std::vector<Holding>& inNamespace) {
-    std::set<std::string> groups;
-    for (const auto& holding : inNamespace) groups.insert(holding.group);
-    const Usage usage = findUsage(site, home, groups, rights);
+    const Usage usage = findUsage(site, home, groupsOf(inNamespace), rights);
     for (const auto& holding : inNamespace) {
       attempt([&] {
         if (discard(garbageIn(holding, usage, oldEnough), holding, site)) return;

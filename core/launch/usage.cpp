@@ -23,6 +23,11 @@ bool Usage::isCertainFor(const ObjectId& workload) const {
          !hiddenKinds.contains(workload.kind);
 }
 
+bool Usage::isNeededUnder(const std::string& group, const std::string& plugin) const {
+  const auto plugins = needed.find(group);
+  return plugins != needed.end() && (plugins->second.contains(plugin) || plugins->second.contains(""));
+}
+
 void Usage::note(const Json& object, const std::set<std::string>& groups, const Toolbox& toolbox) {
   std::set<std::string> mentions;
   collectMentions(object, groups, mentions);
@@ -33,9 +38,8 @@ void Usage::note(const Json& object, const std::set<std::string>& groups, const 
   const SchedulerMarks* marks = isPod(object) && !mentions.empty() ? marksOn(object, toolbox) : nullptr;
   for (const auto& group : mentions) {
     const std::string marked = marks != nullptr ? marks->plugin : "";
-    neededUnder.emplace(group, record && record->group == group ? record->scheduler : marked);
+    needed[group].insert(record && record->group == group ? record->scheduler : marked);
   }
-  needed.merge(mentions);
 }
 
 Usage findUsage(const Site& site, const std::string& namespaceName, const std::set<std::string>& groups,

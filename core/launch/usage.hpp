@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -11,18 +12,15 @@ namespace gangline {
 struct Usage {
   const Kinds* kinds;
   std::set<std::string> named = {};
-  std::set<std::string> needed = {};  ///< By one that is unfinished.
+  /// The groups that unfinished ones name, each with the plugins that those are under; empty text for any.
+  std::map<std::string, std::set<std::string>> needed = {};
   std::set<std::string> hiddenKinds = {};
-  /// The needed groups, each with the plugins that those who need it are under; empty text for any.
-  std::set<std::pair<std::string, std::string>> neededUnder = {};
 
   /// Nothing hides that might name a group of that workload.
   [[nodiscard]] bool isCertainFor(const ObjectId& workload) const;
 
   /// A workload keeps its group's name when it is rendered for another scheduler.
-  [[nodiscard]] bool isNeededUnder(const std::string& group, const std::string& plugin) const {
-    return neededUnder.contains({group, plugin}) || neededUnder.contains({group, ""});
-  }
+  [[nodiscard]] bool isNeededUnder(const std::string& group, const std::string& plugin) const;
 
   /// Each scheduler has its own keys, so a group's name counts wherever in the object it stands.
   void note(const Json& object, const std::set<std::string>& groups, const Toolbox& toolbox);

@@ -13,13 +13,6 @@ namespace gangline {
 /// A workload while templates and steps change it, with a ledger of who wrote what.
 class Draft {
  public:
-  struct Entry {
-    std::size_t step;  ///< In `reports()`.
-    Edit edit;         ///< Of a role's edits to one field, the first.
-    bool perPod = false;
-    bool replaced = false;
-  };
-
   struct Added {
     std::string by;
     Json object;
@@ -52,6 +45,13 @@ class Draft {
   std::vector<Added>& after() { return after_; }
 
  private:
+  struct Entry {
+    std::size_t step;  ///< In `reports()`.
+    Edit edit;         ///< Of a role's edits to one field, the first.
+    bool perPod = false;
+    bool replaced = false;
+  };
+
   struct Ran {
     StepReport report;
     bool isTemplate;

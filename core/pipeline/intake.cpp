@@ -20,11 +20,6 @@ const FieldPath* firstStated(const Json& holder, const std::vector<FieldPath>& f
   return found == fields.end() ? nullptr : &*found;
 }
 
-std::string_view statedValue(const Json& holder, const std::vector<FieldPath>& fields) {
-  const FieldPath* field = firstStated(holder, fields);
-  return field != nullptr ? textAt(holder, *field) : "";
-}
-
 /// What the manifest says in the scheduler's own keys.
 Wish nativeWish(Workload& workload, const std::vector<FieldPath>& fields) {
   Wish wish;
@@ -176,6 +171,11 @@ std::string sharedGangName(const Field& pod, const Toolbox& toolbox) {
   const std::string_view group =
       scheduler != nullptr ? statedValue(pod.json(), scheduler->traits.groupFields) : "";
   return asLabelValue(group.empty() ? markedGroupOf(pod.json(), toolbox) : group);
+}
+
+std::string_view statedValue(const Json& holder, const std::vector<FieldPath>& fields) {
+  const FieldPath* field = firstStated(holder, fields);
+  return field != nullptr ? textAt(holder, *field) : "";
 }
 
 std::string_view agreedValue(const Gang& gang, const std::vector<FieldPath>& fields) {

@@ -31,6 +31,9 @@ Intake admit(Workload workload, const Toolbox& toolbox);
 /// names. Empty for a pod on its own.
 std::string sharedGangName(const Field& pod, const Toolbox& toolbox);
 
+/// The text in the first of `fields` that has any.
+std::string_view statedValue(const Json& holder, const std::vector<FieldPath>& fields);
+
 /// The value that every pod of the gang has in one of `fields`; empty if they do not agree.
 std::string_view agreedValue(const Gang& gang, const std::vector<FieldPath>& fields);
 

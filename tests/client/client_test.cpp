@@ -149,6 +149,17 @@ TEST_CASE("a list goes on past an expired page") {
   CHECK(api.server().requests().back().target.ends_with("&continue=t3"));
 }
 
+TEST_CASE("a search reads no page beyond its match") {
+  const auto search = [](const std::string& name) {
+    const ScriptedApi api({page({"a"}, "t1"), page({"b", "c"}, "t2"), page({"d"})});
+    const bool isFound =
+        api.client().hasAny(api.pods(), [&](const Json& pod) { return ObjectId::of(pod).name == name; });
+    return (isFound ? "found in " : "not in ") + std::to_string(api.served());
+  };
+  CHECK(search("b") == "found in 2");
+  CHECK(search("x") == "not in 3");
+}
+
 TEST_CASE("following is prompt through the watch, and right when the watch fails") {
   const auto followUntilOnlyB = [](const ScriptedApi& api) {
     std::set<std::string> names;
