@@ -2,6 +2,7 @@
 // the engines went on to create.
 
 #include <atomic>
+#include <future>
 #include <thread>
 
 #include "cluster/webhook.hpp"
@@ -236,6 +237,23 @@ TEST_CASE("serve: Flink with the user's group, and with no ConfigMap" * needsWeb
   store(box, Capture("flink-session").first());
   CHECK(awaitEvent(box, "GangAdmissionFailed") ==
         Has{"Deployment: the ConfigMap flink-config-shared has not come"});
+}
+
+TEST_CASE("serve: a Flink ConfigMap that is overdue holds up no controller" * needsWebhook()) {
+  const Installation installation;
+  const Replica replica(installation);
+  const Sandbox box;
+  box.kubectl({"label", "namespace", box.name(), "gangline.dev/enabled=true"});
+  const Json deployment = store(box, Capture("flink").first());
+  const Json manager = awaitPods(box, 1).front();
+  std::this_thread::sleep_for(std::chrono::seconds(5));
+
+  // Were it still waiting, it would find the ConfigMap before its time is up.
+  auto late = std::async(std::launch::async, [&] { return replica.review(manager, "30s"); });
+  const bool hasAnswered = late.wait_for(std::chrono::seconds(20)) == std::future_status::ready;
+  if (!hasAnswered) Capture("flink").storeFiles(box, deployment);
+  CHECK(at(late.get(), "/status/message") == Has{"has not come, so the gang cannot be sized"});
+  box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
 }
 
 TEST_CASE("serve: kill -9 under load loses no group, and strands no gate" * needsWebhook()) {

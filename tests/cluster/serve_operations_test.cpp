@@ -194,6 +194,33 @@ TEST_CASE("serve: a slow cluster call gets its answer in time, and stalls no oth
   }
 }
 
+TEST_CASE("serve: large objects are looked up one at a time, and keep no small one waiting" *
+          needsWebhook()) {
+  const Installation installation;
+  const Sandbox box;
+  box.kubectl({"label", "namespace", box.name(), "gangline.dev/enabled=true"});
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future();
+  std::atomic<int> held = 0;
+  const Middleman middleman([&](const WebRequest& request, const Middleman::Forward& forward) {
+    if (request.target == Has{"watch=true"}) return statusReply(500, "no watches here");
+    if (request.target.ends_with("/namespaces/" + box.name()) && held++ == 0) released.wait_for(1min);
+    return forward();
+  });
+  const Replica replica(installation, middleman.flags());
+  Json large = podIn(box);
+  large["spec"]["containers"][0]["args"] = {std::string(200'000, 'x')};
+
+  auto first = std::async(std::launch::async, [&] { return replica.review(large, "30s"); });
+  REQUIRE(eventually([&] { return held == 1; }));
+  CHECK(at(replica.review(large, "2s"), "/status/message") == Has{"has not answered within 1s"});
+  CHECK(held == 1);
+  CHECK(at(replica.review(podIn(box)), "/allowed") == "true");
+  release.set_value();
+  CHECK(at(first.get(), "/allowed") == "true");
+  box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
+}
+
 TEST_CASE("serve: what keeps it from starting" * needsWebhook()) {
   const Installation installation;
   const Replica replica(installation);

@@ -288,6 +288,23 @@ TEST_CASE("serve: only what has opted in is touched, or depends on the webhook" 
   other.kubectl({"delete", "namespace", other.name(), "--wait=false"});
 }
 
+TEST_CASE("serve: a late label changes no template that an operator wrote" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox box;
+  const Json owner = store(box, yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: owner}}"));
+  store(box, ownedBy(yaml(Manifest{.kind = "Deployment", .spec = "replicas: 0", .name = "owned"}), owner));
+  box.create(Manifest{.kind = "Deployment", .spec = "replicas: 0", .name = "free"});
+  const auto afterLabelling = [&](const std::string& name) {
+    const Outcome outcome = run(Cluster::shared().kubectl(
+        {"label", "-n", box.name(), "deployment", name, "gangline.dev/enabled=true", "-o", "json"}));
+    return at(Json::parse(outcome.out), "/spec/template" + labelAt("gangline.dev/enabled")) + outcome.err;
+  };
+  CHECK(afterLabelling("free") == "true");
+  CHECK(afterLabelling("owned") ==
+        Has{"(absent)Warning: gangline: Deployment/owned: not a gang: the label has come too late"});
+  box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
+}
+
 TEST_CASE("serve: what is left alone, and what a dry run leaves" * needsWebhook()) {
   const Webhook webhook;
   const Sandbox& box = webhook.box;
