@@ -10,8 +10,11 @@ namespace {
 /// Prints each gang that is new or has changed, as `kubectl get --watch` does.
 class StatusPrinter {
  public:
-  explicit StatusPrinter(const Arguments& arguments)
-      : arguments_(arguments), widest_(statusHeader(arguments.allNamespaces)) {}
+  StatusPrinter(const Arguments& arguments, const Surveyor::Question& question)
+      : arguments_(arguments),
+        isInDetail_(!question.begin()->second.empty()),
+        columns_{arguments.allNamespaces || question.size() > 1, arguments.output == "wide"},
+        widest_(statusHeader(columns_)) {}
 
   void print(const RollCall& roll) {
     for (const auto& warning : roll.warnings) warnOnce(warning);
@@ -40,8 +43,7 @@ class StatusPrinter {
 
   /// The use of the nodes, and the counts in a scheduler's message, change all the time.
   [[nodiscard]] Json gistOf(const GangStatus& gang) const {
-    return Json::array(
-        {statusRow(gang, {}, false), arguments_.names.empty() ? Json() : statusAsJson(gang)["roles"]});
+    return Json::array({statusRow(gang, {}, {}), isInDetail_ ? statusAsJson(gang)["roles"] : Json()});
   }
 
   std::string textOf(const std::vector<GangStatus>& gangs, Timestamp time) {
@@ -50,7 +52,7 @@ class StatusPrinter {
       for (const GangStatus& gang : gangs) list.push_back(statusAsJson(gang));
       return jsonText(list);
     }
-    if (arguments_.names.empty()) return tableOf(gangs, time);
+    if (!isInDetail_ || columns_.isWide) return tableOf(gangs, time);
     std::vector<std::string> sections(hasPrinted_ ? 1 : 0);
     for (const GangStatus& gang : gangs) sections.push_back(statusInDetail(gang, time));
     return join(sections, "\n");
@@ -61,7 +63,7 @@ class StatusPrinter {
     Rows rows(1);
     if (!hasPrinted_) rows.push_back(widest_);
     for (const GangStatus& gang : gangs) {
-      const auto& row = rows.emplace_back(statusRow(gang, time, arguments_.allNamespaces));
+      const auto& row = rows.emplace_back(statusRow(gang, time, columns_));
       for (std::size_t i = 0; i < row.size(); ++i) {
         widest_[i].resize(std::max(widest_[i].size(), row[i].size()), ' ');
       }
@@ -72,20 +74,32 @@ class StatusPrinter {
   }
 
   const Arguments& arguments_;
+  bool isInDetail_;
+  StatusColumns columns_;
   Rows::value_type widest_;
   std::map<Identity, GangStatus> shown_;
   std::set<std::string> warned_;
   bool hasPrinted_ = false;
 };
 
-void requireAllNamed(const RollCall& roll, const std::string& place) {
+std::string placeOf(const std::string& namespaceName) {
+  return namespaceName.empty() ? "in any namespace" : "in the namespace " + namespaceName;
+}
+
+void requireAllNamed(const RollCall& roll) {
   if (roll.notFound.empty()) return;
-  throw Error({fmt::format("there is no gang {} {}; `gangline status -A` lists all",
-                           join(roll.notFound, " or "), place)},
+  std::map<std::string, std::vector<std::string>> byPlace;
+  for (const ObjectId& id : roll.notFound) {
+    byPlace[placeOf(id.namespaceName)].push_back(id.kind.empty() ? id.name : id.display());
+  }
+  std::vector<std::string> parts;
+  parts.reserve(byPlace.size());
+  for (const auto& [place, names] : byPlace) parts.push_back(join(names, " or ") + " " + place);
+  throw Error({fmt::format("there is no gang {}; `gangline status -A` lists all", join(parts, ", nor "))},
               Error::Cause::cluster);
 }
 
-[[noreturn]] void watch(Surveyor& surveyor, StatusPrinter& printer, const Arguments& arguments,
+[[noreturn]] void watch(Surveyor& surveyor, const Surveyor::Question& question, StatusPrinter& printer,
                         Duration firstPass) {
   // A large cluster is read less often, so that a watch costs it a tenth of what a loop would.
   constexpr Duration shortestPause = std::chrono::seconds(2);
@@ -93,7 +107,7 @@ void requireAllNamed(const RollCall& roll, const std::string& place) {
     pause(std::max(shortestPause, pass * 10), {});
     const Deadline start = deadlineIn({});
     try {
-      printer.print(surveyor.status(arguments.names, arguments.allNamespaces));
+      printer.print(surveyor.status(question));
       pass = std::chrono::duration_cast<Duration>(deadlineIn({}) - start);
     } catch (const ApiError& error) {
       if (error.reason() != ApiError::Reason::noAnswer) throw;
@@ -105,20 +119,22 @@ void requireAllNamed(const RollCall& roll, const std::string& place) {
 }  // namespace
 
 ExitCode status(const Arguments& arguments) {
+  if (!arguments.files.empty() && !arguments.names.empty()) throw Error({"give either NAME or -f FILE"});
   Surveyor surveyor(arguments.options, arguments.cluster, arguments.snapshots, {.onWarning = printWarning});
+  const Surveyor::Question question = arguments.files.empty()
+                                          ? surveyor.aboutNames(arguments.names, arguments.allNamespaces)
+                                          : surveyor.aboutManifests(readInput(arguments));
   const Deadline start = deadlineIn({});
-  const RollCall roll = surveyor.status(arguments.names, arguments.allNamespaces);
-  StatusPrinter printer(arguments);
+  const RollCall roll = surveyor.status(question);
+  StatusPrinter printer(arguments, question);
   printer.print(roll);
   if (arguments.watch) {
-    watch(surveyor, printer, arguments, std::chrono::duration_cast<Duration>(deadlineIn({}) - start));
+    watch(surveyor, question, printer, std::chrono::duration_cast<Duration>(deadlineIn({}) - start));
   }
 
-  const std::string place =
-      arguments.allNamespaces ? "in any namespace" : "in the namespace " + surveyor.usualNamespace();
-  requireAllNamed(roll, place);
+  requireAllNamed(roll);
   if (roll.gangs.empty() && arguments.output != "json") {
-    std::fputs(("no gangs " + printable(place) + "\n").c_str(), stderr);
+    std::fputs(("no gangs " + printable(placeOf(question.begin()->first)) + "\n").c_str(), stderr);
   }
   return success;
 }

@@ -25,6 +25,11 @@ bool hasCounts(const GangStatus& gang) { return gang.state <= State::suspended; 
 
 std::string orDash(const std::string& text) { return text.empty() ? "-" : text; }
 
+std::string firstMessageOf(const GangStatus& gang) {
+  if (gang.wait) return gang.wait->message;
+  return gang.flaws.empty() ? "" : gang.flaws.front().message;
+}
+
 std::string rolesOf(const GangStatus& gang) {
   if (gang.roles.empty() || gang.state == State::unknown) return "";
   Rows rows = {{"ROLE", "WANTED", "NEEDED", "CREATED", "BOUND", "RUNNING", "SUCCEEDED", "FAILED", "EACH"}};
@@ -41,13 +46,14 @@ std::string rolesOf(const GangStatus& gang) {
 
 }  // namespace
 
-Rows::value_type statusHeader(bool withNamespace) {
+Rows::value_type statusHeader(StatusColumns columns) {
   Rows::value_type row = {"NAME", "SCHEDULER", "QUEUE", "STATE", "BOUND", "AGE", "REASON"};
-  if (withNamespace) row.insert(row.begin(), "NAMESPACE");
+  if (columns.hasNamespace) row.insert(row.begin(), "NAMESPACE");
+  if (columns.isWide) row.insert(row.end(), {"GROUP", "MESSAGE"});
   return row;
 }
 
-Rows::value_type statusRow(const GangStatus& gang, Timestamp now, bool withNamespace) {
+Rows::value_type statusRow(const GangStatus& gang, Timestamp now, StatusColumns columns) {
   std::vector<std::string> reasons;
   if (gang.wait) reasons.emplace_back(nameOf(gang.wait->cause));
   for (const Flaw& flaw : gang.flaws) reasons.emplace_back(nameOf(flaw.sort));
@@ -57,8 +63,9 @@ Rows::value_type statusRow(const GangStatus& gang, Timestamp now, bool withNames
                           std::string(nameOf(gang.state)),
                           hasCounts(gang) ? fmt::format("{}/{}", gang.bound, gang.needed) : "-",
                           ageOf(gang, now),
-                          join(reasons, ",")};
-  if (withNamespace) row.insert(row.begin(), gang.id.namespaceName);
+                          columns.isWide ? orDash(join(reasons, ",")) : join(reasons, ",")};
+  if (columns.hasNamespace) row.insert(row.begin(), gang.id.namespaceName);
+  if (columns.isWide) row.insert(row.end(), {orDash(gang.group), firstMessageOf(gang)});
   return row;
 }
 

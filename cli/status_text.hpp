@@ -7,8 +7,13 @@
 
 namespace gangline::cli {
 
-Rows::value_type statusHeader(bool withNamespace);
-Rows::value_type statusRow(const GangStatus& gang, Timestamp now, bool withNamespace);
+struct StatusColumns {
+  bool hasNamespace = false;
+  bool isWide = false;
+};
+
+Rows::value_type statusHeader(StatusColumns columns);
+Rows::value_type statusRow(const GangStatus& gang, Timestamp now, StatusColumns columns);
 
 /// With its roles, and the reason for a wait.
 std::string statusInDetail(const GangStatus& gang, Timestamp now);

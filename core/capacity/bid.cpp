@@ -110,8 +110,7 @@ void Bid::placeOn(const Room& room, const Gang& gang) {
     attempt_.placement.push_back({demands_[spot.demand].role, room.nodes[spot.node].name, spot.count});
   }
   if (placement.fits()) return;
-  const bool isTooLarge =
-      whyOtherNodes_.empty() && place(demands_, emptied(room)).verdict == Arrangement::Verdict::doesNotFit;
+  const bool isTooLarge = whyOtherNodes_.empty() && isTooLargeFor(demands_, room);
   std::string doubt = whyOtherNodes_;
   if (!isTooLarge && std::ranges::any_of(
                          gang.roles, [&](const Role& role) { return mayPreempt(role.pods.front(), room); })) {
@@ -121,7 +120,7 @@ void Bid::placeOn(const Room& room, const Gang& gang) {
     doubt = "the search for a placement was cut short";
   }
   for (const auto& shortage : placement.shortages) refuse(shortage, doubt);
-  if (isTooLarge) refuse("it would not fit even if the nodes were empty");
+  if (isTooLarge) refuse(tooLargeForNodes);
 }
 
 void addOnce(std::vector<std::string>& texts, const std::string& text) {

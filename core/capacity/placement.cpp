@@ -84,9 +84,9 @@ void occupy(Room& room, const std::vector<Demand>& demands, const std::vector<Sp
   }
 }
 
-Room emptied(Room room) {
+bool isTooLargeFor(const std::vector<Demand>& demands, Room room) {
   for (Node& node : room.nodes) node.held.clear();
-  return room;
+  return pack(packingOf(demands, room)).verdict == Arrangement::Verdict::doesNotFit;
 }
 
 std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const Room& room) {

@@ -43,8 +43,9 @@ std::vector<Spot> placeSome(const std::vector<Demand>& demands, const Room& room
 void occupy(Room& room, const std::vector<Demand>& demands, const std::vector<Spot>& spots,
             const std::string& holder);
 
-/// The room without any pods.
-Room emptied(Room room);
+/// Whether they are sure not to fit even when all other pods have gone.
+bool isTooLargeFor(const std::vector<Demand>& demands, Room room);
+constexpr const char* tooLargeForNodes = "it would not fit even if the nodes were empty";
 
 /// One resource of some nodes, or of a quota.
 struct Gauge {

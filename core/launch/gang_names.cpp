@@ -25,7 +25,7 @@ std::optional<ObjectId> gangOfObject(const Parsed& object, const std::string& us
     id.name = std::move(shared);
   }
   if (id.name.empty()) {
-    throw object.origin.error("has only a generateName; delete it by the name that it got");
+    throw object.origin.error("has only a generateName; give the name that it got instead");
   }
   return id;
 }
@@ -68,15 +68,13 @@ std::vector<ObjectId> readGangNames(const std::vector<std::string>& texts, const
 }
 
 std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,
-                                       const std::string& usualNamespace, const Site& site) {
+                                       const std::string& usualNamespace, const Toolbox& toolbox,
+                                       const std::function<void(const Parsed&)>& onOther) {
   std::vector<ObjectId> gangs;
   std::set<ObjectId> seen;
   const auto consider = [&](const Parsed& object) {
-    const auto gang = gangOfObject(object, usualNamespace, site.toolbox);
-    if (!gang) {
-      site.reporter.warn(
-          object.origin.warning("is part of no gang, so it stays; `kubectl delete` removes it"));
-    }
+    const auto gang = gangOfObject(object, usualNamespace, toolbox);
+    if (!gang && onOther) onOther(object);
     if (gang && seen.insert(*gang).second) gangs.push_back(*gang);
   };
   for (auto& source : sources) {
@@ -86,7 +84,7 @@ std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelS
       }
     }
   }
-  if (gangs.empty()) throw Error({"the input has no workload; `kubectl delete` takes other manifests"});
+  if (gangs.empty()) throw Error({"the input has no workload; kubectl takes other manifests"});
   return gangs;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "gangline/source.hpp"
-#include "launch/site.hpp"
 #include "manifest/label_selector.hpp"
+#include "manifest/object_id.hpp"
+#include "pipeline/toolbox.hpp"
 
 namespace gangline {
 
@@ -14,8 +16,10 @@ ObjectId readGangName(const std::string& text, const std::string& namespaceName,
 std::vector<ObjectId> readGangNames(const std::vector<std::string>& texts, const std::string& namespaceName,
                                     const Kinds& kinds);
 
-/// The gangs that manifests describe, rendered or not. No scheduler need be selected.
+/// The gangs that manifests describe, rendered or not. No scheduler need be selected. `onOther` gets the
+/// objects that are part of none.
 std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,
-                                       const std::string& usualNamespace, const Site& site);
+                                       const std::string& usualNamespace, const Toolbox& toolbox,
+                                       const std::function<void(const Parsed&)>& onOther = {});
 
 }  // namespace gangline

@@ -45,9 +45,12 @@ bool Launcher::remove(const std::vector<std::string>& names, const DeleteOptions
 bool Launcher::removeDescribed(std::vector<Source> sources, const DeleteOptions& options,
                                const std::stop_token& stop) const {
   const Site site = state_->site(stop, options.dryRun);
-  return deleteGangs(
-      gangsDescribedBy(std::move(sources), state_->selector(), state_->usualNamespace(site), site), options,
-      site);
+  const auto warnOfOther = [&](const Parsed& object) {
+    site.reporter.warn(object.origin.warning("is part of no gang, so it stays; `kubectl delete` removes it"));
+  };
+  const auto gangs = gangsDescribedBy(std::move(sources), state_->selector(), state_->usualNamespace(site),
+                                      site.toolbox, warnOfOther);
+  return deleteGangs(gangs, options, site);
 }
 
 void Launcher::collectGarbage(const CollectOptions& options, const std::stop_token& stop) const {

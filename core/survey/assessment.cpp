@@ -91,7 +91,10 @@ std::optional<int> statedMinimum(const Hearing& hearing) {
 State stateOf(const GangStatus& status, const Hearing& hearing) {
   const LiveGang& live = hearing.live;
   const auto sum = [&](const std::function<int(const RoleTally&)>& of) { return sumOver(status.roles, of); };
-  if (live.hasEnded) return State::ended;
+  if (live.hasEnded) {
+    return std::ranges::count(live.pods, PodStage::leaving, stageOfPod) > 0 ? State::terminating
+                                                                            : State::ended;
+  }
   if (live.isTemplate) return State::idle;
   if (!live.unseen.empty()) return State::unknown;
   if (live.isOrphan) return State::waiting;
@@ -115,8 +118,8 @@ bool isBringingTheRest(const GangStatus& status, const Gang& gang) {
 }  // namespace
 
 std::string_view nameOf(State state) {
-  constexpr std::array names = {"waiting", "partial", "starting", "running", "suspended",
-                                "idle",    "ended",   "unknown",  "gone"};
+  constexpr std::array names = {"waiting", "partial",     "starting", "running", "suspended",
+                                "idle",    "terminating", "ended",    "unknown", "gone"};
   return names.at(static_cast<std::size_t>(state));
 }
 

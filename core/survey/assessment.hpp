@@ -43,7 +43,18 @@ struct RoleTally {
 };
 
 struct GangStatus {
-  enum class State { waiting, partial, starting, running, suspended, idle, ended, unknown, gone };
+  enum class State {
+    waiting,
+    partial,
+    starting,
+    running,
+    suspended,
+    idle,
+    terminating,
+    ended,
+    unknown,
+    gone
+  };
 
   ObjectId id;
   std::string scheduler = {};

@@ -18,15 +18,12 @@ bool answersTo(const Gang& gang, const ObjectId& name) {
   return (gang.name == name.name || isRun) && (name.kind.empty() || name.kind == gang.kind);
 }
 
-std::string queueStatedBy(const LiveGang& live, const SchedulerTraits& traits) {
-  std::vector<const Json*> holders = {&live.gang.workload};
-  for (const Role& role : live.gang.roles) holders.push_back(&role.pods.front());
-  for (const Json* holder : holders) {
-    for (const FieldPath& field : traits.queueFields) {
-      if (const auto queue = textAt(*holder, field); !queue.empty()) return std::string(queue);
-    }
+std::string_view queueStatedBy(const Gang& gang, const SchedulerTraits& traits) {
+  std::string_view queue = statedValue(gang.workload, traits.queueFields);
+  for (const Role& role : gang.roles) {
+    if (queue.empty()) queue = statedValue(role.pods.front(), traits.queueFields);
   }
-  return "";
+  return queue;
 }
 
 /// With each role as its pods are now, and as many needed as still lack a node.
@@ -52,10 +49,15 @@ Gang remainderOf(const LiveGang& live, const GangStatus& status, const Testimony
   return gang;
 }
 
-void addRoom(GangStatus& status, const Gang& remainder, const Room& room) {
+std::vector<Demand> demandsOf(const Gang& gang) {
   std::vector<Demand> demands;
-  demands.reserve(remainder.roles.size());
-  for (const Role& role : remainder.roles) demands.push_back(demandFor(role, role.minAvailable));
+  demands.reserve(gang.roles.size());
+  for (const Role& role : gang.roles) demands.push_back(demandFor(role, role.minAvailable));
+  return demands;
+}
+
+void addRoom(GangStatus& status, const Gang& remainder, const Room& room) {
+  const std::vector<Demand> demands = demandsOf(remainder);
   status.gauges = gaugesOf(demands, room);
   if (!status.wait || remainder.members() == 0) return;
   const Placement placement = place(demands, room);
@@ -74,13 +76,29 @@ void addRoom(GangStatus& status, const Gang& remainder, const Room& room) {
       (constraints.empty() ? "" : "; not evaluated: " + join({constraints.begin(), constraints.end()})));
 }
 
+/// Waiting does not help such a gang.
+void addLackOfNodes(GangStatus& status, const Gang& gang, const Room& room) {
+  std::vector<Demand> demands = demandsOf(gang);
+  for (std::size_t index = 0; index < demands.size(); ++index) {
+    demands[index].count = status.roles[index].needed;
+  }
+  if (!status.wait || !isTooLargeFor(demands, room)) return;
+  status.remarks.emplace_back(tooLargeForNodes);
+  if (status.wait->cause == Wait::Cause::noRoom) status.wait->remedy = "add nodes, or ask for less";
+}
+
 void addAllowances(GangStatus& status, const std::vector<Allowance>& allowances,
                    const ResourceList& charges) {
   std::ranges::move(gaugesOf(allowances, charges), std::back_inserter(status.gauges));
   if (!status.wait || status.wait->cause != Wait::Cause::overQuota) return;
   for (const Allowance& allowance : allowances) {
     const auto shortfall = shortfallOf(allowance, charges);
-    if (shortfall && shortfall->isPermanent) status.remarks.push_back(shortfall->text + " in all");
+    if (!shortfall || !shortfall->isPermanent) continue;
+    status.remarks.push_back(shortfall->text + " in all");
+    // Another flavor may take it, or its queue may borrow.
+    if (allowance.oneOf.empty() && allowance.whyNotFinal.empty()) {
+      status.wait->remedy = "ask for less, or have the quota raised";
+    }
   }
 }
 
@@ -117,7 +135,7 @@ class Caller {
     const Scheduler* scheduler = nullptr;
     withPlugin(live, hearing, [&] {
       scheduler = &toolbox_.scheduler(live.scheduler);
-      live.gang.queue = queueStatedBy(live, scheduler->traits);
+      live.gang.queue = queueStatedBy(live.gang, scheduler->traits);
       live.gang.schedulerName = schedulerNameFor(*scheduler, toolbox_);
       hearing.isForeign = [&](std::string_view name) {
         return !scheduler->traits.schedulerName.empty() && name != live.gang.schedulerName &&
@@ -145,9 +163,13 @@ class Caller {
     Candidate candidate{remainderOf(live, status, hearing.testimony)};
     const ResourceList lacking = chargesOf(candidate.gang);
     status.holder = holderFor(live.gang, scheduler, toolbox_);
-    if (room_) addRoom(status, candidate.gang, *room_);
-    if (!room_) status.unseen.insert("Node");
-    if (room_ && !room_->hasAllPods) status.unseen.insert("other namespaces' pods");
+    if (room_) {
+      addRoom(status, candidate.gang, *room_);
+      addLackOfNodes(status, candidate.gang, *room_);
+      if (!room_->hasAllPods) status.unseen.insert("other namespaces' pods");
+    } else {
+      status.unseen.insert("Node");
+    }
 
     for (std::size_t index = 0; index < status.roles.size(); ++index) {
       candidate.gang.roles[index].minAvailable = std::max(status.roles[index].needed, 1);
@@ -180,23 +202,19 @@ class Caller {
 
 RollCall callRoll(const View& view, const std::string& scope, const std::vector<ObjectId>& names,
                   const LabelSelector& selector, const Toolbox& toolbox) {
-  RollCall roll;
-  std::vector<ObjectId> missing = names;
+  RollCall roll{.notFound = names};
   std::optional<Caller> caller;  // It reads the events, which should be newer than the pods.
   takeCensus(view, scope, toolbox, roll.warnings, [&](LiveGang live) {
     const auto isNamed = [&](const ObjectId& name) { return answersTo(live.gang, name); };
     if (!selector.matches(live.gang.workload) || !(names.empty() || std::ranges::any_of(names, isNamed))) {
       return;
     }
-    std::erase_if(missing, isNamed);
+    std::erase_if(roll.notFound, isNamed);
     if (!caller) caller.emplace(view, scope, toolbox, roll.warnings);
     roll.gangs.push_back(caller->call(std::move(live), !names.empty()));
   });
   std::ranges::stable_sort(
       roll.gangs, {}, [](const GangStatus& gang) { return std::tie(gang.id.namespaceName, gang.id.name); });
-  for (const ObjectId& name : missing) {
-    roll.notFound.push_back(name.kind.empty() ? name.name : name.display());
-  }
   roll.time = view.now();
   return roll;
 }

@@ -14,7 +14,7 @@ namespace gangline {
 
 struct RollCall {
   std::vector<GangStatus> gangs = {};  ///< By namespace and name.
-  std::vector<std::string> notFound = {};
+  std::vector<ObjectId> notFound = {};
   Timestamp time = {};
   std::vector<Diagnostic> warnings = {};
 };

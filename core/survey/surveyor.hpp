@@ -2,6 +2,7 @@
 
 // The way in for the commands that only read: `fit` and `status`.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,12 +22,17 @@ class Surveyor {
 
   Forecast fit(std::vector<Source> sources);
 
+  /// The gangs that `status` is asked about, by namespace. No name stands for all of either.
+  using Question = std::map<std::string, std::vector<ObjectId>>;
   /// Each of `names` is `NAME` or `KIND/NAME`.
-  RollCall status(const std::vector<std::string>& names, bool allNamespaces);
+  [[nodiscard]] Question aboutNames(const std::vector<std::string>& names, bool allNamespaces) const;
+  [[nodiscard]] Question aboutManifests(std::vector<Source> sources) const;
 
-  [[nodiscard]] std::string usualNamespace() const { return outpost_.usualNamespace(); }
+  RollCall status(const Question& question);
 
  private:
+  [[nodiscard]] RollCall callRolls(const View& view, const Question& question) const;
+
   Outpost outpost_;
   std::optional<Snapshot> snapshot_;
 };

@@ -68,6 +68,12 @@ TEST_CASE("status names the ResourceQuota that keeps a controller from creating 
   CHECK(box.attempt("fit", under("volcano"), jobOf(1, "x")).status == 3);
 }
 
+TEST_CASE("status tells an empty namespace from one that does not exist" * needsKubernetes()) {
+  const Sandbox box;
+  CHECK(box.succeed("status", {}).err == "no gangs in the namespace " + box.name() + "\n");
+  CHECK(box.succeed("status", {"-n", "mistyped"}).err == Has{"the namespace mistyped does not exist"});
+}
+
 TEST_CASE("each run of a CronJob is a gang of its own" * needsKubernetes()) {
   const Sandbox box;
   box.submit(Manifest{"CronJob", "parallelism: 3", "annotations: {gangline.dev/min-available: '2'}"});

@@ -117,6 +117,11 @@ TEST_CASE("status tells a gang's state from its pods") {
   checkStatus(
       scene().addPods(4, done).change("Job", "{status: {conditions: [{type: Complete, status: 'True'}]}}"),
       "ended 0/4");
+  const std::string leaving = "{metadata: {deletionTimestamp: now}, spec: {nodeName: a}}";
+  checkStatus(scene().addPods(3, done).addPods(1, leaving).remove("Job"), "terminating 0/1");
+  checkStatus(
+      scene().addPods(4, leaving).change("Job", "{status: {conditions: [{type: Failed, status: 'True'}]}}"),
+      "terminating 0/4");
   checkStatus(scene().change("Job", "{spec: {suspend: true}}"), "suspended 0/4 suspended");
   checkStatus(scene().change("Job", "{spec: {parallelism: 0}}"), "idle 0/0");
   checkStatus(scene().remove("Job").add(stranger("batch/v1", "Job")), "waiting 0/4 too-few-pods",
@@ -389,10 +394,49 @@ TEST_CASE("status NAME shows the roles, what is short, and bars") {
   tooLarge.addEvent("PodGroup", scene.group(), "message: queue resource quota insufficient");
   CHECK(tooLarge.status({"w"})["remarks"] ==
         yaml("['the gang needs 4 cpu, and the Queue team allows 3 in all']"));
+  CHECK(at(tooLarge.status({"w"}), "/wait/remedy") == "ask for less, or have the quota raised");
   const Outcome absent = scene.attempt({"status", "deployment/w"});
   CHECK(absent.status == 1);
   CHECK(absent.err == Has{"there is no gang Deployment/w in the namespace ml"});
   CHECK(scene.attempt({"status", "-l", "team=x"}).err == "no gangs in the namespace ml\n");
+}
+
+TEST_CASE("status does not advise waiting for room that the nodes do not have") {
+  const auto onNodeOf = [](const std::string& cpu, int boundPods) {
+    return submitted("volcano")
+        .addPods(boundPods, bound)
+        .addPods(4 - boundPods, volcanoRefusal())
+        .add(pod("p", "a", "cpu: 1"))
+        .change("Node", "{status: {allocatable: {cpu: " + cpu + "}}}")
+        .change("PodGroup", volcanoPhase("Inqueue"))
+        .status({"w"});
+  };
+  for (const int boundPods : {0, 2}) {
+    CAPTURE(boundPods);
+    CHECK(at(onNodeOf("4", boundPods), "/wait/remedy") == Has{"wait for other pods to end"});
+    const Json hopeless = onNodeOf("3", boundPods);
+    CHECK(at(hopeless, "/wait/remedy") == "add nodes, or ask for less");
+    CHECK(hopeless["remarks"].back() == "it would not fit even if the nodes were empty");
+  }
+}
+
+TEST_CASE("status takes the manifests for the names, and has a wide table") {
+  const Scene scene = submitted("volcano").addPods(4, refused("Insufficient cpu"));
+  const std::string job = "---\n{apiVersion: batch/v1, kind: Job, metadata: {name: w}}\n";
+  const std::string service = "---\n{apiVersion: v1, kind: Service, metadata: {name: s}}\n";
+  const Outcome described = scene.attempt({"status", "-f", "-"}, service + job);
+  CHECK(described.out == Has{"Job/w in ml: waiting, 0 of 4 pods bound\n"});
+  CHECK(described.err == "");
+
+  const Outcome spread = scene.attempt({"status", "-f", "-", "-o", "wide"},
+                                       job + replaced(job, "name: w", "name: w, namespace: other"));
+  CHECK(spread.out.starts_with("NAMESPACE  NAME   SCHEDULER  QUEUE  STATE    BOUND  AGE  REASON   GROUP "));
+  CHECK(spread.out == Has{"no-room  " + scene.group() + "  the scheduler says: Insufficient cpu\n"});
+  CHECK(spread.err == Has{"there is no gang Job/w in the namespace other;"});
+  CHECK(spread.status == 1);
+
+  CHECK(scene.attempt({"status", "-f", "-"}, service).err == Has{"the input has no workload"});
+  CHECK(scene.attempt({"status", "w", "-f", "-"}, job).err == Has{"either NAME or -f FILE"});
 }
 
 TEST_CASE("pods that were made a gang as they were admitted are one, with no workload in sight") {
