@@ -39,6 +39,7 @@ const Json& identity(const Json& element, std::string_view key) {
   const Json* value = key.empty() ? nullptr : child(element, key);
   return value != nullptr ? *value : element;
 }
+const Json& identity(Json&& element, std::string_view key) = delete;
 
 std::size_t indexIn(const Json& list, const Json& element, std::string_view key) {
   const auto same = [&](const Json& other) { return identity(other, key) == identity(element, key); };

@@ -83,6 +83,7 @@ bool isAsWritten(const Json* field, const std::string& stamp) {
 const Json& headOfEntry(const Json& entry) {
   return entry.is_array() && !entry.empty() ? entry.front() : entry;
 }
+const Json& headOfEntry(Json&& entry) = delete;
 
 bool tiesAreIntact(const Json* parent, const Json& wrote) {
   if (!wrote.is_object()) return true;

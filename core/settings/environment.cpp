@@ -20,7 +20,7 @@ fs::path userFolder(const char* xdgVariable, const char* underHome) {
 }
 
 fs::path findConfig() {
-  if (const std::string named = environmentVariable("GANGLINE_CONFIG"); !named.empty()) return named;
+  if (std::string named = environmentVariable("GANGLINE_CONFIG"); !named.empty()) return named;
   for (const fs::path& folder : {userFolder("XDG_CONFIG_HOME", ".config"), fs::path("/etc/gangline")}) {
     std::error_code unreadable;
     if (!folder.empty() && fs::exists(folder / "config.yaml", unreadable)) return folder / "config.yaml";

@@ -24,7 +24,7 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts) {
 
 std::vector<std::string> environmentWith(const std::vector<std::string>& overrides) {
   std::vector<std::string> all;
-  for (char** entry = environ; *entry != nullptr; ++entry) all.emplace_back(*entry);
+  for (char* const* entry = environ; *entry != nullptr; ++entry) all.emplace_back(*entry);
   for (const auto& variable : overrides) {
     const std::string name = variable.substr(0, variable.find('=') + 1);
     std::erase_if(all, [&](const std::string& old) { return old.starts_with(name); });

@@ -2,6 +2,8 @@
 
 #include <gangline/sdk.hpp>
 
+namespace {
+
 using namespace gangline::sdk;
 
 struct CostLabels : Decorator {
@@ -11,5 +13,7 @@ struct CostLabels : Decorator {
     pods.setDefault(label("example.org/cost-center"), context.options.value("center", "shared"));
   }
 };
+
+}  // namespace
 
 GANGLINE_PLUGIN(CostLabels)

@@ -2,6 +2,8 @@
 
 #include <gangline/sdk.hpp>
 
+namespace {
+
 using namespace gangline::sdk;
 
 struct MyScheduler : Scheduler {
@@ -37,5 +39,7 @@ struct MyScheduler : Scheduler {
     return {Guarantee::Level::whole, "no pod is bound until all fit"};
   }
 };
+
+}  // namespace
 
 GANGLINE_PLUGIN(MyScheduler)

@@ -245,13 +245,15 @@ TEST_CASE("serve: a Flink ConfigMap that is overdue holds up no controller" * ne
   const Sandbox box;
   box.kubectl({"label", "namespace", box.name(), "gangline.dev/enabled=true"});
   const Json deployment = store(box, Capture("flink").first());
-  const Json manager = awaitPods(box, 1).front();
+  Json manager = awaitPods(box, 1).front();
+  manager["spec"].erase("nodeName");  // The default scheduler may have bound it by now.
   std::this_thread::sleep_for(std::chrono::seconds(5));
 
-  // Were it still waiting, it would find the ConfigMap before its time is up.
   auto late = std::async(std::launch::async, [&] { return replica.review(manager, "30s"); });
-  const bool hasAnswered = late.wait_for(std::chrono::seconds(20)) == std::future_status::ready;
-  if (!hasAnswered) Capture("flink").storeFiles(box, deployment);
+  // A review that is still waiting then finds the ConfigMap, and admits the pod.
+  if (late.wait_for(std::chrono::seconds(20)) == std::future_status::timeout) {
+    Capture("flink").storeFiles(box, deployment);
+  }
   CHECK(at(late.get(), "/status/message") == Has{"has not come, so the gang cannot be sized"});
   box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
 }

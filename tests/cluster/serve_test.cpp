@@ -296,8 +296,9 @@ TEST_CASE("serve: a late label changes no template that an operator wrote" * nee
   box.create(Manifest{.kind = "Deployment", .spec = "replicas: 0", .name = "free"});
   const auto afterLabelling = [&](const std::string& name) {
     const Outcome outcome = run(Cluster::shared().kubectl(
-        {"label", "-n", box.name(), "deployment", name, "gangline.dev/enabled=true", "-o", "json"}));
-    return at(Json::parse(outcome.out), "/spec/template" + labelAt("gangline.dev/enabled")) + outcome.err;
+        {"label", "-n", box.name(), "deployment", name, "gangline.dev/enabled=true"}));
+    const Json stored = Json::parse(box.kubectl({"get", "deployment", name, "-o", "json"}));
+    return at(stored, "/spec/template" + labelAt("gangline.dev/enabled")) + outcome.err;
   };
   CHECK(afterLabelling("free") == "true");
   CHECK(afterLabelling("owned") ==

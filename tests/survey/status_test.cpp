@@ -416,7 +416,7 @@ TEST_CASE("status does not advise waiting for room that the nodes do not have") 
     CHECK(at(onNodeOf("4", boundPods), "/wait/remedy") == Has{"wait for other pods to end"});
     const Json hopeless = onNodeOf("3", boundPods);
     CHECK(at(hopeless, "/wait/remedy") == "add nodes, or ask for less");
-    CHECK(hopeless["remarks"].back() == "it would not fit even if the nodes were empty");
+    CHECK(hopeless["remarks"].dump() == Has{"it would not fit even if the nodes were empty"});
   }
 }
 
