@@ -13,15 +13,19 @@ project(
 
 add_project_arguments('-Wconversion', '-Wshadow', '-Wold-style-cast', language: 'cpp')
 
-# GCC otherwise stops inlining in units that large.
+# In units that large GCC otherwise stops inlining, and collects its own garbage too often.
 if get_option('unity') == 'on' and meson.get_compiler('cpp').get_id() == 'gcc'
-  add_project_arguments('--param=inline-unit-growth=100', language: 'cpp')
+  add_project_arguments('--param=inline-unit-growth=100', '--param=ggc-min-heapsize=786432', language: 'cpp')
 endif
+
+# For code in which little of the running time is spent: it compiles in three quarters of the time.
+quick_to_compile = get_option('optimization') == '2' ? ['optimization=s'] : []
 
 if get_option('fuzzing')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-gline-tables-only', language: 'cpp')
 endif
 
+fs = import('fs')
 pkgconfig = import('pkgconfig')
 plugin_install_dir = get_option('libdir') / 'gangline' / 'plugins'
 data_install_dir = get_option('datadir') / 'gangline'

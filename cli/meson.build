@@ -17,7 +17,6 @@ embedded_sets = {
   'manual': ['head.roff', 'tail.roff'],
   '../templates/plugin': ['job.yaml', 'meson.build', 'render_test.sh', 'starter.cpp', 'starter.yaml'],
 }
-fs = import('fs')
 sets = ''
 foreach folder, names : embedded_sets
   sets += '{"' + fs.name(folder) + '", {'
@@ -68,6 +67,7 @@ gangline = executable(
     fmt_dep,
     gangline_dep,
   ],
+  override_options: quick_to_compile,
   install: true,
 )
 

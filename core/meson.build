@@ -51,6 +51,8 @@ sources_by_folder = {
   'web': ['certificates', 'connection', 'server'],
 }
 
+seldom_busy = ['cluster', 'conformance', 'launch', 'pool', 'settings', 'survey', 'system']
+
 core_deps = [
   dependency('boost', include_type: 'system'),
   dependency('dl'),
@@ -69,7 +71,13 @@ foreach folder, names : sources_by_folder
   foreach name : names
     sources += folder / name + '.cpp'
   endforeach
-  folders += static_library(folder, sources, include_directories: [public_includes, private_includes], dependencies: core_deps)
+  folders += static_library(
+    folder,
+    sources,
+    include_directories: [public_includes, private_includes],
+    dependencies: core_deps,
+    override_options: folder in seldom_busy ? quick_to_compile : [],
+  )
 endforeach
 
 libgangline = static_library('gangline', link_whole: folders, dependencies: core_deps, install: true)

@@ -10,8 +10,15 @@ plugin_defaults = {
 
 # Declared here, not in their own folders, so that they are built into one folder.
 foreach name : ['coscheduling', 'kai', 'kube-batch', 'kueue', 'volcano', 'yunikorn']
-  shared_module(name, name / name + '.cpp', install: true, install_dir: plugin_install_dir, kwargs: plugin_defaults)
-  configure_file(input: name / name + '.yaml', output: '@PLAINNAME@', copy: true, install_dir: plugin_install_dir)
+  shared_module(
+    name,
+    name / name + '.cpp',
+    override_options: quick_to_compile,
+    install: true,
+    install_dir: plugin_install_dir,
+    kwargs: plugin_defaults,
+  )
+  fs.copyfile(name / name + '.yaml', install: true, install_dir: plugin_install_dir)
 endforeach
 
 install_data('exports.map', install_dir: data_install_dir)
