@@ -52,16 +52,21 @@ test_defaults = {
   ],
   'include_directories': private_includes,
   'dependencies': [gangline_dep, web_server],
-  'override_options': ['optimization=0', 'unity_size=9'],
+  'override_options': ['optimization=0', 'unity_size=12'],
 }
 
-suites = []
+# Each unit pays anew for the JSON templates, so the small folders share a target, and their private names must differ.
+sources_by_suite = {}
 foreach folder, names : tests_by_folder
-  sources = []
+  suite = folder in ['cluster', 'support'] ? folder : 'local'
   foreach name : names
-    sources += folder / name + '.cpp'
+    sources_by_suite += {suite: sources_by_suite.get(suite, []) + [folder / name + '.cpp']}
   endforeach
-  suites += static_library(folder, sources, kwargs: test_defaults)
+endforeach
+
+suites = []
+foreach suite, sources : sources_by_suite
+  suites += static_library(suite, sources, kwargs: test_defaults)
 endforeach
 
 executable('gangline-tests', 'support/main.cpp', link_whole: suites, link_with: simulation, kwargs: test_defaults)
