@@ -13,6 +13,12 @@ std::string applicationOfThree() { return application({"name: a", "name: b, repl
 /// etcd counts all writes in one sequence, and an object that nothing has changed still has its first number.
 long long revisionOf(const Json& object) { return std::stoll(at(object, "/metadata/resourceVersion")); }
 
+std::string forShell(const Words& command) {
+  std::string line;
+  for (const auto& word : command) line += " '" + join(split(word, '\''), R"('\'')") + "'";
+  return line;
+}
+
 std::string writesAmong(const std::vector<WebRequest>& requests) {
   Words writes;
   for (const auto& request : requests) {
@@ -187,7 +193,8 @@ TEST_CASE("a submit that fails leaves what a rival has made meanwhile" * needsKu
   SUBCASE("the rest of its run") { trigger = "/services?fieldManager"; }
   std::atomic<bool> hasRivalRun = false;
   const Middleman middleman([&](const WebRequest& request, const Middleman::Forward& forward) {
-    if (request.method != "POST") return forward();
+    // A refused create does no harm once the rival has made the object; sealing the record then has to fail.
+    if (request.method != "POST" && request.method != "PATCH") return forward();
     if (hasRivalRun) return statusReply(403, "a policy says no");
     if (request.target == Has{trigger} && !hasRivalRun.exchange(true)) box.submit(input);
     return forward();
@@ -340,7 +347,7 @@ TEST_CASE("a terminal gets a progress bar, and a pipe does not" * needsKubernete
   const TempDir dir;
   const Words flags = {"--scheduler", "none", "--wait", "-f", dir.write("job.yaml", box.placed(jobOfTwo()))};
   const std::string screen =
-      outputOf({"script", "-qec", join(box.command("submit", flags), " "), "/dev/null"});
+      outputOf({"script", "-qec", forShell(box.command("submit", flags)), "/dev/null"});
   CHECK(screen == Has{"[########################] 2 of 2 pods bound"});
   CHECK(box.succeed("submit", flags).err != Has{"\x1b"});
 }
