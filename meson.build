@@ -18,6 +18,11 @@ if get_option('unity') == 'on' and meson.get_compiler('cpp').get_id() == 'gcc'
   add_project_arguments('--param=inline-unit-growth=100', '--param=ggc-min-heapsize=786432', language: 'cpp')
 endif
 
+# Clang reports libstdc++ 12's own use of a deprecated function at every stable_sort.
+if meson.get_compiler('cpp').get_id() == 'clang'
+  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
+
 # For code in which little of the running time is spent: it compiles in three quarters of the time.
 quick_to_compile = get_option('optimization') == '2' ? ['optimization=s'] : []
 
@@ -41,6 +46,14 @@ json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system
 subdir('core')
 subdir('cli')  # Ninja goes in this order, and the plugins fill the other core while this large unit compiles.
 subdir('plugins')
+
+checkout_defines = [
+  '-DGANGLINE_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+  '-DGANGLINE_BUILD_DIR="@0@"'.format(meson.project_build_root()),
+]
+if get_option('fuzzing')
+  subdir('tests/fuzz')
+endif
 if get_option('tests')
   subdir('examples/embedding')
   subdir('examples/plugins')

@@ -93,15 +93,15 @@ void Narrator::tell(const Change& change) {
 }
 
 void Narrator::draw(const Progress& progress) {
-  constexpr int barWidth = 24;
+  constexpr int cells = 24;
   const auto now = std::chrono::steady_clock::now();
   // What is drawn last may stand for minutes, so only the middle of a burst is left out.
   const bool isBurst = progress.total > 100 && progress.done % (progress.total / 100) != 0;
   if (progress.total == 0 || (hasBar_ && isBurst && now - lastDrawn_ < std::chrono::milliseconds(50))) return;
   lastDrawn_ = now;
   hasBar_ = true;
-  const std::string filled(static_cast<std::size_t>(barWidth * progress.done / progress.total), '#');
-  const std::string line = fmt::format("[{:.<{}}] {} of {} {}, {}", filled, barWidth, progress.done,
+  const std::string filled(static_cast<std::size_t>(cells * progress.done / progress.total), '#');
+  const std::string line = fmt::format("[{:.<{}}] {} of {} {}, {}", filled, cells, progress.done,
                                        progress.total, progress.activity, printable(progress.gang));
   std::fputs(("\r\x1b[K" + line.substr(0, terminalWidth() - 1)).c_str(), stderr);
 }

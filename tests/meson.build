@@ -46,10 +46,7 @@ tests_by_folder = {
 }
 
 test_defaults = {
-  'cpp_args': [
-    '-DGANGLINE_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
-    '-DGANGLINE_BUILD_DIR="@0@"'.format(meson.project_build_root()),
-  ],
+  'cpp_args': checkout_defines,
   'include_directories': private_includes,
   'dependencies': [gangline_dep, web_server],
   'override_options': ['optimization=0', 'unity_size=12'],
@@ -70,11 +67,3 @@ foreach suite, sources : sources_by_suite
 endforeach
 
 executable('gangline-tests', 'support/main.cpp', link_whole: suites, link_with: simulation, kwargs: test_defaults)
-
-if get_option('fuzzing')
-  executable(
-    'fuzzer', 'fuzz/libfuzzer.cpp', 'fuzz/targets.cpp', 'support/process.cpp',
-    link_args: '-fsanitize=fuzzer',
-    kwargs: test_defaults,
-  )
-endif

@@ -11,6 +11,8 @@
 namespace gangline {
 namespace {
 
+using Standing = Sighting::Standing;
+
 /// One list for each kind in the plan that gangline may have labelled.
 std::vector<Query> queriesFor(const Plan& plan, const Client& client) {
   std::map<std::pair<std::string, std::string>, Query> queries;
@@ -115,7 +117,7 @@ Headcount countRun(const Precedent& precedent, const Gang& gang, const Kinds& ki
   Headcount count;
   for (const auto& [id, seen] : precedent.observed.objects) {
     const Json& object = seen.object;
-    if (seen.standing != Sighting::Standing::current) {
+    if (seen.standing != Standing::current) {
       const auto stamp = readStamp(object);
       if (isPod(object) && stamp && stamp->run == precedent.run) ++count.leaving;
     } else if (isWorkloadStage(seen.stage)) {
@@ -151,7 +153,6 @@ Findings lookFor(const OrderedGang& gang, const Client& client, MissingRights& r
 }
 
 Precedent judgePrecedent(const Findings& findings, const Stamp& asked, const Gang& gang, const Kinds& kinds) {
-  using Standing = Sighting::Standing;
   Precedent precedent;
   const auto see = [&](const Json& object, Standing standing) {
     precedent.observed.objects.try_emplace(ObjectId::of(object), Sighting{stageOf(object), object, standing});

@@ -8,6 +8,7 @@
 namespace gangline {
 namespace {
 
+using State = GangStatus::State;
 using Cause = Wait::Cause;
 
 std::string latestMessage(const Json& events, std::string_view reason) {
@@ -131,7 +132,6 @@ std::string usualRemedy(Cause cause, const GangStatus& status) {
 }  // namespace
 
 std::optional<Wait> waitOf(const GangStatus& status, const Hearing& hearing) {
-  using State = GangStatus::State;
   const std::vector<Json>& pods = hearing.live.pods;
   const bool neverStarted =
       status.state == State::ended && !pods.empty() && std::ranges::none_of(pods, isBound);
