@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "admission/webhook.hpp"
 #include "gangline/worker_pool.hpp"
 #include "grammar.hpp"
+#include "webhook/serve.hpp"
 
 namespace gangline::cli {
 
@@ -32,7 +32,7 @@ struct Arguments {
   PoolOptions pool;
   std::vector<std::string> snapshots;
   bool watch = false;
-  admission::WebhookOptions webhook;
+  webhook::WebhookOptions webhook;
   std::string logLevel = "info";
   std::string operand;
   Grammar grammar;

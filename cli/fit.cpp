@@ -6,7 +6,7 @@
 #include "gauges.hpp"
 #include "manifest/text.hpp"
 #include "resources/pod_size.hpp"
-#include "survey/surveyor.hpp"
+#include "status/inspector.hpp"
 #include "terminal.hpp"
 
 namespace gangline::cli {
@@ -69,7 +69,7 @@ std::set<std::string> resourcesAskedIn(const std::vector<Fit>& fits) {
 }
 
 /// Before any of the gangs, with the first one's scheduler set apart.
-std::string describeNodes(const Room& room, const std::vector<Fit>& fits, bool isWide) {
+std::string describeNodes(const NodeCapacity& room, const std::vector<Fit>& fits, bool isWide) {
   if (room.nodes.size() > mostNodes && !isWide) {
     return fmt::format("-o wide lists the {} nodes\n", room.nodes.size());
   }
@@ -93,7 +93,7 @@ std::string describeNodes(const Room& room, const std::vector<Fit>& fits, bool i
   return table(rows);
 }
 
-std::string forecastAsText(const Forecast& forecast, bool isWide) {
+std::string forecastAsText(const FitReport& forecast, bool isWide) {
   std::vector<std::string> sections;
   sections.reserve(forecast.fits.size() + 1);
   for (const Fit& fit : forecast.fits) sections.push_back(describeFit(fit, isWide));
@@ -127,7 +127,7 @@ Json jsonOf(const Node& node) {
 }
 
 /// A no beats a doubt.
-Verdict overallVerdict(const Forecast& forecast) {
+Verdict overallVerdict(const FitReport& forecast) {
   for (const Verdict verdict : {Verdict::doesNotFit, Verdict::unknown}) {
     if (std::ranges::any_of(forecast.fits, [&](const Fit& fit) { return fit.minimum.verdict == verdict; })) {
       return verdict;
@@ -136,7 +136,7 @@ Verdict overallVerdict(const Forecast& forecast) {
   return Verdict::fits;
 }
 
-Json jsonOf(const Forecast& forecast) {
+Json jsonOf(const FitReport& forecast) {
   Json gangs = Json::array();
   for (const Fit& fit : forecast.fits) {
     const Gang& gang = fit.candidate.gang;
@@ -169,8 +169,8 @@ ExitCode fit(const Arguments& arguments) {
     throw Error({"the snapshot and the manifests cannot both come from standard input; pass -f FILE"});
   }
   std::vector<Source> sources = readInput(arguments);
-  Surveyor surveyor(arguments.options, arguments.cluster, arguments.snapshots, {.onWarning = printWarning});
-  const Forecast forecast = surveyor.fit(std::move(sources));
+  Inspector inspector(arguments.options, arguments.cluster, arguments.snapshots, {.onWarning = printWarning});
+  const FitReport forecast = inspector.fit(std::move(sources));
   conclude(arguments.output == "json" ? jsonText(jsonOf(forecast))
                                       : forecastAsText(forecast, arguments.output == "wide"),
            forecast.warnings, arguments);

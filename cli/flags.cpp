@@ -118,7 +118,7 @@ void addPoolFlags(CLI::App& command, PoolOptions& pool) {
 }
 
 void addWebhookFlags(CLI::App& command, Arguments& arguments) {
-  admission::WebhookOptions& webhook = arguments.webhook;
+  webhook::WebhookOptions& webhook = arguments.webhook;
   web::TlsFiles& tls = webhook.server.tls;
   addValue(command, "--listen", webhook.server.listen, "HOST:PORT",
            "An IP address, or none for all, and a port")

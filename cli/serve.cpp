@@ -7,7 +7,7 @@
 namespace gangline::cli {
 namespace {
 
-spdlog::level::level_enum levelOf(admission::LogEntry::Level level) {
+spdlog::level::level_enum levelOf(webhook::LogEntry::Level level) {
   constexpr std::array levels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                  spdlog::level::err};
   return levels.at(static_cast<std::size_t>(level));
@@ -22,14 +22,14 @@ ExitCode serve(const Arguments& arguments) {
   // One JSON object a line. The message brings its own members, and the closing brace.
   logger.set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v)", spdlog::pattern_time_type::utc);
 
-  const auto log = [&](const admission::LogEntry& entry) {
+  const auto log = [&](const webhook::LogEntry& entry) {
     if (!logger.should_log(levelOf(entry.level))) return;
     Json line = {{"message", entry.message}};
     line.update(entry.fields);
     const std::string text = line.dump(-1, ' ', true, Json::error_handler_t::replace);
     logger.log(levelOf(entry.level), std::string_view(text).substr(1));
   };
-  admission::serve(arguments.options, arguments.cluster, arguments.webhook, log, interruption.token());
+  webhook::serve(arguments.options, arguments.cluster, arguments.webhook, log, interruption.token());
   return success;
 }
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "manifest/text.hpp"
+#include "status/inspector.hpp"
 #include "status_text.hpp"
-#include "survey/surveyor.hpp"
 
 namespace gangline::cli {
 namespace {
@@ -10,17 +10,17 @@ namespace {
 /// Prints each gang that is new or has changed, as `kubectl get --watch` does.
 class StatusPrinter {
  public:
-  StatusPrinter(const Arguments& arguments, const Surveyor::Question& question)
+  StatusPrinter(const Arguments& arguments, const Inspector::Question& question)
       : arguments_(arguments),
         isInDetail_(!question.begin()->second.empty()),
         columns_{arguments.allNamespaces || question.size() > 1, arguments.output == "wide"},
         widest_(statusHeader(columns_)) {}
 
-  void print(const RollCall& roll) {
-    for (const auto& warning : roll.warnings) warnOnce(warning);
+  void print(const StatusReport& report) {
+    for (const auto& warning : report.warnings) warnOnce(warning);
     std::map<Identity, GangStatus> now;
     std::vector<GangStatus> changed;
-    for (const GangStatus& gang : roll.gangs) {
+    for (const GangStatus& gang : report.gangs) {
       const auto before = shown_.extract({gang.id, gang.group});
       if (before.empty() || gistOf(before.mapped()) != gistOf(gang)) changed.push_back(gang);
       now.emplace(Identity(gang.id, gang.group), gang);
@@ -30,7 +30,7 @@ class StatusPrinter {
           {gang.id, gang.scheduler, gang.queue, gang.group, gang.created, GangStatus::State::gone});
     }
     if (changed.empty() && (arguments_.watch || arguments_.output != "json")) return;
-    printData(textOf(changed, roll.time));
+    printData(textOf(changed, report.time));
     hasPrinted_ = true;
   }
 
@@ -86,10 +86,10 @@ std::string placeOf(const std::string& namespaceName) {
   return namespaceName.empty() ? "in any namespace" : "in the namespace " + namespaceName;
 }
 
-void requireAllNamed(const RollCall& roll) {
-  if (roll.notFound.empty()) return;
+void requireAllNamed(const StatusReport& report) {
+  if (report.notFound.empty()) return;
   std::map<std::string, std::vector<std::string>> byPlace;
-  for (const ObjectId& id : roll.notFound) {
+  for (const ObjectId& id : report.notFound) {
     byPlace[placeOf(id.namespaceName)].push_back(id.kind.empty() ? id.name : id.display());
   }
   std::vector<std::string> parts;
@@ -99,7 +99,7 @@ void requireAllNamed(const RollCall& roll) {
               Error::Cause::cluster);
 }
 
-[[noreturn]] void watch(Surveyor& surveyor, const Surveyor::Question& question, StatusPrinter& printer,
+[[noreturn]] void watch(Inspector& inspector, const Inspector::Question& question, StatusPrinter& printer,
                         Duration firstPass) {
   // A large cluster is read less often, so that a watch costs it a tenth of what a loop would.
   constexpr Duration shortestPause = std::chrono::seconds(2);
@@ -107,7 +107,7 @@ void requireAllNamed(const RollCall& roll) {
     pause(std::max(shortestPause, pass * 10), {});
     const Deadline start = deadlineIn({});
     try {
-      printer.print(surveyor.status(question));
+      printer.print(inspector.status(question));
       pass = std::chrono::duration_cast<Duration>(deadlineIn({}) - start);
     } catch (const ApiError& error) {
       if (error.reason() != ApiError::Reason::noAnswer) throw;
@@ -120,20 +120,20 @@ void requireAllNamed(const RollCall& roll) {
 
 ExitCode status(const Arguments& arguments) {
   if (!arguments.files.empty() && !arguments.names.empty()) throw Error({"give either NAME or -f FILE"});
-  Surveyor surveyor(arguments.options, arguments.cluster, arguments.snapshots, {.onWarning = printWarning});
-  const Surveyor::Question question = arguments.files.empty()
-                                          ? surveyor.aboutNames(arguments.names, arguments.allNamespaces)
-                                          : surveyor.aboutManifests(readInput(arguments));
+  Inspector inspector(arguments.options, arguments.cluster, arguments.snapshots, {.onWarning = printWarning});
+  const Inspector::Question question = arguments.files.empty()
+                                           ? inspector.aboutNames(arguments.names, arguments.allNamespaces)
+                                           : inspector.aboutManifests(readInput(arguments));
   const Deadline start = deadlineIn({});
-  const RollCall roll = surveyor.status(question);
+  const StatusReport report = inspector.status(question);
   StatusPrinter printer(arguments, question);
-  printer.print(roll);
+  printer.print(report);
   if (arguments.watch) {
-    watch(surveyor, question, printer, std::chrono::duration_cast<Duration>(deadlineIn({}) - start));
+    watch(inspector, question, printer, std::chrono::duration_cast<Duration>(deadlineIn({}) - start));
   }
 
-  requireAllNamed(roll);
-  if (roll.gangs.empty() && arguments.output != "json") {
+  requireAllNamed(report);
+  if (report.gangs.empty() && arguments.output != "json") {
     std::fputs(("no gangs " + printable(placeOf(question.begin()->first)) + "\n").c_str(), stderr);
   }
   return success;

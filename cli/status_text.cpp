@@ -27,7 +27,7 @@ std::string orDash(const std::string& text) { return text.empty() ? "-" : text; 
 
 std::string firstMessageOf(const GangStatus& gang) {
   if (gang.wait) return gang.wait->message;
-  return gang.flaws.empty() ? "" : gang.flaws.front().message;
+  return gang.conditions.empty() ? "" : gang.conditions.front().message;
 }
 
 std::string rolesOf(const GangStatus& gang) {
@@ -56,7 +56,7 @@ Rows::value_type statusHeader(StatusColumns columns) {
 Rows::value_type statusRow(const GangStatus& gang, Timestamp now, StatusColumns columns) {
   std::vector<std::string> reasons;
   if (gang.wait) reasons.emplace_back(nameOf(gang.wait->cause));
-  for (const Flaw& flaw : gang.flaws) reasons.emplace_back(nameOf(flaw.sort));
+  for (const Condition& condition : gang.conditions) reasons.emplace_back(nameOf(condition.sort));
   Rows::value_type row = {gang.id.display(),
                           orDash(gang.scheduler),
                           orDash(gang.queue),
@@ -77,12 +77,12 @@ std::string statusInDetail(const GangStatus& gang, Timestamp now) {
   }
   for (const auto& remark : gang.remarks) addFolded(rows, gang.wait ? "" : "note", remark);
   if (gang.wait && !gang.wait->remedy.empty()) addFolded(rows, "what to do", gang.wait->remedy);
-  for (const Flaw& flaw : gang.flaws) {
-    rows.push_back({"not a gang", fmt::format("{}: {}", nameOf(flaw.sort), flaw.message)});
+  for (const Condition& condition : gang.conditions) {
+    rows.push_back({"not a gang", fmt::format("{}: {}", nameOf(condition.sort), condition.message)});
   }
   if (!gang.unseen.empty()) rows.push_back({"not seen", join({gang.unseen.begin(), gang.unseen.end()})});
 
-  const bool isWell = !gang.wait && gang.flaws.empty() && gang.state != State::unknown;
+  const bool isWell = !gang.wait && gang.conditions.empty() && gang.state != State::unknown;
   const std::string counts =
       hasCounts(gang) ? fmt::format(", {} of {} pods bound", gang.bound, gang.needed) : "";
   return fmt::format("{} in {}: {}{}\n{}{}{}", styled(printable(gang.id.display()), Style::bold),
@@ -104,9 +104,9 @@ Json statusAsJson(const GangStatus& gang) {
                      {"failed", role.failed},
                      {"requests", gangline::toJson(role.size)}});
   }
-  Json flaws = Json::array();
-  for (const Flaw& flaw : gang.flaws) {
-    flaws.push_back({{"flaw", nameOf(flaw.sort)}, {"message", flaw.message}});
+  Json conditions = Json::array();
+  for (const Condition& condition : gang.conditions) {
+    conditions.push_back({{"flaw", nameOf(condition.sort)}, {"message", condition.message}});
   }
   Json wait;
   if (gang.wait) {
@@ -124,7 +124,7 @@ Json statusAsJson(const GangStatus& gang) {
           {"bound", gang.bound},
           {"needed", gang.needed},
           {"wait", wait},
-          {"flaws", flaws},
+          {"flaws", conditions},
           {"roles", roles},
           {"remarks", gang.remarks},
           {"use", gaugesAsJson(gang.gauges)},

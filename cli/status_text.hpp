@@ -2,7 +2,7 @@
 
 // How `status` shows a gang.
 
-#include "survey/assessment.hpp"
+#include "status/gang_status.hpp"
 #include "terminal.hpp"
 
 namespace gangline::cli {

@@ -2,19 +2,11 @@ public_includes = include_directories('include')
 private_includes = include_directories('.')
 
 sources_by_folder = {
-  'admission': [
-    'affiliation', 'agenda', 'docket', 'engine_runs', 'examination', 'exemption', 'flink_run', 'journal',
-    'kin', 'lineage', 'marks', 'metrics', 'muster', 'provision', 'review', 'reviewer', 'role_match', 'spark_run',
-    'stated_workers', 'tenancy', 'treatment', 'upkeep', 'warden', 'webhook', 'workload_review',
-  ],
   'capacity': [
-    'allowance', 'amounts', 'bid', 'matching', 'node_rules', 'packing', 'placement', 'room', 'shortage', 'trial',
+    'amounts', 'matching', 'node_capacity', 'node_rules', 'packing', 'placement', 'quota', 'request',
+    'shortage', 'simulation',
   ],
-  'cluster': [
-    'api_error', 'client', 'credentials', 'discovery', 'follow', 'kubeconfig', 'kubeconfig_entry', 'lease',
-    'proxy', 'session', 'transport', 'url',
-  ],
-  'conformance': ['conduct', 'outcome', 'specimens', 'suite', 'test_bed'],
+  'conformance': ['behaviour', 'fixtures', 'outcome', 'suite', 'test_bed'],
   'engines': ['flink', 'flink_values', 'parallelism', 'properties', 'sizing', 'spark'],
   'gang': ['gang'],
   'kinds': [
@@ -22,36 +14,49 @@ sources_by_folder = {
     'kubeflow', 'layout', 'leader_worker_set', 'operators', 'pod_recipe', 'pod_template', 'pods', 'ray',
     'spark_application', 'workload',
   ],
-  'launch': [
-    'amendment', 'application_record', 'binding', 'checks', 'collection', 'companions', 'compare', 'converge',
-    'deletion', 'gang_launch', 'gang_names', 'garbage', 'inventory', 'launcher', 'order', 'outpost',
-    'precedent', 'probe', 'site', 'stamp', 'submission', 'teardown', 'usage',
+  'kube': [
+    'api_error', 'client', 'credentials', 'follow', 'kubeconfig', 'kubeconfig_entry', 'leader_election',
+    'proxy', 'rest_mapper', 'session', 'transport', 'url',
   ],
   'loader': [
-    'inquiry', 'load_toolbox', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library',
+    'inquiry', 'load_config', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library',
   ],
   'manifest': [
     'base64', 'differences', 'document', 'error', 'field', 'field_path', 'files', 'json_reader',
     'label_selector', 'object_id', 'objects', 'origin', 'strategic_merge', 'text', 'tree', 'tree_builder',
     'unicode', 'yaml_quirks', 'yaml_reader', 'yaml_scalar', 'yaml_writer',
   ],
-  'pipeline': ['conflicts', 'draft', 'identity', 'intake', 'planner', 'record', 'wishes'],
+  'pipeline': ['annotations', 'conflicts', 'draft', 'identity', 'intake', 'planner', 'record'],
   'pool': [
-    'account', 'blueprint', 'decision', 'errands', 'keeper', 'lanes', 'lookout', 'pod_state', 'roster',
-    'scaling', 'shift', 'terms', 'worker_pool',
+    'decision', 'executor', 'expectations', 'lookout', 'pod_state', 'pool_controller', 'pool_planner',
+    'pool_reconciler', 'pool_record', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
+  ],
+  'reconcile': [
+    'amendment', 'application_record', 'applier', 'client_factory', 'cluster_context', 'diff', 'stamp',
   ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
   'resources': ['pod_size', 'quantity', 'resource_list'],
   'settings': ['environment', 'settings'],
-  'survey': [
-    'assessment', 'census', 'event_log', 'flaws', 'forecast', 'limits', 'live_gang', 'roll_call', 'shelf',
-    'snapshot', 'surveyor', 'testimony', 'view', 'waits',
+  'status': [
+    'conditions', 'diagnosis', 'event_log', 'fact_cache', 'fit', 'gang_lister', 'gang_status', 'inspector',
+    'limits', 'live_gang', 'snapshot', 'status', 'view', 'waits',
+  ],
+  'submit': [
+    'binding', 'deletion', 'gang_names', 'gang_submission', 'garbage', 'garbage_collection', 'input',
+    'inventory', 'launcher', 'other_objects', 'precedent', 'preflight', 'probe', 'submission', 'teardown',
+    'usage',
   ],
   'system': ['clock', 'parallel', 'subprocess', 'work_queue'],
   'web': ['certificates', 'connection', 'server'],
+  'webhook': [
+    'agenda', 'engine_runs', 'event_recorder', 'exemption', 'flink_run', 'handler', 'kin', 'marks',
+    'membership', 'metrics', 'muster', 'owners', 'patch_cache', 'pod_patch', 'pod_planner', 'provision',
+    'review', 'role_match', 'serve', 'spark_run', 'stated_workers', 'tenancy', 'upkeep', 'warden',
+    'workload_review',
+  ],
 }
 
-seldom_busy = ['cluster', 'conformance', 'launch', 'pool', 'settings', 'survey', 'system']
+seldom_busy = ['conformance', 'kube', 'pool', 'reconcile', 'settings', 'status', 'submit', 'system']
 
 core_deps = [
   dependency('boost', include_type: 'system'),

@@ -13,15 +13,13 @@ web_server = declare_dependency(
 executable('large-cluster', '../benchmarks/large_cluster.cpp', dependencies: [fmt_dep, gangline_dep, web_server])
 
 tests_by_folder = {
-  'admission': ['parts_test'],
   'capacity': ['packing_test'],
   'cli': ['commands_test', 'docs_test', 'layers_test', 'needs_test', 'plugins_test'],
-  'client': ['client_test', 'kubeconfig_test'],
   'cluster': [
     'acceptance_test', 'access_test', 'api_server_test', 'checks_test', 'cleanup_test', 'cluster',
-    'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test', 'real_engines_test', 'run_test', 'sandbox',
-    'serve_engines_test', 'serve_operations_test', 'serve_test', 'status_test', 'submit_test', 'webhook',
-    'worker_pool_test', 'workers',
+    'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test', 'real_engines_test', 'run_test',
+    'sandbox', 'serve_engines_test', 'serve_operations_test', 'serve_test', 'status_test', 'submit_test',
+    'webhook', 'worker_pool_test', 'workers',
   ],
   'engines': ['sizing_test'],
   'fuzz': ['replay_test', 'targets'],
@@ -30,19 +28,21 @@ tests_by_folder = {
     'application_test', 'controllers_test', 'flink_test', 'layouts_test', 'pod_recipe_test', 'ray_test',
     'spark_test',
   ],
-  'launch': ['amendment_test', 'compare_test', 'stored_test'],
+  'kube': ['client_test', 'kubeconfig_test'],
   'loader': ['boundary_test', 'loader_test'],
   'manifest': ['names_test', 'strategic_merge_test', 'yaml_test'],
   'pipeline': ['conflicts_test', 'record_test', 'templates_test'],
   'plugins': [
     'driver_first_test', 'kueue_test', 'pod_group_test', 'sdk_test', 'volcano_test', 'yunikorn_test',
   ],
-  'pool': ['account_test', 'keeper_test', 'simulation_test'],
+  'pool': ['pool_reconciler_test', 'pool_record_test', 'simulation_test'],
+  'reconcile': ['amendment_test', 'diff_test', 'stored_test'],
   'render': ['packagers_test', 'stream_test'],
   'resources': ['pod_size_test', 'quantity_test'],
   'settings': ['settings_test'],
+  'status': ['fit_test', 'scene', 'status_test'],
   'support': ['checks', 'gangline', 'manual', 'needs', 'process', 'shapes'],
-  'survey': ['fit_test', 'scene', 'status_test'],
+  'webhook': ['parts_test'],
 }
 
 test_defaults = {

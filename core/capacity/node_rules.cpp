@@ -103,7 +103,7 @@ std::string NodeRules::objectionOf(const Node& node) const {
 }
 
 std::vector<std::string> constraintsBeyondRules(const Json& pod, const std::string& namespaceName,
-                                                const Room& room) {
+                                                const NodeCapacity& room) {
   const Labels labels = labelsOf(pod);
   const auto has = [&](const FieldPath& list) { return !listAt(pod, FieldPath{"spec"} / list).empty(); };
   const auto isHard = [](const Json& spread) {
@@ -129,7 +129,7 @@ std::vector<std::string> constraintsBeyondRules(const Json& pod, const std::stri
   return names;
 }
 
-bool mayPreempt(const Json& pod, const Room& room) {
+bool mayPreempt(const Json& pod, const NodeCapacity& room) {
   if (textAt(pod, {"spec", "preemptionPolicy"}) == "Never") return false;
   // Only admission knows what a class is worth.
   return priorityOf(pod).value_or(textAt(pod, {"spec", "priorityClassName"}).empty() ? 0 : INT_MAX) >

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "capacity/room.hpp"
+#include "capacity/node_capacity.hpp"
 
 namespace gangline {
 
@@ -38,9 +38,9 @@ class NodeRules {
 
 /// The pod's further constraints, which NodeRules does not know: `pod affinity`. Each can only keep it out.
 std::vector<std::string> constraintsBeyondRules(const Json& pod, const std::string& namespaceName,
-                                                const Room& room);
+                                                const NodeCapacity& room);
 
 /// Whether a scheduler might evict other pods for it.
-bool mayPreempt(const Json& pod, const Room& room);
+bool mayPreempt(const Json& pod, const NodeCapacity& room);
 
 }  // namespace gangline

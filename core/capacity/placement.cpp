@@ -20,7 +20,7 @@ std::set<std::string> resourcesOf(const std::vector<Demand>& demands) {
   return names;
 }
 
-Packing packingOf(const std::vector<Demand>& demands, const Room& room) {
+Packing packingOf(const std::vector<Demand>& demands, const NodeCapacity& room) {
   const std::set<std::string> resources = resourcesOf(demands);
   const auto inNumbers = [&](const ResourceList& list) {
     Packing::Amounts amounts;
@@ -54,7 +54,7 @@ Demand demandFor(const Role& role, int count) {
   return demand;
 }
 
-Placement place(const std::vector<Demand>& demands, const Room& room) {
+Placement place(const std::vector<Demand>& demands, const NodeCapacity& room) {
   const Packing packing = packingOf(demands, room);
   const Arrangement found = pack(packing);
   Placement placement{found.verdict, spotsOf(found.counts)};
@@ -72,11 +72,11 @@ Placement place(const std::vector<Demand>& demands, const Room& room) {
   return placement;
 }
 
-std::vector<Spot> placeSome(const std::vector<Demand>& demands, const Room& room) {
+std::vector<Spot> placeSome(const std::vector<Demand>& demands, const NodeCapacity& room) {
   return spotsOf(packSome(packingOf(demands, room)));
 }
 
-void occupy(Room& room, const std::vector<Demand>& demands, const std::vector<Spot>& spots,
+void occupy(NodeCapacity& room, const std::vector<Demand>& demands, const std::vector<Spot>& spots,
             const std::string& holder) {
   for (const Spot& spot : spots) {
     ResourceList& held = room.nodes[spot.node].held[holder];
@@ -84,12 +84,12 @@ void occupy(Room& room, const std::vector<Demand>& demands, const std::vector<Sp
   }
 }
 
-bool isTooLargeFor(const std::vector<Demand>& demands, Room room) {
+bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity room) {
   for (Node& node : room.nodes) node.held.clear();
   return pack(packingOf(demands, room)).verdict == Arrangement::Verdict::doesNotFit;
 }
 
-std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const Room& room) {
+std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapacity& room) {
   std::vector<Gauge> gauges;
   for (const auto& resource : resourcesOf(demands)) {
     gauges.push_back({.of = "", .resource = resource, .isOfNodes = true});

@@ -35,16 +35,16 @@ struct Placement {
   [[nodiscard]] bool fits() const { return verdict == Arrangement::Verdict::fits; }
 };
 
-Placement place(const std::vector<Demand>& demands, const Room& room);
+Placement place(const std::vector<Demand>& demands, const NodeCapacity& room);
 
 /// As many as there is room for.
-std::vector<Spot> placeSome(const std::vector<Demand>& demands, const Room& room);
+std::vector<Spot> placeSome(const std::vector<Demand>& demands, const NodeCapacity& room);
 
-void occupy(Room& room, const std::vector<Demand>& demands, const std::vector<Spot>& spots,
+void occupy(NodeCapacity& room, const std::vector<Demand>& demands, const std::vector<Spot>& spots,
             const std::string& holder);
 
 /// Whether they are sure not to fit even when all other pods have gone.
-bool isTooLargeFor(const std::vector<Demand>& demands, Room room);
+bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity room);
 constexpr const char* tooLargeForNodes = "it would not fit even if the nodes were empty";
 
 /// One resource of some nodes, or of a quota.
@@ -58,6 +58,6 @@ struct Gauge {
 };
 
 /// One for each resource that is asked for, over the nodes that may be used.
-std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const Room& room);
+std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapacity& room);
 
 }  // namespace gangline

@@ -41,7 +41,7 @@ struct Supply {
   bool isTightSomewhere = false;  ///< On some node, no other allows fewer.
 };
 
-std::map<std::string, Supply> suppliesFor(const Demand& demand, const Room& room) {
+std::map<std::string, Supply> suppliesFor(const Demand& demand, const NodeCapacity& room) {
   std::map<std::string, Supply> supplies;
   for (const Node& node : room.nodes) {
     if (!demand.rules.objectionOf(node).empty()) continue;
@@ -79,7 +79,7 @@ void addSupply(const Demand& demand, const Gauge& gauge, const Supply& supply, P
   addHolders(gauge, parts);
 }
 
-void addExclusions(const Demand& demand, const Room& room, Parts& parts) {
+void addExclusions(const Demand& demand, const NodeCapacity& room, Parts& parts) {
   std::map<std::string, std::size_t> nodes;
   for (const Node& node : room.nodes) ++nodes[demand.rules.objectionOf(node)];
   nodes.erase("");
@@ -91,7 +91,7 @@ void addExclusions(const Demand& demand, const Room& room, Parts& parts) {
 
 }  // namespace
 
-std::string shortageOf(const Demand& demand, std::int64_t fitting, const Room& room) {
+std::string shortageOf(const Demand& demand, std::int64_t fitting, const NodeCapacity& room) {
   Parts parts = {fmt::format("{}: room for {} of {}", demand.role, fitting, demand.count)};
   const std::map<std::string, Supply> supplies = suppliesFor(demand, room);
   const auto isShort = [&](const auto& entry) { return entry.second.pods < demand.count; };
@@ -109,7 +109,7 @@ std::string shortageOf(const Demand& demand, std::int64_t fitting, const Room& r
   return join(parts, "; ");
 }
 
-std::string jointShortageOf(const std::vector<Demand>& demands, const Room& room, bool isProven) {
+std::string jointShortageOf(const std::vector<Demand>& demands, const NodeCapacity& room, bool isProven) {
   if (!isProven) return "each role fits alone, and no way was found to place them together; there may be one";
   Parts parts = {"each role fits alone, but not all together"};
   ResourceList needed;

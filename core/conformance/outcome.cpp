@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "conformance/specimens.hpp"
+#include "conformance/fixtures.hpp"
 #include "gangline/names.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"

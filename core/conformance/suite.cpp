@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "conformance/conduct.hpp"
+#include "conformance/behaviour.hpp"
 #include "conformance/outcome.hpp"
 #include "loader/plugin_folders.hpp"
 #include "manifest/text.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "conformance/specimens.hpp"
+#include "conformance/fixtures.hpp"
 #include "pipeline/draft.hpp"
 #include "pipeline/identity.hpp"
 #include "render/print.hpp"
@@ -18,7 +18,7 @@ TestBed::TestBed(const std::filesystem::path& file, Settings settings, const std
   settings_.scheduler = {.flag = isScheduler() ? plugin().step.name : std::string(noScheduler), .config = ""};
   settings_.schedulerName = {};
   if (settings_.queue.resolve().empty()) settings_.queue.config = "default";
-  for (const Source& source : specimensFor(plugin().traits)) sample(source);
+  for (const Source& source : fixturesFor(plugin().traits)) sample(source);
   for (const Source& source : inputs) sample(source);
   std::ranges::stable_sort(samples_, {}, [](const Sample& one) { return workloadOf(one.gang); });
 }
@@ -52,11 +52,11 @@ Json TestBed::answerTo(const Gang& gang, const Json& moreFields) const {
 std::string TestBed::render(const Source& source) const { return renderWith(plugin(), source); }
 
 std::string TestBed::renderWith(const Scheduler& calls, const Source& source) const {
-  Toolbox toolbox{
+  PlannerConfig config{
       .settings = settings_,
       .scheduler = [chosen = &calls](const std::string& /*name*/) -> const Scheduler& { return *chosen; }};
-  if (!isScheduler()) toolbox.steps.push_back(calls.step);
-  return printYaml(planStream({source}, toolbox, LabelSelector(""), Purpose::printYaml).sheets);
+  if (!isScheduler()) config.steps.push_back(calls.step);
+  return printYaml(planStream({source}, config, LabelSelector(""), Purpose::printYaml).sheets);
 }
 
 Gang changedBy(const Step& step, Gang gang) {

@@ -20,7 +20,7 @@ struct Sample {
   [[nodiscard]] std::string remark(const std::string& text) const;
 };
 
-/// One plugin, loaded alone, after it has planned each specimen.
+/// One plugin, loaded alone, after it has planned each fixture.
 class TestBed {
  public:
   /// `inputs` are planned besides the specimens. Throws Error if the plugin cannot be loaded.

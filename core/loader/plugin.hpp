@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "pipeline/toolbox.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline {
 

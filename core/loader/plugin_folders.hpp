@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gangline/plugin_list.hpp"
-#include "pipeline/toolbox.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline {
 

@@ -9,7 +9,7 @@
 
 #include "gang/step.hpp"
 #include "manifest/field.hpp"
-#include "pipeline/toolbox.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline {
 

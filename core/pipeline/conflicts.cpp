@@ -32,8 +32,8 @@ struct Rival {
 
 class RivalSearch {
  public:
-  RivalSearch(const Scheduler& selected, const Toolbox& toolbox, std::string_view schedulerName)
-      : selected_(selected), marks_(toolbox.marks), schedulerName_(schedulerName) {}
+  RivalSearch(const Scheduler& selected, const PlannerConfig& config, std::string_view schedulerName)
+      : selected_(selected), marks_(config.marks), schedulerName_(schedulerName) {}
 
   [[nodiscard]] std::vector<Rival> in(const Holder& holder) const {
     std::vector<Rival> rivals;
@@ -104,13 +104,13 @@ class RivalSearch {
 /// Throws at the first field that it is shown, unless the settings say to overwrite.
 class Clearance {
  public:
-  Clearance(Workload& workload, const Scheduler& selected, const Toolbox& toolbox)
-      : workload_(workload), selected_(selected), toolbox_(toolbox) {}
+  Clearance(Workload& workload, const Scheduler& selected, const PlannerConfig& config)
+      : workload_(workload), selected_(selected), config_(config) {}
 
   StepReport run() && {
     clearOwnGang();
     for (const auto& list : workload_.ownGang.hookLists) clearHooks(list);
-    const RivalSearch search(selected_, toolbox_, workload_.gang.schedulerName);
+    const RivalSearch search(selected_, config_, workload_.gang.schedulerName);
     forEachHolder(workload_, [&](const Holder& holder) {
       for (const auto& rival : search.in(holder)) clear(holder, rival);
     });
@@ -119,7 +119,7 @@ class Clearance {
 
  private:
   void refuseUnlessOverwriting(const Origin& origin, const FieldPath& field, const std::string& claim) const {
-    if (toolbox_.settings.overwrite) return;
+    if (config_.settings.overwrite) return;
     throw origin.error(fmt::format("{}; remove it, or pass --overwrite", claim), field);
   }
 
@@ -147,7 +147,7 @@ class Clearance {
 
   /// They may be another scheduler's, so they are not carried over.
   void warnOfLostSettings(const Field& removed) {
-    const Settings& settings = toolbox_.settings;
+    const Settings& settings = config_.settings;
     for (const auto& [key, annotation, setting] :
          {std::tuple{"queue", keys::queue, &settings.queue},
           {"priorityClass", keys::priorityClass, &settings.priorityClass},
@@ -185,7 +185,7 @@ class Clearance {
     std::vector<std::string> hooks = split(workload_.root().at(list).text(), ',');
     const auto namesScheduler = [&](const std::string& hook) {
       const auto names = split(lowerCase(std::string(trim(hook))), '.');
-      return std::ranges::any_of(toolbox_.marks, [&](const SchedulerMarks& marks) {
+      return std::ranges::any_of(config_.marks, [&](const SchedulerMarks& marks) {
         return !names.empty() && names.back() == marks.plugin + "featurestep";
       });
     };
@@ -200,31 +200,31 @@ class Clearance {
 
   Workload& workload_;
   const Scheduler& selected_;
-  const Toolbox& toolbox_;
+  const PlannerConfig& config_;
   StepReport report_{"--overwrite"};
 };
 
 }  // namespace
 
-StepReport removeRivals(Workload& workload, const Scheduler& selected, const Toolbox& toolbox) {
-  return Clearance(workload, selected, toolbox).run();
+StepReport removeRivals(Workload& workload, const Scheduler& selected, const PlannerConfig& config) {
+  return Clearance(workload, selected, config).run();
 }
 
-bool isSchedulersKey(std::string_view key, const Toolbox& toolbox) {
-  return std::ranges::any_of(toolbox.marks, [&](const SchedulerMarks& marks) { return hasKey(marks, key); });
+bool isSchedulersKey(std::string_view key, const PlannerConfig& config) {
+  return std::ranges::any_of(config.marks, [&](const SchedulerMarks& marks) { return hasKey(marks, key); });
 }
 
-void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox) {
+void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& config) {
   for (const auto& field : scheduler.traits.groupFields) erase(pod, field);
-  const auto marks = std::ranges::find(toolbox.marks, scheduler.step.name, &SchedulerMarks::plugin);
-  if (marks == toolbox.marks.end()) return;
+  const auto marks = std::ranges::find(config.marks, scheduler.step.name, &SchedulerMarks::plugin);
+  if (marks == config.marks.end()) return;
   for (const char* map : {"labels", "annotations"}) {
     eraseKeysIf(pod, {"metadata", map}, [&](const std::string& key) { return hasKey(*marks, key); });
   }
 }
 
-std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox) {
-  for (const auto& marks : toolbox.marks) {
+std::string_view markedGroupOf(const Json& pod, const PlannerConfig& config) {
+  for (const auto& marks : config.marks) {
     for (const auto& key : marks.groupKeys) {
       if (!hasKey(marks, key) && !contains(marks.schedulerNames, schedulerNameOf(pod))) continue;
       for (const auto& field : {FieldPath::label(key), FieldPath::annotation(key)}) {
@@ -235,14 +235,14 @@ std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox) {
   return {};
 }
 
-const SchedulerMarks* marksOn(const Json& pod, const Toolbox& toolbox) {
+const SchedulerMarks* marksOn(const Json& pod, const PlannerConfig& config) {
   const auto hasKeyIn = [&](const SchedulerMarks& marks, const char* map) {
     return std::ranges::any_of(membersAt(pod, {"metadata", map}),
                                [&](const auto& entry) { return hasKey(marks, entry.first); });
   };
   const SchedulerMarks* named = nullptr;
   const std::string_view name = schedulerNameOf(pod);
-  for (const auto& marks : toolbox.marks) {
+  for (const auto& marks : config.marks) {
     if (marks.schedulerNames.empty() && (hasKeyIn(marks, "labels") || hasKeyIn(marks, "annotations"))) {
       return &marks;
     }
@@ -251,9 +251,8 @@ const SchedulerMarks* marksOn(const Json& pod, const Toolbox& toolbox) {
   return named;
 }
 
-std::string holderOf(const Json& pod, const Toolbox& toolbox) {
-  if (const SchedulerMarks* marks = marksOn(pod, toolbox);
-      marks != nullptr && marks->schedulerNames.empty()) {
+std::string holderOf(const Json& pod, const PlannerConfig& config) {
+  if (const SchedulerMarks* marks = marksOn(pod, config); marks != nullptr && marks->schedulerNames.empty()) {
     return marks->plugin;
   }
   const std::string_view name = schedulerNameOf(pod);
@@ -261,9 +260,9 @@ std::string holderOf(const Json& pod, const Toolbox& toolbox) {
 }
 
 bool namesAnotherScheduler(std::string_view schedulerName, const Scheduler& selected,
-                           const Toolbox& toolbox) {
+                           const PlannerConfig& config) {
   return schedulerName.empty() || schedulerName == kubeScheduler ||
-         std::ranges::any_of(toolbox.marks, [&](const SchedulerMarks& marks) {
+         std::ranges::any_of(config.marks, [&](const SchedulerMarks& marks) {
            return marks.plugin != selected.step.name && contains(marks.schedulerNames, schedulerName);
          });
 }

@@ -5,30 +5,31 @@
 #include <string_view>
 
 #include "kinds/workload.hpp"
-#include "pipeline/toolbox.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline {
 
 /// Throws at the first field that belongs to another scheduler, or to the operator's own gang. With
 /// `--overwrite` it removes them all instead, and says which they were.
-StepReport removeRivals(Workload& workload, const Scheduler& selected, const Toolbox& toolbox);
+StepReport removeRivals(Workload& workload, const Scheduler& selected, const PlannerConfig& config);
 
 /// Whether a label or annotation is one of an installed scheduler's.
-bool isSchedulersKey(std::string_view key, const Toolbox& toolbox);
+bool isSchedulersKey(std::string_view key, const PlannerConfig& config);
 
 /// Takes from a pod all by which the scheduler would know it as a member of a group or a queue.
-void removeOwnKeys(Json& pod, const Scheduler& scheduler, const Toolbox& toolbox);
+void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& config);
 
 /// The group that a pod names for any installed scheduler that it is meant for; empty if none.
-std::string_view markedGroupOf(const Json& pod, const Toolbox& toolbox);
+std::string_view markedGroupOf(const Json& pod, const PlannerConfig& config);
 
 /// The installed plugin that a pod is meant for; nullptr if none. One that binds no pods itself comes first.
-const SchedulerMarks* marksOn(const Json& pod, const Toolbox& toolbox);
+const SchedulerMarks* marksOn(const Json& pod, const PlannerConfig& config);
 
 /// Whose a pod is, for people: its plugin's name if that binds no pods itself, or else its schedulerName.
-std::string holderOf(const Json& pod, const Toolbox& toolbox);
+std::string holderOf(const Json& pod, const PlannerConfig& config);
 
 /// True if `schedulerName` is certain not to be the selected scheduler under another name.
-bool namesAnotherScheduler(std::string_view schedulerName, const Scheduler& selected, const Toolbox& toolbox);
+bool namesAnotherScheduler(std::string_view schedulerName, const Scheduler& selected,
+                           const PlannerConfig& config);
 
 }  // namespace gangline

@@ -6,7 +6,7 @@
 
 #include "gang/step.hpp"
 #include "kinds/workload.hpp"
-#include "pipeline/toolbox.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline {
 

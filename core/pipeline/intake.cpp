@@ -21,34 +21,35 @@ const FieldPath* firstStated(const Json& holder, const std::vector<FieldPath>& f
 }
 
 /// What the manifest says in the scheduler's own keys.
-Wish nativeWish(Workload& workload, const std::vector<FieldPath>& fields) {
-  Wish wish;
+StatedValue nativeWish(Workload& workload, const std::vector<FieldPath>& fields) {
+  StatedValue given;
   forEachHolder(workload, [&](const Holder& holder) {
-    if (const FieldPath* field = firstStated(holder.value, fields)) wish.add(holder.root().at(*field));
+    if (const FieldPath* field = firstStated(holder.value, fields)) given.add(holder.root().at(*field));
   });
-  return wish;
+  return given;
 }
 
 /// Flags, then the workload's wishes in order, then the config. A wish that loses is worth a warning.
-std::string choose(const Layered& setting, const std::vector<Wish>& wishes, Workload& workload) {
-  const auto strongest = std::ranges::find_if(wishes, &Wish::operator bool);
-  std::string chosen = setting.resolve(strongest != wishes.end() ? strongest->value : "");
-  for (const auto& wish : wishes) {
-    if (!wish || wish.value == chosen) continue;
-    workload.warnings.push_back(wish.origin.warning(
-        fmt::format("{} is overruled by {} {}", inQuotes(wish.value),
+std::string choose(const Layered& setting, const std::vector<StatedValue>& annotations, Workload& workload) {
+  const auto strongest = std::ranges::find_if(annotations, &StatedValue::operator bool);
+  std::string chosen = setting.resolve(strongest != annotations.end() ? strongest->value : "");
+  for (const auto& given : annotations) {
+    if (!given || given.value == chosen) continue;
+    workload.warnings.push_back(given.origin.warning(
+        fmt::format("{} is overruled by {} {}", inQuotes(given.value),
                     setting.flag.empty() ? "the annotation's" : "the flag's", inQuotes(chosen))));
   }
   return chosen;
 }
 
-const Scheduler* load(const std::string& name, const Wish& wish, const Toolbox& toolbox) {
+const Scheduler* load(const std::string& name, const StatedValue& given, const PlannerConfig& config) {
   if (name == noScheduler) return nullptr;
   try {
-    return &toolbox.scheduler(name);
+    return &config.scheduler(name);
   } catch (const Error& error) {
-    if (name != wish.value || error.cause() != Error::Cause::input || !error.diagnostic().file.empty()) throw;
-    throw wish.origin.error(error.what());
+    if (name != given.value || error.cause() != Error::Cause::input || !error.diagnostic().file.empty())
+      throw;
+    throw given.origin.error(error.what());
   }
 }
 
@@ -68,11 +69,11 @@ void overrule(Intake& intake, const std::vector<FieldPath>& fields, const std::s
   });
 }
 
-void clearRivals(Intake& intake, const Scheduler& scheduler, const Toolbox& toolbox) {
+void clearRivals(Intake& intake, const Scheduler& scheduler, const PlannerConfig& config) {
   Workload& workload = intake.workload;
-  const std::string marked(markedGroupOf(workload.gang.roles.front().pods.front(), toolbox));
-  intake.removed = removeRivals(workload, scheduler, toolbox);
-  if (marked != markedGroupOf(workload.gang.roles.front().pods.front(), toolbox)) intake.rivalGroup = marked;
+  const std::string marked(markedGroupOf(workload.gang.roles.front().pods.front(), config));
+  intake.removed = removeRivals(workload, scheduler, config);
+  if (marked != markedGroupOf(workload.gang.roles.front().pods.front(), config)) intake.rivalGroup = marked;
   if (intake.removed.changes.empty() || workload.createsPods) return;
   if (workload.naming == Workload::Naming::shared) {
     // The rival's group may be all that joined these pods.
@@ -84,21 +85,23 @@ void clearRivals(Intake& intake, const Scheduler& scheduler, const Toolbox& tool
   for (std::size_t i = 0; i < cleared.size(); ++i) workload.objects[i].value = std::move(cleared[i]);
 }
 
-void settleFields(Intake& intake, const Wishes& wishes, const SchedulerTraits& traits,
+void settleFields(Intake& intake, const WorkloadAnnotations& annotations, const SchedulerTraits& traits,
                   const Settings& settings) {
   Workload& workload = intake.workload;
   Gang& gang = workload.gang;
   intake.userGroup = nativeWish(workload, traits.groupFields).value;
 
-  gang.queue = choose(settings.queue, {wishes.queue, nativeWish(workload, traits.queueFields)}, workload);
+  gang.queue =
+      choose(settings.queue, {annotations.queue, nativeWish(workload, traits.queueFields)}, workload);
   overrule(intake, traits.queueFields, gang.queue);
 
   // Roles may differ in priority, so the pods speak for the gang only where they agree.
   std::string_view priority = statedValue(gang.workload, traits.priorityClassFields);
   if (priority.empty()) priority = agreedValue(gang, traits.priorityClassFields);
-  gang.priorityClass = choose(settings.priorityClass,
-                              {wishes.priorityClass, {std::string(priority), workload.origin()}}, workload);
-  if (!settings.priorityClass.flag.empty() || wishes.priorityClass) {
+  gang.priorityClass =
+      choose(settings.priorityClass, {annotations.priorityClass, {std::string(priority), workload.origin()}},
+             workload);
+  if (!settings.priorityClass.flag.empty() || annotations.priorityClass) {
     overrule(intake, traits.priorityClassFields, gang.priorityClass);
   }
 
@@ -124,53 +127,53 @@ void settleNamespace(Workload& workload, const std::string& flag) {
 
 }  // namespace
 
-std::string schedulerNameFor(const Scheduler& scheduler, const Toolbox& toolbox) {
-  const Settings& settings = toolbox.settings;
+std::string schedulerNameFor(const Scheduler& scheduler, const PlannerConfig& config) {
+  const Settings& settings = config.settings;
   const Layered& name = settings.schedulerName;
   if (!name.flag.empty()) return name.flag;
   // The config's name is that of the config's scheduler, and would misdirect any other's pods.
   const bool configured = settings.scheduler.config.empty()
-                              ? !namesAnotherScheduler(name.config, scheduler, toolbox)
+                              ? !namesAnotherScheduler(name.config, scheduler, config)
                               : settings.scheduler.config == scheduler.step.name;
   return configured && !name.config.empty() ? name.config : scheduler.traits.schedulerName;
 }
 
-Intake admit(Workload workload, const Toolbox& toolbox) {
-  const Settings& settings = toolbox.settings;
-  const Wishes wishes = readWishes(workload);
+Intake admit(Workload workload, const PlannerConfig& config) {
+  const Settings& settings = config.settings;
+  const WorkloadAnnotations annotations = readAnnotations(workload);
 
-  const std::string name = choose(settings.scheduler, {wishes.scheduler}, workload);
+  const std::string name = choose(settings.scheduler, {annotations.scheduler}, workload);
   if (name.empty()) {
     throw workload.origin().error(fmt::format(
         "no scheduler is selected; pass --scheduler, set `scheduler` in the config, or annotate it {}",
         keys::scheduler));
   }
   settleNamespace(workload, settings.namespaceName);
-  applyMinAvailable(wishes.minAvailable, workload);
+  applyMinAvailable(annotations.minAvailable, workload);
 
-  Intake intake{std::move(workload), load(name, wishes.scheduler, toolbox)};
+  Intake intake{std::move(workload), load(name, annotations.scheduler, config)};
   if (intake.scheduler == nullptr) {
-    settleFields(intake, wishes, {}, settings);
+    settleFields(intake, annotations, {}, settings);
   } else {
-    intake.workload.gang.schedulerName = schedulerNameFor(*intake.scheduler, toolbox);
-    clearRivals(intake, *intake.scheduler, toolbox);
-    settleFields(intake, wishes, intake.scheduler->traits, settings);
+    intake.workload.gang.schedulerName = schedulerNameFor(*intake.scheduler, config);
+    clearRivals(intake, *intake.scheduler, config);
+    settleFields(intake, annotations, intake.scheduler->traits, settings);
   }
   return intake;
 }
 
-std::string sharedGangName(const Field& pod, const Toolbox& toolbox) {
+std::string sharedGangName(const Field& pod, const PlannerConfig& config) {
   const Field label = pod.at(FieldPath::label(keys::gang));
   if (!isLabelValue(label.text())) label.fail(notALabel(label.text()));
   if (!label.text().empty()) return label.text();
 
-  Wish wish;
-  wish.add(pod.at(FieldPath::annotation(keys::scheduler)));
-  const std::string name = toolbox.settings.scheduler.resolve(wish.value);
-  const Scheduler* scheduler = name.empty() ? nullptr : load(name, wish, toolbox);
+  StatedValue given;
+  given.add(pod.at(FieldPath::annotation(keys::scheduler)));
+  const std::string name = config.settings.scheduler.resolve(given.value);
+  const Scheduler* scheduler = name.empty() ? nullptr : load(name, given, config);
   const std::string_view group =
       scheduler != nullptr ? statedValue(pod.json(), scheduler->traits.groupFields) : "";
-  return asLabelValue(group.empty() ? markedGroupOf(pod.json(), toolbox) : group);
+  return asLabelValue(group.empty() ? markedGroupOf(pod.json(), config) : group);
 }
 
 std::string_view statedValue(const Json& holder, const std::vector<FieldPath>& fields) {

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "kinds/workload.hpp"
-#include "pipeline/toolbox.hpp"
-#include "pipeline/wishes.hpp"
+#include "pipeline/annotations.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline {
 
@@ -23,13 +23,13 @@ struct Intake {
 };
 
 /// What the scheduler's pods are given, by the settings or else by its plugin.
-std::string schedulerNameFor(const Scheduler& scheduler, const Toolbox& toolbox);
+std::string schedulerNameFor(const Scheduler& scheduler, const PlannerConfig& config);
 
-Intake admit(Workload workload, const Toolbox& toolbox);
+Intake admit(Workload workload, const PlannerConfig& config);
 
 /// The name that makes an ownerless pod one gang with others: its label, or the group that it already
 /// names. Empty for a pod on its own.
-std::string sharedGangName(const Field& pod, const Toolbox& toolbox);
+std::string sharedGangName(const Field& pod, const PlannerConfig& config);
 
 /// The text in the first of `fields` that has any.
 std::string_view statedValue(const Json& holder, const std::vector<FieldPath>& fields);

@@ -25,10 +25,10 @@ std::string_view schedulerNameOf(const Role& role) {
 
 class Planner {
  public:
-  Planner(PlanRequest& request, const Toolbox& toolbox)
+  Planner(PlanRequest& request, const PlannerConfig& config)
       : intake_(request.intake),
-        circumstances_(request.circumstances),
-        toolbox_(toolbox),
+        context_(request.context),
+        config_(config),
         workload_(intake_.workload),
         gang_(workload_.gang),
         draft_(workload_),
@@ -39,11 +39,11 @@ class Planner {
     if (!intake_.overruled.empty()) {
       draft_.run({"settings", [&](const Gang&) { return Contribution{intake_.overruled}; }});
     }
-    for (const auto& podTemplate : toolbox_.podTemplates) draft_.merge(podTemplate);
+    for (const auto& podTemplate : config_.podTemplates) draft_.merge(podTemplate);
     followOverrides();
-    if (intake_.scheduler != nullptr || workload_.createsPods || circumstances_) draft_.run(identityStep());
+    if (intake_.scheduler != nullptr || workload_.createsPods || context_) draft_.run(identityStep());
     for (const auto& step : workload_.steps) draft_.run(step);
-    for (const auto& step : toolbox_.steps) draft_.run(step);
+    for (const auto& step : config_.steps) draft_.run(step);
     followOverrides();
     takeTrueSizes();
     Guarantee guarantee = {Guarantee::Level::none, "no scheduler plugin is selected"};
@@ -66,17 +66,17 @@ class Planner {
   }
 
   void takeTrueSizes() {
-    if (!circumstances_) return;
-    for (std::size_t role = 0; role < circumstances_->sizes.size(); ++role) {
-      if (const auto& size = circumstances_->sizes[role]) gang_.roles[role].size = *size;
+    if (!context_) return;
+    for (std::size_t role = 0; role < context_->sizes.size(); ++role) {
+      if (const auto& size = context_->sizes[role]) gang_.roles[role].size = *size;
     }
   }
 
   Guarantee schedule(const Scheduler& scheduler) {
     if (const SchedulerTraits& traits = scheduler.traits; !traits.groupVersions.empty()) {
-      const bool isChosen = circumstances_ && !circumstances_->groupVersion.empty();
+      const bool isChosen = context_ && !context_->groupVersion.empty();
       gang_.groupApiVersion =
-          traits.apiVersionOf(isChosen ? circumstances_->groupVersion : traits.groupVersions.front());
+          traits.apiVersionOf(isChosen ? context_->groupVersion : traits.groupVersions.front());
     }
     const Contribution verdict = draft_.run(scheduler.step);
     if (!verdict.queue.empty()) gang_.queue = verdict.queue;
@@ -106,7 +106,7 @@ class Planner {
                            role.name, plugin);
       }
       const std::string_view name = schedulerNameOf(role);
-      if (name != gang_.schedulerName && namesAnotherScheduler(name, scheduler, toolbox_)) {
+      if (name != gang_.schedulerName && namesAnotherScheduler(name, scheduler, config_)) {
         return fmt::format("the pods of role {} have schedulerName {}, so {} never sees them", role.name,
                            inQuotes(name), plugin);
       }
@@ -118,7 +118,7 @@ class Planner {
     if (scheduler.traits.schedulerName.empty()) return;
     for (const auto& role : gang_.roles) {
       const std::string_view name = schedulerNameOf(role);
-      if (name == gang_.schedulerName || namesAnotherScheduler(name, scheduler, toolbox_)) continue;
+      if (name == gang_.schedulerName || namesAnotherScheduler(name, scheduler, config_)) continue;
       workload_.warn(
           fmt::format("the pods of role {} have schedulerName {}, and are a gang only if that is {}; if it "
                       "is, say so with the schedulerName setting",
@@ -139,7 +139,7 @@ class Planner {
     if (gang_.userGroup) return;
     if (gang_.lifetime == Lifetime::recurring) {
       workload_.warn(fmt::format("all runs come from one template, so they share the name {}", gang_.group));
-    } else if (workload_.naming == Workload::Naming::generated && toolbox_.settings.runId.empty()) {
+    } else if (workload_.naming == Workload::Naming::generated && config_.settings.runId.empty()) {
       workload_.warn(fmt::format("all that is created from this output shares the group name {}; render each "
                                  "run with its own --run-id",
                                  gang_.group),
@@ -214,8 +214,8 @@ class Planner {
   }
 
   Intake& intake_;
-  const std::optional<Circumstances>& circumstances_;
-  const Toolbox& toolbox_;
+  const std::optional<PlanContext>& context_;
+  const PlannerConfig& config_;
   Workload& workload_;
   Gang& gang_;
   Draft draft_;
@@ -224,18 +224,18 @@ class Planner {
 
 }  // namespace
 
-Plan plan(PlanRequest request, const Toolbox& toolbox) {
+Plan plan(PlanRequest request, const PlannerConfig& config) {
   Workload& workload = request.intake.workload;
   Gang& gang = workload.gang;
   const std::string& userGroup = request.intake.userGroup;
-  const std::string& runId = request.circumstances ? request.circumstances->runId : toolbox.settings.runId;
+  const std::string& runId = request.context ? request.context->runId : config.settings.runId;
   gang.group = userGroup.empty() ? groupNameFor(workload, runId, request.neighbours.ordinal) : userGroup;
   if (!userGroup.empty()) gang.userGroup = std::move(request.neighbours.userGroup);
-  if (gang.userGroup && request.circumstances && !gang.userGroup->object) {
-    gang.userGroup->object = request.circumstances->userGroup;
+  if (gang.userGroup && request.context && !gang.userGroup->object) {
+    gang.userGroup->object = request.context->userGroup;
   }
   try {
-    Plan result = Planner(request, toolbox).run();
+    Plan result = Planner(request, config).run();
     static_cast<void>(result.gang.minResources());  // Whoever gets the plan may rely on the sum.
     return result;
   } catch (const std::overflow_error&) {

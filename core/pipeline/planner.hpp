@@ -14,7 +14,7 @@ struct Neighbours {
 };
 
 /// What only a cluster can tell.
-struct Circumstances {
+struct PlanContext {
   std::string runId;
   std::string groupVersion = {};
   /// By role, as admission leaves the pods; where that is not known, the manifest's size stands.
@@ -25,11 +25,11 @@ struct Circumstances {
 struct PlanRequest {
   Intake intake;
   Neighbours neighbours = {};
-  std::optional<Circumstances> circumstances = {};  ///< Set when gangline itself is to create the gang.
-  bool reportSteps = false;                         ///< Fills in `Plan::steps`.
+  std::optional<PlanContext> context = {};  ///< Set when gangline itself is to create the gang.
+  bool reportSteps = false;                 ///< Fills in `Plan::steps`.
 };
 
 /// Runs the templates and the steps. It does no I/O.
-Plan plan(PlanRequest request, const Toolbox& toolbox);
+Plan plan(PlanRequest request, const PlannerConfig& config);
 
 }  // namespace gangline

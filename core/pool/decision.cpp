@@ -238,10 +238,10 @@ class Decider {
 
 }  // namespace
 
-std::vector<Need> needsOf(const Terms& terms, const Counts& counts, const Indices& finished) {
+std::vector<Need> needsOf(const ScaleBounds& bounds, const Counts& counts, const Indices& finished) {
   std::vector<Need> needs;
-  needs.reserve(terms.roles.size());
-  for (const auto& role : terms.roles) {
+  needs.reserve(bounds.roles.size());
+  for (const auto& role : bounds.roles) {
     const int count = counts.at(role.name);
     const int done = static_cast<int>(indicesOf(finished, role.name).size());
     const int working = std::max(role.working(count) - done, 0);
@@ -252,9 +252,9 @@ std::vector<Need> needsOf(const Terms& terms, const Counts& counts, const Indice
   return needs;
 }
 
-GroupShape firstGroupOf(const Terms& terms) {
+GroupShape firstGroupOf(const ScaleBounds& bounds) {
   const std::map<std::string, Member> none;
-  return decide(needsOf(terms, terms.complete({}), {}), terms.resizing, {none, {}, {}, true}).group;
+  return decide(needsOf(bounds, bounds.complete({}), {}), bounds.resizing, {none, {}, {}, true}).group;
 }
 
 Decision decide(const std::vector<Need>& wanted, const Resizing& resizing, const Observation& observed) {

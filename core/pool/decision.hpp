@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "pool/account.hpp"
-#include "pool/roster.hpp"
+#include "pool/expectations.hpp"
+#include "pool/pool_record.hpp"
 
 namespace gangline {
 
@@ -20,10 +20,10 @@ struct Need {
   int initialMinimum = 0;
 };
 
-std::vector<Need> needsOf(const Terms& terms, const Counts& counts, const Indices& finished);
+std::vector<Need> needsOf(const ScaleBounds& bounds, const Counts& counts, const Indices& finished);
 
 /// The group of an Application that no pool has changed yet.
-GroupShape firstGroupOf(const Terms& terms);
+GroupShape firstGroupOf(const ScaleBounds& bounds);
 
 struct Observation {
   const std::map<std::string, Member>& members;

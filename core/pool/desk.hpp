@@ -4,28 +4,28 @@
 #include <mutex>
 #include <stop_token>
 
-#include "pool/keeper.hpp"
+#include "pool/pool_reconciler.hpp"
 
 namespace gangline {
 
-/// A Keeper for several threads, one of which waits for the others to have news for it.
+/// A PoolReconciler for several threads, one of which waits for the others to have news for it.
 class Desk {
  public:
-  explicit Desk(Keeper keeper) : keeper_(std::move(keeper)) {}
+  explicit Desk(PoolReconciler reconciler) : reconciler_(std::move(reconciler)) {}
 
   template <typename Work>
   auto tell(Work work) {
     const std::scoped_lock lock(mutex_);
     hasNews_ = true;
     changed_.notify_one();
-    return work(keeper_);
+    return work(reconciler_);
   }
 
   /// For the thread that waits, and for questions.
   template <typename Work>
   auto use(Work work) {
     const std::scoped_lock lock(mutex_);
-    return work(keeper_);
+    return work(reconciler_);
   }
 
   /// Returns at once if there has been news since it last did.
@@ -40,7 +40,7 @@ class Desk {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   bool hasNews_ = false;
-  Keeper keeper_;
+  PoolReconciler reconciler_;
 };
 
 }  // namespace gangline

@@ -1,7 +1,7 @@
 #include "pool/lookout.hpp"
 
-#include "cluster/follow.hpp"
-#include "launch/site.hpp"
+#include "kube/follow.hpp"
+#include "reconcile/cluster_context.hpp"
 
 namespace gangline {
 

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "cluster/client.hpp"
+#include "kube/client.hpp"
 #include "pool/pod_state.hpp"
 
 namespace gangline {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
-#include "launch/live.hpp"
-#include "launch/stamp.hpp"
+#include "reconcile/marks.hpp"
+#include "reconcile/stamp.hpp"
 
 namespace gangline {
 namespace {

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "cluster/lease.hpp"
 #include "gangline/worker_pool.hpp"
-#include "launch/application_record.hpp"
-#include "launch/gang_names.hpp"
-#include "launch/live.hpp"
-#include "launch/outpost.hpp"
-#include "pool/account.hpp"
+#include "kube/leader_election.hpp"
+#include "pool/pool_record.hpp"
+#include "reconcile/application_record.hpp"
+#include "reconcile/client_factory.hpp"
+#include "reconcile/marks.hpp"
+#include "submit/gang_names.hpp"
 
 namespace gangline {
 namespace {
@@ -17,16 +17,16 @@ Scaled tryScaling(const Json& record, const Counts& changes, const ObjectId& app
     throw Error({application.display() + " is in a format that this gangline cannot read; upgrade gangline"},
                 Error::Cause::cluster);
   }
-  const Account account = readAccount(record);
-  if (account.ledger && account.ledger->result != Ledger::Result::none) {
+  const PoolRecord stored = readPoolRecord(record);
+  if (stored.status && stored.status->result != PoolStatus::Result::none) {
     throw Error({fmt::format("{0} has ended; to run it again, first `gangline delete {0} -n {1}`",
                              application.display(), application.namespaceName)},
                 Error::Cause::cluster);
   }
-  const Terms terms = recordedTerms(record).with(account.sizes);
-  const Counts counts = terms.complete(account.counts);
-  terms.check(changes, counts);
-  Scaled scaled{.counts = {}, .growth = terms.resizing.guarantee};
+  const ScaleBounds bounds = recordedBounds(record).with(stored.sizes);
+  const Counts counts = bounds.complete(stored.counts);
+  bounds.check(changes, counts);
+  Scaled scaled{.counts = {}, .growth = bounds.resizing.guarantee};
   for (const auto& [role, count] : changes) scaled.counts.push_back({role, counts.at(role), count});
   return scaled;
 }
@@ -36,20 +36,20 @@ Scaled tryScaling(const Json& record, const Counts& changes, const ObjectId& app
 Scaled scaleApplication(const std::string& name, const std::map<std::string, int>& counts,
                         const Options& options, ClusterOptions cluster, Listener listener,
                         const std::stop_token& stop) {
-  Outpost outpost(options, std::move(cluster), std::move(listener));
-  const Site site = outpost.site(stop);
-  ObjectId application = readGangName(name, outpost.usualNamespace(site), site.kinds());
+  ClientFactory factory(options, std::move(cluster), std::move(listener));
+  const ClusterContext context = factory.cluster(stop);
+  ObjectId application = readGangName(name, factory.usualNamespace(context), context.kinds());
   if (!application.kind.empty() && application.kind != "Application") {
     throw Error({application.display() + " is no Application, so its pods are not gangline's to scale"});
   }
   application.kind = "Application";
 
   Scaled scaled;
-  auto record = site.client.get(applicationRecordId(application.namespaceName, application.name));
+  auto record = context.client.get(applicationRecordId(application.namespaceName, application.name));
   if (record && isApplicationRecord(*record) && !isTerminating(*record)) {
-    record = site.client.update(*record, [&](const Json& latest) {
+    record = context.client.update(*record, [&](const Json& latest) {
       scaled = tryScaling(latest, counts, application);
-      return patchForAccount({counts});
+      return patchForRecord({counts});
     });
   } else {
     record.reset();
@@ -62,7 +62,7 @@ Scaled scaleApplication(const std::string& name, const std::map<std::string, int
         Error::Cause::cluster);
   }
   try {
-    scaled.isKept = isLeased(site.client, *record);
+    scaled.isKept = isLeased(context.client, *record);
   } catch (const ApiError&) {
     scaled.isKept = true;  // The counts are written, and nothing says otherwise.
   }

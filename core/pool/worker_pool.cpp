@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
-#include "cluster/lease.hpp"
-#include "launch/application_record.hpp"
-#include "launch/outpost.hpp"
-#include "launch/submission.hpp"
-#include "pool/shift.hpp"
+#include "kube/leader_election.hpp"
+#include "pool/pool_controller.hpp"
+#include "reconcile/application_record.hpp"
+#include "reconcile/client_factory.hpp"
 #include "resources/pod_size.hpp"
+#include "submit/submission.hpp"
 
 namespace gangline {
 namespace {
@@ -31,9 +31,9 @@ PoolOptions checked(PoolOptions options) {
   return options;
 }
 
-Order orderOfOneApplication(std::vector<Source> sources, const Outpost& outpost) {
-  Order order =
-      readOrder(std::move(sources), outpost.toolbox(), outpost.selector(), outpost.usualNamespace());
+Input inputOfOneApplication(std::vector<Source> sources, const ClientFactory& factory) {
+  Input order =
+      readInputGangs(std::move(sources), factory.config(), factory.selector(), factory.usualNamespace());
   for (const auto& gang : order.gangs) {
     if (gang.workload().createsPods) continue;
     throw gang.origin().error(
@@ -67,10 +67,10 @@ class WorkerPool::State {
         PoolListener listener)
       : options_(checked(pool)),
         listener_(std::move(listener)),
-        outpost_(options, std::move(cluster), withoutProgress(listener_.cluster)),
-        order_(orderOfOneApplication(std::move(sources), outpost_)),
-        blueprint(order_.gangs.front(), outpost_.toolbox()),
-        desk(Keeper(blueprint.terms(), options_, Lease::patienceFor(options_.leaseDuration))),
+        factory_(options, std::move(cluster), withoutProgress(listener_.cluster)),
+        order_(inputOfOneApplication(std::move(sources), factory_)),
+        planner(order_.gangs.front(), factory_.config()),
+        desk(PoolReconciler(planner.bounds(), options_, LeaderElector::patienceFor(options_.leaseDuration))),
         plan(withoutPods(order_.gangs.front().draft)) {}
 
   PoolResult run(const std::stop_token& stop) {
@@ -79,12 +79,12 @@ class WorkerPool::State {
     bool isLaunch = false;
     try {
       // Whoever is to remove everything must first find it.
-      isLaunch = launch(outpost_.site(removesAll() ? std::stop_token() : stop));
+      isLaunch = launch(factory_.cluster(removesAll() ? std::stop_token() : stop));
     } catch (const Error& error) {
       if (error.cause() != Error::Cause::stopped) throw;
       return {PoolResult::Outcome::left, "it was interrupted before it began"};
     }
-    return workShift({outpost_.site(halt_.get_token()), desk, blueprint, options_, listener_,
+    return workShift({factory_.cluster(halt_.get_token()), desk, planner, options_, listener_,
                       [this] { return removesAll(); }},
                      record_, isLaunch);
   }
@@ -98,32 +98,32 @@ class WorkerPool::State {
   [[nodiscard]] bool removesAll() const { return isStopping_ || options_.removeAtEnd; }
 
   /// False if it was there.
-  bool launch(const Site& site) {
+  bool launch(const ClusterContext& cluster) {
     const Origin origin = order_.gangs.front().origin();
     const SubmitOptions how{.strict = options_.strict, .skipChecks = options_.skipChecks};
-    Submitted gang = std::move(submitOrder(std::exchange(order_, {}), site, how).front());
-    auto record = site.client.until({}).get(applicationRecordId(plan.gang.namespaceName, plan.gang.name));
+    Submitted gang = std::move(submitAll(std::exchange(order_, {}), cluster, how).front());
+    auto record = cluster.client.until({}).get(applicationRecordId(plan.gang.namespaceName, plan.gang.name));
     const auto stamp = record ? readStamp(*record) : std::nullopt;
     if (!record || !stamp) {
       throw Error(origin.warning("was deleted while it was being launched; run it again"),
                   Error::Cause::cluster);
     }
-    blueprint.settle(std::move(gang.plan), *stamp);
+    planner.settle(std::move(gang.plan), *stamp);
     record_ = std::move(*record);
     return gang.outcome == Submitted::Outcome::created;
   }
 
   PoolOptions options_;
   PoolListener listener_;
-  Outpost outpost_;
-  Order order_;
+  ClientFactory factory_;
+  Input order_;
   Json record_;
   std::atomic<bool> hasRun_ = false;
   std::atomic<bool> isStopping_ = false;
   std::stop_source halt_;
 
  public:
-  Blueprint blueprint;
+  PoolPlanner planner;
   Desk desk;
   const Plan plan;
 };
@@ -141,37 +141,37 @@ void WorkerPool::stop() { state_->stop(); }
 void WorkerPool::want(const std::string& role, int count) { want(Counts{{role, count}}); }
 
 void WorkerPool::want(const std::map<std::string, int>& counts) {
-  state_->desk.tell([&](Keeper& keeper) { keeper.want(counts); });
+  state_->desk.tell([&](PoolReconciler& reconciler) { reconciler.want(counts); });
 }
 
 void WorkerPool::addSize(const std::string& name, const std::string& role, const ResourceList& requests) {
   const Json resources = {{"requests", toJson(requests)}};
   const Origin origin = Origin::named("size " + name);
   checkResources(Field(resources, origin));
-  state_->desk.tell([&](Keeper& keeper) { keeper.addSize(name, {role, requests}); });
+  state_->desk.tell([&](PoolReconciler& reconciler) { reconciler.addSize(name, {role, requests}); });
 }
 
 bool WorkerPool::markBusy(const std::string& worker) {
-  return state_->desk.tell([&](Keeper& keeper) { return keeper.mark(worker, true); });
+  return state_->desk.tell([&](PoolReconciler& reconciler) { return reconciler.mark(worker, true); });
 }
 
 void WorkerPool::markIdle(const std::string& worker) {
-  state_->desk.tell([&](Keeper& keeper) { keeper.mark(worker, false); });
+  state_->desk.tell([&](PoolReconciler& reconciler) { reconciler.mark(worker, false); });
 }
 
 bool WorkerPool::release(const std::string& worker) {
-  return state_->desk.tell([&](Keeper& keeper) { return keeper.release(worker); });
+  return state_->desk.tell([&](PoolReconciler& reconciler) { return reconciler.release(worker); });
 }
 
 std::vector<Worker> WorkerPool::workers() const {
-  return state_->desk.use([](const Keeper& keeper) { return keeper.workers(); });
+  return state_->desk.use([](const PoolReconciler& reconciler) { return reconciler.workers(); });
 }
 
 std::vector<RoleStatus> WorkerPool::status() const {
-  return state_->desk.use([](const Keeper& keeper) { return keeper.status(); });
+  return state_->desk.use([](const PoolReconciler& reconciler) { return reconciler.status(); });
 }
 
 const Plan& WorkerPool::plan() const { return state_->plan; }
-const Guarantee& WorkerPool::growth() const { return state_->blueprint.terms().resizing.guarantee; }
+const Guarantee& WorkerPool::growth() const { return state_->planner.bounds().resizing.guarantee; }
 
 }  // namespace gangline

@@ -113,14 +113,14 @@ void introduceNeighbours(std::vector<Deferred>& deferred, const std::vector<Shee
 }  // namespace
 
 std::vector<Deferred> relate(std::vector<std::vector<Deferred>> bySheet, const std::vector<Sheet>& sheets,
-                             const Toolbox& toolbox) {
-  const std::string& usualNamespace = toolbox.settings.namespaceName;
+                             const PlannerConfig& config) {
+  const std::string& usualNamespace = config.settings.namespaceName;
   std::vector<Deferred> deferred = joinLoosePods(std::move(bySheet), usualNamespace);
   forEachInParallel(deferred.size(), [&](std::size_t i) {
     Deferred& work = deferred[i];
     if (!work.intake) {
       work.intake =
-          std::make_unique<Intake>(admit(readLoosePods(std::move(work.pods), work.sharedName), toolbox));
+          std::make_unique<Intake>(admit(readLoosePods(std::move(work.pods), work.sharedName), config));
     }
   });
   checkLooseGangsAreWhole(deferred, sheets, usualNamespace);

@@ -22,6 +22,6 @@ struct Deferred {
 /// Joins loose pods into gangs, and tells each workload what the rest of the input says about it.
 /// Every result has an intake.
 std::vector<Deferred> relate(std::vector<std::vector<Deferred>> bySheet, const std::vector<Sheet>& sheets,
-                             const Toolbox& toolbox);
+                             const PlannerConfig& config);
 
 }  // namespace gangline

@@ -14,16 +14,16 @@ namespace {
 
 class StreamPlanner {
  public:
-  StreamPlanner(const Toolbox& toolbox, const LabelSelector& selector, Purpose purpose,
+  StreamPlanner(const PlannerConfig& config, const LabelSelector& selector, Purpose purpose,
                 const std::function<void(Parsed&)>& complete)
-      : toolbox_(toolbox), selector_(selector), purpose_(purpose), complete_(complete) {}
+      : config_(config), selector_(selector), purpose_(purpose), complete_(complete) {}
 
   /// Most workloads are planned as soon as they are read, so that their trees are short-lived.
   void run(std::vector<Sheet>& sheets) const {
     std::vector<std::vector<Deferred>> deferredBySheet(sheets.size());
     forEachInParallel(sheets.size(), [&](std::size_t i) { deferredBySheet[i] = read(sheets[i]); });
 
-    std::vector<Deferred> deferred = relate(std::move(deferredBySheet), sheets, toolbox_);
+    std::vector<Deferred> deferred = relate(std::move(deferredBySheet), sheets, config_);
     forEachInParallel(deferred.size(), [&](std::size_t i) { finish(deferred[i]); });
   }
 
@@ -50,15 +50,15 @@ class StreamPlanner {
       return nullptr;
     }
     if (record) item.formerGroup = record->group;
-    const Kind* kind = toolbox_.settings.kinds.readerOf(object.value);
+    const Kind* kind = config_.settings.kinds.readerOf(object.value);
     if (!selector_.matches(object.value)) {
       if (kind != nullptr && kind->mayBeLoose && !isToBeLeftAlone(object.root())) {
-        item.leftOutOf = sharedGangName(object.root(), toolbox_);
+        item.leftOutOf = sharedGangName(object.root(), config_);
       }
       return nullptr;
     }
     if (kind == nullptr) {
-      const auto reason = toolbox_.settings.kinds.whyLeftAlone(object.value);
+      const auto reason = config_.settings.kinds.whyLeftAlone(object.value);
       if (reason && !isToBeLeftAlone(object.root())) item.warnings.push_back(object.origin.warning(*reason));
       return nullptr;
     }
@@ -72,11 +72,11 @@ class StreamPlanner {
     if (kind == nullptr || item.wasRendered) item.object = Packed(object.value);
     if (kind == nullptr) return std::nullopt;
     takeBack(object);
-    if (item.wasRendered && toolbox_.settings.namespaceName.empty() && !item.id.namespaceName.empty()) {
+    if (item.wasRendered && config_.settings.namespaceName.empty() && !item.id.namespaceName.empty()) {
       assign(object.value, {"metadata", "namespace"}, item.id.namespaceName);  // Only another -n moves it.
     }
     if (isToBeLeftAlone(object.root())) {
-      if (auto reason = whyWishesGoUnheard(object.root())) {
+      if (auto reason = whyAnnotationsAreIgnored(object.root())) {
         item.warnings.push_back(object.origin.warning(*reason));
       }
       conclude(item, object.value);
@@ -84,12 +84,12 @@ class StreamPlanner {
     }
 
     Deferred work{{&item}};
-    if (kind->mayBeLoose) work.sharedName = sharedGangName(object.root(), toolbox_);
+    if (kind->mayBeLoose) work.sharedName = sharedGangName(object.root(), config_);
     if (!work.sharedName.empty()) {
       work.pods.push_back(std::move(object));
       return work;
     }
-    work.intake = std::make_unique<Intake>(admit(kind->read(std::move(object)), toolbox_));
+    work.intake = std::make_unique<Intake>(admit(kind->read(std::move(object)), config_));
     if (!work.intake->userGroup.empty() || work.intake->workload.naming != Workload::Naming::fixed) {
       return work;
     }
@@ -120,10 +120,10 @@ class StreamPlanner {
                         .reportSteps = purpose_ == Purpose::explain};
     work.intake.reset();
     if (purpose_ == Purpose::launch) {
-      request.circumstances = Circumstances{toolbox_.settings.runId};
+      request.context = PlanContext{config_.settings.runId};
       first.request = std::make_unique<PlanRequest>(request);
     }
-    Plan result = plan(std::move(request), toolbox_);
+    Plan result = plan(std::move(request), config_);
 
     const Packed::Form form = formFor(first);
     const auto add = [&](const std::vector<Json>& objects, std::vector<Packed>& stage) {
@@ -149,7 +149,7 @@ class StreamPlanner {
     }
   }
 
-  const Toolbox& toolbox_;
+  const PlannerConfig& config_;
   const LabelSelector& selector_;
   Purpose purpose_;
   const std::function<void(Parsed&)>& complete_;
@@ -157,14 +157,14 @@ class StreamPlanner {
 
 }  // namespace
 
-Stream planStream(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
+Stream planStream(std::vector<Source> sources, const PlannerConfig& config, const LabelSelector& selector,
                   Purpose purpose, const std::function<void(Parsed&)>& complete) {
   Stream stream;
   for (auto& source : sources) {
     for (auto& document : splitDocuments(std::move(source))) stream.sheets.push_back({std::move(document)});
   }
-  StreamPlanner(toolbox, selector, purpose, complete).run(stream.sheets);
-  stream.warnings = gatherWarnings(stream.sheets, toolbox);
+  StreamPlanner(config, selector, purpose, complete).run(stream.sheets);
+  stream.warnings = gatherWarnings(stream.sheets, config);
   return stream;
 }
 

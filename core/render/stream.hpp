@@ -4,7 +4,7 @@
 
 #include "gangline/source.hpp"
 #include "manifest/label_selector.hpp"
-#include "pipeline/toolbox.hpp"
+#include "pipeline/planner_config.hpp"
 #include "render/sheet.hpp"
 
 namespace gangline {
@@ -20,7 +20,7 @@ enum class Purpose { printYaml, printJson, explain, launch };
 
 /// Reads the sources and plans every workload that `selector` matches. `complete` may first fill in what an
 /// object leaves open, and is called from several threads.
-Stream planStream(std::vector<Source> sources, const Toolbox& toolbox, const LabelSelector& selector,
+Stream planStream(std::vector<Source> sources, const PlannerConfig& config, const LabelSelector& selector,
                   Purpose purpose, const std::function<void(Parsed&)>& complete = {});
 
 }  // namespace gangline

@@ -76,10 +76,10 @@ void warnOfEarlierOutput(const std::vector<Sheet>& sheets, const std::string& sc
 }
 
 /// A config serves many inputs, but a flag is meant for this one.
-void warnOfIdleTemplates(const Items& items, const Toolbox& toolbox, Warnings& warnings) {
+void warnOfIdleTemplates(const Items& items, const PlannerConfig& config, Warnings& warnings) {
   std::set<std::string> roles;
   for (const Item* item : items) roles.insert(item->roles.begin(), item->roles.end());
-  for (const auto& [file, patch] : toolbox.podTemplates) {
+  for (const auto& [file, patch] : config.podTemplates) {
     if (!file.fromFlag || file.role.empty() || roles.empty() || roles.contains(file.role)) continue;
     warnings.push_back(file.namedBy.warning(fmt::format("no workload has a role {}; {}", inQuotes(file.role),
                                                         suggest(file.role, {roles.begin(), roles.end()}))));
@@ -88,7 +88,7 @@ void warnOfIdleTemplates(const Items& items, const Toolbox& toolbox, Warnings& w
 
 }  // namespace
 
-std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const Toolbox& toolbox) {
+std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const PlannerConfig& config) {
   Warnings warnings;
   Items items;
   for (const auto& sheet : sheets) {
@@ -100,9 +100,9 @@ std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const T
   warnOfNameClashes(items, warnings);
   warnOfPartedGroups(items, warnings);
   if (std::ranges::any_of(items, [](const Item* item) { return !item->madeFor.empty(); })) {
-    warnOfEarlierOutput(sheets, toolbox.settings.scheduler.flag, warnings);
+    warnOfEarlierOutput(sheets, config.settings.scheduler.flag, warnings);
   }
-  warnOfIdleTemplates(items, toolbox, warnings);
+  warnOfIdleTemplates(items, config, warnings);
   if (std::ranges::none_of(items,
                            [](const Item* item) { return item->isWorkload || !item->madeFor.empty(); })) {
     warnings.push_back({"the input has no workload that gangline knows, so nothing was changed"});

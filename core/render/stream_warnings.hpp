@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "pipeline/toolbox.hpp"
+#include "pipeline/planner_config.hpp"
 #include "render/sheet.hpp"
 
 namespace gangline {
 
 /// The items' warnings in order, and then what only the whole input shows.
-std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const Toolbox& toolbox);
+std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const PlannerConfig& config);
 
 }  // namespace gangline

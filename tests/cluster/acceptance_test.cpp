@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "cluster/sandbox.hpp"
-#include "launch/stamp.hpp"
 #include "manifest/text.hpp"
+#include "reconcile/stamp.hpp"
 
 namespace gangline::test {
 namespace {

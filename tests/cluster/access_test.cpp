@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <set>
 
-#include "cluster/client.hpp"
-#include "cluster/kubeconfig.hpp"
 #include "cluster/sandbox.hpp"
+#include "kube/client.hpp"
+#include "kube/kubeconfig.hpp"
 #include "manifest/base64.hpp"
 #include "manifest/text.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cluster/kubeconfig.hpp"
-#include "cluster/transport.hpp"
+#include "kube/kubeconfig.hpp"
+#include "kube/transport.hpp"
 #include "manifest/text.hpp"
 
 namespace gangline::test {

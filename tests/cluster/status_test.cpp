@@ -4,7 +4,7 @@
 
 #include "cluster/workers.hpp"
 #include "manifest/text.hpp"
-#include "survey/scene.hpp"
+#include "status/scene.hpp"
 
 namespace gangline::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cluster/sandbox.hpp"
-#include "cluster/transport.hpp"
+#include "kube/transport.hpp"
 
 namespace gangline::test {
 

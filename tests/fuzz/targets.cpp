@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "admission/affiliation.hpp"
-#include "admission/docket.hpp"
-#include "admission/exemption.hpp"
-#include "admission/review.hpp"
-#include "cluster/kubeconfig.hpp"
 #include "engines/properties.hpp"
 #include "gangline/renderer.hpp"
 #include "kinds/readers.hpp"
-#include "loader/load_toolbox.hpp"
+#include "kube/kubeconfig.hpp"
+#include "loader/load_config.hpp"
 #include "loader/protocol.hpp"
 #include "manifest/files.hpp"
 #include "manifest/json_reader.hpp"
@@ -21,8 +17,12 @@
 #include "pipeline/planner.hpp"
 #include "render/print.hpp"
 #include "render/stream.hpp"
+#include "status/diagnosis.hpp"
 #include "support/process.hpp"
-#include "survey/testimony.hpp"
+#include "webhook/exemption.hpp"
+#include "webhook/membership.hpp"
+#include "webhook/patch_cache.hpp"
+#include "webhook/review.hpp"
 
 namespace gangline::fuzz {
 namespace {
@@ -49,30 +49,30 @@ void require(bool holds, const std::string& otherwise) {
 }
 
 /// The input's length chooses the scheduler.
-const Toolbox& toolboxFor(const std::string& input) {
+const PlannerConfig& configFor(const std::string& input) {
   static const auto toolboxes = [] {
-    std::vector<Toolbox> all;
+    std::vector<PlannerConfig> all;
     for (const char* scheduler : {"volcano", "yunikorn", "kueue", "kai"}) {
       Options options;
       options.scheduler = scheduler;
       options.queue = "team";
       options.pluginDirs = {GANGLINE_BUILD_DIR "/plugins"};
-      all.push_back(loadToolbox(loadSettings(options)));
+      all.push_back(loadPlannerConfig(loadSettings(options)));
     }
     return all;
   }();
   return toolboxes[input.size() % toolboxes.size()];
 }
 
-std::string rendered(const std::string& text, const Toolbox& toolbox) {
+std::string rendered(const std::string& text, const PlannerConfig& config) {
   return printYaml(
-      planStream({{"input", text, scratch().path()}}, toolbox, LabelSelector(""), Purpose::printYaml).sheets);
+      planStream({{"input", text, scratch().path()}}, config, LabelSelector(""), Purpose::printYaml).sheets);
 }
 
 void manifests(const std::string& input) {
-  const std::string output = rendered(input, toolboxFor(input));
+  const std::string output = rendered(input, configFor(input));
   try {
-    const std::string again = rendered(output, toolboxFor(input));
+    const std::string again = rendered(output, configFor(input));
     require(again == output, "a second render changed\n" + output + "\ninto\n" + again);
   } catch (const Error& error) {
     require(false, output + "\nis refused: " + error.what());
@@ -131,9 +131,9 @@ void kubeconfig(const std::string& input) {
 
 /// The first line is the review, and each further one an object on the cluster.
 void admissionRequest(const std::string& input) {
-  using namespace admission;
+  using namespace webhook;
   const Texts lines = split(trim(input), '\n');
-  const Review review = readReview(lines.empty() ? "" : lines.front());
+  const AdmissionRequest review = readReview(lines.empty() ? "" : lines.front());
   const Fetch fetch = [&](const ObjectId& id) -> std::optional<Json> {
     for (std::size_t line = 1; line < lines.size(); ++line) {
       Json object = parseSingle({"the cluster", lines[line]}).value;
@@ -141,17 +141,17 @@ void admissionRequest(const std::string& input) {
     }
     return std::nullopt;
   };
-  const Toolbox& toolbox = toolboxFor(input);
+  const PlannerConfig& config = configFor(input);
   Json pod = unserved(review.object);
-  static_cast<void>(docketKeyOf(pod, toolbox));
-  if (pod.is_null() || exemptionOf(pod, review.isDryRun, {}, toolbox)) return;
-  const Kinds& kinds = toolbox.settings.kinds;
-  auto found = affiliate(pod, lineageOf(pod, kinds, fetch), kinds, fetch);
+  static_cast<void>(patchKeyOf(pod, config));
+  if (pod.is_null() || exemptionOf(pod, review.isDryRun, {}, config)) return;
+  const Kinds& kinds = config.settings.kinds;
+  auto found = resolveMembership(pod, ownerChainOf(pod, kinds, fetch), kinds, fetch);
   if (!found) return;
   found->setPod(found->role, pod);
-  const Json wanted = plan({admit(found->workload, toolbox)}, toolbox).workload.at(found->role + 1);
-  Treatment(Json(pod), wanted).applyTo(pod);
-  const Verdict verdict = Verdict::changing(review.object, pod);
+  const Json wanted = plan({admit(found->workload, config)}, config).workload.at(found->role + 1);
+  PodPatch(Json(pod), wanted).applyTo(pod);
+  const AdmissionResponse verdict = AdmissionResponse::changing(review.object, pod);
   require(verdict.patch.is_null() || equivalent(review.object.patch(verdict.patch), pod),
           "the patch gives another pod");
   static_cast<void>(writeReview(review.uid, verdict));
@@ -186,13 +186,13 @@ void pluginAnswer(const std::string& input) {
   plugin.traits = readDescription(answer.root()).scheduler.value_or(SchedulerTraits());
   plugin.step = {"input", [&](const Gang& gang) { return readContribution(answer.root(), gang); },
                  [&](const char*, const Gang&, const Json&, const auto& read) { read(answer.root()); }};
-  Toolbox toolbox = toolboxFor("");
-  toolbox.scheduler = [&](const std::string& /*name*/) -> const Scheduler& { return plugin; };
+  PlannerConfig config = configFor("");
+  config.scheduler = [&](const std::string& /*name*/) -> const Scheduler& { return plugin; };
 
   static const Texts workloads = filesIn("examples/kinds");
-  const std::string output = rendered(workloads[input.size() % workloads.size()], toolbox);
+  const std::string output = rendered(workloads[input.size() % workloads.size()], config);
   try {
-    static_cast<void>(rendered(output, toolboxFor("")));
+    static_cast<void>(rendered(output, configFor("")));
   } catch (const Error& error) {
     require(std::string_view(error.what()).find("not valid YAML") == npos, output + error.what());
   }
@@ -201,7 +201,7 @@ void pluginAnswer(const std::string& input) {
   const Informant informant;
   Remarks remarks;
   inspect(plugin.step, {}, informant, remarks);
-  static_cast<void>(hearFrom(plugin, {}, Json::array(), informant));
+  static_cast<void>(diagnose(plugin, {}, Json::array(), informant));
 }
 
 Texts pluginAnswerSeeds() {
@@ -251,7 +251,7 @@ const std::map<std::string, Target>& targets() {
            [] {
              Texts seeds = filesIn("examples/kinds");
              for (const auto& text : filesIn("examples/kinds")) {
-               seeds.push_back(rendered(text, toolboxFor("")));
+               seeds.push_back(rendered(text, configFor("")));
              }
              seeds.emplace_back(
                  "a: &a {b: [1, 0x1f, ~, 'c']}\nd: {<<: *a, e: !!str 1}\nf: |+\n  g\n? h\n: \"\\u00e9\"\n");

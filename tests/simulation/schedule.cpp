@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "pool/keeper.hpp"
+#include "pool/pool_reconciler.hpp"
 #include "simulation/world.hpp"
 #include "support/dice.hpp"
 
@@ -18,18 +18,19 @@ using Verdict = Answer::Verdict;
 constexpr Duration patience = 10s;
 constexpr Duration listEvery = 30s;
 
-Terms randomTerms(Dice& dice) {
+ScaleBounds randomTerms(Dice& dice) {
   constexpr std::array growths = {Growth::follow, Growth::follow, Growth::join, Growth::apart};
-  Terms terms{"w", {}, {.growth = growths.at(dice.below(growths.size())), .raisesOnceBound = dice.oneIn(3)}};
-  if (terms.resizing.growth == Growth::apart) terms.resizing.whyNoShrink = "it cannot";
+  ScaleBounds bounds{
+      "w", {}, {.growth = growths.at(dice.below(growths.size())), .raisesOnceBound = dice.oneIn(3)}};
+  if (bounds.resizing.growth == Growth::apart) bounds.resizing.whyNoShrink = "it cannot";
   for (const char* name : {"small", "large"}) {
-    RoleRules& role = terms.roles.emplace_back(RoleRules{.name = name, .initial = dice.between(0, 4)});
+    RoleRules& role = bounds.roles.emplace_back(RoleRules{.name = name, .initial = dice.between(0, 4)});
     role.least = dice.between(0, role.initial) / 2;
     role.most = dice.between(role.initial, 6);
     if (role.initial > 0 && dice.oneIn(4)) role.needed = dice.between(1, role.initial);
     if (dice.oneIn(2)) role.minAvailable = dice.between(0, role.working(role.initial));
   }
-  return terms;
+  return bounds;
 }
 
 template <typename Item>
@@ -40,11 +41,11 @@ Item takeAny(std::vector<Item>& items, Dice& dice) {
   return item;
 }
 
-/// A Keeper, and what its caller knows.
+/// A PoolReconciler, and what its caller knows.
 struct Process {
-  Keeper keeper;
-  std::vector<Errand> unsent = {};
-  std::vector<std::pair<Errand, Answer>> unheard = {};
+  PoolReconciler reconciler;
+  std::vector<PoolAction> unsent = {};
+  std::vector<std::pair<PoolAction, Answer>> unheard = {};
   std::vector<std::vector<PodState>> lateLists = {};
   std::set<std::string> started = {};
   std::set<std::string> ended = {};
@@ -61,8 +62,8 @@ class Schedule {
       : dice_(seed),
         listsPeriodically_(listsPeriodically),
         tally_(tally),
-        terms_(randomTerms(dice_)),
-        world_(terms_.resizing.growth),
+        bounds_(randomTerms(dice_)),
+        world_(bounds_.resizing.growth),
         process_(startProcess(true)) {}
 
   void run() {
@@ -72,28 +73,28 @@ class Schedule {
 
  private:
   Process startProcess(bool isLaunch) {
-    Process process{Keeper(terms_, {.maxFailures = 1000, .listEvery = listEvery}, patience)};
-    process.keeper.begin(world_.record, isLaunch);
-    process.keeper.seeList(world_.list(), now_);
+    Process process{PoolReconciler(bounds_, {.maxFailures = 1000, .listEvery = listEvery}, patience)};
+    process.reconciler.begin(world_.record, isLaunch);
+    process.reconciler.seeList(world_.list(), now_);
     world_.events.clear();
     return process;
   }
 
   void misbehave() {
-    const std::size_t roll = dice_.below(100);
-    if (roll < 45) {
+    const std::size_t report = dice_.below(100);
+    if (report < 45) {
       work(true);
-    } else if (roll < 68) {
+    } else if (report < 68) {
       for (int events = dice_.between(1, 4); events > 0; --events) deliverEvent();
-    } else if (roll < 79) {
+    } else if (report < 79) {
       for (const auto& pod : world_.list()) {
         if (dice_.oneIn(2)) world_.advance(pod.name);
       }
-    } else if (roll < 82) {
+    } else if (report < 82) {
       harmPod();
-    } else if (roll < 92) {
+    } else if (report < 92) {
       actAsCaller();
-    } else if (roll < 99) {
+    } else if (report < 99) {
       passTime(Duration(dice_.between(1, 12'000)));
     } else {
       restart();
@@ -121,7 +122,7 @@ class Schedule {
   void deliverEvent() {
     if (!process_.lateLists.empty() && dice_.oneIn(4)) {
       ++tally_["lists late"];
-      process_.keeper.seeList(takeAny(process_.lateLists, dice_), now_);
+      process_.reconciler.seeList(takeAny(process_.lateLists, dice_), now_);
     }
     if (world_.events.empty()) return;
     const Report event = takeAny(world_.events, dice_);
@@ -133,35 +134,35 @@ class Schedule {
       ++tally_["events repeated"];
       world_.events.push_back(event);
     }
-    process_.keeper.see(event.pod, event.isGone, now_);
+    process_.reconciler.see(event.pod, event.isGone, now_);
   }
 
   void actAsCaller() {
-    Keeper& keeper = process_.keeper;
-    const std::vector<RoleStatus> roles = keeper.status();
+    PoolReconciler& reconciler = process_.reconciler;
+    const std::vector<RoleStatus> roles = reconciler.status();
     const RoleStatus& role = roles[dice_.below(roles.size())];
     const std::string pod = anyPod();
     const std::size_t act = dice_.below(12);
     if (act < 3) {
       const int count = dice_.between(role.least, role.most);
-      keeper.want({{role.role, count}});
+      reconciler.want({{role.role, count}});
       process_.asked[role.role] = count;
       if (process_.hasMissedScaling) process_.asked.erase(role.role);
     } else if (act == 3 && role.role != "huge") {  // `gangline scale`
       world_.record.counts[role.role] = dice_.between(role.least, role.most);
       process_.asked.erase(role.role);
       process_.hasMissedScaling = true;
-      if (dice_.oneIn(2)) keeper.questionRecord();
-    } else if (act == 4 && keeper.release(pod)) {
+      if (dice_.oneIn(2)) reconciler.questionRecord();
+    } else if (act == 4 && reconciler.release(pod)) {
       released_.insert(pod);
       process_.asked.clear();
     } else if (act == 5) {
-      keeper.addSize("huge", {"large", {}});
-    } else if (act == 6 && keeper.mark(pod, false)) {
+      reconciler.addSize("huge", {"large", {}});
+    } else if (act == 6 && reconciler.mark(pod, false)) {
       process_.busy.erase(pod);
     } else if (act > 6) {
       for (const auto& worker : process_.started) {
-        if (!dice_.oneIn(2) || !keeper.mark(worker, true)) continue;
+        if (!dice_.oneIn(2) || !reconciler.mark(worker, true)) continue;
         require(!process_.mayBeDeleted.contains(worker), "no work is given to a pod that may be deleted");
         process_.busy.insert(worker);
       }
@@ -169,7 +170,7 @@ class Schedule {
   }
 
   void hearNews() {
-    for (const Worker& worker : process_.keeper.takeNews()) {
+    for (const Worker& worker : process_.reconciler.takeNews()) {
       const bool isStart = worker.state == Worker::State::running;
       require(!process_.ended.contains(worker.name), "nothing is told of a worker after its end");
       require((isStart ? process_.started : process_.ended).insert(worker.name).second,
@@ -186,7 +187,7 @@ class Schedule {
     if (now_ < nextList_ || !listsPeriodically_) return;
     nextList_ = now_ + listEvery;
     process_.lateLists.push_back(world_.list());
-    process_.keeper.questionRecord();
+    process_.reconciler.questionRecord();
   }
 
   /// kill -9. The next process has to wait for the Lease.
@@ -199,55 +200,55 @@ class Schedule {
 
   /// One small step of the pool's. False if it has nothing to do now.
   bool work(bool mayFail) {
-    Keeper& keeper = process_.keeper;
+    PoolReconciler& reconciler = process_.reconciler;
     auto& unsent = process_.unsent;
     auto& unheard = process_.unheard;
     if (!unheard.empty() && (unsent.empty() || dice_.oneIn(2))) {
-      const auto [errand, answer] = takeAny(unheard, dice_);
+      const auto [action, answer] = takeAny(unheard, dice_);
       if (answer.pod) process_.confirmed.insert(answer.pod->name);
-      keeper.hear(errand, answer, now_);
+      reconciler.hear(action, answer, now_);
     } else if (!unsent.empty()) {
-      Errand errand = takeAny(unsent, dice_);
-      Answer answer = send(errand, mayFail);
-      unheard.emplace_back(std::move(errand), std::move(answer));
+      PoolAction action = takeAny(unsent, dice_);
+      Answer answer = send(action, mayFail);
+      unheard.emplace_back(std::move(action), std::move(answer));
     } else {
-      Wave wave = keeper.next(now_);
-      dueAt_ = wave.dueAt;
-      unsent = std::move(wave.errands);
+      Batch batch = reconciler.next(now_);
+      dueAt_ = batch.dueAt;
+      unsent = std::move(batch.actions);
       checkWave();
       return !unsent.empty();
     }
     return true;
   }
 
-  Answer send(const Errand& errand, bool mayFail) {
-    if (!mayFail || !dice_.oneIn(8)) return world_.carryOut(errand);
+  Answer send(const PoolAction& action, bool mayFail) {
+    if (!mayFail || !dice_.oneIn(8)) return world_.carryOut(action);
     const std::size_t fault = dice_.below(4);
     ++tally_[fault == 0 ? "requests refused" : "requests in doubt"];
-    if (fault == 1) world_.carryOut(errand);
-    const auto* removal = std::get_if<errand::Remove>(&errand);
+    if (fault == 1) world_.carryOut(action);
+    const auto* removal = std::get_if<action::Remove>(&action);
     if (removal != nullptr && fault != 0) process_.mayBeDeleted.insert(removal->pod.name);
-    if (fault == 2 && (removal != nullptr || std::holds_alternative<errand::Create>(errand))) {
+    if (fault == 2 && (removal != nullptr || std::holds_alternative<action::Create>(action))) {
       ++tally_[removal != nullptr ? "deletes late" : "creates late"];
-      lateWrites_.emplace_back(errand, now_ + Duration(dice_.between(1, patience.count())));
+      lateWrites_.emplace_back(action, now_ + Duration(dice_.between(1, patience.count())));
     }
     return {fault == 0 ? Verdict::failed : Verdict::inDoubt};
   }
 
   void checkWave() {
     if (process_.unsent.empty()) return;
-    for (const RoleStatus& role : process_.keeper.status()) {
+    for (const RoleStatus& role : process_.reconciler.status()) {
       checkCreations(role);
-      for (const Errand& errand : process_.unsent) {
-        const auto* removal = std::get_if<errand::Remove>(&errand);
+      for (const PoolAction& action : process_.unsent) {
+        const auto* removal = std::get_if<action::Remove>(&action);
         if (removal != nullptr && removal->pod.role == role.role) checkRemoval(*removal, role);
       }
     }
   }
 
   void checkCreations(const RoleStatus& role) const {
-    const auto isOfRole = [&](const Errand& errand) {
-      const auto* creation = std::get_if<errand::Create>(&errand);
+    const auto isOfRole = [&](const PoolAction& action) {
+      const auto* creation = std::get_if<action::Create>(&action);
       return creation != nullptr && creation->pod.role == role.role;
     };
     const auto asked = std::ranges::count_if(process_.unsent, isOfRole);
@@ -263,7 +264,7 @@ class Schedule {
     return pod.phase == Phase::succeeded && !pod.isDeleted && !released_.contains(pod.name);
   }
 
-  void checkRemoval(const errand::Remove& removal, const RoleStatus& role) {
+  void checkRemoval(const action::Remove& removal, const RoleStatus& role) {
     const std::string& victim = removal.pod.name;
     if (removal.pod.phase > Phase::running || released_.contains(victim) ||
         process_.mayBeDeleted.contains(victim)) {
@@ -277,10 +278,10 @@ class Schedule {
     }
     ++tally_[isBusy ? "busy workers taken" : "other workers taken"];
     require(!world_.isSeated(removal.pod), "no pod is taken that its group needs");
-    const auto staying = std::ranges::count_if(process_.keeper.workers(), [&](const Worker& worker) {
+    const auto staying = std::ranges::count_if(process_.reconciler.workers(), [&](const Worker& worker) {
       return worker.role == role.role && worker.state <= Worker::State::running && !isBeingTaken(worker.name);
     });
-    require(terms_.resizing.growth != Growth::follow ||
+    require(bounds_.resizing.growth != Growth::follow ||
                 world_.group().minimum.at(role.role) <= std::max<long>(role.wanted, staying),
             "the minimum is lowered before pods go");
     for (const auto& [name, other] : world_.pods()) {
@@ -294,8 +295,8 @@ class Schedule {
   }
 
   [[nodiscard]] bool isBeingTaken(const std::string& pod) const {
-    return std::ranges::any_of(process_.unsent, [&](const Errand& errand) {
-      const auto* removal = std::get_if<errand::Remove>(&errand);
+    return std::ranges::any_of(process_.unsent, [&](const PoolAction& action) {
+      const auto* removal = std::get_if<action::Remove>(&action);
       return removal != nullptr && removal->pod.name == pod;
     });
   }
@@ -303,8 +304,8 @@ class Schedule {
   /// Nothing more goes wrong, but what was lost stays lost.
   void calmDown() {
     // A busy worker outlasts a shrink while an idle one has to stay.
-    if (terms_.resizing.growth == Growth::apart) {
-      for (const auto& worker : std::exchange(process_.busy, {})) process_.keeper.mark(worker, false);
+    if (bounds_.resizing.growth == Growth::apart) {
+      for (const auto& worker : std::exchange(process_.busy, {})) process_.reconciler.mark(worker, false);
     }
     const Deadline giveUp = now_ + 10min;
     for (Deadline rightSince = now_; now_ - rightSince <= listEvery;) {
@@ -322,10 +323,10 @@ class Schedule {
     int steps = 0;
     for (bool isStirring = true; isStirring;) {
       isStirring = false;
-      for (auto& list : std::exchange(process_.lateLists, {})) process_.keeper.seeList(list, now_);
+      for (auto& list : std::exchange(process_.lateLists, {})) process_.reconciler.seeList(list, now_);
       while (!world_.events.empty()) {
         const Report event = takeAny(world_.events, dice_);
-        process_.keeper.see(event.pod, event.isGone, now_);
+        process_.reconciler.see(event.pod, event.isGone, now_);
       }
       for (; work(false); hearNews()) require(++steps < 2000, "it does not spin");
       for (const auto& pod : world_.list()) isStirring = world_.advance(pod.name) || isStirring;
@@ -335,21 +336,21 @@ class Schedule {
 
   /// nullptr if the cluster is as it should be.
   [[nodiscard]] const char* whatIsWrong() const {
-    if (!world_.record.ledger || !lateWrites_.empty()) return "it converges: the record is written";
+    if (!world_.record.status || !lateWrites_.empty()) return "it converges: the record is written";
     for (const auto& [role, count] : process_.asked) {
       const int recorded =
           world_.record.counts.contains(role) ? world_.record.counts.at(role) : initialOf(role);
       if (recorded != count) return "it converges: the record has the wanted count";
     }
-    const Terms terms = terms_.with(world_.record.sizes);
-    for (const auto& role : terms.roles) {
-      if (const char* fault = whatIsWrongWith(role, world_.record.ledger->finished)) return fault;
+    const ScaleBounds bounds = bounds_.with(world_.record.sizes);
+    for (const auto& role : bounds.roles) {
+      if (const char* fault = whatIsWrongWith(role, world_.record.status->finished)) return fault;
     }
     return nullptr;
   }
 
   [[nodiscard]] int initialOf(const std::string& role) const {
-    return role == "huge" ? 0 : terms_.role(role).initial;
+    return role == "huge" ? 0 : bounds_.role(role).initial;
   }
 
   [[nodiscard]] const char* whatIsWrongWith(const RoleRules& role, Indices finished) const {
@@ -373,7 +374,7 @@ class Schedule {
     const int alive = world_.alive(role.name);
     if (alive < wanted || (alive > wanted && hasSpare)) return "it converges: the count is the wanted one";
     const int minimum = std::min(role.minAvailable.value_or(work), work);
-    if (terms_.resizing.growth != Growth::follow) return nullptr;
+    if (bounds_.resizing.growth != Growth::follow) return nullptr;
     const auto recorded = world_.group().minimum.find(role.name);
     return recorded != world_.group().minimum.end() && recorded->second == minimum
                ? nullptr
@@ -386,9 +387,9 @@ class Schedule {
   Deadline now_ = Deadline() + 1h;
   Deadline nextList_ = now_ + listEvery;
   Deadline dueAt_;
-  Terms terms_;
+  ScaleBounds bounds_;
   World world_;
-  std::vector<std::pair<Errand, Deadline>> lateWrites_;
+  std::vector<std::pair<PoolAction, Deadline>> lateWrites_;
   std::set<std::string> released_;
   Process process_;
 };

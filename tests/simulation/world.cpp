@@ -46,29 +46,28 @@ bool World::isSeated(const PodState& pod) const {
   return seats != group_.seats.end() && seats->second.contains(pod.index);
 }
 
-Answer World::carryOut(const Errand& errand) {
-  if (const auto* save = std::get_if<errand::SaveRecord>(&errand)) {
+Answer World::carryOut(const PoolAction& action) {
+  if (const auto* save = std::get_if<action::SaveRecord>(&action)) {
     for (const auto& [role, count] : save->changes.counts) record.counts[role] = count;
     for (const auto& [name, size] : save->changes.sizes) record.sizes[name] = size;
-    record.ledger = save->changes.ledger;
-  } else if (const auto* sync = std::get_if<errand::SyncGroup>(&errand)) {
-    shape(sync->formation->group);
+    record.status = save->changes.status;
+  } else if (const auto* sync = std::get_if<action::SyncGroup>(&action)) {
+    shape(sync->spec->group);
     return {};
-  } else if (const auto* lookUp = std::get_if<errand::LookUp>(&errand)) {
+  } else if (const auto* lookUp = std::get_if<action::LookUp>(&action)) {
     return {.pod = get(lookUp->pod)};
-  } else if (const auto* removal = std::get_if<errand::Remove>(&errand)) {
+  } else if (const auto* removal = std::get_if<action::Remove>(&action)) {
     const auto pod = get(removal->pod.name);
     if (pod && isAlive(*pod)) filled_[pod->role].erase(pod->index);
     if (pod) remove(pod->name);
     return {.pod = get(removal->pod.name)};
-  } else if (const auto* creation = std::get_if<errand::Create>(&errand)) {
-    require(
-        growth_ == Growth::apart || creation->pod.index < creation->formation->counts.at(creation->pod.role),
-        "a member's index is one that the plan has");
+  } else if (const auto* creation = std::get_if<action::Create>(&action)) {
+    require(growth_ == Growth::apart || creation->pod.index < creation->spec->counts.at(creation->pod.role),
+            "a member's index is one that the plan has");
     create(creation->pod);
     return {.pod = get(creation->pod.name)};
   }
-  return {.account = record};
+  return {.stored = record};
 }
 
 void World::create(PodState pod) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "pool/errand.hpp"
+#include "pool/action.hpp"
 
 namespace gangline::test {
 
@@ -39,7 +39,7 @@ class World {
   [[nodiscard]] bool isSeated(const PodState& pod) const;
 
   /// Does what the errand asks, whether or not anyone hears of it.
-  Answer carryOut(const Errand& errand);
+  Answer carryOut(const PoolAction& action);
 
   /// The next thing that happens to a healthy pod. False if there is none, or the scheduler holds it.
   bool advance(const std::string& name);
@@ -47,7 +47,7 @@ class World {
   void remove(const std::string& name);
   void vanish(const std::string& name);
 
-  Account record;
+  PoolRecord record;
   std::vector<Report> events;
 
  private:

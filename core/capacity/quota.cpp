@@ -1,0 +1,74 @@
+#include "capacity/quota.hpp"
+
+#include <fmt/core.h>
+
+#include "capacity/amounts.hpp"
+#include "manifest/tree.hpp"
+#include "resources/pod_size.hpp"
+
+namespace gangline {
+namespace {
+
+/// A limit stands in for a missing request, so this is the size of the pod without its requests.
+ResourceList limitsOf(Json pod) {
+  erase(pod, FieldPath{"spec", "resources", "requests"});
+  for (const char* list : {"containers", "initContainers"}) {
+    if (Json* containers = find(pod, {"spec", list})) {
+      for (Json& container : *containers) erase(container, FieldPath{"resources", "requests"});
+    }
+  }
+  const Origin origin;
+  return sizeOf(Field(pod, origin)).requests;
+}
+
+}  // namespace
+
+ResourceList Quota::left() const { return whatIsLeft(limit, used + promised); }
+
+std::optional<Quota> readResourceQuota(const Json& resourceQuota) {
+  const Json* hard = find(resourceQuota, {"spec", "hard"});
+  const Json* used = find(resourceQuota, {"status", "used"});
+  if (!listAt(resourceQuota, {"spec", "scopes"}).empty() ||
+      find(resourceQuota, {"spec", "scopeSelector"}) != nullptr) {
+    return std::nullopt;
+  }
+  return Quota{fmt::format("ResourceQuota {}", textAt(resourceQuota, {"metadata", "name"})),
+               resourcesIn(hard != nullptr ? *hard : Json()), resourcesIn(used != nullptr ? *used : Json())};
+}
+
+ResourceList chargesOf(const Json& pod, const ResourceList& requests) {
+  ResourceList charges = requests;
+  for (const auto& [name, amount] : requests.amounts()) charges.set("requests." + name, amount);
+  const ResourceList limits = limitsOf(pod);
+  for (const auto& [name, amount] : limits.amounts()) charges.set("limits." + name, amount);
+  for (const char* name : {podSlots, "count/pods"}) charges.set(name, Quantity::whole(1));
+  return charges;
+}
+
+ResourceList chargesOf(const Gang& gang) {
+  ResourceList sum;
+  for (const Role& role : gang.roles) {
+    sum = std::move(sum) + chargesOf(role.pods.front(), role.size.requests) * role.minAvailable;
+  }
+  return sum;
+}
+
+std::optional<Shortfall> shortfallOf(const Quota& quota, const ResourceList& charges) {
+  std::optional<Shortfall> worst;
+  const ResourceList left = quota.left();
+  for (const auto& [name, limit] : quota.limit.amounts()) {
+    const Quantity needed = charges.get(name);
+    if (needed <= left.get(name)) continue;
+    const std::string needs =
+        fmt::format("the gang needs {} {}, and the {}", needed.toString(), name, quota.name);
+    if (needed > limit) return Shortfall{true, fmt::format("{} allows {}", needs, limit.toString())};
+    worst = {false, fmt::format("{} has {} left", needs, left.get(name).toString())};
+    if (const Quantity promised = quota.promised.get(name); promised > Quantity()) {
+      worst->text +=
+          fmt::format("; {} is promised to gangs whose pods have no nodes yet", promised.toString());
+    }
+  }
+  return worst;
+}
+
+}  // namespace gangline

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+
+#include "gangline/error.hpp"
+#include "kube/access.hpp"
+#include "kube/transport.hpp"
+
+namespace gangline {
+
+/// A request that failed for good, as one sentence with its remedy.
+class ApiError : public Error {
+ public:
+  enum class Reason {
+    noAnswer,  ///< Or a server error. A write may have happened all the same.
+    unauthenticated,
+    denied,  ///< By RBAC, as opposed to admission.
+    overQuota,
+    notFound,
+    noNamespace,
+    exists,
+    conflict,
+    expired,  ///< A list's or a watch's place.
+    invalid,
+    refused,
+  };
+
+  /// `purpose` is what was being tried, such as `create Job/train`.
+  static ApiError of(const HttpResponse& response, const std::string& purpose, const Access& access,
+                     bool hasUsersTimeout = true);
+
+  [[nodiscard]] Reason reason() const noexcept { return reason_; }
+  /// 0 if no answer came.
+  [[nodiscard]] int httpStatus() const noexcept { return httpStatus_; }
+  /// The server's own Status; null if it sent none.
+  [[nodiscard]] const Json& status() const noexcept { return *status_; }
+  /// A write may have taken effect all the same.
+  [[nodiscard]] bool leavesDoubt() const noexcept { return reason_ == Reason::noAnswer && wasSent_; }
+  /// For a denial, the right that is missing: `list pods`.
+  [[nodiscard]] std::string missingRight() const;
+
+ private:
+  ApiError(std::string message, Reason reason, int httpStatus, Json status);
+
+  Reason reason_;
+  int httpStatus_;
+  bool wasSent_ = true;
+  std::shared_ptr<const Json> status_;  // Copying an exception may not throw.
+};
+
+}  // namespace gangline

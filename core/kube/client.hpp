@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "kube/api_error.hpp"
+#include "kube/rest_mapper.hpp"
+#include "manifest/object_id.hpp"
+
+namespace gangline {
+
+struct Query {
+  Resource resource;
+  std::string namespaceName;  ///< Empty for all.
+  std::string labels = {};    ///< A selector.
+  std::string name = {};      ///< Only the object of that name.
+  std::string fields = {};    ///< A selector; not together with `name`.
+  int pageSize = 500;         ///< A page takes some ten times its bytes in memory.
+};
+
+struct Removal {
+  bool onlyIfUnchanged = false;  ///< A change since the object was read is then a conflict.
+  bool isDryRun = false;
+};
+
+/// Kubernetes' verbs. Copies share their connections, and any thread may use one.
+/// Each function throws ApiError when the cluster fails it, and Error when it is stopped.
+class Client {
+ public:
+  Client(Access access, Duration requestTimeout, std::size_t mostUnderWay = parallelRequests);
+
+  /// A copy whose requests give up once `stop` is requested.
+  [[nodiscard]] Client until(std::stop_token stop) const;
+  /// A copy for a caller that does its own repeating. It sends each request once, and has the server give up
+  /// on it after `patience`, so a write that got no answer cannot take effect much later.
+  [[nodiscard]] Client singleShot(Duration patience) const;
+  /// A copy that calls `guard`, which may throw, at the last moment before each write.
+  [[nodiscard]] Client guardedBy(std::function<void()> guard) const;
+  /// A copy that passes on what the server warns of in writes.
+  [[nodiscard]] Client warningTo(std::function<void(const std::string&)> hear) const;
+  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
+
+  [[nodiscard]] std::optional<Resource> findResource(const std::string& apiGroup,
+                                                     std::string_view kind) const;
+  [[nodiscard]] std::optional<Resource> findVersion(const std::string& apiVersion,
+                                                    std::string_view kind) const;
+  /// Throws unless the cluster serves the object's kind in its version.
+  [[nodiscard]] Resource resourceOf(const Json& object) const;
+  [[nodiscard]] ServedResources served() const;
+
+  /// Empty if there is none, or no such kind.
+  [[nodiscard]] std::optional<Json> get(const ObjectId& id) const;
+  /// What now has the name of `object`, in the same version.
+  [[nodiscard]] std::optional<Json> getLike(const Json& object) const;
+
+  /// Visits every match, a page at a time. Returns the resourceVersion to watch from.
+  std::string list(const Query& query,
+                   const std::function<void(Json)>& visit) const;  // NOLINT(*-use-nodiscard)
+  /// Reads no further page once `holds` for one.
+  [[nodiscard]] bool hasAny(const Query& query, const std::function<bool(const Json&)>& holds) const;
+
+  /// Gives `visit` each event after `resourceVersion`, until it returns false, `duration` is over, or the
+  /// server or the network ends the watch. Events may then have been missed.
+  void watch(const Query& query, const std::string& resourceVersion, Duration duration,
+             const std::function<bool(std::string_view type, const Json& object)>& visit) const;
+
+  /// `object` must have a name. A failure may be the echo of an attempt that worked and whose answer was
+  /// lost, so an object of that name for which `isOurs` holds counts as success.
+  [[nodiscard]] Json create(const Json& object, const std::function<bool(const Json&)>& isOurs) const;
+  /// The object as admission would store it. Nothing is stored.
+  [[nodiscard]] Json tryCreate(const Json& object, const std::string& purpose = "") const;
+
+  /// Applies the merge patch that `patchFor` gives for the object's latest state; null is no change. Empty if
+  /// the object is gone.
+  [[nodiscard]] std::optional<Json> update(Json object,
+                                           const std::function<Json(const Json&)>& patchFor) const;
+
+  /// Deletes that very object, never a later one of its name, and leaves its dependents to the garbage
+  /// collector. Returns it if it lingers: in its grace period, or on finalizers.
+  [[nodiscard]] std::optional<Json> remove(const Json& object, Removal how = {}) const;
+
+  [[nodiscard]] const Access& access() const;
+  [[nodiscard]] Timestamp now() const;
+
+ private:
+  [[nodiscard]] Json send(const char* method, std::string target, const Json& body,
+                          const std::string& purpose) const;
+  [[nodiscard]] std::string listWhile(const Query& query, const std::function<bool(Json)>& goesOn) const;
+  [[nodiscard]] std::optional<Json> read(const Resource& resource, const ObjectId& id) const;
+  [[nodiscard]] Json post(const Json& object, std::string_view query, const std::string& purpose) const;
+
+  struct Shared;
+  std::shared_ptr<Shared> shared_;
+  std::stop_token stop_;
+  std::optional<Duration> singleShot_;
+  std::function<void()> guard_;
+  std::function<void(const std::string&)> onWarning_;
+};
+
+}  // namespace gangline

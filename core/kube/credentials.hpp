@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "gangline/error.hpp"
+#include "kube/access.hpp"
+#include "system/clock.hpp"
+
+namespace gangline {
+
+/// Keeps a login's proof fresh, for any number of threads.
+class Credentials {
+ public:
+  Credentials(Login login, std::string user) : login_(std::move(login)), user_(std::move(user)) {}
+
+  /// Throws Error.
+  Proof current(const std::stop_token& stop);
+
+  /// The server has refused `proof`. True if asking again may give a better one.
+  bool reject(const Proof& proof);
+
+ private:
+  void readTokenFile();
+  void readCertificateFiles();
+  void runPlugin(const ExecPlugin& plugin, const std::stop_token& stop);
+
+  Login login_;
+  std::string user_;
+  std::mutex mutex_;
+  Timestamp freshUntil_ = {};  // Of the plugin's proof, or of the certificate files.
+  // Requests that were waiting for the plugin share its failure, or each would prompt for a login.
+  std::optional<Error> failure_;
+  Deadline failureStandsUntil_;
+};
+
+}  // namespace gangline

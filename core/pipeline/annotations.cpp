@@ -1,0 +1,138 @@
+#include "pipeline/annotations.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "manifest/text.hpp"
+#include "manifest/tree.hpp"
+#include "pipeline/holders.hpp"
+
+namespace gangline {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, StatedValue WorkloadAnnotations::*>, 4> wishKeys = {{
+    {keys::scheduler, &WorkloadAnnotations::scheduler},
+    {keys::queue, &WorkloadAnnotations::queue},
+    {keys::priorityClass, &WorkloadAnnotations::priorityClass},
+    {keys::minAvailable, &WorkloadAnnotations::minAvailable},
+}};
+
+bool asksToBeSkipped(const Field& object) {
+  const FieldPath path = FieldPath::annotation(keys::skip);
+  return find(object.json(), path) != nullptr && object.at(path).choice({"true", "false"}) == "true";
+}
+
+void readAnnotation(WorkloadAnnotations& annotations, const Field& annotation) {
+  const std::string& key = annotation.key();
+  if (!key.starts_with(keys::prefix) || key == keys::applied || key == keys::skip || key == keys::servedBy) {
+    return;
+  }
+  std::vector<std::string> known = {std::string(keys::skip)};
+  for (const auto& [name, given] : wishKeys) {
+    if (key == name) {
+      (annotations.*given).add(annotation);
+      return;
+    }
+    known.emplace_back(name);
+  }
+  if (key == keys::gang || key == keys::role || key == keys::enabled) {
+    annotation.fail("is a label, not an annotation; move it");
+  }
+  if (key == keys::workers || key == keys::workerSize) {
+    annotation.fail("is only for the webhook, on pods of Spark or Flink or with no owner; remove it");
+  }
+  annotation.fail("unknown annotation; " + suggest(key, known));
+}
+
+void readObject(WorkloadAnnotations& annotations, const Field& object) {
+  if (asksToBeSkipped(object)) {
+    // On the object itself it would have kept the workload from being read.
+    object.at(FieldPath::annotation(keys::skip)).fail("belongs on the workload object itself; move it there");
+  }
+  const Field metadata = object["metadata"];
+  for (const auto& annotation : metadata["annotations"].members()) readAnnotation(annotations, annotation);
+  if (const Json* labels = child(metadata.json(), "labels")) {
+    const auto refuse = [&](std::string_view key) {
+      if (child(*labels, key) != nullptr) {
+        metadata["labels"][key].fail("is an annotation, not a label; move it");
+      }
+    };
+    refuse(keys::skip);
+    for (const auto& wishKey : wishKeys) refuse(wishKey.first);
+  }
+}
+
+Role& roleNamed(std::string_view name, Gang& gang, const Origin& origin) {
+  if (name.empty() && gang.roles.size() == 1) return gang.roles.front();
+  std::vector<std::string> names;
+  for (auto& role : gang.roles) {
+    if (role.name == name) return role;
+    names.push_back(role.name);
+  }
+  if (name.empty()) {
+    throw origin.error(fmt::format("the gang has several roles; write ROLE=N for any of: {}", join(names)));
+  }
+  throw origin.error(fmt::format("there is no role {}; {}", inQuotes(name), suggest(name, names)));
+}
+
+}  // namespace
+
+void StatedValue::add(const Field& field) {
+  const std::string text = field.text();
+  if (text.empty() || text == value) return;
+  if (*this) {
+    field.fail(fmt::format("says {}, but elsewhere the same gang says {}; make them agree", inQuotes(text),
+                           inQuotes(value)));
+  }
+  *this = {text, field.origin()};
+}
+
+bool isToBeLeftAlone(const Field& object) {
+  const Json* annotations = find(object.json(), {"metadata", "annotations"});
+  if (annotations == nullptr) return false;
+  // Helm runs a hook before or after all else, and so apart from any group that was added for it.
+  const std::string_view local = textAt(*annotations, {"config.kubernetes.io/local-config"});
+  return asksToBeSkipped(object) || !textAt(*annotations, {"helm.sh/hook"}).empty() ||
+         (!local.empty() && local != "false");
+}
+
+std::optional<std::string> whyAnnotationsAreIgnored(const Field& object) {
+  const auto isStated = [&](const auto& given) {
+    return find(object.json(), FieldPath::annotation(given.first)) != nullptr;
+  };
+  if (asksToBeSkipped(object) || std::ranges::none_of(wishKeys, isStated)) return std::nullopt;
+  return "is a Helm hook or local to kustomize, so it is no gang, whatever its annotations ask";
+}
+
+WorkloadAnnotations readAnnotations(Workload& workload) {
+  WorkloadAnnotations annotations;
+  // A CronJob's own annotations are not those of its workload object, the Job.
+  if (workload.workloadPath && !workload.workloadPath->empty()) {
+    readObject(annotations, workload.root());
+  }
+  forEachHolder(workload, [&](const Holder& holder) { readObject(annotations, holder.root()); });
+  return annotations;
+}
+
+void applyMinAvailable(const StatedValue& given, Workload& workload) {
+  if (!given) return;
+  for (const std::string_view entry : split(given.value, ',')) {
+    const auto equals = entry.find('=');
+    const bool named = equals != std::string_view::npos;
+    Role& role = roleNamed(named ? trim(entry.substr(0, equals)) : "", workload.gang, given.origin);
+    const std::string_view digits = trim(named ? entry.substr(equals + 1) : entry);
+    const int most = role.replicas - role.standby;
+    const int count = parseNumber<int>(digits).value_or(-1);
+    if (count < 0 || (count > most && !workload.isLive)) {
+      throw given.origin.error(fmt::format("must be a whole number from 0 to {} for role {}, not {}", most,
+                                           role.name, inQuotes(digits)));
+    }
+    role.minAvailable = std::min(count, most);
+    role.counting.push_back(fmt::format("{} is {}", keys::minAvailable, count));
+  }
+}
+
+}  // namespace gangline

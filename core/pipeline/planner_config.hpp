@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gang/step.hpp"
+#include "manifest/field.hpp"
+#include "settings/settings.hpp"
+
+namespace gangline {
+
+/// The value of `scheduler` that selects no plugin.
+inline constexpr std::string_view noScheduler = "none";
+
+/// How a scheduler reads a manifest. Fields are within a pod or the workload object, strongest first.
+struct SchedulerTraits {
+  std::string schedulerName;  ///< Empty if it binds no pods itself.
+  std::vector<FieldPath> queueFields;
+  std::vector<FieldPath> priorityClassFields;
+  std::vector<FieldPath> groupFields;
+  std::string groupApiGroup;  ///< Of the object that `groupFields` name, if there is one.
+  std::string groupKind;
+  std::vector<std::string> groupVersions;  ///< Those that the plugin can write, best first.
+  bool usesPlaceholders = false;
+
+  [[nodiscard]] std::string apiVersionOf(const std::string& version) const {
+    return groupApiGroup.empty() ? version : groupApiGroup + "/" + version;
+  }
+};
+
+/// What a scheduler keeps for a group, and must let go of when its pods are deleted.
+struct Release {
+  std::vector<ObjectId> objects;
+  std::vector<std::string> finalizers;
+};
+
+/// What becomes of a gang whose pool adds, removes and replaces pods. sdk/steps.hpp describes each field.
+struct Resizing {
+  enum class Growth { follow, join, apart };
+
+  Growth growth = Growth::follow;
+  Guarantee guarantee = {Guarantee::Level::none, "further pods may be placed one by one"};
+  bool raisesOnceBound = false;
+  std::string whyNoShrink = {};
+};
+
+struct Scheduler {
+  Step step;
+  SchedulerTraits traits;
+  std::function<Release(const std::string& namespaceName, const std::string& group)> release;
+  std::function<Resizing(const Gang&)> resize = {};
+};
+
+/// The signs by which a manifest shows that it is meant for a scheduler: its NAME.yaml.
+struct SchedulerMarks {
+  std::string plugin;
+  std::vector<std::string> schedulerNames;
+  std::vector<std::string> keys;  ///< Of labels and annotations. A final `*` stands for any rest.
+  std::vector<std::string> groupKeys;
+  std::vector<ObjectId> addedKinds = {};  ///< With no name.
+};
+
+struct PodTemplate {
+  PodTemplateFile file;
+  Parsed patch;
+};
+
+/// Everything that planning needs from outside, already read and loaded.
+struct PlannerConfig {
+  Settings settings;
+  std::vector<PodTemplate> podTemplates = {};
+  std::vector<Step> steps = {};
+  std::vector<SchedulerMarks> marks = {};
+  /// By plugin name, since each workload may choose its own. Throws Error.
+  std::function<const Scheduler&(const std::string&)> scheduler = {};
+};
+
+}  // namespace gangline

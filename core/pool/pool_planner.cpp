@@ -1,0 +1,193 @@
+#include "pool/pool_planner.hpp"
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "pipeline/annotations.hpp"
+#include "reconcile/cluster_context.hpp"
+#include "reconcile/marks.hpp"
+
+namespace gangline {
+namespace {
+
+/// The annotation states a minimum as the field does, and beats it.
+void takeAnnotatedMinimums(ScaleBounds& bounds, Workload workload) {
+  for (auto& role : workload.gang.roles) role.minAvailable = -1;
+  applyMinAvailable(readAnnotations(workload).minAvailable, workload);
+  for (std::size_t i = 0; i < bounds.roles.size(); ++i) {
+    if (const int stated = workload.gang.roles[i].minAvailable; stated >= 0) {
+      bounds.roles[i].minAvailable = stated;
+    }
+  }
+}
+
+Resizing resizingOf(const InputGang& gang) {
+  const Scheduler* scheduler = gang.request.intake.scheduler;
+  Resizing resizing = scheduler != nullptr ? scheduler->resize(gang.draft.gang) : Resizing();
+  if (gang.draft.gang.userGroup) {
+    resizing.growth = Resizing::Growth::follow;  // Its name is the user's, so no other can take its place.
+    resizing.whyNoShrink = "gangline never changes your group " + gang.draft.gang.group;
+  }
+  if (resizing.growth == Resizing::Growth::apart && resizing.whyNoShrink.empty()) {
+    resizing.whyNoShrink = gang.draft.scheduler + " cannot resize a group";
+  }
+  return resizing;
+}
+
+/// A limit may not be below its request, and that of an extended resource must equal it.
+Step resizingStep(std::size_t role, const ResourceList& requests) {
+  return {"size", [=](const Gang& gang) {
+            Contribution result;
+            const Json& pod = gang.roles[role].pods.front();
+            const FieldPath resources = {"spec", "containers", "0", "resources"};
+            for (const auto& [name, amount] : requests.amounts()) {
+              result.edits.push_back({role, resources / "requests" / name, amount.toString()});
+              const bool isExtended = name.find('/') != std::string::npos || name.starts_with("hugepages-");
+              if (isExtended || find(pod, resources / "limits" / name) != nullptr) {
+                result.edits.push_back({role, resources / "limits" / name, amount.toString()});
+              }
+            }
+            return result;
+          }};
+}
+
+/// One for each role, with no pods.
+std::vector<Cast> emptyCasts(const ScaleBounds& bounds, const Counts& counts) {
+  std::vector<Cast> casts;
+  casts.reserve(bounds.roles.size());
+  for (const auto& role : bounds.roles) casts.push_back({{}, 0, 0, role.parallelism(counts.at(role.name))});
+  return casts;
+}
+
+}  // namespace
+
+PoolPlanner::PoolPlanner(const InputGang& gang, const PlannerConfig& config)
+    : config_(config), seed_(gang.request), bounds_(readScaleBounds(gang.workload().root())) {
+  onBehalfOf(gang.origin(), [&] { bounds_.resizing = resizingOf(gang); });
+  Workload& workload = seed_.intake.workload;
+  for (auto& role : workload.gang.roles) role.pods = {role.pods.front()};
+  takeAnnotatedMinimums(bounds_, workload);
+  // A role's pods are copies of one, so what holds for the first holds for however many there are.
+  std::vector<Edit>& overruled = seed_.intake.overruled;
+  std::erase_if(overruled, [](const Edit& edit) { return edit.pods && edit.pods->first > 0; });
+  for (auto& edit : overruled) edit.pods.reset();
+}
+
+void PoolPlanner::settle(Plan launched, const Stamp& stamp) {
+  stamp_ = stamp;
+  const std::string& version = launched.gang.groupApiVersion;
+  context_ = {stamp.run, version.substr(version.rfind('/') + 1)};
+  if (launched.gang.userGroup) context_.userGroup = launched.gang.userGroup->object;
+  launched.workload.clear();
+  launched_ = plannedParts(launched, stamp);
+}
+
+InputGang PoolPlanner::sampleOf(const WorkerSizes& sizes) const {
+  std::vector<Cast> casts(bounds_.roles.size() + sizes.size(), {{0}, 1, 0, 1});
+  PlanRequest request = requestFor(sizes, std::move(casts), stamp_.run);
+  Plan draft = plan(request, config_);
+  return {std::move(request), std::move(draft)};
+}
+
+void PoolPlanner::useSizes(const WorkerSizes& sizes, std::vector<std::optional<PodSize>> measured) {
+  const std::scoped_lock lock(mutex_);
+  measuredFor_ = sizes;
+  context_.sizes = std::move(measured);
+  edition_ = {};
+}
+
+PlanRequest PoolPlanner::requestFor(const WorkerSizes& sizes, std::vector<Cast> casts,
+                                    const std::string& runId) const {
+  PlanRequest request = seed_;
+  Workload& workload = request.intake.workload;
+  std::vector<Role>& roles = workload.gang.roles;
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    roles[i].initial = {bounds_.roles[i].initial, bounds_.roles[i].minimum(bounds_.roles[i].initial)};
+  }
+  std::vector<Step> resizingSteps;
+  for (const auto& [name, size] : sizes) {
+    const auto base = static_cast<std::size_t>(&bounds_.role(size.role) - bounds_.roles.data());
+    for (Edit edit : seed_.intake.overruled) {
+      if (std::exchange(edit.role, roles.size()) == base) request.intake.overruled.push_back(std::move(edit));
+    }
+    resizingSteps.push_back(resizingStep(roles.size(), size.requests));
+    auto places = workload.podPlaces[base];
+    workload.podPlaces.push_back(std::move(places));
+    Role copy = roles[base];
+    Role& role = roles.emplace_back(std::move(copy));
+    assign(role.pods.front(), FieldPath::label(keys::role), role.name);  // For that role's pod template.
+    role.name = name;
+    role.initial = RoleCounts();
+  }
+  recastApplication(workload, std::move(casts));
+  workload.steps.insert(workload.steps.begin(), resizingSteps.begin(), resizingSteps.end());
+  PlanContext& context = request.context.emplace(context_);
+  context.runId = runId;
+  if (sizes != measuredFor_) context.sizes.resize(bounds_.roles.size());
+  return request;
+}
+
+const PoolPlanner::Edition& PoolPlanner::editionFor(const std::shared_ptr<const PoolSpec>& spec) {
+  if (edition_.spec == spec) return edition_;
+  const auto& [counts, sizes, group] = *spec;
+  const ScaleBounds bounds = bounds_.with(sizes);
+  std::vector<Cast> casts = emptyCasts(bounds, counts);
+  for (std::size_t i = 0; i < casts.size(); ++i) {
+    const RoleRules& role = bounds.roles[i];
+    const int count = counts.at(role.name);
+    if (bounds.resizing.growth != Resizing::Growth::apart) {
+      casts[i].indices = firstIndices(count);
+      casts[i].standby = count - role.working(count);
+    } else if (const auto seats = group.seats.find(role.name); seats != group.seats.end()) {
+      casts[i].indices.assign(seats->second.begin(), seats->second.end());
+    }
+    const int minimum = group.minimum.contains(role.name) ? group.minimum.at(role.name) : 0;
+    casts[i].minAvailable = std::min(minimum, static_cast<int>(casts[i].indices.size()));
+  }
+
+  const std::string runId =
+      group.generation == 0 ? stamp_.run : fmt::format("{}/{}", stamp_.run, group.generation);
+  Plan planned = plan(requestFor(sizes, casts, runId), config_);
+  Edition edition{spec, {}, {}};
+  auto pod = planned.workload.begin();
+  for (std::size_t i = 0; i < casts.size(); ++i) {
+    for (const int index : casts[i].indices) edition.pods[{bounds.roles[i].name, index}] = (pod++)->dump();
+  }
+  planned.workload.clear();
+  edition.objects = plannedParts(planned, stamp_);
+  for (auto& part : edition.objects) {
+    const auto first = std::ranges::find(launched_, part.id, &DesiredObject::id);
+    part.first.emplace(first != launched_.end() ? first->object : Json());
+  }
+  return edition_ = std::move(edition);
+}
+
+Wanted PoolPlanner::groupParts(const std::shared_ptr<const PoolSpec>& spec) {
+  const std::scoped_lock lock(mutex_);
+  return editionFor(spec).objects;
+}
+
+Wanted PoolPlanner::plannedApart(const PodState& pod, const PoolSpec& spec) const {
+  const ScaleBounds bounds = bounds_.with(spec.sizes);
+  std::vector<Cast> casts = emptyCasts(bounds, spec.counts);
+  Cast& cast = casts[static_cast<std::size_t>(&bounds.role(pod.role) - bounds.roles.data())];
+  cast.indices = {pod.index};
+  cast.minAvailable = 1;
+  Plan planned = plan(requestFor(spec.sizes, std::move(casts), stamp_.run + "/" + pod.name), config_);
+  // The others' objects, such as the Service, are for all pods.
+  const auto isForAll = [](const Json& object) { return !isSchedulersGroup(object); };
+  std::erase_if(planned.before, isForAll);
+  std::erase_if(planned.after, isForAll);
+  markPod(planned.workload.front(), pod);
+  return plannedParts(planned, stamp_);
+}
+
+Wanted PoolPlanner::podParts(const PodState& pod, const std::shared_ptr<const PoolSpec>& spec) {
+  const std::scoped_lock lock(mutex_);
+  if (!pod.generation) return plannedApart(pod, *spec);
+  Json object = Json::parse(editionFor(spec).pods.at({pod.role, pod.index}));
+  markPod(object, pod);
+  return {stampedPart(std::move(object), Stage::workload, stamp_)};
+}
+
+}  // namespace gangline

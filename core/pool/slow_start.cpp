@@ -1,0 +1,43 @@
+#include "pool/slow_start.hpp"
+
+#include <algorithm>
+
+namespace gangline {
+
+std::string batchKeyOf(const PoolAction& action) {
+  if (const auto* create = std::get_if<action::Create>(&action)) return "create " + create->pod.role;
+  return std::to_string(action.index());
+}
+
+void SlowStart::hear(bool hasSucceeded, Duration firstPause, Deadline now) {
+  constexpr int mostDoublings = 4;
+  constexpr std::size_t widest = 64;  // A wave holds up all that comes after it.
+  if (hasSucceeded) {
+    backoff.recover(now);
+    if (backoff.until() <= now) width = std::min(width + 1, widest);
+  } else {
+    backoff.setBack(now, firstPause, mostDoublings);
+    width = 1;  // One request finds out as much as many.
+  }
+}
+
+bool BatchBuilder::offer(PoolAction action, Deadline notBefore) {
+  if (!admits(action, notBefore)) return false;
+  add(std::move(action));
+  return true;
+}
+
+bool BatchBuilder::admits(const PoolAction& action, Deadline notBefore) {
+  const std::string name = batchKeyOf(action);
+  const SlowStart& lane = slowStarts_[name];
+  const Deadline due = std::max(notBefore, lane.backoff.until());
+  if (due > now_) batch.dueAt = std::min(batch.dueAt, due);
+  return due <= now_ && taken_[name] < lane.width;
+}
+
+void BatchBuilder::add(PoolAction action) {
+  ++taken_[batchKeyOf(action)];
+  batch.actions.push_back(std::move(action));
+}
+
+}  // namespace gangline

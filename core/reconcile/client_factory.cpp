@@ -1,0 +1,40 @@
+#include "reconcile/client_factory.hpp"
+
+#include <fmt/core.h>
+
+#include "loader/load_config.hpp"
+
+namespace gangline {
+
+ClientFactory::ClientFactory(const Options& options, ClusterOptions cluster, Listener listener,
+                             std::size_t mostUnderWay)
+    : config_(loadPlannerConfig(loadSettings(options))),
+      selector_(options.selector),
+      cluster_(std::move(cluster)),
+      mostUnderWay_(mostUnderWay),
+      reporter_(std::move(listener)) {}
+
+ClusterContext ClientFactory::cluster(const std::stop_token& stop, DryRun dryRun) {
+  const std::scoped_lock lock(mutex_);
+  if (!client_) {
+    const Access access = findAccess(cluster_, surroundings_);
+    if (access.endpoint.skipsVerification) {
+      reporter_.warn({fmt::format(
+          "{} says not to verify the server, so anyone on the way can read your credentials", access.place)});
+    }
+    client_.emplace(access, cluster_.requestTimeout, mostUnderWay_);
+  }
+  return {client_->until(stop), config_, reporter_, dryRun};
+}
+
+std::string ClientFactory::usualNamespace(const ClusterContext& at) const {
+  const std::string& named = config_.settings.namespaceName;
+  return named.empty() ? at.client.access().namespaceName : named;
+}
+
+std::string ClientFactory::usualNamespace() const {
+  const std::string& named = config_.settings.namespaceName;
+  return named.empty() ? findNamespace(cluster_, surroundings_) : named;
+}
+
+}  // namespace gangline

@@ -1,0 +1,48 @@
+#pragma once
+
+// The annotations gangline.dev/submitted and gangline.dev/attempt. Their format is described in
+// docs/cluster.md.
+
+#include <optional>
+#include <string>
+
+#include "pipeline/planner.hpp"
+#include "reconcile/stage.hpp"
+
+namespace gangline {
+
+/// Which run an object is part of, and what was asked for.
+struct Stamp {
+  std::string run;
+  // Fingerprints of the input rather than of the plan, which a newer plugin or a LimitRange may change.
+  std::string manifest;
+  std::string settings;
+  int minimum = 0;
+  Stage stage = Stage::workload;
+
+  [[nodiscard]] bool asksTheSameAs(const Stamp& other) const {
+    return manifest == other.manifest && settings == other.settings;
+  }
+  [[nodiscard]] bool isSameRunAs(const Stamp& other) const {
+    return run == other.run && asksTheSameAs(other);
+  }
+};
+
+/// With no run yet.
+Stamp stampFor(const Intake& intake, const PlannerConfig& config);
+
+std::string newRunId();
+
+void writeStamp(Json& object, const Stamp& stamp);
+
+/// Empty if there is none, or it is damaged or of a later format.
+std::optional<Stamp> readStamp(const Json& object);
+
+/// A run may take several attempts, even at once, and each knows its own objects by this.
+void markAttempt(Json& object, const std::string& attempt);
+bool isFromAttempt(const Json& object, std::string_view attempt);
+
+/// The stamp's, or for what was only rendered, as near as its kind tells.
+Stage stageOf(const Json& object);
+
+}  // namespace gangline

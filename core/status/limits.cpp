@@ -1,0 +1,105 @@
+#include "status/limits.hpp"
+
+#include "capacity/amounts.hpp"
+#include "manifest/tree.hpp"
+#include "pipeline/conflicts.hpp"
+
+namespace gangline {
+namespace {
+
+ResourceList amountsIn(const Field& map) {
+  static_cast<void>(map.members());  // It must be a mapping.
+  return resourcesIn(map.json());
+}
+
+Quota readQuota(const Field& stated, const std::optional<NodeCapacity>& room) {
+  Quota quota{.name = stated["name"].requiredText(),
+              .limit = amountsIn(stated["limit"]),
+              .used = amountsIn(stated["used"]),
+              .whyNotFinal = stated["whyNotFinal"].text(),
+              .oneOf = stated["oneOf"].text(),
+              .nodeSelector = readLabels(&stated["nodeSelector"].json()),
+              .tolerations = readTolerations(listAt(stated.json(), {"tolerations"})),
+              .taints = readTaints(listAt(stated.json(), {"taints"}))};
+  ResourceList promised;
+  for (const Field& share : stated["promised"].elements()) {
+    promised = std::move(promised) + capped(amountsIn(share));
+  }
+  quota.promised = whatIsLeft(promised, quota.used);
+  if (!room || !stated["withinNodes"].boolean().value_or(false)) return quota;
+
+  ResourceList& all = quota.ceiling;
+  for (const Node& node : room->nodes) all = std::move(all) + node.allocatable;
+  // Where nothing is promised, the nodes themselves say better what is short.
+  for (const auto& [name, amount] : quota.promised.amounts()) {
+    if (amount == Quantity()) continue;
+    quota.limit.set(name,
+                    quota.limit.has(name) ? std::min(quota.limit.get(name), all.get(name)) : all.get(name));
+  }
+  return quota;
+}
+
+}  // namespace
+
+std::optional<NodeCapacity> readNodeCapacity(const View& view, const std::set<std::string>& ownNamespaces,
+                                             const PlannerConfig& config) {
+  NodeCapacityBuilder builder;
+  if (!view.list({"", "Node"}, [&](const Json& node) { builder.addNode(node); })) return std::nullopt;
+  const auto addPodsOf = [&](const std::string& namespaceName) {
+    return view.list(
+        {"", "Pod", namespaceName, "", "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"},
+        [&](const Json& pod) { builder.addPod(pod, holderOf(pod, config)); });
+  };
+  const bool hasAllPods = addPodsOf("");
+  if (!hasAllPods) std::ranges::for_each(ownNamespaces, addPodsOf);
+  NodeCapacity room = std::move(builder).finish();
+  room.hasAllPods = hasAllPods;
+  return room;
+}
+
+std::string holderFor(const Gang& gang, const Scheduler* scheduler, const PlannerConfig& config) {
+  if (scheduler != nullptr && scheduler->traits.schedulerName.empty()) return scheduler->step.name;
+  return holderOf(gang.roles.empty() ? Json() : gang.roles.front().pods.front(), config);
+}
+
+void addQuotas(Candidate& candidate, const Informant& informant) {
+  const Fact quotas = informant.search({"", "ResourceQuota", candidate.gang.namespaceName});
+  if (quotas.state == Fact::State::unknown) candidate.unevaluated.emplace_back("ResourceQuotas");
+  for (const Json& stated : quotas.object) {
+    if (auto quota = readResourceQuota(stated)) {
+      candidate.quotas.push_back(std::move(*quota));
+    } else {
+      candidate.unevaluated.push_back("the ResourceQuota " + ObjectId::of(stated).name +
+                                      ", which has scopes");
+    }
+  }
+}
+
+void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& scheduler,
+               const Informant& informant, const std::optional<NodeCapacity>& room) {
+  inquire(scheduler.step, "survey", planned, Json::object(), informant, [&](const Field& answer) {
+    if (!answer && !planned.queue.empty()) candidate.unevaluated.push_back("the queue " + planned.queue);
+    for (const Field& stated : answer["quotas"].elements())
+      candidate.queues.push_back(readQuota(stated, room));
+    std::ranges::move(answer["unevaluated"].texts(), std::back_inserter(candidate.unevaluated));
+    candidate.queuesChargeSpares = answer["chargesSpares"].boolean().value_or(false);
+  });
+}
+
+std::optional<std::string> obstacleIn(const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const ApiError& error) {
+    using Reason = ApiError::Reason;
+    const bool isRefusal = error.httpStatus() != 429 &&
+                           (error.reason() == Reason::refused || error.reason() == Reason::noNamespace);
+    if (!isRefusal) throw;
+    return error.what();
+  } catch (const Error& error) {
+    if (error.cause() != Error::Cause::cluster) throw;
+    return error.what();
+  }
+}
+
+}  // namespace gangline

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gangline/source.hpp"
+#include "manifest/label_selector.hpp"
+#include "manifest/object_id.hpp"
+#include "pipeline/planner_config.hpp"
+
+namespace gangline {
+
+/// `NAME` or `KIND/NAME`. The id has no kind if none is given.
+ObjectId readGangName(const std::string& text, const std::string& namespaceName, const Kinds& kinds);
+std::vector<ObjectId> readGangNames(const std::vector<std::string>& texts, const std::string& namespaceName,
+                                    const Kinds& kinds);
+
+/// The gangs that manifests describe, rendered or not. No scheduler need be selected. `onOther` gets the
+/// objects that are part of none.
+std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,
+                                       const std::string& usualNamespace, const PlannerConfig& config,
+                                       const std::function<void(const Parsed&)>& onOther = {});
+
+}  // namespace gangline

@@ -1,0 +1,125 @@
+#include "submit/input.hpp"
+
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "gangline/names.hpp"
+#include "kinds/kinds.hpp"
+#include "manifest/tree.hpp"
+#include "pipeline/identity.hpp"
+#include "reconcile/application_record.hpp"
+#include "render/stream.hpp"
+
+namespace gangline {
+namespace {
+
+/// Fills in what the API server would. Only a create that has a name can be repeated without doubling it.
+class Completer {
+ public:
+  Completer(const PlannerConfig& config, std::string usualNamespace)
+      : config_(config), usualNamespace_(std::move(usualNamespace)) {}
+
+  void complete(Parsed& object) {
+    if (readDnsLabel(object.root()["metadata"]["namespace"]).empty()) {
+      assign(object.value, {"metadata", "namespace"}, usualNamespace_);
+    }
+    // What was read from a cluster still has these.
+    for (const auto& field : {FieldPath{"metadata", "resourceVersion"},
+                              FieldPath::annotation(keys::submitted), FieldPath::annotation(keys::attempt)}) {
+      erase(object.value, field);
+    }
+    const std::string stem = object.root()["metadata"]["generateName"].text();
+    if (stem.empty() || !object.root()["metadata"]["name"].text().empty()) return;
+    constexpr std::size_t digits = 6;
+    assign(object.value, {"metadata", "name"},
+           stem.substr(0, maxLabelLength - digits) + fingerprint(identityOf(object), digits));
+  }
+
+ private:
+  std::string identityOf(const Parsed& object) {
+    // Where the gang has a name of its own, a retry must find its pods again.
+    const Kind* kind = config_.settings.kinds.readerOf(object.value);
+    const bool isInNamedGang =
+        kind != nullptr && kind->mayBeLoose && !sharedGangName(object.root(), config_).empty();
+    const std::string& runId = config_.settings.runId;
+    const std::string text = canonicalText(object.value);
+    const std::scoped_lock lock(mutex_);
+    return fmt::format("{}/{}/{}", runId.empty() && !isInNamedGang ? newRunId() : runId, text,
+                       twins_[text]++);
+  }
+
+  const PlannerConfig& config_;
+  std::string usualNamespace_;
+  std::mutex mutex_;
+  std::map<std::string, int> twins_;
+};
+
+}  // namespace
+
+Origin InputGang::origin() const {
+  Origin first = workload().origin();
+  first.object = workloadOf(draft.gang).display();
+  return first;
+}
+
+Input readInputGangs(std::vector<Source> sources, const PlannerConfig& config, const LabelSelector& selector,
+                     const std::string& usualNamespace) {
+  Completer completer(config, usualNamespace);
+  Stream stream = planStream(std::move(sources), config, selector, Purpose::launch,
+                             [&](Parsed& object) { completer.complete(object); });
+  const auto superseded = supersededGroups(stream.sheets);
+  Input order{.gangs = {}, .others = {}, .warnings = std::move(stream.warnings)};
+  for (auto& sheet : stream.sheets) {
+    for (auto& item : sheet.items) {
+      if (item.plan) order.gangs.push_back({std::move(*item.request), std::move(*item.plan)});
+      if (item.isInGang || superseded.contains(item.madeFor)) continue;
+      Parsed object{item.object.unpack(), item.origin};
+      if (!selector.matches(object.value)) continue;
+      if (!item.madeFor.empty()) {
+        throw item.origin.error(
+            "is gangline's output, and cannot be launched without its workload; submit what it was rendered "
+            "from");
+      }
+      static_cast<void>(object.root()["metadata"]["name"].requiredText());
+      order.others.push_back(std::move(object));
+    }
+  }
+  if (order.gangs.empty()) {
+    throw Error({"the input has no workload to make a gang of; `kubectl create` takes other manifests"});
+  }
+  return order;
+}
+
+DesiredObject stampedPart(Json object, Stage stage, Stamp stamp) {
+  stamp.stage = stage;
+  writeStamp(object, stamp);
+  return {ObjectId::of(object), stage, std::move(object)};
+}
+
+Wanted partsOf(const Plan& plan, const Workload& workload, const Stamp& stamp) {
+  Wanted parts = plannedParts(plan, stamp);
+  if (workload.createsPods) {
+    parts.insert(parts.begin(), stampedPart(makeApplicationRecord(plan, workload), Stage::record, stamp));
+  }
+  return parts;
+}
+
+Wanted plannedParts(const Plan& plan, const Stamp& stamp) {
+  Wanted parts;
+  const auto add = [&](Stage stage, const Json& object) {
+    parts.push_back(stampedPart(object, stage, stamp));
+  };
+  for (const auto& object : plan.before) add(Stage::before, object);
+  for (const auto& object : plan.workload) {
+    const bool isSpare = plan.gang.separatePods &&
+                         textAt(object, FieldPath::label(keys::group)) != asLabelValue(plan.gang.group);
+    add(isSpare ? Stage::spares : Stage::workload, object);
+  }
+  for (const auto& object : plan.after) add(Stage::after, object);
+  std::ranges::stable_sort(parts, {}, &DesiredObject::stage);
+  return parts;
+}
+
+}  // namespace gangline

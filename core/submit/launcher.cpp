@@ -1,0 +1,62 @@
+#include "gangline/launcher.hpp"
+
+#include "reconcile/client_factory.hpp"
+#include "submit/binding.hpp"
+#include "submit/deletion.hpp"
+#include "submit/gang_names.hpp"
+#include "submit/garbage_collection.hpp"
+#include "submit/submission.hpp"
+
+namespace gangline {
+
+struct Launcher::State : ClientFactory {
+  using ClientFactory::ClientFactory;
+};
+
+Launcher::Launcher(const Options& options, ClusterOptions cluster, Listener listener)
+    : state_(std::make_shared<State>(options, std::move(cluster), std::move(listener))) {}
+
+std::vector<Submitted> Launcher::submit(std::vector<Source> sources, const SubmitOptions& options,
+                                        const std::stop_token& stop) const {
+  State& state = *state_;
+  const auto orderIn = [&](const std::string& usual) {
+    return readInputGangs(std::move(sources), state.config(), state.selector(), usual);
+  };
+  if (options.dryRun == DryRun::client) {
+    return previewAll(orderIn(state.usualNamespace()), state.config(), state.reporter(), options.strict);
+  }
+  const ClusterContext cluster = state.cluster(stop, options.dryRun);
+  return submitAll(orderIn(state.usualNamespace(cluster)), cluster, options);
+}
+
+Binding Launcher::waitUntilBound(const Submitted& gang, std::chrono::milliseconds timeout,
+                                 const std::stop_token& stop) const {
+  const bool hasEnded = gang.outcome == Submitted::Outcome::ended;  // No more pods will come.
+  return awaitBinding(gang.plan.gang, state_->cluster(stop), deadlineIn(hasEnded ? Duration() : timeout));
+}
+
+bool Launcher::remove(const std::vector<std::string>& names, const DeleteOptions& options,
+                      const std::stop_token& stop) const {
+  const ClusterContext cluster = state_->cluster(stop, options.dryRun);
+  const auto gangs = readGangNames(names, state_->usualNamespace(cluster), cluster.kinds());
+  return deleteGangs(gangs, options, cluster);
+}
+
+bool Launcher::removeDescribed(std::vector<Source> sources, const DeleteOptions& options,
+                               const std::stop_token& stop) const {
+  const ClusterContext cluster = state_->cluster(stop, options.dryRun);
+  const auto warnOfOther = [&](const Parsed& object) {
+    cluster.reporter.warn(
+        object.origin.warning("is part of no gang, so it stays; `kubectl delete` removes it"));
+  };
+  const auto gangs = gangsDescribedBy(std::move(sources), state_->selector(), state_->usualNamespace(cluster),
+                                      cluster.config, warnOfOther);
+  return deleteGangs(gangs, options, cluster);
+}
+
+void Launcher::collectGarbage(const CollectOptions& options, const std::stop_token& stop) const {
+  const ClusterContext cluster = state_->cluster(stop, options.dryRun);
+  collectGarbageIn(options.allNamespaces ? "" : state_->usualNamespace(cluster), options.grace, cluster);
+}
+
+}  // namespace gangline

@@ -1,0 +1,86 @@
+#include "webhook/engine_runs.hpp"
+
+#include <algorithm>
+
+#include "gangline/names.hpp"
+#include "manifest/files.hpp"
+#include "manifest/tree.hpp"
+#include "webhook/stated_workers.hpp"
+
+namespace gangline::webhook {
+namespace {
+
+std::string configMapOfVolume(const Json& pod, const char* volume) {
+  return std::string(textAt(pod, {"spec", "volumes", FieldPath::where("name", volume), "configMap", "name"}));
+}
+
+bool isAnothers(const Json& object, const Json& owner) {
+  const Json* controller = controllerOf(object);
+  return controller != nullptr && textAt(*controller, {"kind"}) == textAt(owner, {"kind"}) &&
+         textAt(*controller, {"uid"}) != uidOf(owner);
+}
+
+}  // namespace
+
+bool isFlinksOwn(const Json& object) {
+  return textAt(object, FieldPath::label("type")) == "flink-native-kubernetes";
+}
+
+std::optional<EngineRun> engineRunOf(const Json& pod, const OwnerChain& owners) {
+  const auto label = [&](const char* key) { return textAt(pod, FieldPath::label(key)); };
+  if (!label(sparkIdLabel).empty() &&
+      (label("spark-role") == "driver" || label("spark-role") == "executor")) {
+    return EngineRun{std::string(label(sparkIdLabel)), {sparkIdLabel}, "spark-role", readSparkRun};
+  }
+  // Its cluster id is the user's choice, and comes again.
+  const auto deployment =
+      std::ranges::find_if(owners, [](const Owner& one) { return one.kind->name == "Deployment"; });
+  if (!isFlinksOwn(pod) || deployment == owners.end()) return std::nullopt;
+  return EngineRun{std::string(uidOf(deployment->object)), {"app", "type"}, "component", readFlinkRun};
+}
+
+GangMembership EngineRun::read(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
+                               const Fetch& fetch) const {
+  GangMembership found = readAlone(pod, owners, kinds, fetch);
+  adopt(found);
+  return found;
+}
+
+void EngineRun::adopt(GangMembership& membership) const {
+  membership.run = id;
+  membership.kinLabels = kinLabels;
+  membership.roleLabels.push_back(roleLabel);
+  membership.hasForecast = membership.workload.gang.roles.size() > 1;
+  if (membership.hasForecast) applyStatedWorkers(membership);
+}
+
+EngineFiles EngineFiles::of(const Json& pod, const char* volume, const Json& owner, const Fetch& fetch) {
+  EngineFiles files{.missing = "", .name = configMapOfVolume(pod, volume)};
+  const auto dataOf = [&](const std::string& name) {
+    if (name.empty() || !files.missing.empty()) return Json::object();
+    const auto found = fetch({"", "ConfigMap", ObjectId::of(owner).namespaceName, name});
+    if (found && !isAnothers(*found, owner)) return found->value("data", Json::object());
+    files.missing = name;
+    return Json::object();
+  };
+  files.configuration = dataOf(files.name);
+  const std::string templates = configMapOfVolume(pod, "pod-template-volume");  // Both engines call it that.
+  for (const Json& text : dataOf(templates)) {
+    files.workerTemplate = parseSingle({"ConfigMap/" + templates, plainText(text)}).value;
+  }
+  return files;
+}
+
+Parsed EngineFiles::asManifest(const Json& owner, Json spec) const {
+  Origin origin = Origin::named("ConfigMap/" + name);
+  origin.detour = std::make_shared<const Origin::Detour>([](const FieldPath& field) {
+    const FieldPath wrapping = {"spec", "configuration"};
+    return field.segments().size() > wrapping.segments().size() ? field.after(wrapping) : FieldPath();
+  });
+  const std::string stem = ObjectId::of(owner).name;
+  return {
+      {{"metadata", {{"name", isDnsLabel(stem) ? stem : uniqueName(stem, stem)}}}, {"spec", std::move(spec)}},
+      std::move(origin)};
+}
+
+}  // namespace gangline::webhook

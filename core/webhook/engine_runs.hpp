@@ -1,0 +1,54 @@
+#pragma once
+
+// Spark and Flink make their own pods, and keep their configuration in a ConfigMap. That is read as the
+// manifest which their operators would have been given.
+
+#include <optional>
+#include <string>
+
+#include "webhook/membership.hpp"
+
+namespace gangline::webhook {
+
+inline constexpr const char* sparkIdLabel = "spark-app-selector";
+
+/// One run of an engine, by a pod's labels.
+struct EngineRun {
+  std::string id;
+  std::vector<std::string> kinLabels;
+  std::string roleLabel;
+  /// For a run that has no operator.
+  GangMembership (*readAlone)(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
+                              const Fetch& fetch);
+
+  [[nodiscard]] GangMembership read(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
+                                    const Fetch& fetch) const;
+  /// Makes the affiliation this run's. An operator may start many from one object.
+  void adopt(GangMembership& membership) const;
+};
+
+std::optional<EngineRun> engineRunOf(const Json& pod, const OwnerChain& owners);
+
+/// Flink labels its Deployment as it does its pods.
+bool isFlinksOwn(const Json& object);
+
+GangMembership readSparkRun(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
+                            const Fetch& fetch);
+GangMembership readFlinkRun(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
+                            const Fetch& fetch);
+
+/// The ConfigMaps that an engine's first pod mounts.
+struct EngineFiles {
+  std::string missing;  ///< The first that is not there yet.
+  std::string name;
+  Json configuration = Json::object();  ///< Its `data`.
+  Json workerTemplate = {};
+
+  /// Those of another owner are an earlier run's, and count as missing.
+  static EngineFiles of(const Json& pod, const char* volume, const Json& owner, const Fetch& fetch);
+
+  /// A manifest with the owner's name and this `spec`, whose faults are the ConfigMap's.
+  [[nodiscard]] Parsed asManifest(const Json& owner, Json spec) const;
+};
+
+}  // namespace gangline::webhook

@@ -1,0 +1,55 @@
+#include "webhook/exemption.hpp"
+
+#include <fmt/core.h>
+
+#include "gang/keys.hpp"
+#include "manifest/text.hpp"
+#include "pipeline/annotations.hpp"
+#include "pipeline/conflicts.hpp"
+#include "reconcile/marks.hpp"
+#include "webhook/engine_runs.hpp"
+#include "webhook/marks.hpp"
+
+namespace gangline::webhook {
+
+bool isExempt(const Json& object, const Tenancy& tenancy) {
+  const Origin origin;
+  return hasRecord(object) ||
+         (tenancy.allows(keys::skip) && (hasOptedOut(object) || isToBeLeftAlone(Field(object, origin))));
+}
+
+std::string_view usersGroupOf(const Json& pod, const PlannerConfig& config) {
+  // A scheduler may take Spark's id for a group, but every Spark pod has one.
+  const std::string_view group = markedGroupOf(pod, config);
+  return group == textAt(pod, FieldPath::label(sparkIdLabel)) ? "" : group;
+}
+
+std::optional<Exemption> exemptionOf(const Json& pod, bool isDryRun, const Tenancy& tenancy,
+                                     const PlannerConfig& config) {
+  // That is how `submit` sizes its pods.
+  const bool isProbe = isDryRun && textAt(pod, FieldPath::annotation(keys::skip)) == "true";
+  if (isProbe || isExempt(pod, tenancy) || !GroupKey::of(pod).group.empty()) return Exemption();
+
+  if (const std::string_view group = usersGroupOf(pod, config); !group.empty()) {
+    if (marksOn(pod, config) != nullptr) return Exemption();
+    return Exemption{fmt::format(
+        "not a gang: the pod names the group {}, but not that group's scheduler; give it a schedulerName",
+        printable(inQuotes(group)))};
+  }
+
+  const Json* controller = controllerOf(pod);
+  if (controller != nullptr && knownOwnerOf(pod, config.settings.kinds) == nullptr && !engineRunOf(pod, {})) {
+    const std::string_view kind = textAt(*controller, {"kind"});
+    if (kind == "DaemonSet" || kind == "Node") return Exemption();
+    return Exemption{
+        fmt::format("not a gang: gangline does not know the kind {}; the administrator can describe it in "
+                    "the config's `kinds`",
+                    printable(inQuotes(kind)))};
+  }
+  if (isBound(pod)) {
+    return Exemption{"not a gang: the pod has a nodeName, so no scheduler sees it; use a nodeSelector"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace gangline::webhook

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gangline/json.hpp"
+#include "manifest/field_path.hpp"
+
+namespace gangline::webhook {
+
+/// What was done to one pod, to be done again to others like it.
+class PodPatch {
+ public:
+  /// It suits only pods that agree with `given` in the labels `decisive`, and in all that it changes.
+  PodPatch(const Json& given, const Json& changed, const std::vector<std::string>& decisive = {});
+
+  [[nodiscard]] bool suits(const Json& pod) const;
+  void applyTo(Json& pod) const;
+
+ private:
+  struct Value {
+    FieldPath path;
+    Json value;                                ///< Null if it is absent.
+    std::optional<std::size_t> position = {};  ///< Of a new element in its list.
+  };
+
+  std::vector<Value> expected_;
+  std::vector<Value> written_;
+};
+
+}  // namespace gangline::webhook

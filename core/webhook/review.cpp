@@ -1,0 +1,71 @@
+#include "webhook/review.hpp"
+
+#include "kinds/workload.hpp"
+#include "manifest/base64.hpp"
+#include "manifest/json_reader.hpp"
+#include "manifest/tree.hpp"
+#include "manifest/tree_builder.hpp"
+
+namespace gangline::webhook {
+namespace {
+
+constexpr const char* reviewVersion = "admission.k8s.io/v1";
+
+Json takeObject(Json& request, const char* key, const std::string& namespaceName) {
+  Json* object = child(request, key);
+  if (object == nullptr) return nullptr;
+  erase(*object, FieldPath{"metadata", "managedFields"});
+  if (!namespaceName.empty()) assign(*object, {"metadata", "namespace"}, namespaceName);
+  return std::move(*object);
+}
+
+}  // namespace
+
+AdmissionRequest readReview(std::string_view body) {
+  Parsed parsed{nullptr, Origin::named("AdmissionReview")};
+  try {
+    parsed.value = readJson(body);
+  } catch (const SyntaxError& error) {
+    throw parsed.origin.error(error.what());
+  }
+  const Field root = parsed.root();
+  if (root["apiVersion"].text() != reviewVersion) {
+    root["apiVersion"].fail("must be " + std::string(reviewVersion));
+  }
+  const Field request = root["request"];
+  AdmissionRequest review{.uid = request["uid"].requiredText(),
+                          .operation = request["operation"].requiredText(),
+                          .isDryRun = request["dryRun"].boolean().value_or(false),
+                          .isForSubresource = !request["subResource"].text().empty(),
+                          .object = nullptr,
+                          .oldObject = nullptr};
+  const std::string namespaceName = readDnsLabel(request["namespace"]);
+  for (const char* key : {"object", "oldObject"}) request[key]["metadata"].requireMapping();
+  review.object = takeObject(parsed.value["request"], "object", namespaceName);
+  review.oldObject = takeObject(parsed.value["request"], "oldObject", namespaceName);
+  return review;
+}
+
+AdmissionResponse AdmissionResponse::changing(const Json& object, const Json& changed) {
+  Json patch = Json::diff(object, changed);
+  return {patch.empty() ? Json() : std::move(patch)};
+}
+
+std::string writeReview(const std::string& uid, const AdmissionResponse& answer) {
+  Json review = {{"apiVersion", reviewVersion}, {"kind", "AdmissionReview"}};
+  Json& response = member(review, "response");
+  member(response, "uid") = uid;
+  member(response, "allowed") = answer.refusal.empty();
+  if (!answer.refusal.empty()) {
+    member(response, "status") = {{"code", answer.isTransient ? 503 : 400},
+                                  {"reason", answer.isTransient ? "ServiceUnavailable" : "BadRequest"},
+                                  {"message", answer.refusal}};
+  } else if (!answer.patch.is_null()) {
+    member(response, "patchType") = "JSONPatch";
+    member(response, "patch") = toBase64(answer.patch.dump());
+  }
+  for (const auto& warning : answer.warnings) member(response, "warnings").push_back("gangline: " + warning);
+  return review.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace gangline::webhook

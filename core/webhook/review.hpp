@@ -1,0 +1,36 @@
+#pragma once
+
+// AdmissionReview v1, in and out.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gangline/json.hpp"
+
+namespace gangline::webhook {
+
+struct AdmissionRequest {
+  std::string uid;
+  std::string operation;
+  bool isDryRun = false;
+  bool isForSubresource = false;
+  Json object;  ///< With the request's namespace.
+  Json oldObject;
+};
+
+/// Throws Error if it is none.
+AdmissionRequest readReview(std::string_view body);
+
+struct AdmissionResponse {
+  Json patch = {};  ///< A JSON Patch; null for no change.
+  std::vector<std::string> warnings = {};
+  std::string refusal = {};  ///< Empty if it is admitted.
+  bool isTransient = false;  ///< The same request may succeed later.
+
+  static AdmissionResponse changing(const Json& object, const Json& changed);
+};
+
+std::string writeReview(const std::string& uid, const AdmissionResponse& answer);
+
+}  // namespace gangline::webhook

@@ -1,0 +1,113 @@
+#include "webhook/workload_review.hpp"
+
+#include <algorithm>
+
+#include "gang/keys.hpp"
+#include "pipeline/holders.hpp"
+#include "webhook/engine_runs.hpp"
+#include "webhook/exemption.hpp"
+#include "webhook/pod_planner.hpp"
+#include "webhook/stated_workers.hpp"
+
+namespace gangline::webhook {
+namespace {
+
+/// Empty if it is none, or is left alone.
+std::optional<Workload> readAsWorkload(const Json& object, const Office& office) {
+  const ObjectId id = ObjectId::of(object);
+  const Kind* kind = office.cluster.kinds().named(id.apiGroup, id.kind);
+  // Flink's pods are its gang, and its Deployment has only the first of them.
+  if (kind == nullptr || isFlinksOwn(object) || isExempt(object, office.options.tenancy) ||
+      !kind->objectionTo(object).empty()) {
+    return std::nullopt;
+  }
+  return kind->read({object, Origin::named(plainText(logFieldsOf(object)["object"]))});
+}
+
+/// The API server sends the webhook only pods that have the label, or whose namespace has.
+Json withPodsOptedIn(Workload workload) {
+  const FieldPath label = FieldPath::label(keys::enabled);
+  forEachHolder(workload, [&](const Holder& holder) {
+    if (find(holder.value, label) == nullptr) assign(holder.value, label, "true");
+  });
+  return std::move(workload.write().front());
+}
+
+bool isOperatorsPart(const OwnerChain& owners) {
+  return std::ranges::any_of(owners, [](const Owner& one) {
+    return !one.kind->mayBeLoose && !one.kind->read(one.parsed()).operated.empty();
+  });
+}
+
+/// Plans it as its pods will be, and takes the plan's labels and annotations for `changed`.
+std::vector<std::string> rehearse(GangMembership membership, bool hasEngine, const Json& namespaceObject,
+                                  Json& changed, const Office& office, const ClusterContext& cluster) {
+  Workload& workload = membership.workload;
+  const bool isRecurring = workload.gang.lifetime == Lifetime::recurring;
+  if (isRecurring) workload.gang.lifetime = Lifetime::once;
+  workload.isLive = false;
+  office.options.tenancy.check(workload, cluster.config);
+  if (hasEngine) forEachHolder(workload, [](const Holder& holder) { eraseStatedWorkers(holder.value); });
+
+  PlannerConfig config = office.options.tenancy.configFor(namespaceObject, cluster.config);
+  config.settings.runId = "rehearsal";
+  const Json given = workload.gang.workload;
+  Intake intake = admit(std::move(workload), config);
+  const Scheduler* scheduler = intake.scheduler;
+  const Plan planned = planOnCluster(std::move(intake), config, cluster.client);
+  // Each run comes here by itself.
+  if (!isRecurring) {
+    PodPatch(given, planned.gang.workload).applyTo(changed);
+    assign(changed, FieldPath::annotation(keys::servedBy), planned.scheduler);
+  }
+
+  std::vector<std::string> warnings = objectionsTo(planned, scheduler, cluster);
+  for (const auto& warning : planned.warnings) warnings.push_back(inTenantsTerms(warning.describe()));
+  return warnings;
+}
+
+}  // namespace
+
+AdmissionResponse reviewNewWorkload(const Json& object, const Office& office, const ClusterContext& cluster) {
+  const Json namespaceObject = fetchNamespaceOf(object, cluster.client);
+  if (!hasOptedIn(namespaceObject) && !hasOptedIn(object)) return {};
+  const OwnerChain owners =
+      ownerChainOf(object, cluster.kinds(), [&](const ObjectId& id) { return cluster.client.get(id); });
+  auto workload = isOperatorsPart(owners) ? std::nullopt : readAsWorkload(object, office);
+  if (!workload) return {};
+
+  Json changed = hasOptedIn(object) ? withPodsOptedIn(*workload) : object;
+  const bool hasEngine = workload->hasEngine(0);
+  GangMembership membership = membershipOf(std::move(*workload), object, cluster.kinds());
+  inheritAnnotations(membership.workload, owners);
+  const Gang& gang = membership.workload.gang;
+  const bool hasUsersGroup = std::ranges::any_of(
+      gang.roles, [&](const Role& role) { return !usersGroupOf(role.pods.front(), cluster.config).empty(); });
+  std::vector<std::string> warnings;
+  if (!hasUsersGroup && !membership.hasOwnGang && !isExempt(gang.workload, office.options.tenancy)) {
+    warnings = rehearse(std::move(membership), hasEngine, namespaceObject, changed, office, cluster);
+  }
+  AdmissionResponse answer = AdmissionResponse::changing(object, changed);
+  answer.warnings = std::move(warnings);
+  return answer;
+}
+
+AdmissionResponse reviewChangedWorkload(const Json& object, const Json& before, const Office& office) {
+  try {
+    auto workload = hasOptedIn(object) ? readAsWorkload(object, office) : std::nullopt;
+    if (!workload) return {};
+    const auto former = readAsWorkload(before, office);
+    const bool hadPodsOptedIn = former && hasOptedIn(former->gang.roles.front().pods.front());
+    // A Job's templates cannot change, and a controller would take a change for a new revision.
+    if (!hadPodsOptedIn && (workload->gang.lifetime == Lifetime::once || hasController(object))) {
+      if (hasOptedIn(before)) return {};
+      return {.warnings = {workload->origin().object +
+                           ": not a gang: the label has come too late for its pods; create it anew"}};
+    }
+    return AdmissionResponse::changing(object, withPodsOptedIn(std::move(*workload)));
+  } catch (const Error& error) {
+    return {.warnings = {inTenantsTerms(error.what())}};
+  }
+}
+
+}  // namespace gangline::webhook

@@ -1,0 +1,138 @@
+// The webhook's parts that need no cluster.
+
+#include <atomic>
+#include <future>
+
+#include "engines/properties.hpp"
+#include "kinds/kinds.hpp"
+#include "support/shapes.hpp"
+#include "system/work_queue.hpp"
+#include "webhook/agenda.hpp"
+#include "webhook/muster.hpp"
+#include "webhook/pod_patch.hpp"
+#include "webhook/role_match.hpp"
+
+namespace gangline::test {
+namespace {
+
+using namespace webhook;
+using namespace std::chrono_literals;
+
+Json servedPod(const std::string& name, const std::string& more = "") {
+  return yaml("{apiVersion: v1, kind: Pod, metadata: {name: " + name +
+              ", namespace: ml, labels: {gangline.dev/group: g, gangline.dev/role: main}}, " + more + "}");
+}
+
+}  // namespace
+
+TEST_CASE("a properties file is read as java.util.Properties describes it") {
+  const Json read = readJavaProperties(
+      "#comment\n  ! another\nTruth = Beauty\nfruits   apple, \\\n     pear\r\ncheeses\n"
+      "a\\:b\\ c:k8s\\://x\\\\\ntab=\\t\nTruth:last\nend=\\");
+  CHECK(canonical(read) == canonical({{"Truth", "last"},
+                                      {"fruits", "apple, pear"},
+                                      {"cheeses", ""},
+                                      {"a:b c", "k8s://x\\"},
+                                      {"tab", "\t"},
+                                      {"end", ""}}));
+}
+
+TEST_CASE("a treatment does to a sibling what was done to the first pod, and to no pod that differs there") {
+  const auto pod = [](const std::string& env, const std::string& rest) {
+    return yaml("{metadata: {labels: {role: a}}, spec: {containers: [{name: m, env: [" + env + "]}], " +
+                rest + "}}");
+  };
+  const PodPatch podPatch(
+      pod("{name: ID, value: '1'}", "schedulerName: old, hostname: h"),
+      pod("{name: A}, {name: B}, {name: ID, value: '1'}, {name: Z}", "schedulerName: new"), {"role"});
+  Json sibling = pod("{name: ID, value: '2'}", "schedulerName: old, hostname: h");
+  REQUIRE(podPatch.suits(sibling));
+  podPatch.applyTo(sibling);
+  CHECK(canonical(sibling) ==
+        canonical(pod("{name: A}, {name: B}, {name: ID, value: '2'}, {name: Z}", "schedulerName: new")));
+
+  CHECK_FALSE(podPatch.suits(pod("{name: ID}", "schedulerName: other, hostname: h")));
+  CHECK_FALSE(podPatch.suits(pod("{name: B}", "schedulerName: old, hostname: h")));
+  Json otherRole = pod("{name: ID}", "schedulerName: old, hostname: h");
+  otherRole["metadata"]["labels"]["role"] = "b";
+  CHECK_FALSE(podPatch.suits(otherRole));
+}
+
+TEST_CASE("a pod's role is told by the labels that its operator gives it") {
+  const Kinds kinds;
+  struct Case {
+    std::string example;
+    std::string labels;
+    std::string role;
+  };
+  for (const auto& [name, labels, role] : std::vector<Case>{
+           {"ray-job", "ray.io/node-type: head, ray.io/group: headgroup", "head"},
+           {"ray-job", "job-name: w", "submitter"},
+           {"spark", "spark-role: executor", "executor"},
+           {"flink-standalone", "component: taskmanager", "taskmanager"},
+           {"kubeflow-mpi", "training.kubeflow.org/job-role: launcher", "launcher"},
+           {"kubeflow-pytorch", "training.kubeflow.org/replica-type: evaluator", ""},
+       }) {
+    CAPTURE(labels);
+    const Json object = yaml(example(name));
+    const Workload workload = kinds.readerOf(object)->read({object, {}});
+    Json pod = yaml("{metadata: {labels: {" + labels + "}}}");
+    if (role == "submitter") pod["spec"] = workload.gang.roles.back().pods.front()["spec"];
+    const auto match = matchRole(workload, pod);
+    CHECK((match ? workload.gang.roles[match->role].name : "") == role);
+  }
+  const Json twins = yaml(custom("kubeflow.org/v1", "TFJob",
+                                 "tfReplicaSpecs: {PS: {template: " + templateOf("1", "1Gi") +
+                                     "}, Worker: {template: " + templateOf("1", "1Gi") + "}}"));
+  CHECK(errorOf([&] { matchRole(kinds.readerOf(twins)->read({twins, {}}), Json::object()); }) ==
+        Has{"nothing tells the pods of role ps from those of worker"});
+}
+
+TEST_CASE("the muster learns from a list what a watch has missed") {
+  const GroupKey group{"ml", "g"};
+  const ObjectId pods{"", "Pod", "", ""};
+  Muster muster;
+  for (const char* name : {"a", "b", "c"}) CHECK(muster.see(servedPod(name), false).has_value());
+  CHECK_FALSE(muster.see(servedPod("a"), false).has_value());
+  CHECK(muster.see(servedPod("c", "status: {phase: Failed}"), false).value_or(Muster::News()).isLoss);
+
+  muster.beginList(pods);
+  muster.see(servedPod("a", "spec: {nodeName: node-1}"), false);
+  CHECK(muster.endList(pods).size() == 1);
+  const Presence::RolePods main = muster.presenceOf(group).roles.at("main");
+  CHECK(std::vector{main.pods, main.bound, main.mostPods} == std::vector{1, 1, 3});
+
+  muster.see(servedPod("a"), true);
+  CHECK_FALSE(muster.presenceOf(group).expiredAt.has_value());
+  muster.forget(group);
+  CHECK(muster.totals().groups == 0);
+}
+
+TEST_CASE("the agenda gives a group to one thread at a time, and once more for news meanwhile") {
+  Agenda agenda;
+  const auto next = [&] { return agenda.take({}).value_or(Agenda::Turn()).group.group; };
+  agenda.wake({"ml", "late"}, 1h);
+  agenda.wake({"ml", "a"}, 0s);
+  CHECK(next() == "a");
+  agenda.wake({"ml", "a"}, 0s);
+  agenda.wake({"ml", "late"}, 10ms);
+  CHECK(next() == "late");
+  agenda.finish({"ml", "a"}, 1h, true);
+  CHECK(agenda.take({}).value_or(Agenda::Turn()).setbacks == 1);
+}
+
+TEST_CASE("a work queue keeps each lane in order, and holds up no other") {
+  std::promise<void> otherLane;
+  std::string order;
+  {
+    WorkQueue queue(2, 3);
+    CHECK(queue.post("a", [&] {
+      order += otherLane.get_future().wait_for(1min) == std::future_status::ready ? "1" : "?";
+    }));
+    CHECK(queue.post("a", [&] { order += "2"; }));
+    CHECK(queue.post("b", [&] { otherLane.set_value(); }));
+  }
+  CHECK(order == "12");
+}
+
+}  // namespace gangline::test
