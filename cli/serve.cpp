@@ -7,7 +7,7 @@
 namespace gangline::cli {
 namespace {
 
-spdlog::level::level_enum levelOf(webhook::LogEntry::Level level) {
+spdlog::level::level_enum levelOf(LogEntry::Level level) {
   constexpr std::array levels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                  spdlog::level::err};
   return levels.at(static_cast<std::size_t>(level));
@@ -22,7 +22,7 @@ ExitCode serve(const Arguments& arguments) {
   // One JSON object a line. The message brings its own members, and the closing brace.
   logger.set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v)", spdlog::pattern_time_type::utc);
 
-  const auto log = [&](const webhook::LogEntry& entry) {
+  const auto log = [&](const LogEntry& entry) {
     if (!logger.should_log(levelOf(entry.level))) return;
     Json line = {{"message", entry.message}};
     line.update(entry.fields);

@@ -15,8 +15,9 @@ sources_by_folder = {
     'spark_application', 'workload',
   ],
   'kube': [
-    'api_error', 'client', 'credentials', 'follow', 'kubeconfig', 'kubeconfig_entry', 'leader_election',
-    'proxy', 'rest_mapper', 'session', 'transport', 'url',
+    'api_error', 'backoff', 'client', 'credentials', 'event_recorder', 'informer', 'kubeconfig',
+    'kubeconfig_entry', 'leader_election', 'owner_chain', 'proxy', 'reader', 'rest_mapper', 'session',
+    'snapshot', 'store', 'transport', 'url',
   ],
   'loader': [
     'inquiry', 'load_config', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library',
@@ -28,31 +29,30 @@ sources_by_folder = {
   ],
   'pipeline': ['annotations', 'conflicts', 'draft', 'identity', 'intake', 'planner', 'record'],
   'pool': [
-    'decision', 'executor', 'expectations', 'lookout', 'pod_state', 'pool_controller', 'pool_planner',
-    'pool_reconciler', 'pool_record', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
+    'decision', 'executor', 'expectations', 'pod_state', 'pool_controller', 'pool_planner', 'pool_reconciler',
+    'pool_record', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
   ],
   'reconcile': [
-    'amendment', 'application_record', 'applier', 'client_factory', 'cluster_context', 'diff', 'stamp',
+    'amendment', 'application_record', 'applier', 'client_factory', 'desired', 'diff', 'gang_key', 'minimum',
+    'observe', 'reconcile', 'release', 'run_state', 'stamp',
   ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
   'resources': ['pod_size', 'quantity', 'resource_list'],
   'settings': ['environment', 'settings'],
   'status': [
     'conditions', 'diagnosis', 'event_log', 'fact_cache', 'fit', 'gang_lister', 'gang_status', 'inspector',
-    'limits', 'live_gang', 'snapshot', 'status', 'view', 'waits',
+    'limits', 'live_gang', 'status', 'trimming', 'waits',
   ],
   'submit': [
-    'binding', 'deletion', 'gang_names', 'gang_submission', 'garbage', 'garbage_collection', 'input',
-    'inventory', 'launcher', 'other_objects', 'precedent', 'preflight', 'probe', 'submission', 'teardown',
-    'usage',
+    'deletion', 'gang_names', 'gang_submission', 'garbage_collection', 'input', 'inventory', 'launcher',
+    'other_objects', 'preflight', 'probe', 'submission', 'wait',
   ],
   'system': ['clock', 'parallel', 'subprocess', 'work_queue'],
   'web': ['certificates', 'connection', 'server'],
   'webhook': [
-    'agenda', 'engine_runs', 'event_recorder', 'exemption', 'flink_run', 'handler', 'kin', 'marks',
-    'membership', 'metrics', 'muster', 'owners', 'patch_cache', 'pod_patch', 'pod_planner', 'provision',
-    'review', 'role_match', 'serve', 'spark_run', 'stated_workers', 'tenancy', 'upkeep', 'warden',
-    'workload_review',
+    'engine_runs', 'exemption', 'flink_run', 'gang_cache', 'gang_reconciler', 'handler', 'membership',
+    'metrics', 'outsiders', 'patch_cache', 'pod_patch', 'pod_planner', 'review', 'role_match', 'serve',
+    'serve_context', 'spark_run', 'stated_workers', 'tenancy', 'workload_review',
   ],
 }
 

@@ -17,9 +17,9 @@ tests_by_folder = {
   'cli': ['commands_test', 'docs_test', 'layers_test', 'needs_test', 'plugins_test'],
   'cluster': [
     'acceptance_test', 'access_test', 'api_server_test', 'checks_test', 'cleanup_test', 'cluster',
-    'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test', 'real_engines_test', 'run_test',
-    'sandbox', 'serve_engines_test', 'serve_operations_test', 'serve_test', 'status_test', 'submit_test',
-    'webhook', 'worker_pool_test', 'workers',
+    'discovery_test', 'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test',
+    'real_engines_test', 'run_test', 'sandbox', 'serve_engines_test', 'serve_operations_test', 'serve_test',
+    'status_test', 'submit_test', 'webhook', 'worker_pool_test', 'workers',
   ],
   'engines': ['sizing_test'],
   'fuzz': ['replay_test', 'targets'],
@@ -28,7 +28,7 @@ tests_by_folder = {
     'application_test', 'controllers_test', 'flink_test', 'layouts_test', 'pod_recipe_test', 'ray_test',
     'spark_test',
   ],
-  'kube': ['client_test', 'kubeconfig_test'],
+  'kube': ['client_test', 'controller_test', 'informer_test', 'kubeconfig_test'],
   'loader': ['boundary_test', 'loader_test'],
   'manifest': ['names_test', 'strategic_merge_test', 'yaml_test'],
   'pipeline': ['conflicts_test', 'record_test', 'templates_test'],
@@ -36,13 +36,13 @@ tests_by_folder = {
     'driver_first_test', 'kueue_test', 'pod_group_test', 'sdk_test', 'volcano_test', 'yunikorn_test',
   ],
   'pool': ['pool_reconciler_test', 'pool_record_test', 'simulation_test'],
-  'reconcile': ['amendment_test', 'diff_test', 'stored_test'],
+  'reconcile': ['amendment_test', 'desired_test', 'diff_test', 'stored_test'],
   'render': ['packagers_test', 'stream_test'],
   'resources': ['pod_size_test', 'quantity_test'],
   'settings': ['settings_test'],
   'status': ['fit_test', 'scene', 'status_test'],
-  'support': ['checks', 'gangline', 'manual', 'needs', 'process', 'shapes'],
-  'webhook': ['parts_test'],
+  'support': ['checks', 'gangline', 'manual', 'needs', 'planner', 'process', 'shapes'],
+  'webhook': ['decisions_test', 'parts_test'],
 }
 
 test_defaults = {

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "capacity/amounts.hpp"
-#include "gang/keys.hpp"
 #include "kinds/kinds.hpp"
 #include "manifest/tree.hpp"
 #include "resources/pod_size.hpp"
@@ -96,9 +95,6 @@ void NodeCapacityBuilder::addPod(const Json& pod, const std::string& holder) {
   }
   room_.lowestPriority = std::min(room_.lowestPriority, priorityOf(pod).value_or(0));
   noteRepellents(pod);
-  if (const auto gang = textAt(pod, FieldPath::label(keys::gang)); !gang.empty()) {
-    ++room_.gangs[{namespaceName, std::string(gang)}];
-  }
 }
 
 void NodeCapacityBuilder::noteRepellents(const Json& pod) {

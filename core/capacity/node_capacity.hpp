@@ -35,8 +35,7 @@ struct NodeCapacity {
   int lowestPriority = INT_MAX;
   /// The required anti-affinity terms of the pods that are there, each once, as JSON.
   std::set<std::string> repellents = {};
-  /// How many pods each gang has there, by namespace and name.
-  std::map<std::pair<std::string, std::string>, int> gangs = {};
+
   /// Why some pods could not be sized, each of which is taken to leave its node no room.
   std::vector<Diagnostic> misfits = {};
   /// If not, the nodes may have less room than this says.

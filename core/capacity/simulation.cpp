@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "capacity/request.hpp"
-#include "gangline/names.hpp"
 #include "manifest/text.hpp"
 
 namespace gangline {
@@ -66,10 +65,9 @@ class Simulation {
         addOnce(fit.candidate.unevaluated, "preemption");
       }
     }
-    const auto namesake = room.gangs.find({gang.namespaceName, asLabelValue(gang.name)});
-    if (namesake == room.gangs.end()) return;
+    if (fit.candidate.boundPods == 0) return;
     fit.remarks.push_back(fmt::format("a gang of this name already has {} on the nodes, which count as taken",
-                                      counted(static_cast<std::size_t>(namesake->second), "pod")));
+                                      counted(fit.candidate.boundPods, "pod")));
   }
 
   void addPlaceholders(Fit& fit, const GangRequest& request) const {

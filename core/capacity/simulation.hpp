@@ -24,6 +24,7 @@ struct Candidate {
   std::vector<Quota> queues = {};
   bool queuesChargeSpares = false;  ///< Even its minimum needs their quota for all its pods.
   bool usesPlaceholders = false;
+  std::size_t boundPods = 0;                ///< How many pods a gang of its name already has on the nodes.
   std::vector<std::string> obstacles = {};  ///< What keeps it out, however much room there is.
   std::vector<std::string> unevaluated = {};
 };

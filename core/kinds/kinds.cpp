@@ -86,15 +86,6 @@ bool Kinds::hasEnded(const Json& object) const {
   return kind != nullptr && kind->hasEnded && kind->hasEnded(object);
 }
 
-const Json* controllerOf(const Json& object) {
-  const Json& owners = listAt(object, {"metadata", "ownerReferences"});
-  const auto found = std::ranges::find_if(owners, [](const Json& owner) {
-    const Json* flag = child(owner, "controller");
-    return flag != nullptr && *flag == true;
-  });
-  return found == owners.end() ? nullptr : &*found;
-}
-
 bool hasCondition(const Json& object, const std::vector<std::string>& types) {
   return std::ranges::any_of(listAt(object, {"status", "conditions"}), [&](const Json& condition) {
     return std::ranges::count(types, textAt(condition, {"type"})) > 0 &&

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kinds/workload.hpp"
+#include "manifest/object_id.hpp"
 
 namespace gangline {
 
@@ -48,6 +49,9 @@ class Kinds {
   [[nodiscard]] const std::vector<Kind>& all() const { return kinds_; }
   [[nodiscard]] const Kind* named(std::string_view apiGroup, std::string_view name) const;
 
+  /// The kind of an object or of an ownerReference; nullptr if it is unknown.
+  [[nodiscard]] const Kind* kindOf(const Json& object) const;
+
   /// The kind that reads `object`; nullptr if it is not a workload.
   [[nodiscard]] const Kind* readerOf(const Json& object) const;
 
@@ -58,14 +62,9 @@ class Kinds {
   [[nodiscard]] bool hasEnded(const Json& object) const;
 
  private:
-  [[nodiscard]] const Kind* kindOf(const Json& object) const;
-
   std::vector<Kind> kinds_;
 };
 
-/// Its ownerReference; nullptr if it has none.
-const Json* controllerOf(const Json& object);
-inline bool hasController(const Json& object) { return controllerOf(object) != nullptr; }
 bool podHasEnded(const Json& pod);
 
 /// Whether a condition of one of these types is true.

@@ -52,8 +52,9 @@ Reason reasonOf(const HttpResponse& response, const Json& status) {
       return Reason::unauthenticated;
     case 403:
       if (!rightMissingIn(message).empty()) return Reason::denied;
-      return message.find("exceeded quota") == npos ? Reason::refused : Reason::overQuota;
+      return isQuotaRefusal(message) ? Reason::overQuota : Reason::refused;
     case 404:
+      if (textAt(status, {"details", "name"}).empty()) return Reason::noResource;
       return textAt(status, {"details", "kind"}) == "namespaces" ? Reason::noNamespace : Reason::notFound;
     case 409:
       return textAt(status, {"reason"}) == "AlreadyExists" ? Reason::exists : Reason::conflict;
@@ -77,6 +78,8 @@ std::string sentenceForFault(const HttpResponse& response, const std::string& pu
           access.user);
     case HttpResponse::Fault::timedOut:
       return fmt::format("cannot {}: {} did not answer in time", purpose, server);
+    case HttpResponse::Fault::tooLarge:
+      return fmt::format("cannot {}: the answer of {} is too large", purpose, server);
     case HttpResponse::Fault::dropped:
       return fmt::format("cannot {}: the connection to {} broke ({}); check the network, and try again",
                          purpose, server, response.faultText);
@@ -146,9 +149,11 @@ ApiError ApiError::of(const HttpResponse& response, const std::string& purpose, 
     sentence += "; try again, or raise --request-timeout";
   }
   ApiError error(std::move(sentence), reason, response.status, std::move(status));
-  error.wasSent_ = response.fault != HttpResponse::Fault::unreachable;
+  error.fault_ = response.fault;
   return error;
 }
+
+bool isQuotaRefusal(std::string_view message) { return message.find("exceeded quota") != npos; }
 
 std::string ApiError::missingRight() const { return rightMissingIn(textAt(status(), {"message"})); }
 

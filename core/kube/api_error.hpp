@@ -17,10 +17,11 @@ class ApiError : public Error {
     denied,  ///< By RBAC, as opposed to admission.
     overQuota,
     notFound,
+    noResource,  ///< The server does not know the path, as when a CRD has lost that version.
     noNamespace,
     exists,
     conflict,
-    expired,  ///< A list's or a watch's place.
+    expired,  ///< The resourceVersion of a list or a watch is too old.
     invalid,
     refused,
   };
@@ -35,7 +36,10 @@ class ApiError : public Error {
   /// The server's own Status; null if it sent none.
   [[nodiscard]] const Json& status() const noexcept { return *status_; }
   /// A write may have taken effect all the same.
-  [[nodiscard]] bool leavesDoubt() const noexcept { return reason_ == Reason::noAnswer && wasSent_; }
+  [[nodiscard]] bool leavesDoubt() const noexcept {
+    return reason_ == Reason::noAnswer && fault_ != HttpResponse::Fault::unreachable;
+  }
+  [[nodiscard]] HttpResponse::Fault fault() const noexcept { return fault_; }
   /// For a denial, the right that is missing: `list pods`.
   [[nodiscard]] std::string missingRight() const;
 
@@ -44,8 +48,12 @@ class ApiError : public Error {
 
   Reason reason_;
   int httpStatus_;
-  bool wasSent_ = true;
+  HttpResponse::Fault fault_ = HttpResponse::Fault::none;
   std::shared_ptr<const Json> status_;  // Copying an exception may not throw.
 };
+
+/// Whether a ResourceQuota gave this refusal. Kubernetes says so only in the text, in a Status and in an
+/// Event.
+bool isQuotaRefusal(std::string_view message);
 
 }  // namespace gangline

@@ -1,7 +1,11 @@
 #include "kube/client.hpp"
 
+#include <sstream>
+
 #include <fmt/core.h>
 
+#include "kube/backoff.hpp"
+#include "kube/metadata.hpp"
 #include "kube/url.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/limits.hpp"
@@ -27,15 +31,31 @@ std::string objectPath(const Resource& resource, const ObjectId& id) {
   return resource.collectionPath(id.namespaceName) + "/" + escapeForUrl(id.name);
 }
 
-std::string queryPath(const Query& query) {
-  const std::string fields = query.name.empty() ? query.fields : "metadata.name=" + query.name;
-  return fmt::format("{}?labelSelector={}", query.resource.collectionPath(query.namespaceName),
-                     escapeForUrl(query.labels)) +
-         (fields.empty() ? "" : "&fieldSelector=" + escapeForUrl(fields));
+std::string queryPath(const Resource& resource, const ListOptions& options) {
+  return fmt::format("{}?labelSelector={}", resource.collectionPath(options.namespaceName),
+                     escapeForUrl(options.labels)) +
+         (options.fields.empty() ? "" : "&fieldSelector=" + escapeForUrl(options.fields));
+}
+
+Json withoutManagedFields(Json object) {
+  erase(object, FieldPath{"metadata", "managedFields"});
+  return object;
 }
 
 bool meansAbsent(const ApiError& error) {
   return error.reason() == ApiError::Reason::notFound || error.reason() == ApiError::Reason::noNamespace;
+}
+
+/// Empty if the object, its namespace or its kind does not exist.
+std::optional<Json> unlessAbsent(const std::function<Json()>& request) {
+  try {
+    return request();
+  } catch (const NoKindMatch&) {
+    return std::nullopt;
+  } catch (const ApiError& error) {
+    if (meansAbsent(error)) return std::nullopt;
+    throw;
+  }
 }
 
 /// The answer to a delete is the object both when it lingers and, for some kinds, when it is gone.
@@ -51,7 +71,7 @@ struct Client::Shared {
       : session(std::move(access), requestTimeout, mostUnderWay) {}
 
   Session session;
-  RestMapper discovery{session};
+  RestMapper mapper{session};
 };
 
 Client::Client(Access access, Duration requestTimeout, std::size_t mostUnderWay)
@@ -84,14 +104,14 @@ Client Client::warningTo(std::function<void(const std::string&)> hear) const {
 const Access& Client::access() const { return shared_->session.access(); }
 Timestamp Client::now() const { return shared_->session.now(); }
 
-ServedResources Client::served() const { return shared_->discovery.all(stop_); }
+ServedResources Client::served() const { return shared_->mapper.all(stop_); }
 
 std::optional<Resource> Client::findResource(const std::string& apiGroup, std::string_view kind) const {
-  return shared_->discovery.inGroup(apiGroup, kind, stop_);
+  return shared_->mapper.find(apiGroup, kind, "", stop_);
 }
 
 std::optional<Resource> Client::findVersion(const std::string& apiVersion, std::string_view kind) const {
-  return shared_->discovery.inVersion(apiVersion, kind, stop_);
+  return shared_->mapper.find(std::string(apiGroupOf(apiVersion)), kind, apiVersion, stop_);
 }
 
 Resource Client::resourceOf(const Json& object) const {
@@ -99,140 +119,182 @@ Resource Client::resourceOf(const Json& object) const {
   const std::string_view kind = textAt(object, {"kind"});
   if (auto resource = findVersion(apiVersion, kind)) return std::move(*resource);
   const auto other = findResource(std::string(apiGroupOf(apiVersion)), kind);
-  throw Error(
-      {other ? fmt::format("the cluster serves {} as {}, not as {}; use that version", kind,
-                           other->apiVersion, apiVersion)
-             : fmt::format("the cluster does not serve {} in {}; install its CustomResourceDefinition", kind,
-                           apiVersion)},
-      Error::Cause::cluster);
+  throw NoKindMatch(
+      other ? fmt::format("the cluster serves {} as {}, not as {}; use that version", kind, other->apiVersion,
+                          apiVersion)
+            : fmt::format("the cluster does not serve {} in {}; install its CustomResourceDefinition", kind,
+                          apiVersion));
 }
 
-Json Client::send(const char* method, std::string target, const Json& body,
-                  const std::string& purpose) const {
-  HttpRequest request{.method = method, .target = std::move(target), .stop = stop_};
+Json Client::withResource(const ObjectId& kind, const std::function<Json(const Resource&)>& work) const {
+  for (bool isRetry = false;; isRetry = true) {
+    const auto resource = findResource(kind.apiGroup, kind.kind);
+    if (!resource) {
+      throw NoKindMatch(
+          fmt::format("the cluster does not serve {} in {}; install its CustomResourceDefinition", kind.kind,
+                      kind.apiGroup));
+    }
+    try {
+      return work(*resource);
+    } catch (const ApiError& error) {
+      if (error.reason() != ApiError::Reason::noResource || isRetry) throw;
+      shared_->mapper.forget(kind.apiGroup);
+    }
+  }
+}
+
+Json Client::call(HttpRequest request, const std::string& purpose,
+                  const std::function<Json(std::string)>& parse) const {
+  request.stop = stop_;
   if (singleShot_) {
     request.timeout = *singleShot_;
     request.mayRepeat = false;
     request.target +=
         fmt::format("{}timeout={}ms", request.target.find('?') == npos ? '?' : '&', singleShot_->count());
   }
-  if (!body.is_null()) {
-    request.body = body.dump();
+  const bool isWrite = !request.body.empty();
+  if (isWrite) {
     request.beforeSending = guard_;
     request.headers.emplace_back(request.method == "PATCH" ? "Content-Type: application/merge-patch+json"
                                                            : "Content-Type: application/json");
   }
-  return shared_->session.call(std::move(request), purpose, body.is_null() ? nullptr : onWarning_);
+  return withoutManagedFields(
+      shared_->session.call(std::move(request), purpose, isWrite ? onWarning_ : nullptr, parse));
 }
 
-std::optional<Json> Client::read(const Resource& resource, const ObjectId& id) const {
+Json Client::send(const char* method, const Resource& resource, std::string target, const Json& body,
+                  const std::string& purpose) const {
   try {
-    return send("GET", objectPath(resource, id), nullptr, "read " + id.display());
+    return call({method, std::move(target), body.is_null() ? "" : body.dump()}, purpose);
   } catch (const ApiError& error) {
-    if (meansAbsent(error)) return std::nullopt;
+    if (error.reason() == ApiError::Reason::noResource) {
+      shared_->mapper.forget(std::string(apiGroupOf(resource.apiVersion)));
+    }
     throw;
   }
 }
 
 std::optional<Json> Client::get(const ObjectId& id) const {
-  const auto resource = findResource(id.apiGroup, id.kind);
-  return resource ? read(*resource, id) : std::nullopt;
-}
-
-std::optional<Json> Client::getLike(const Json& object) const {
-  return read(resourceOf(object), ObjectId::of(object));
-}
-
-std::string Client::list(const Query& query, const std::function<void(Json)>& visit) const {
-  return listWhile(query, [&](Json item) {
-    visit(std::move(item));
-    return true;
+  return unlessAbsent([&] {
+    return withResource(id, [&](const Resource& resource) {
+      return call({"GET", objectPath(resource, id)}, "read " + id.display());
+    });
   });
 }
 
-bool Client::hasAny(const Query& query, const std::function<bool(const Json&)>& holds) const {
-  bool isFound = false;
-  static_cast<void>(listWhile(query, [&](const Json& item) {
-    isFound = holds(item);
-    return !isFound;
-  }));
-  return isFound;
+std::optional<Json> Client::getLike(const Json& object) const {
+  const ObjectId id = ObjectId::of(object);
+  const Resource resource = resourceOf(object);
+  return unlessAbsent(
+      [&] { return send("GET", resource, objectPath(resource, id), nullptr, "read " + id.display()); });
 }
 
-std::string Client::listWhile(const Query& query, const std::function<bool(Json)>& goesOn) const {
+std::string Client::list(const ListOptions& options, const std::function<void(Json)>& visit) const {
+  return withResource({options.apiGroup, options.kind, "", ""},
+                      [&](const Resource& resource) { return listPages(resource, options, visit); });
+}
+
+std::string Client::listPages(const Resource& resource, const ListOptions& options,
+                              const std::function<void(Json)>& visit) const {
+  // A page is held as text, and only one of its items at a time as a tree.
+  const auto parse = [&](std::string body) {
+    const auto visitItem = [&](Json item) {
+      if (!item.is_object()) return;
+      member(item, "apiVersion") = resource.apiVersion;  // A list leaves these out.
+      member(item, "kind") = resource.kind;
+      visit(withoutManagedFields(std::move(item)));
+    };
+    Json page;
+    std::istringstream stream(std::move(body));
+    streamJson(stream, visitItem, [&](Json root) { page = std::move(root); });
+    if (page.is_null()) throw SyntaxError("the list is empty");
+    return page;
+  };
+  constexpr std::size_t mostPageBytes = 16 * limits::mebibyte;
+  int pageSize = 500;
   std::string next;
   std::string resourceVersion;
-  do {
-    Json page;
+  for (;;) {
     try {
-      page = send(
-          "GET", fmt::format("{}&limit={}&continue={}", queryPath(query), query.pageSize, escapeForUrl(next)),
-          nullptr, "list " + query.resource.display());
+      const Json page = call({.method = "GET",
+                              .target = fmt::format("{}&limit={}&continue={}", queryPath(resource, options),
+                                                    pageSize, escapeForUrl(next)),
+                              .mostBytes = pageSize > 1 ? mostPageBytes : limits::inputBytes},
+                             "list " + resource.display(), parse);
+      if (resourceVersion.empty()) resourceVersion = resourceVersionOf(page);
+      next = textAt(page, {"metadata", "continue"});
+      if (next.empty()) return resourceVersion;
     } catch (const ApiError& error) {
       // When its snapshot has expired, the server offers to go on from the same name in a newer one.
       const std::string_view offer = textAt(error.status(), {"metadata", "continue"});
-      if (error.reason() != ApiError::Reason::expired || offer.empty() || offer == next) throw;
-      next = offer;
-      continue;
+      if (error.reason() == ApiError::Reason::expired && !offer.empty() && offer != next) {
+        next = offer;
+      } else if (error.fault() == HttpResponse::Fault::tooLarge && pageSize > 1) {
+        pageSize = std::max(pageSize / 10, 1);
+      } else {
+        throw;
+      }
     }
-    next = textAt(page, {"metadata", "continue"});
-    if (resourceVersion.empty()) resourceVersion = textAt(page, {"metadata", "resourceVersion"});
-    if (listAt(page, {"items"}).empty()) continue;
-    for (Json& item : page["items"]) {
-      if (!item.is_object()) continue;
-      member(item, "apiVersion") = query.resource.apiVersion;  // A list leaves these out.
-      member(item, "kind") = query.resource.kind;
-      if (!goesOn(std::move(item))) return resourceVersion;
-    }
-  } while (!next.empty());
-  return resourceVersion;
+  }
 }
 
-void Client::watch(const Query& query, const std::string& resourceVersion, Duration duration,
-                   const std::function<bool(std::string_view type, const Json& object)>& visit) const {
+bool Client::watch(const ListOptions& options, const std::string& resourceVersion, Duration timeout,
+                   const std::function<bool(std::string_view type, Json object)>& visit) const {
   std::string pending;
+  bool isIntact = true;
   const auto receive = [&](std::string_view data) {
     pending += data;
     std::size_t start = 0;
     for (auto end = pending.find('\n', pending.size() - data.size()); end != npos;
          end = pending.find('\n', start)) {
-      const Json event = readJson(std::string_view(pending).substr(start, end - start));
+      Json event = readJson(std::string_view(pending).substr(start, end - start));
       start = end + 1;
-      const std::string_view type = textAt(event, {"type"});
-      const Json* object = child(event, "object");
-      if (type == "ERROR" || object == nullptr || !visit(type, *object)) return false;
+      const std::string type(textAt(event, {"type"}));
+      Json* object = child(event, "object");
+      isIntact = type != "ERROR" && object != nullptr;
+      if (!isIntact || !visit(type, withoutManagedFields(std::move(*object)))) return false;
     }
     pending.erase(0, start);
-    return pending.size() <= limits::documentBytes;
+    isIntact = pending.size() <= limits::documentBytes;
+    return isIntact;
   };
-  const auto target = fmt::format("{}&watch=true&resourceVersion={}&timeoutSeconds={}", queryPath(query),
-                                  escapeForUrl(resourceVersion),
-                                  std::chrono::ceil<std::chrono::seconds>(duration).count() + 1);
+  // The server ends a healthy watch shortly before the timeout, so a watch that reaches it has hung.
+  const auto seconds = std::max(std::chrono::floor<std::chrono::seconds>(timeout * 9 / 10), 1s);
   try {
-    shared_->session.call({.method = "GET",
-                           .target = target,
-                           .timeout = std::max(duration, 1ms),
-                           .stop = stop_,
-                           .receive = receive},
-                          "watch " + query.resource.display());
+    withResource({options.apiGroup, options.kind, "", ""}, [&](const Resource& resource) {
+      return shared_->session.call(
+          {.method = "GET",
+           .target =
+               fmt::format("{}&watch=true&resourceVersion={}&allowWatchBookmarks=true&timeoutSeconds={}",
+                           queryPath(resource, options), escapeForUrl(resourceVersion), seconds.count()),
+           .timeout = timeout < 1s ? std::max(timeout, 1ms) : std::max<Duration>(timeout, seconds + 500ms),
+           .stop = stop_,
+           .receive = receive},
+          "watch " + resource.display());
+    });
+    return isIntact;
   } catch (const ApiError& error) {
-    if (error.reason() != ApiError::Reason::noAnswer && error.reason() != ApiError::Reason::expired) throw;
+    using enum ApiError::Reason;
+    // A user who may list and not watch is served by lists alone.
+    if (error.reason() != noAnswer && error.reason() != expired && error.reason() != denied) throw;
+    return error.fault() == HttpResponse::Fault::dropped;
   } catch (const SyntaxError&) {
-    return;  // A garbled stream is a broken one.
+    return false;
   }
 }
 
 Json Client::post(const Json& object, std::string_view query, const std::string& purpose) const {
   const ObjectId id = ObjectId::of(object);
+  const Resource resource = resourceOf(object);
   const auto target = fmt::format("{}?fieldManager=gangline&fieldValidation=Strict{}",
-                                  resourceOf(object).collectionPath(id.namespaceName), query);
+                                  resource.collectionPath(id.namespaceName), query);
   for (int conflicts = 1;; ++conflicts) {
     try {
-      return send("POST", target, object, purpose.empty() ? "create " + id.display() : purpose);
+      return send("POST", resource, target, object, purpose.empty() ? "create " + id.display() : purpose);
     } catch (const ApiError& error) {
       // Creates that are under way together compete to update a ResourceQuota.
       if (error.reason() != ApiError::Reason::conflict || conflicts == mostConflicts) throw;
-      pause(10ms * conflicts, stop_);
+      pause(Backoff{10ms, 100ms}.after(conflicts), stop_);
     }
   }
 }
@@ -259,13 +321,14 @@ Json Client::tryCreate(const Json& object, const std::string& purpose) const {
 
 std::optional<Json> Client::update(Json object, const std::function<Json(const Json&)>& patchFor) const {
   const ObjectId id = ObjectId::of(object);
-  const std::string target = objectPath(resourceOf(object), id) + "?fieldManager=gangline";
+  const Resource resource = resourceOf(object);
+  const std::string target = objectPath(resource, id) + "?fieldManager=gangline";
   for (int conflicts = 1;; ++conflicts) {
     Json patch = patchFor(object);
     if (patch.is_null()) return object;
-    patch["metadata"]["resourceVersion"] = textAt(object, {"metadata", "resourceVersion"});
+    patch["metadata"]["resourceVersion"] = resourceVersionOf(object);
     try {
-      return send("PATCH", target, patch, "change " + id.display());
+      return send("PATCH", resource, target, patch, "change " + id.display());
     } catch (const ApiError& error) {
       if (meansAbsent(error)) return std::nullopt;
       if (error.reason() != ApiError::Reason::conflict || conflicts == mostConflicts) throw;
@@ -282,15 +345,18 @@ std::optional<Json> Client::remove(const Json& object, Removal how) const {
   options["preconditions"]["uid"] = uidOf(object);
   if (how.isDryRun) options["dryRun"] = Json::array({"All"});
   if (how.onlyIfUnchanged) {
-    options["preconditions"]["resourceVersion"] = textAt(object, {"metadata", "resourceVersion"});
+    options["preconditions"]["resourceVersion"] = resourceVersionOf(object);
   }
   try {
-    Json answer = send("DELETE", objectPath(resourceOf(object), id), options, "delete " + id.display());
-    return lingers(answer) ? std::optional(std::move(answer)) : std::nullopt;
+    auto answer = unlessAbsent([&] {
+      return withResource(id, [&](const Resource& resource) {
+        return call({"DELETE", objectPath(resource, id), options.dump()}, "delete " + id.display());
+      });
+    });
+    return answer && lingers(*answer) ? answer : std::nullopt;
   } catch (const ApiError& error) {
-    if (meansAbsent(error) || (error.reason() == ApiError::Reason::conflict && !how.onlyIfUnchanged)) {
-      return std::nullopt;
-    }
+    // Without a resourceVersion, only the uid can conflict, and then the object is gone.
+    if (error.reason() == ApiError::Reason::conflict && !how.onlyIfUnchanged) return std::nullopt;
     throw;
   }
 }

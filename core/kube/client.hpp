@@ -8,19 +8,11 @@
 #include <vector>
 
 #include "kube/api_error.hpp"
+#include "kube/list_options.hpp"
 #include "kube/rest_mapper.hpp"
 #include "manifest/object_id.hpp"
 
 namespace gangline {
-
-struct Query {
-  Resource resource;
-  std::string namespaceName;  ///< Empty for all.
-  std::string labels = {};    ///< A selector.
-  std::string name = {};      ///< Only the object of that name.
-  std::string fields = {};    ///< A selector; not together with `name`.
-  int pageSize = 500;         ///< A page takes some ten times its bytes in memory.
-};
 
 struct Removal {
   bool onlyIfUnchanged = false;  ///< A change since the object was read is then a conflict.
@@ -28,7 +20,8 @@ struct Removal {
 };
 
 /// Kubernetes' verbs. Copies share their connections, and any thread may use one.
-/// Each function throws ApiError when the cluster fails it, and Error when it is stopped.
+/// Each function throws ApiError when the cluster fails it, and Error when it is stopped. Objects come
+/// without their managedFields, which are often the larger part.
 class Client {
  public:
   Client(Access access, Duration requestTimeout, std::size_t mostUnderWay = parallelRequests);
@@ -57,16 +50,14 @@ class Client {
   /// What now has the name of `object`, in the same version.
   [[nodiscard]] std::optional<Json> getLike(const Json& object) const;
 
-  /// Visits every match, a page at a time. Returns the resourceVersion to watch from.
-  std::string list(const Query& query,
+  /// Visits every match, one at a time. Returns the resourceVersion to watch from. Throws NoKindMatch.
+  std::string list(const ListOptions& options,
                    const std::function<void(Json)>& visit) const;  // NOLINT(*-use-nodiscard)
-  /// Reads no further page once `holds` for one.
-  [[nodiscard]] bool hasAny(const Query& query, const std::function<bool(const Json&)>& holds) const;
 
-  /// Gives `visit` each event after `resourceVersion`, until it returns false, `duration` is over, or the
-  /// server or the network ends the watch. Events may then have been missed.
-  void watch(const Query& query, const std::string& resourceVersion, Duration duration,
-             const std::function<bool(std::string_view type, const Json& object)>& visit) const;
+  /// Gives `visit` each event and bookmark after `resourceVersion`, until it returns false or for about
+  /// `timeout`. Returns false if events may have been missed, so that the next watch cannot resume.
+  [[nodiscard]] bool watch(const ListOptions& options, const std::string& resourceVersion, Duration timeout,
+                           const std::function<bool(std::string_view type, Json object)>& visit) const;
 
   /// `object` must have a name. A failure may be the echo of an attempt that worked and whose answer was
   /// lost, so an object of that name for which `isOurs` holds counts as success.
@@ -87,10 +78,15 @@ class Client {
   [[nodiscard]] Timestamp now() const;
 
  private:
-  [[nodiscard]] Json send(const char* method, std::string target, const Json& body,
+  [[nodiscard]] Json send(const char* method, const Resource& resource, std::string target, const Json& body,
                           const std::string& purpose) const;
-  [[nodiscard]] std::string listWhile(const Query& query, const std::function<bool(Json)>& goesOn) const;
-  [[nodiscard]] std::optional<Json> read(const Resource& resource, const ObjectId& id) const;
+  [[nodiscard]] Json call(HttpRequest request, const std::string& purpose,
+                          const std::function<Json(std::string)>& parse = {}) const;
+  /// Does `work` with the kind's resource. If the server no longer has that, it maps the kind anew, once.
+  Json withResource(const ObjectId& kind,
+                    const std::function<Json(const Resource&)>& work) const;  // NOLINT(*-use-nodiscard)
+  [[nodiscard]] std::string listPages(const Resource& resource, const ListOptions& options,
+                                      const std::function<void(Json)>& visit) const;
   [[nodiscard]] Json post(const Json& object, std::string_view query, const std::string& purpose) const;
 
   struct Shared;

@@ -17,7 +17,10 @@ std::string versionPath(std::string_view apiVersion) {
   return "/apis/" + escapeForUrl(group) + "/" + escapeForUrl(apiVersion.substr(group.size() + 1));
 }
 
-/// The preferred one first.
+/// The core group has no APIGroup of its own.
+Json coreGroup() { return {{"versions", Json::array({{{"groupVersion", "v1"}}})}}; }
+
+/// The preferred version comes first.
 std::vector<std::string> versionsOf(const Json& group) {
   std::vector<std::string> versions;
   for (const auto& version : listAt(group, {"versions"})) {
@@ -46,84 +49,70 @@ Json RestMapper::fetch(const std::string& path, const std::stop_token& stop) {
     return session_.call({.method = "GET", .target = path, .stop = stop}, "read " + path);
   } catch (const ApiError& error) {
     // Every API server has the core group.
-    if (error.reason() == ApiError::Reason::notFound && path != "/api/v1") return nullptr;
+    if (error.httpStatus() == 404 && path != "/api/v1") return nullptr;
     throw;
   }
 }
 
-std::vector<Resource> RestMapper::fetchVersion(const std::string& apiVersion, const std::stop_token& stop) {
-  const Json answer = fetch(versionPath(apiVersion), stop);
+std::vector<Resource> RestMapper::load(const Json& group, const std::stop_token& stop) {
   std::vector<Resource> resources;
-  for (const auto& entry : listAt(answer, {"resources"})) {
-    const std::string_view plural = textAt(entry, {"name"});
-    if (plural.find('/') != std::string_view::npos) continue;  // A subresource.
-    const auto can = [&](const char* verb) {
-      return std::ranges::count(listAt(entry, {"verbs"}), Json(verb)) > 0;
-    };
-    const Json* namespaced = child(entry, "namespaced");
-    resources.push_back({apiVersion, std::string(textAt(entry, {"kind"})), std::string(plural),
-                         namespaced != nullptr && *namespaced == true, can("list") && can("delete")});
+  for (const auto& apiVersion : versionsOf(group)) {
+    const Json answer = fetch(versionPath(apiVersion), stop);
+    for (const auto& entry : listAt(answer, {"resources"})) {
+      const std::string_view plural = textAt(entry, {"name"});
+      if (plural.find('/') != std::string_view::npos) continue;  // A subresource.
+      const auto can = [&](const char* verb) {
+        return std::ranges::count(listAt(entry, {"verbs"}), Json(verb)) > 0;
+      };
+      const Json* namespaced = child(entry, "namespaced");
+      resources.push_back({apiVersion, std::string(textAt(entry, {"kind"})), std::string(plural),
+                           namespaced != nullptr && *namespaced == true, can("list") && can("delete")});
+    }
   }
-  const std::scoped_lock lock(mutex_);
-  return byVersion_[apiVersion] = std::move(resources);
+  return resources;
 }
 
-std::optional<Resource> RestMapper::remembered(const std::string& apiVersion, std::string_view kind) {
-  const std::scoped_lock lock(mutex_);
-  const std::vector<Resource>& resources = byVersion_[apiVersion];
-  const auto found = std::ranges::find(resources, kind, &Resource::kind);
-  return found == resources.end() ? std::nullopt : std::optional(*found);
-}
-
-std::optional<Resource> RestMapper::inVersion(const std::string& apiVersion, std::string_view kind,
-                                              const std::stop_token& stop) {
-  if (auto resource = remembered(apiVersion, kind)) return resource;
-  fetchVersion(apiVersion, stop);
-  return remembered(apiVersion, kind);
-}
-
-std::optional<Resource> RestMapper::inGroup(const std::string& apiGroup, std::string_view kind,
-                                            const std::stop_token& stop) {
+std::optional<Resource> RestMapper::find(const std::string& apiGroup, std::string_view kind,
+                                         std::string_view apiVersion, const std::stop_token& stop) {
+  const auto findIn = [&](const std::vector<Resource>& resources) {
+    const auto found = std::ranges::find_if(resources, [&](const Resource& resource) {
+      return resource.kind == kind && (apiVersion.empty() || resource.apiVersion == apiVersion);
+    });
+    return found == resources.end() ? std::nullopt : std::optional(*found);
+  };
   std::unique_lock lock(mutex_);
-  std::vector<std::string> versions = versionsByGroup_[apiGroup];
-  if (versions.empty()) {
-    lock.unlock();
-    versions = versionsOf(fetch("/apis/" + escapeForUrl(apiGroup), stop));
-    lock.lock();
-    versionsByGroup_[apiGroup] = versions;
-  }
+  if (auto known = findIn(groups_[apiGroup])) return known;
   lock.unlock();
-  for (const auto& version : versions) {
-    if (auto resource = inVersion(version, kind, stop)) return resource;
-  }
-  return std::nullopt;
+  auto resources =
+      load(apiGroup.empty() ? coreGroup() : fetch("/apis/" + escapeForUrl(apiGroup), stop), stop);
+  lock.lock();
+  return findIn(groups_[apiGroup] = std::move(resources));
+}
+
+void RestMapper::forget(const std::string& apiGroup) {
+  const std::scoped_lock lock(mutex_);
+  groups_.erase(apiGroup);
 }
 
 ServedResources RestMapper::all(const std::stop_token& stop) {
-  std::vector<std::string> versions = {"v1"};
-  const Json groups = fetch("/apis", stop);
-  for (const auto& group : listAt(groups, {"groups"})) {
-    const std::vector<std::string> ofGroup = versionsOf(group);
-    versions.insert(versions.end(), ofGroup.begin(), ofGroup.end());
-    const std::scoped_lock lock(mutex_);
-    versionsByGroup_[std::string(textAt(group, {"name"}))] = ofGroup;
-  }
+  const Json answer = fetch("/apis", stop);
+  Json groups = listAt(answer, {"groups"});
+  groups.push_back(coreGroup());
   ServedResources served;
-  std::vector<std::vector<Resource>> found(versions.size());
-  forEachOnThreads(versions.size(), parallelRequests, [&](std::size_t i) {
+  forEachOnThreads(groups.size(), parallelRequests, [&](std::size_t i) {
+    const std::string name(textAt(groups.at(i), {"name"}));
     try {
-      found[i] = fetchVersion(versions[i], stop);
+      const std::vector<Resource> resources = load(groups.at(i), stop);
+      const std::scoped_lock lock(mutex_);
+      groups_[name] = resources;
+      std::set<std::string_view> kinds;
+      std::ranges::copy_if(resources, std::back_inserter(served.resources),
+                           [&](const Resource& resource) { return kinds.insert(resource.kind).second; });
     } catch (const ApiError& error) {
       const std::scoped_lock lock(mutex_);
-      served.failures.emplace(apiGroupOf(versions[i]), error);
+      served.failures.emplace(name, error);
     }
   });
-  std::set<std::string> seen;
-  for (auto& ofVersion : found) {
-    for (auto& resource : ofVersion) {
-      if (seen.insert(resource.display()).second) served.resources.push_back(std::move(resource));
-    }
-  }
   return served;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "kube/session.hpp"
@@ -18,10 +18,15 @@ struct Resource {
   bool namespaced = true;
   bool isStored = true;  ///< It can be listed and deleted.
 
-  /// As RBAC has it: `jobs.batch`.
+  /// As RBAC names it: `jobs.batch`.
   [[nodiscard]] std::string display() const;
-  /// With no namespace, that of all namespaces.
+  /// With no namespace, the path for all namespaces.
   [[nodiscard]] std::string collectionPath(std::string_view namespaceName) const;
+};
+
+/// The cluster does not serve a kind.
+struct NoKindMatch : Error {
+  explicit NoKindMatch(std::string message) : Error({std::move(message)}, Cause::cluster) {}
 };
 
 struct ServedResources {
@@ -29,30 +34,29 @@ struct ServedResources {
   std::map<std::string, ApiError> failures;  ///< By API group. An aggregated API may be down.
 };
 
-/// What a cluster serves. It remembers what it has found, and asks again for what it has not: a CRD may
-/// have come since.
+/// Maps kinds to resources by discovery, one API group at a time. It is thread-safe.
+///
+/// A kind that its group lacks makes the mapper read the group again, since a CRD may have been installed.
 class RestMapper {
  public:
   explicit RestMapper(Session& session) : session_(session) {}
 
-  std::optional<Resource> inVersion(const std::string& apiVersion, std::string_view kind,
-                                    const std::stop_token& stop);
-
-  /// In the version that the server prefers, of those that have it.
-  std::optional<Resource> inGroup(const std::string& apiGroup, std::string_view kind,
-                                  const std::stop_token& stop);
-
+  /// With an empty `apiVersion`, in the version that the server prefers among those that have the kind.
+  std::optional<Resource> find(const std::string& apiGroup, std::string_view kind,
+                               std::string_view apiVersion, const std::stop_token& stop);
   ServedResources all(const std::stop_token& stop);
+
+  /// For when the server no longer knows a path that the mapper gave.
+  void forget(const std::string& apiGroup);
 
  private:
   Json fetch(const std::string& path, const std::stop_token& stop);
-  std::vector<Resource> fetchVersion(const std::string& apiVersion, const std::stop_token& stop);
-  std::optional<Resource> remembered(const std::string& apiVersion, std::string_view kind);
+  /// `group` is an APIGroup. The resources of its preferred version come first.
+  std::vector<Resource> load(const Json& group, const std::stop_token& stop);
 
   Session& session_;
   std::mutex mutex_;
-  std::map<std::string, std::vector<Resource>> byVersion_;
-  std::map<std::string, std::vector<std::string>> versionsByGroup_ = {{"", {"v1"}}};
+  std::map<std::string, std::vector<Resource>> groups_;
 };
 
 }  // namespace gangline

@@ -4,6 +4,7 @@
 #include <random>
 #include <utility>
 
+#include "kube/backoff.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree_builder.hpp"
@@ -57,7 +58,7 @@ std::optional<Duration> backoffAfter(const HttpResponse& response, int attempts,
   }
   if (attempts >= mostAttempts) return std::nullopt;
   if (response.retryAfter) return std::min<Duration>(*response.retryAfter, 1min);
-  return std::min<Duration>(50ms * (1 << attempts), 5s);
+  return Backoff{100ms, 5s}.after(attempts);
 }
 
 Session::Session(Access access, Duration requestTimeout, std::size_t mostUnderWay)
@@ -68,7 +69,8 @@ Session::Session(Access access, Duration requestTimeout, std::size_t mostUnderWa
       transport_(access_.endpoint) {}
 
 Json Session::call(HttpRequest request, const std::string& purpose,
-                   const std::function<void(const std::string&)>& onWarning) {
+                   const std::function<void(const std::string&)>& onWarning,
+                   const std::function<Json(std::string)>& parse) {
   request.headers.insert(request.headers.end(), access_.login.impersonation.begin(),
                          access_.login.impersonation.end());
   const bool hasUsersTimeout = !request.receive && request.timeout == Duration();
@@ -82,7 +84,8 @@ Json Session::call(HttpRequest request, const std::string& purpose,
     if (onWarning) std::ranges::for_each(response.warnings, onWarning);
     if (response.status / 100 == 2) {
       try {
-        return request.receive ? Json() : readJson(response.body);
+        if (request.receive) return nullptr;
+        return parse ? parse(std::move(response.body)) : readJson(response.body);
       } catch (const SyntaxError&) {
         response.body.clear();
       }

@@ -26,8 +26,10 @@ class Session {
   Session(Access access, Duration requestTimeout, std::size_t mostUnderWay = parallelRequests);
 
   /// The answer's JSON; null for one that `request.receive` took. Throws ApiError, or Error when stopped.
+  /// `parse` reads the body in place of `readJson`.
   Json call(HttpRequest request, const std::string& purpose,
-            const std::function<void(const std::string&)>& onWarning = {});
+            const std::function<void(const std::string&)>& onWarning = {},
+            const std::function<Json(std::string)>& parse = {});
 
   [[nodiscard]] const Access& access() const { return access_; }
   /// The server's clock, by which objects' ages are true even when this machine's is wrong.

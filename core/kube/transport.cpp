@@ -8,7 +8,6 @@
 #include <curl/curl.h>
 
 #include "kube/url.hpp"
-#include "manifest/limits.hpp"
 #include "manifest/text.hpp"
 
 namespace gangline {
@@ -109,7 +108,7 @@ class Exchange {
       return !hadEnough_;
     }
     response_.body += data;
-    return response_.body.size() <= limits::inputBytes;
+    return response_.body.size() <= request_.mostBytes;
   }
 
   [[nodiscard]] long number(CURLINFO which) const {
@@ -145,7 +144,7 @@ class Exchange {
 
   /// libcurl's own longer message may quote the proxy's password, so it is not used.
   void explain(CURLcode code) {
-    response_.fault = faultOf(code);
+    response_.fault = response_.body.size() > request_.mostBytes ? Fault::tooLarge : faultOf(code);
     response_.faultText = curl_easy_strerror(code);
     const long tunnel = number(CURLINFO_HTTP_CONNECTCODE);
     if (tunnel >= 300) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kube/access.hpp"
+#include "manifest/limits.hpp"
 #include "system/clock.hpp"
 
 namespace gangline {
@@ -22,6 +23,7 @@ struct HttpRequest {
   std::stop_token stop = {};
   /// Takes a successful answer's body piece by piece, and ends it by returning false.
   std::function<bool(std::string_view)> receive = {};
+  std::size_t mostBytes = limits::inputBytes;  ///< Of an answer that `receive` does not take.
 
   // For the Session.
   bool mayRepeat = true;
@@ -30,7 +32,7 @@ struct HttpRequest {
 
 struct HttpResponse {
   /// Why no whole answer came. After `dropped` and `timedOut`, the server may have acted.
-  enum class Fault { none, unreachable, untrusted, badKey, dropped, timedOut };
+  enum class Fault { none, unreachable, untrusted, badKey, dropped, timedOut, tooLarge };
 
   Fault fault = Fault::none;
   std::string faultText;  ///< A few words, which hold no credentials.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gang/step.hpp"
+#include "manifest/fact.hpp"
 
 namespace gangline {
 
@@ -18,14 +19,6 @@ struct Search {
   std::string namespaceName;  ///< Empty for all.
   std::string label = {};     ///< Only those that have this one, with `value`.
   std::string value = {};
-};
-
-/// What the host has found out.
-struct Fact {
-  enum class State { unknown, missing, found };
-
-  State state = State::unknown;
-  Json object = {};  ///< For a search or for events, a list.
 };
 
 /// Where facts come from. What has no source stays unknown.

@@ -98,8 +98,9 @@ std::string textOf(const Gang& gang) {
   std::vector<std::string> roles;
   roles.reserve(gang.roles.size());
   for (const auto& role : gang.roles) roles.push_back(textOf(role));
-  return ObjectText()
-      .with("apiVersion", gang.apiVersion)
+  ObjectText text;
+  if (gang.served) text.with("served", true);
+  return text.with("apiVersion", gang.apiVersion)
       .with("kind", gang.kind)
       .with("name", gang.name)
       .with("namespace", gang.namespaceName)

@@ -1,5 +1,7 @@
 #include "manifest/object_id.hpp"
 
+#include <algorithm>
+
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 
@@ -11,6 +13,15 @@ std::string_view apiGroupOf(std::string_view apiVersion) {
 }
 
 std::string_view uidOf(const Json& object) { return textAt(object, {"metadata", "uid"}); }
+
+const Json* controllerOf(const Json& object) {
+  const Json& owners = listAt(object, {"metadata", "ownerReferences"});
+  const auto found = std::ranges::find_if(owners, [](const Json& owner) {
+    const Json* flag = child(owner, "controller");
+    return flag != nullptr && *flag == true;
+  });
+  return found == owners.end() ? nullptr : &*found;
+}
 
 Json referenceTo(const Json& owner) {
   return {{"apiVersion", textAt(owner, {"apiVersion"})},

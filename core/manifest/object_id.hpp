@@ -16,8 +16,12 @@ std::string_view uidOf(const Json& object);
 /// Its name, or else its `generateName`.
 std::string nameOrStemOf(const Json& object);
 
-/// An ownerReference. Not as its controller: a scheduler may take what has one for part of some other
-/// workload.
+/// The ownerReference of the object's controller; nullptr if it has none.
+const Json* controllerOf(const Json& object);
+inline bool hasController(const Json& object) { return controllerOf(object) != nullptr; }
+
+/// An ownerReference to `owner`. It does not make the owner a controller, because a scheduler may take an
+/// object that has a controller for part of another workload.
 Json referenceTo(const Json& owner);
 
 struct ObjectId {
@@ -32,6 +36,8 @@ struct ObjectId {
   [[nodiscard]] std::string reference() const;
   /// As messages have it: `Job/train`.
   [[nodiscard]] std::string display() const { return kind + "/" + name; }
+  /// Stands for all objects of the kind in the namespace.
+  [[nodiscard]] ObjectId withoutName() const { return {apiGroup, kind, namespaceName, ""}; }
   /// The reverse of `reference`.
   static ObjectId fromReference(std::string_view reference, std::string namespaceName);
 

@@ -120,7 +120,8 @@ class Clearance {
  private:
   void refuseUnlessOverwriting(const Origin& origin, const FieldPath& field, const std::string& claim) const {
     if (config_.settings.overwrite) return;
-    throw origin.error(fmt::format("{}; remove it, or pass --overwrite", claim), field);
+    throw origin.error(
+        claim + (config_.settings.isServed ? "; remove it" : "; remove it, or pass --overwrite"), field);
   }
 
   void note(const std::string& role, const FieldPath& field, Json value = nullptr) {

@@ -33,11 +33,12 @@ StatedValue nativeWish(Workload& workload, const std::vector<FieldPath>& fields)
 std::string choose(const Layered& setting, const std::vector<StatedValue>& annotations, Workload& workload) {
   const auto strongest = std::ranges::find_if(annotations, &StatedValue::operator bool);
   std::string chosen = setting.resolve(strongest != annotations.end() ? strongest->value : "");
+  const char* flagsOwner = workload.gang.served ? "the administrator's" : "the flag's";
   for (const auto& given : annotations) {
     if (!given || given.value == chosen) continue;
     workload.warnings.push_back(given.origin.warning(
         fmt::format("{} is overruled by {} {}", inQuotes(given.value),
-                    setting.flag.empty() ? "the annotation's" : "the flag's", inQuotes(chosen))));
+                    setting.flag.empty() ? "the annotation's" : flagsOwner, inQuotes(chosen))));
   }
   return chosen;
 }
@@ -140,13 +141,16 @@ std::string schedulerNameFor(const Scheduler& scheduler, const PlannerConfig& co
 
 Intake admit(Workload workload, const PlannerConfig& config) {
   const Settings& settings = config.settings;
+  workload.gang.served = settings.isServed;
   const WorkloadAnnotations annotations = readAnnotations(workload);
 
   const std::string name = choose(settings.scheduler, {annotations.scheduler}, workload);
   if (name.empty()) {
-    throw workload.origin().error(fmt::format(
-        "no scheduler is selected; pass --scheduler, set `scheduler` in the config, or annotate it {}",
-        keys::scheduler));
+    throw workload.origin().error(
+        fmt::format("no scheduler is selected; {} {}",
+                    settings.isServed ? "annotate it or its namespace"
+                                      : "pass --scheduler, set `scheduler` in the config, or annotate it",
+                    keys::scheduler));
   }
   settleNamespace(workload, settings.namespaceName);
   applyMinAvailable(annotations.minAvailable, workload);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "reconcile/minimum.hpp"
+
 namespace gangline {
 namespace {
 
@@ -75,7 +77,7 @@ class Decider {
     GroupShape group{group_.generation};
     for (const Need& need : wanted_) {
       group.minimum[need.role] =
-          inGroup_.empty() ? need.minimum : std::min(need.minimum, countOf(group_.minimum, need.role));
+          inGroup_.empty() ? need.minimum : nextMinimum(need.minimum, countOf(group_.minimum, need.role), 0);
     }
     return group;
   }
@@ -86,7 +88,7 @@ class Decider {
       return member->phase >= least && !member->isDoomed() && !member->lookUpAt;
     });
     int& minimum = group.minimum[wanted_[role].role];
-    minimum = std::max(minimum, std::min(wanted_[role].minimum, static_cast<int>(present)));
+    minimum = nextMinimum(wanted_[role].minimum, minimum, static_cast<int>(present));
   }
 
   /// A scheduler may end a group once its pods have ended, and never look at those that join it then. One
@@ -247,7 +249,8 @@ std::vector<Need> needsOf(const ScaleBounds& bounds, const Counts& counts, const
     const int working = std::max(role.working(count) - done, 0);
     // With no work left, there is nothing to stand by for.
     needs.push_back({role.name, working == 0 ? 0 : count - done, working,
-                     std::min(role.minimum(count), working), role.minimum(role.initial)});
+                     remainingMinimum(role.minimum(count), {role.working(count), done}),
+                     role.minimum(role.initial)});
   }
   return needs;
 }

@@ -1,47 +1,30 @@
 #include "pool/executor.hpp"
 
-#include "kinds/kinds.hpp"
 #include "reconcile/marks.hpp"
-#include "submit/probe.hpp"
-#include "submit/teardown.hpp"
+#include "reconcile/release.hpp"
+#include "submit/preflight.hpp"
 
 namespace gangline {
-namespace {
-
-Json identityOf(const Json& object) {
-  Json identity = {{"apiVersion", object.at("apiVersion")}, {"kind", object.at("kind")}};
-  for (const char* field : {"name", "namespace", "uid"}) {
-    identity["metadata"][field] = textAt(object, {"metadata", field});
-  }
-  return identity;
-}
-
-bool isOwnedByPod(const Json& object) {
-  return std::ranges::any_of(ownersOf(object),
-                             [](const Json& owner) { return textAt(owner, {"kind"}) == "Pod"; });
-}
-
-}  // namespace
 
 Executor::Executor(ClusterContext cluster, PoolPlanner& planner, Json record, bool measuresPods)
     : cluster_(std::move(cluster)),
       planner_(planner),
       measuresPods_(measuresPods),
       owner_(identityOf(record)),
-      gang_("Application/" + planner.bounds().application),
-      record_(std::move(record)) {}
+      record_(std::move(record)) {
+  for (const auto& planned : planner.launchedObjects()) kinds_.insert(planned.id.withoutName());
+}
 
 bool Executor::knows(const Json& record) const {
-  const FieldPath version = {"metadata", "resourceVersion"};
   const std::scoped_lock lock(mutex_);
-  return textAt(record, version) == textAt(record_, version);
+  return resourceVersionOf(record) == resourceVersionOf(record_);
 }
 
 Answer Executor::takeRecord(std::optional<Json> record) {
   isRecordGone_ = !record || uidOf(*record) != uidOf(owner_) || isTerminating(*record);
   if (!record || isRecordGone_) return {Answer::Verdict::failed};
   Answer answer{.stored = readPoolRecord(*record)};
-  static_cast<void>(planner_.bounds().with(answer.stored.sizes));
+  static_cast<void>(planner_.bounds().with(answer.stored.sizes));  // It throws if a size is not valid.
   const std::scoped_lock lock(mutex_);
   record_ = std::move(*record);
   return answer;
@@ -62,137 +45,113 @@ Answer Executor::operator()(const action::SaveRecord& save) {
 
 void Executor::measure(const WorkerSizes& sizes) {
   if (!measuresPods_ || measured_ == sizes) return;
+  InputGang sample = planner_.sampleOf(sizes);
   MissingRights rights;
-  Remarks remarks;
+  Preflight preflight(cluster_.config, {});
   try {
-    planner_.useSizes(sizes, measureRoles(planner_.sampleOf(sizes), {cluster_, rights, {}}, remarks));
+    planner_.useSizes(sizes,
+                      sizesOf(preflight.probe(sample, cluster_.client, rights), sample.workload().origin()));
   } catch (const ApiError& error) {
     if (error.reason() == ApiError::Reason::noAnswer) throw;
     planner_.useSizes(sizes, {});  // Pods that run need their group, even if new ones would be refused.
-    remarks.warnings.push_back(std::string("the group is sized from the manifest: ") + error.what());
+    preflight.warn(std::string("the group is sized from the manifest: ") + error.what());
   }
-  for (auto& warning : remarks.warnings) {
-    cluster_.reporter.warn({.message = std::move(warning), .object = gang_});
+  for (auto& warning : preflight.finish(sample.draft.guarantee)) {
+    cluster_.reporter.warn({.message = std::move(warning), .object = planner_.key().workload.display()});
   }
   measured_ = sizes;
 }
 
-std::vector<Json> Executor::addedObjects(const Client& client) const {
-  std::vector<Json> objects;
-  for (const auto& [kind, query] : kinds_) {
-    client.list(query, [&](Json object) {
-      const auto stamp = readStamp(object);
-      const bool isAdded = stamp && (stamp->stage == Stage::before || stamp->stage == Stage::after);
-      if (isAdded && stamp->run == planner_.runId()) objects.push_back(std::move(object));
-    });
-  }
-  return objects;
-}
-
-void Executor::noteKinds(const Wanted& parts, const Client& client) {
-  for (const auto& part : parts) {
-    const Resource resource = client.resourceOf(part.object);
-    kinds_.try_emplace({resource.display(), part.id.namespaceName},
-                       Query{resource, part.id.namespaceName, selectorOfGang(planner_.bounds().application)});
-  }
+bool Executor::isOurs(const Json& member) const {
+  if (isPod(member)) return isOwnedBy(member, uidOf(owner_));
+  const auto stamp = readStamp(member);
+  return stamp && stamp->run == planner_.runId() &&
+         (stamp->stage == Stage::before || stamp->stage == Stage::after);
 }
 
 Answer Executor::operator()(const action::SyncGroup& sync) {
-  using Standing = Sighting::Standing;
   measure(sync.spec->sizes);
-  Wanted wanted = planner_.groupParts(sync.spec);
-  dropNeedlessNamespaces(wanted, cluster_.client);
-  noteKinds(planner_.launchedParts(), cluster_.client);
-  noteKinds(wanted, cluster_.client);
-
-  Observed observed;
-  for (auto& object : addedObjects(cluster_.client)) {
-    if (isOwnedByPod(object)) continue;  // It is that of a pod that is kept apart.
-    const ObjectId id = ObjectId::of(object);
-    Standing standing =
-        std::ranges::count(wanted, id, &DesiredObject::id) > 0 ? Standing::current : Standing::condemned;
-    if (isTerminating(object)) standing = Standing::departing;
-    const Stage stage = stageOf(object);
-    observed.objects.emplace(id, Sighting{stage, std::move(object), standing});
-  }
-  std::erase_if(wanted, [&](const DesiredObject& part) {
-    return part.stage == Stage::after && !sync.isAfterPods && !observed.objects.contains(part.id);
-  });
-  wanted.push_back({ObjectId::of(owner_), Stage::record, owner_});
-  observed.objects.emplace(wanted.back().id, Sighting{Stage::record, owner_});
-  Applier(cluster_, std::move(observed), gang_, "no longer needed").reach(wanted);
+  const GangSpec spec{.objects = planner_.groupObjects(sync.spec),
+                      .owner = owner_,
+                      .lastStage = sync.isAfterPods ? Stage::after : Stage::before,
+                      .isPool = true};
+  for (const auto& planned : spec.objects) kinds_.insert(planned.id.withoutName());
+  Applier applier(cluster_, {.note = "no longer needed"});
+  reconcile(planner_.key(),
+            {ApiReader(cluster_.client),
+             {.kinds = kinds_, .filter = std::bind_front(&Executor::isOurs, this)},
+             [&](const ObservedGang& /*observed*/) -> const GangSpec& { return spec; }},
+            applier);
   return {};
 }
 
-Json Executor::podStub(const std::string& name) const {
-  return {{"apiVersion", "v1"},
-          {"kind", "Pod"},
-          {"metadata", {{"name", name}, {"namespace", ObjectId::of(owner_).namespaceName}}}};
+void Executor::finish(GangSpec::Phase phase, const ClusterContext& cluster) const {
+  ObserveOptions options{.kinds = kinds_, .filter = std::bind_front(&Executor::isOurs, this)};
+  options.kinds.insert(podKind());
+  ObservedGang observed = observe(ApiReader(cluster.client), planner_.key(), options);
+  if (!isRecordGone_) observed.add(record_);
+  Applier applier(cluster, {});
+  reconcile({.phase = phase, .isPool = true}, observed, applier);
 }
 
-Answer Executor::answerWith(const std::optional<Json>& pod) const {
-  return {.pod = pod ? readPodState(*pod, uidOf(owner_)) : std::nullopt};
+ObjectId Executor::podId(const std::string& name) const {
+  return {"", "Pod", planner_.key().workload.namespaceName, name};
+}
+
+Answer Executor::answerAbout(const std::string& pod, const ObservedGang& observed) const {
+  const auto found = observed.objects.find(podId(pod));
+  return {.pod = found != observed.objects.end() ? readPodState(found->second, uidOf(owner_)) : std::nullopt};
 }
 
 Answer Executor::operator()(const action::LookUp& lookUp) const {
-  return answerWith(cluster_.client.getLike(podStub(lookUp.pod)));
+  return {.pod = readPodState(cluster_.client.get(podId(lookUp.pod)).value_or(Json()), uidOf(owner_))};
+}
+
+/// Deletes a pod together with what its scheduler keeps for its group.
+void Executor::deletePod(Json pod, const std::string& note) const {
+  ObservedGang observed{planner_.key()};
+  observed.add(std::move(pod));
+  Applier applier(cluster_, {note});
+  reconcile({GangSpec::Phase::deleted}, observed, applier);
 }
 
 Answer Executor::operator()(const action::Remove& remove) const {
-  Json pod = podStub(remove.pod.name);
+  const ObjectId id = podId(remove.pod.name);
   if (remove.endsItsGroup) {
-    // The scheduler will not let go of it by itself.
-    if (auto whole = cluster_.client.getLike(pod)) {
-      tearDown({std::move(*whole)}, cluster_, gang_, "its group is over");
-    }
-    return answerWith(cluster_.client.getLike(pod));
+    if (auto pod = cluster_.client.get(id); pod && uidOf(*pod) == remove.pod.uid)
+      deletePod(std::move(*pod), "its group is over");
+    return (*this)(action::LookUp{id.name});
   }
-  pod["metadata"]["uid"] = remove.pod.uid;
-  const std::optional<Json> lingering = cluster_.client.remove(pod);
-  cluster_.reporter.change({Change::Verb::deleted, lingering.value_or(pod), gang_});
-  return answerWith(lingering);
+  // The group goes on, so the scheduler keeps its finalizers and its objects.
+  ObservedGang observed{planner_.key()};
+  observed.add({{"apiVersion", "v1"},
+                {"kind", "Pod"},
+                {"metadata", {{"name", id.name}, {"namespace", id.namespaceName}, {"uid", remove.pod.uid}}}});
+  DesiredGang wanted;
+  markObsolete(observed.objects.at(id), wanted);
+  Applier(cluster_, {}).apply(std::move(wanted), observed);
+  return answerAbout(id.name, observed);
 }
 
 Answer Executor::operator()(const action::Create& create) const {
-  Wanted wanted = planner_.podParts(create.pod, create.spec);
-  dropNeedlessNamespaces(wanted, cluster_.client);
-  const ObjectId id = ObjectId::of(podStub(create.pod.name));
-  Json& pod = std::ranges::find(wanted, id, &DesiredObject::id)->object;
-  pod["metadata"]["ownerReferences"].push_back(referenceTo(owner_));
-  Applier applier(cluster_, {}, gang_);
-  const auto& created = applier.observed().objects;
+  const ObjectId id = podId(create.pod.name);
+  GangSpec spec{.objects = planner_.podObjects(create.pod, create.spec)};
+  std::ranges::find(spec.objects, id, &DesiredObject::id)
+      ->object["metadata"]["ownerReferences"]
+      .push_back(referenceTo(owner_));
+  ObservedGang observed{planner_.key()};
+  Applier applier(cluster_, {});
   try {
-    applier.reach(wanted);
+    reconcile(std::move(spec), observed, applier);
   } catch (const Error&) {
-    if (!created.contains(id)) throw;  // Otherwise it is there, whatever became of the rest.
+    if (!observed.objects.contains(id))
+      throw;  // Otherwise the pod exists, whatever became of the other objects.
   }
-  Answer answer = answerWith(created.at(id).object);
-  if (!answer.pod) {
-    tearDown({created.at(id).object}, cluster_, gang_, "it would not be known again");
-    throw Error(
-        {"a step or a webhook changes the labels, the owner or the hostname by which gangline knows " +
-         id.display() + "; exempt these pods from it"},
-        Error::Cause::cluster);
-  }
-  return answer;
-}
-
-void Executor::clear(Clearance what, const ClusterContext& cluster) {
-  noteKinds(planner_.launchedParts(), cluster.client);
-  std::vector<Json> objects = addedObjects(cluster.client);
-  if (what == Clearance::group) {
-    std::erase_if(objects, [](const Json& one) { return !isSchedulersGroup(one); });
-  }
-  const ObjectId record = ObjectId::of(owner_);
-  std::vector<Json> ended;  // They stay for their logs.
-  cluster.client.list(podsOfGang(record.namespaceName, planner_.bounds().application, cluster.client),
-                      [&](Json pod) {
-                        if (!isOwnedBy(pod, uidOf(owner_))) return;
-                        const bool stays = what != Clearance::all && podHasEnded(pod) && !isTerminating(pod);
-                        (stays ? ended : objects).push_back(std::move(pod));
-                      });
-  if (what == Clearance::all && !isRecordGone_) objects.push_back(record_);
-  tearDown(std::move(objects), cluster, gang_, "", ended);
+  if (Answer answer = answerAbout(id.name, observed); answer.pod) return answer;
+  deletePod(observed.objects.at(id), "it would not be known again");
+  throw Error({"a step or a webhook changes the labels, the owner or the hostname by which gangline knows " +
+               id.display() + "; exempt these pods from it"},
+              Error::Cause::cluster);
 }
 
 }  // namespace gangline

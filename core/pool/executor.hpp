@@ -1,18 +1,17 @@
 #pragma once
 
-#include <functional>
 #include <mutex>
 
 #include "pool/pool_planner.hpp"
-#include "reconcile/cluster_context.hpp"
+#include "reconcile/reconcile.hpp"
 
 namespace gangline {
 
-/// Carries out a PoolReconciler's errands on a cluster. Those of one wave may run at once. Each throws what
-/// it fails of.
+/// Carries out a PoolReconciler's actions on a cluster. The actions of one batch may run at once. Each throws
+/// Error.
 class Executor {
  public:
-  /// `record` is the Application's, and `site` sends each request once.
+  /// `record` is the Application's. The cluster's client must send each request only once.
   Executor(ClusterContext cluster, PoolPlanner& planner, Json record, bool measuresPods);
 
   Answer operator()(const action::ReadRecord& read);
@@ -22,38 +21,32 @@ class Executor {
   Answer operator()(const action::Remove& remove) const;
   Answer operator()(const action::Create& create) const;
 
+  /// Reconciles the gang as ended or deleted, through a client that repeats its requests.
+  void finish(GangSpec::Phase phase, const ClusterContext& cluster) const;
+
   /// The record was not there when it was last read or written.
   [[nodiscard]] bool isRecordGone() const { return isRecordGone_; }
-  /// Whether an event of the record tells nothing new. For any thread.
+  /// Whether this is the version of the record that was last read or written. It is thread-safe.
   [[nodiscard]] bool knows(const Json& record) const;
-
-  enum class Clearance {
-    group,  ///< With the pods that have not ended. The record, the Service and the ended pods stay.
-    all,
-  };
-  /// `site` is one that repeats its requests.
-  void clear(Clearance what, const ClusterContext& cluster);
 
  private:
   Answer takeRecord(std::optional<Json> record);
   void measure(const WorkerSizes& sizes);
-  [[nodiscard]] Json podStub(const std::string& name) const;
-  [[nodiscard]] Answer answerWith(const std::optional<Json>& pod) const;
-  void noteKinds(const Wanted& parts, const Client& client);
-  /// Of the kinds that the plans have had, all that has the gang's label.
-  [[nodiscard]] std::vector<Json> addedObjects(const Client& client) const;
+  [[nodiscard]] ObjectId podId(const std::string& name) const;
+  [[nodiscard]] Answer answerAbout(const std::string& pod, const ObservedGang& observed) const;
+  [[nodiscard]] bool isOurs(const Json& member) const;
+  void deletePod(Json pod, const std::string& note) const;
 
   ClusterContext cluster_;
   PoolPlanner& planner_;
   bool measuresPods_;
   const Json owner_;
-  const std::string gang_;
 
   mutable std::mutex mutex_;
   Json record_;
   bool isRecordGone_ = false;
   std::optional<WorkerSizes> measured_;
-  std::map<std::pair<std::string, std::string>, Query> kinds_;
+  std::set<ObjectId> kinds_;  ///< Of the objects that any plan so far has added.
 };
 
 }  // namespace gangline

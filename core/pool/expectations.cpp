@@ -14,10 +14,19 @@ Worker::State stateOf(const Member& member) {
   return member.phase == PodState::Phase::running ? State::running : State::pending;
 }
 
+/// Someone may have created another pod under a member's name.
+bool isAnotherPod(const Member& member, const PodState& report) {
+  return !member.uid.empty() && !report.uid.empty() && member.uid != report.uid;
+}
+
 }  // namespace
 
 void Expectations::see(const PodState& report, bool isGone, Deadline now) {
   Member* member = find(report.name);
+  if (member != nullptr && isAnotherPod(*member, report)) {
+    member->lookUpAt = now;
+    return;
+  }
   if (member != nullptr) advance(*member, report, now);
   if (member == nullptr && !justGone_.contains(report.name)) strangers_.try_emplace(report.name, now);
   if (isGone) drop(report.name, now);
@@ -41,6 +50,9 @@ void Expectations::confirm(const std::string& name, const std::optional<PodState
   const bool isStranger = strangers_.erase(name) > 0;
   if (!answer) {
     drop(name, now);
+  } else if (member != nullptr && isAnotherPod(*member, *answer)) {
+    drop(name, now);
+    admit(*answer, now);
   } else if (member != nullptr) {
     member->lookUpAt.reset();
     advance(*member, *answer, now);

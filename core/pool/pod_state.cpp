@@ -84,6 +84,30 @@ std::optional<PodState> readPodState(const Json& pod, std::string_view recordUid
   return state;
 }
 
+Json trimmedToPodState(const Json& pod) {
+  Json kept = onlyFields(pod, {{"apiVersion"},
+                               {"kind"},
+                               {"metadata", "name"},
+                               {"metadata", "uid"},
+                               {"metadata", "ownerReferences"},
+                               {"metadata", "deletionTimestamp"},
+                               {"metadata", "deletionGracePeriodSeconds"},
+                               FieldPath::label(keys::role),
+                               FieldPath::label(keys::application),
+                               FieldPath::annotation(keys::worker),
+                               {"spec", "hostname"},
+                               {"spec", "nodeName"},
+                               {"status", "phase"},
+                               {"status", "podIP"}});
+  // Only a pod from `submit` needs its stamp, and only a pod that is ending its whole status.
+  const FieldPath stamp = FieldPath::annotation(keys::submitted);
+  if (find(pod, FieldPath::annotation(keys::worker)) == nullptr) assign(kept, stamp, textAt(pod, stamp));
+  if (isTerminating(pod) || phaseOf(pod) == Phase::failed || !disruptionOf(pod).is_null()) {
+    member(kept, "status") = pod.value("status", Json());
+  }
+  return kept;
+}
+
 void markPod(Json& pod, const PodState& state) {
   Json note = Json::object();
   if (state.generation) note["generation"] = *state.generation;

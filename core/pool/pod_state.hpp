@@ -33,6 +33,9 @@ struct PodState {
 /// Empty unless it is a pod of the Application whose record has that uid.
 std::optional<PodState> readPodState(const Json& pod, std::string_view recordUid);
 
+/// The pod with only the fields that `readPodState` reads.
+Json trimmedToPodState(const Json& pod);
+
 /// Writes the name, the generation and the lateness.
 void markPod(Json& pod, const PodState& state);
 

@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "kube/informer.hpp"
 #include "kube/leader_election.hpp"
 #include "manifest/text.hpp"
 #include "pool/executor.hpp"
-#include "pool/lookout.hpp"
+#include "reconcile/marks.hpp"
 #include "system/parallel.hpp"
 
 namespace gangline {
@@ -16,268 +17,275 @@ using Outcome = PoolResult::Outcome;
 
 Deadline now() { return std::chrono::steady_clock::now(); }
 
-bool mayPass(const Error& error) {
+bool isTransient(const Error& error) {
   const auto* answer = dynamic_cast<const ApiError*>(&error);
   return error.cause() == Error::Cause::cluster &&
          (answer == nullptr || answer->reason() != ApiError::Reason::denied);
 }
 
-/// Warns of trouble that lasts, without a line for each attempt. For any thread.
-class Troubles {
+class PoolController {
  public:
-  Troubles(Reporter& reporter, std::string gang) : reporter_(reporter), gang_(std::move(gang)) {}
-
-  void report(const std::string& topic, const std::string& text) {
-    std::unique_lock lock(mutex_);
-    Deadline& quietUntil = quietUntil_[topic];
-    if (quietUntil > now()) return;
-    quietUntil = deadlineIn(1min);
-    lock.unlock();
-    reporter_.warn({.message = text, .object = gang_});
-  }
-
-  void retrying(const std::string& topic, const Error& error) {
-    report(topic, std::string(error.what()) + " (it is tried again)");
-  }
-
- private:
-  Reporter& reporter_;
-  std::string gang_;
-  std::mutex mutex_;
-  std::map<std::string, Deadline> quietUntil_;
-};
-
-class Watchkeeping {
- public:
-  Watchkeeping(const Shift& shift, const Json& record)
-      : shift_(shift),
-        desk_(shift.desk),
-        stop_(shift.cluster.client.stop()),
-        gang_("Application/" + shift.planner.bounds().application),
+  PoolController(const PoolContext& context, const Json& record)
+      : context_(context),
+        shared_(context.shared),
+        stop_(context.cluster.client.stop()),
+        gang_(context.planner.key().workload.display()),
         record_(record),
-        troubles_(shift.cluster.reporter, gang_),
-        lease_(shift.cluster.client, record, shift.options.leaseDuration,
-               [this] { desk_.tell([](PoolReconciler&) {}); }) {}
+        elector_(context.cluster.client, record, context.options.leaseDuration,
+                 [this] { shared_.controller.enqueue({}); }) {}
 
   PoolResult run(bool isLaunch) {
     if (auto result = awaitLease()) return *result;
-    PoolResult result;
-    try {
-      result = keepAndClear(isLaunch);
-    } catch (...) {
-      handBack();
-      throw;
-    }
-    handBack();
-    return result;
+    const auto handBack = [](PoolController* self) {
+      // While a create may yet take effect, the next process has to wait for the Lease to run out.
+      if (self->shared_.use([](const PoolReconciler& pool) { return pool.isQuiet(); }))
+        self->elector_.handBack();
+    };
+    const std::unique_ptr<PoolController, decltype(handBack)> atEnd(this, handBack);
+    return keepAndClear(isLaunch);
   }
 
  private:
   [[nodiscard]] PoolResult deleted() const { return {Outcome::deleted, gang_ + " was deleted"}; }
 
-  /// Empty if it is gone.
+  void warn(std::string text) const {
+    context_.cluster.reporter.warn({.message = std::move(text), .object = gang_});
+  }
+
+  void warnOfRetry(const std::string& topic, const std::exception& error) {
+    if (throttle_.allows(topic)) warn(std::string(error.what()) + " (it is tried again)");
+  }
+
+  /// Empty if the record is gone.
   [[nodiscard]] std::optional<Json> latestRecord() const {
-    auto record = shift_.cluster.client.until({}).getLike(record_);
+    auto record = context_.cluster.client.until({}).getLike(record_);
     return record && uidOf(*record) == uidOf(record_) ? record : std::nullopt;
   }
 
-  /// Does `work` until the cluster lets it, unless a right is missing or the pool is stopped.
-  void rideOut(const std::function<void()>& work) {
-    for (;;) {
+  /// Repeats `work` through an outage, unless a right is missing or the pool is stopped.
+  void insist(const std::function<void()>& work) {
+    retry({250ms, 1s}, {}, [&] {
       try {
         work();
-        return;
+        return true;
       } catch (const Error& error) {
-        if (!mayPass(error) || stop_.stop_requested()) throw;
-        troubles_.retrying("outage", error);
-        sleepFor(1s, stop_);
+        if (!isTransient(error) || stop_.stop_requested()) throw;
+        warnOfRetry("outage", error);
+        return false;
       }
-    }
+    });
   }
 
-  /// Empty once it is taken.
+  /// Empty once this process has the Lease.
   std::optional<PoolResult> awaitLease() {
-    const Duration term = shift_.options.leaseDuration;
-    const Duration pause = std::min<Duration>(term / 8, 1s);
+    const Duration term = context_.options.leaseDuration;
+    const Duration pause = std::min<Duration>(term / 8, 500ms);
+    std::optional<PoolResult> result;
     std::optional<Deadline> giveUp;
-    for (std::string told;; sleepFor(pause, giveUp ? std::stop_token() : stop_)) {
+    std::string holder;
+    retry({pause, pause}, {}, [&] {
       try {
-        if (!latestRecord()) return deleted();
-        const auto holder = lease_.tryToTake();
-        if (!holder) return std::nullopt;
-        if (std::exchange(told, *holder) != *holder) {
-          shift_.cluster.reporter.warn(
-              {.message =
-                   fmt::format("{} has its Lease; this process takes over once that one has ended", *holder),
-               .object = gang_});
-        }
+        if (!latestRecord()) result = deleted();
+        const auto other = result ? std::nullopt : elector_.tryToTake();
+        if (!other) return true;
+        if (std::exchange(holder, *other) != *other)
+          warn(holder + " has its Lease; this process takes over once that one has ended");
       } catch (const Error& error) {
-        // A server that is starting denies everything.
-        if (!mayPass(error) && told.empty()) throw;
-        troubles_.retrying("lease", error);
+        // An API server that is starting denies everything.
+        if (!isTransient(error) && holder.empty()) throw;
+        warnOfRetry("lease", error);
       }
-      // To remove everything, it has to outwait a holder that has died.
-      if (stop_.stop_requested() && !giveUp) giveUp = deadlineIn(shift_.removesAll() ? term + pause : 0ms);
-      if (giveUp && *giveUp <= now()) {
-        return PoolResult{Outcome::left, gang_ + " is left to the process that has its Lease"};
-      }
-    }
-  }
-
-  /// While a create may yet take effect, the next process has to wait.
-  void handBack() {
-    if (desk_.use([](const PoolReconciler& reconciler) { return reconciler.isQuiet(); })) lease_.handBack();
+      // To remove everything, this process has to outwait a holder that has died.
+      if (stop_.stop_requested() && !giveUp) giveUp = deadlineIn(context_.removesAll() ? term + pause : 0ms);
+      if (giveUp && *giveUp <= now())
+        result = {Outcome::left, gang_ + " is left to the process that has its Lease"};
+      return result.has_value();
+    });
+    return result;
   }
 
   PoolResult keepAndClear(bool isLaunch) {
     std::optional<Json> record;
-    rideOut([&] { record = latestRecord(); });
+    insist([&] { record = latestRecord(); });
     if (!record) return deleted();
     const PoolRecord stored = readPoolRecord(*record);
-    const int attempt = desk_.use([&](PoolReconciler& reconciler) {
-      reconciler.begin(stored, isLaunch);
-      return reconciler.poolStatus().attempt;
+    const int attempt = shared_.use([&](PoolReconciler& pool) {
+      pool.begin(stored, isLaunch);
+      return pool.poolStatus().attempt;
     });
-    const ClusterContext& cluster = shift_.cluster;
-    const Client client =
-        cluster.client.singleShot(LeaderElector::patienceFor(shift_.options.leaseDuration)).guardedBy([this] {
-          if (!mayAct()) throw Error({"its Lease was not renewed in time"}, Error::Cause::cluster);
-        });
-    Executor actions({client, cluster.config, cluster.reporter, DryRun::none, std::to_string(attempt)},
-                     shift_.planner, *record, !shift_.options.skipChecks);
-    PoolResult result = keep(actions);
-    desk_.use([](PoolReconciler& reconciler) { reconciler.close(); });
 
-    const bool removesAll = result.outcome == Outcome::deleted || shift_.removesAll();
-    if (result.outcome == Outcome::superseded || (result.outcome == Outcome::left && !removesAll)) {
+    const ClusterContext& cluster = context_.cluster;
+    const Client client =
+        cluster.client.singleShot(LeaderElector::patienceFor(context_.options.leaseDuration))
+            .guardedBy([this] {
+              if (!mayAct()) throw Error({"its Lease was not renewed in time"}, Error::Cause::cluster);
+            });
+    Executor executor({client, cluster.config, cluster.reporter, DryRun::none, std::to_string(attempt)},
+                      context_.planner, *record, !context_.options.skipChecks);
+    PoolResult result = keep(executor);
+    shared_.use([](PoolReconciler& pool) { pool.close(); });
+
+    const bool removesAll = result.outcome == Outcome::deleted || context_.removesAll();
+    if (result.outcome == Outcome::superseded || (result.outcome == Outcome::left && !removesAll))
       return result;
-    }
-    rideOut([&] {
-      actions.clear(removesAll ? Executor::Clearance::all : Executor::Clearance::group,
-                    cluster.unstoppable());
+    insist([&] {
+      executor.finish(removesAll ? GangSpec::Phase::deleted : GangSpec::Phase::ended, cluster.unstoppable());
     });
-    desk_.use([](PoolReconciler& reconciler) { reconciler.dismissAll(now()); });
-    tellNews();
+    shared_.use([](PoolReconciler& pool) { pool.dismissAll(now()); });
+    tellListener();
     if (result.outcome == Outcome::left) return {Outcome::stopped, gang_ + " is stopped, and removed"};
     return result;
   }
 
-  /// On what the PoolReconciler knew when it made the last wave.
-  [[nodiscard]] bool mayAct() const { return tenure_ && lease_.tenure() == tenure_; }
+  Informer::Options podInformer(const Store& pods) {
+    const GangKey& key = context_.planner.key();
+    const auto see = [this](const Informer::Event& event) {
+      const bool isGone = event.after.is_null();
+      const auto pod =
+          event.isInitial ? std::nullopt : readPodState(isGone ? event.before : event.after, uidOf(record_));
+      if (pod) shared_.change([&](PoolReconciler& pool) { pool.see(*pod, isGone, now()); });
+    };
+    const auto seeAll = [this, &pods] {
+      std::vector<PodState> all;
+      pods.list({}, [&](const Json& object) {
+        if (auto pod = readPodState(object, uidOf(record_))) all.push_back(std::move(*pod));
+      });
+      shared_.change([&](PoolReconciler& pool) { pool.seeList(all, now()); });
+    };
+    return {{"", "Pod", key.workload.namespaceName, key.selector()},
+            trimmedToPodState,
+            see,
+            seeAll,
+            context_.options.listEvery};
+  }
 
-  Batch nextBatch() {
-    const std::optional<int> tenure = lease_.tenure();
+  Informer::Options recordInformer(const Store& records, const Executor& executor) {
+    const Store::Name name = Store::nameOf(record_);
+    const auto check = [this, &records, &executor, name] {
+      if (!executor.knows(records.get(name)))
+        shared_.change([](PoolReconciler& pool) { pool.questionRecord(); });
+    };
+    return {.list = {"", "ConfigMap", name.first, "", "metadata.name=" + name.second},
+            .onEvent = [check](const Informer::Event& /*event*/) { check(); },
+            .onSync = check,
+            .watchTimeout = context_.options.listEvery};
+  }
+
+  PoolResult keep(Executor& executor) {
+    Store pods;
+    Store records;
+    Informer podWatch(context_.cluster.client.until({}), pods, podInformer(pods));
+    Informer recordWatch(context_.cluster.client, records, recordInformer(records, executor));
+    insist([&] { podWatch.runUntil({}, [] { return true; }); });
+    for (Informer* informer : {&podWatch, &recordWatch}) {
+      informer->start([this](const std::exception& error) { warnOfRetry("watch", error); });
+    }
+
+    std::stop_source done;
+    std::optional<PoolResult> result;
+    std::exception_ptr failure;
+    const std::stop_callback onStop(stop_, [this] { shared_.controller.enqueue({}); });
+    shared_.controller.run(
+        1, done.get_token(),
+        [&](std::monostate /*key*/) {
+          tellListener();
+          result = ending(executor);
+          if (result) done.request_stop();
+          return result ? Result() : sendNextBatch(executor);
+        },
+        // Each failed request is an Answer, so an exception here is one that no retry would mend.
+        [&](std::monostate /*key*/, const std::exception& /*error*/) {
+          failure = std::current_exception();
+          done.request_stop();
+        });
+    podWatch.stop();
+    if (!result) std::rethrow_exception(failure);
+    return *result;
+  }
+
+  /// The Lease has been this process's ever since the last batch was decided.
+  [[nodiscard]] bool mayAct() const { return tenure_ && elector_.tenure() == tenure_; }
+
+  Result sendNextBatch(Executor& executor) {
+    const std::optional<int> tenure = elector_.tenure();
     if (!tenure) {
-      const std::string trouble = lease_.trouble();
-      if (!trouble.empty()) {
-        troubles_.report("lease", "nothing is done until its Lease is renewed: " + trouble);
-      }
+      const std::string trouble = elector_.trouble();
+      if (!trouble.empty() && throttle_.allows("lease"))
+        warn("nothing is done until its Lease is renewed: " + trouble);
       return {};
     }
     const bool mayBeOvertaken = std::exchange(tenure_, tenure) != tenure;
-    return desk_.use([&](PoolReconciler& reconciler) {
-      if (mayBeOvertaken) reconciler.questionRecord();
-      return reconciler.next(now());
+    const Batch batch = shared_.use([&](PoolReconciler& pool) {
+      if (mayBeOvertaken) pool.questionRecord();
+      return pool.next(now());
     });
-  }
-
-  [[nodiscard]] Lookout::Reports reportsFor(const Executor& actions) {
-    return {
-        [this](const std::vector<PodState>& pods) {
-          desk_.tell([&](PoolReconciler& reconciler) { reconciler.seeList(pods, now()); });
-        },
-        [this](const PodState& pod, bool isGone) {
-          desk_.tell([&](PoolReconciler& reconciler) { reconciler.see(pod, isGone, now()); });
-        },
-        [this, &actions](const Json* record) {
-          if (record == nullptr || !actions.knows(*record)) {
-            desk_.tell([](PoolReconciler& reconciler) { reconciler.questionRecord(); });
-          }
-        },
-        [this](const std::exception& error) { troubles_.report("watch", error.what()); },
-    };
-  }
-
-  PoolResult keep(Executor& actions) {
-    std::optional<Lookout> lookout;
-    rideOut([&] {
-      lookout.emplace(shift_.cluster.client.until({}), shift_.planner.bounds().application, record_,
-                      shift_.options.listEvery, reportsFor(actions));
+    // Two requests are left free for the Lease.
+    forEachOnThreads(batch.actions.size(), parallelRequests - 2, [&](std::size_t i) {
+      const Answer answer = attempt(batch.actions[i], executor);
+      shared_.use([&](PoolReconciler& pool) { pool.hear(batch.actions[i], answer, now()); });
     });
-    for (;;) {
-      tellNews();
-      if (auto result = ending(actions)) return *result;
-      const Batch batch = nextBatch();
-      // Some turns are left for the Lease.
-      forEachOnThreads(batch.actions.size(), parallelRequests - 2, [&](std::size_t i) {
-        const Answer answer = attempt(batch.actions[i], actions);
-        desk_.use([&](PoolReconciler& reconciler) { reconciler.hear(batch.actions[i], answer, now()); });
-      });
-      if (batch.actions.empty()) desk_.awaitNews(batch.dueAt, stop_);
-    }
+    return {batch.actions.empty() ? timeUntil(batch.dueAt) : 0ms};
   }
 
-  Answer attempt(const PoolAction& action, Executor& actions) {
+  Answer attempt(const PoolAction& action, Executor& executor) {
     if (stop_.stop_requested() || !mayAct()) return {Answer::Verdict::failed};
     try {
-      return std::visit(actions, action);
+      return std::visit(executor, action);
     } catch (const Error& error) {
-      if (!stop_.stop_requested()) troubles_.retrying(batchKeyOf(action), error);
+      if (!stop_.stop_requested()) warnOfRetry(batchKeyOf(action), error);
       const auto* answer = dynamic_cast<const ApiError*>(&error);
       return {answer != nullptr && answer->leavesDoubt() ? Answer::Verdict::inDoubt
                                                          : Answer::Verdict::failed};
     }
   }
 
-  void tellNews() {
-    auto [workers, warnings, status] = desk_.use([](PoolReconciler& reconciler) {
-      return std::tuple(reconciler.takeNews(), reconciler.takeWarnings(), reconciler.status());
-    });
-    Reporter& reporter = shift_.cluster.reporter;
+  void tellListener() {
+    auto [workers, warnings, status] = shared_.use(
+        [](PoolReconciler& pool) { return std::tuple(pool.takeNews(), pool.takeWarnings(), pool.status()); });
+    Reporter& reporter = context_.cluster.reporter;
+    const PoolListener& listener = context_.listener;
     for (const auto& worker : workers) {
-      reporter.tell(worker.state == Worker::State::running ? shift_.listener.onStart : shift_.listener.onEnd,
-                    worker);
+      reporter.tell(worker.state == Worker::State::running ? listener.onStart : listener.onEnd, worker);
     }
-    for (auto& warning : warnings) reporter.warn({.message = std::move(warning), .object = gang_});
-    if (std::exchange(status_, status) != status) reporter.tell(shift_.listener.onStatus, status);
+    for (auto& warning : warnings) warn(std::move(warning));
+    if (std::exchange(status_, status) != status) reporter.tell(listener.onStatus, status);
   }
 
-  std::optional<PoolResult> ending(const Executor& actions) {
-    if (actions.isRecordGone()) return deleted();
-    const std::string usurper = lease_.usurper();
-    return desk_.use([&](const PoolReconciler& reconciler) -> std::optional<PoolResult> {
-      if (!usurper.empty() || reconciler.isSuperseded()) {
-        return PoolResult{Outcome::superseded, fmt::format("{} was taken over by {}", gang_,
-                                                           usurper.empty() ? "another process" : usurper)};
+  std::optional<PoolResult> ending(const Executor& executor) {
+    if (executor.isRecordGone()) return deleted();
+    const std::string usurper = elector_.usurper();
+    return shared_.use([&](const PoolReconciler& pool) -> std::optional<PoolResult> {
+      if (!usurper.empty() || pool.isSuperseded()) {
+        return PoolResult{Outcome::superseded,
+                          gang_ + " was taken over by " + (usurper.empty() ? "another process" : usurper)};
       }
-      if (reconciler.hasEnded() && reconciler.isQuiet()) return resultOf(reconciler);
+      if (pool.hasEnded() && pool.isQuiet()) return resultOf(pool.poolStatus());
       if (stop_.stop_requested()) return PoolResult{Outcome::left, gang_ + " stays, with its pods"};
       return std::nullopt;
     });
   }
 
-  [[nodiscard]] PoolResult resultOf(const PoolReconciler& reconciler) const {
-    const PoolStatus& status = reconciler.poolStatus();
+  [[nodiscard]] PoolResult resultOf(const PoolStatus& status) const {
     if (status.result == PoolStatus::Result::succeeded) return {Outcome::succeeded, gang_ + " has succeeded"};
     return {Outcome::failed, fmt::format("{} has spent its failure budget, with {}", gang_,
                                          counted(static_cast<std::size_t>(status.failures), "failed pod"))};
   }
 
-  const Shift& shift_;
-  Desk& desk_;
+  const PoolContext& context_;
+  SharedReconciler& shared_;
   std::stop_token stop_;
   std::string gang_;
   const Json& record_;
-  Troubles troubles_;
+  Throttle throttle_;
   std::vector<RoleStatus> status_;
   std::optional<int> tenure_;
-  LeaderElector lease_;
+  LeaderElector elector_;
 };
 
 }  // namespace
 
-PoolResult workShift(const Shift& shift, const Json& record, bool isLaunch) {
-  return Watchkeeping(shift, record).run(isLaunch);
+PoolResult runPool(const PoolContext& context, const Json& record, bool isLaunch) {
+  return PoolController(context, record).run(isLaunch);
 }
 
 }  // namespace gangline

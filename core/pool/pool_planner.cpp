@@ -4,7 +4,7 @@
 
 #include "gang/keys.hpp"
 #include "pipeline/annotations.hpp"
-#include "reconcile/cluster_context.hpp"
+#include "pipeline/identity.hpp"
 #include "reconcile/marks.hpp"
 
 namespace gangline {
@@ -62,7 +62,10 @@ std::vector<Cast> emptyCasts(const ScaleBounds& bounds, const Counts& counts) {
 }  // namespace
 
 PoolPlanner::PoolPlanner(const InputGang& gang, const PlannerConfig& config)
-    : config_(config), seed_(gang.request), bounds_(readScaleBounds(gang.workload().root())) {
+    : config_(config),
+      key_{workloadOf(gang.draft.gang)},
+      seed_(gang.request),
+      bounds_(readScaleBounds(gang.workload().root())) {
   onBehalfOf(gang.origin(), [&] { bounds_.resizing = resizingOf(gang); });
   Workload& workload = seed_.intake.workload;
   for (auto& role : workload.gang.roles) role.pods = {role.pods.front()};
@@ -79,7 +82,7 @@ void PoolPlanner::settle(Plan launched, const Stamp& stamp) {
   context_ = {stamp.run, version.substr(version.rfind('/') + 1)};
   if (launched.gang.userGroup) context_.userGroup = launched.gang.userGroup->object;
   launched.workload.clear();
-  launched_ = plannedParts(launched, stamp);
+  launched_ = plannedObjects(launched, stamp);
 }
 
 InputGang PoolPlanner::sampleOf(const WorkerSizes& sizes) const {
@@ -93,7 +96,7 @@ void PoolPlanner::useSizes(const WorkerSizes& sizes, std::vector<std::optional<P
   const std::scoped_lock lock(mutex_);
   measuredFor_ = sizes;
   context_.sizes = std::move(measured);
-  edition_ = {};
+  cached_ = {};
 }
 
 PlanRequest PoolPlanner::requestFor(const WorkerSizes& sizes, std::vector<Cast> casts,
@@ -127,8 +130,8 @@ PlanRequest PoolPlanner::requestFor(const WorkerSizes& sizes, std::vector<Cast> 
   return request;
 }
 
-const PoolPlanner::Edition& PoolPlanner::editionFor(const std::shared_ptr<const PoolSpec>& spec) {
-  if (edition_.spec == spec) return edition_;
+const PoolPlanner::CachedPlan& PoolPlanner::planFor(const std::shared_ptr<const PoolSpec>& spec) {
+  if (cached_.spec == spec) return cached_;
   const auto& [counts, sizes, group] = *spec;
   const ScaleBounds bounds = bounds_.with(sizes);
   std::vector<Cast> casts = emptyCasts(bounds, counts);
@@ -148,26 +151,26 @@ const PoolPlanner::Edition& PoolPlanner::editionFor(const std::shared_ptr<const 
   const std::string runId =
       group.generation == 0 ? stamp_.run : fmt::format("{}/{}", stamp_.run, group.generation);
   Plan planned = plan(requestFor(sizes, casts, runId), config_);
-  Edition edition{spec, {}, {}};
+  CachedPlan cached{spec, {}, {}};
   auto pod = planned.workload.begin();
   for (std::size_t i = 0; i < casts.size(); ++i) {
-    for (const int index : casts[i].indices) edition.pods[{bounds.roles[i].name, index}] = (pod++)->dump();
+    for (const int index : casts[i].indices) cached.pods[{bounds.roles[i].name, index}] = (pod++)->dump();
   }
   planned.workload.clear();
-  edition.objects = plannedParts(planned, stamp_);
-  for (auto& part : edition.objects) {
-    const auto first = std::ranges::find(launched_, part.id, &DesiredObject::id);
-    part.first.emplace(first != launched_.end() ? first->object : Json());
+  cached.objects = plannedObjects(planned, stamp_);
+  for (auto& object : cached.objects) {
+    const auto first = std::ranges::find(launched_, object.id, &DesiredObject::id);
+    object.first.emplace(first != launched_.end() ? first->object : Json());
   }
-  return edition_ = std::move(edition);
+  return cached_ = std::move(cached);
 }
 
-Wanted PoolPlanner::groupParts(const std::shared_ptr<const PoolSpec>& spec) {
+std::vector<DesiredObject> PoolPlanner::groupObjects(const std::shared_ptr<const PoolSpec>& spec) {
   const std::scoped_lock lock(mutex_);
-  return editionFor(spec).objects;
+  return planFor(spec).objects;
 }
 
-Wanted PoolPlanner::plannedApart(const PodState& pod, const PoolSpec& spec) const {
+std::vector<DesiredObject> PoolPlanner::plannedApart(const PodState& pod, const PoolSpec& spec) const {
   const ScaleBounds bounds = bounds_.with(spec.sizes);
   std::vector<Cast> casts = emptyCasts(bounds, spec.counts);
   Cast& cast = casts[static_cast<std::size_t>(&bounds.role(pod.role) - bounds.roles.data())];
@@ -179,15 +182,16 @@ Wanted PoolPlanner::plannedApart(const PodState& pod, const PoolSpec& spec) cons
   std::erase_if(planned.before, isForAll);
   std::erase_if(planned.after, isForAll);
   markPod(planned.workload.front(), pod);
-  return plannedParts(planned, stamp_);
+  return plannedObjects(planned, stamp_);
 }
 
-Wanted PoolPlanner::podParts(const PodState& pod, const std::shared_ptr<const PoolSpec>& spec) {
+std::vector<DesiredObject> PoolPlanner::podObjects(const PodState& pod,
+                                                   const std::shared_ptr<const PoolSpec>& spec) {
   const std::scoped_lock lock(mutex_);
   if (!pod.generation) return plannedApart(pod, *spec);
-  Json object = Json::parse(editionFor(spec).pods.at({pod.role, pod.index}));
+  Json object = Json::parse(planFor(spec).pods.at({pod.role, pod.index}));
   markPod(object, pod);
-  return {stampedPart(std::move(object), Stage::workload, stamp_)};
+  return {stampedObject(std::move(object), Stage::workload, stamp_)};
 }
 
 }  // namespace gangline

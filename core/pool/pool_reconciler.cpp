@@ -9,9 +9,9 @@
 namespace gangline {
 namespace {
 
-constexpr int doublingsForPods = 6;
+constexpr int longestPause = 64;  // In backoffs.
 /// A pod that lived for this many backoffs was no part of a crash loop.
-constexpr int healthyLife = 2 << doublingsForPods;
+constexpr int healthyLife = 2 * longestPause;
 
 /// For their logs.
 constexpr std::size_t failedPodsKept = 10;
@@ -188,7 +188,7 @@ void PoolReconciler::accountForEnd(const Member& member, Deadline now) {
   if (!isLoss) return;
   // The first loss is made up for at once.
   if (const auto [losses, isFirst] = lossesByIndex_.try_emplace(index); !isFirst) {
-    losses->second.setBack(now, options_.backoff, doublingsForPods);
+    losses->second.fail(now, {options_.backoff, options_.backoff * longestPause});
   }
 }
 
@@ -295,7 +295,7 @@ void PoolReconciler::addCreations(BatchBuilder& batch, const std::vector<Vacancy
     if (comingChange(pod.role) < 0) continue;
     const auto losses = lossesByIndex_.find({pod.role, pod.index});
     const Deadline due =
-        losses == lossesByIndex_.end() ? notBefore : std::max(notBefore, losses->second.until());
+        losses == lossesByIndex_.end() ? notBefore : std::max(notBefore, losses->second.due());
     action::Create create{pod, spec_};
     if (!batch.admits(create, due)) continue;
     if (!hasPods()) groupDueAt_ = now;  // For what comes after the pods, and a group that `gc` took.

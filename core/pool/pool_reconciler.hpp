@@ -109,7 +109,7 @@ class PoolReconciler {
   bool isGroupIntact_ = false;
 
   Expectations expectations_;
-  std::map<std::pair<std::string, int>, Backoff> lossesByIndex_;
+  std::map<std::pair<std::string, int>, BackoffTimer> lossesByIndex_;
   Deadline lastFailure_;
   SlowStarts slowStarts_;
   /// Set while this process can know that a host name has not been a pod's name.

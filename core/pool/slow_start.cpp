@@ -10,13 +10,12 @@ std::string batchKeyOf(const PoolAction& action) {
 }
 
 void SlowStart::hear(bool hasSucceeded, Duration firstPause, Deadline now) {
-  constexpr int mostDoublings = 4;
   constexpr std::size_t widest = 64;  // A wave holds up all that comes after it.
   if (hasSucceeded) {
-    backoff.recover(now);
-    if (backoff.until() <= now) width = std::min(width + 1, widest);
+    backoff.succeed(now);
+    if (backoff.due() <= now) width = std::min(width + 1, widest);
   } else {
-    backoff.setBack(now, firstPause, mostDoublings);
+    backoff.fail(now, {firstPause, firstPause * 16});
     width = 1;  // One request finds out as much as many.
   }
 }
@@ -30,7 +29,7 @@ bool BatchBuilder::offer(PoolAction action, Deadline notBefore) {
 bool BatchBuilder::admits(const PoolAction& action, Deadline notBefore) {
   const std::string name = batchKeyOf(action);
   const SlowStart& lane = slowStarts_[name];
-  const Deadline due = std::max(notBefore, lane.backoff.until());
+  const Deadline due = std::max(notBefore, lane.backoff.due());
   if (due > now_) batch.dueAt = std::min(batch.dueAt, due);
   return due <= now_ && taken_[name] < lane.width;
 }

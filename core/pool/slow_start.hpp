@@ -6,15 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "kube/backoff.hpp"
 #include "pool/action.hpp"
-#include "pool/backoff.hpp"
 
 namespace gangline {
 
 std::string batchKeyOf(const PoolAction& action);
 
 struct SlowStart {
-  Backoff backoff;
+  BackoffTimer backoff;
   std::size_t width = 16;  ///< How many errands it may have in a wave.
 
   void hear(bool hasSucceeded, Duration firstPause, Deadline now);

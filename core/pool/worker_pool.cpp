@@ -32,19 +32,19 @@ PoolOptions checked(PoolOptions options) {
 }
 
 Input inputOfOneApplication(std::vector<Source> sources, const ClientFactory& factory) {
-  Input order =
+  Input input =
       readInputGangs(std::move(sources), factory.config(), factory.selector(), factory.usualNamespace());
-  for (const auto& gang : order.gangs) {
+  for (const auto& gang : input.gangs) {
     if (gang.workload().createsPods) continue;
     throw gang.origin().error(
         "is no Application, so its pods are not gangline's to keep; use `gangline submit`");
   }
-  if (order.gangs.size() > 1) {
-    throw order.gangs[1].origin().error("is a second Application, and a pool keeps one; choose with -l");
+  if (input.gangs.size() > 1) {
+    throw input.gangs[1].origin().error("is a second Application, and a pool keeps one; choose with -l");
   }
-  order.gangs.front().isForPool = true;
-  order.gangs.front().request.intake.workload.gang.elastic = true;
-  return order;
+  input.gangs.front().isForPool = true;
+  input.gangs.front().request.intake.workload.gang.elastic = true;
+  return input;
 }
 
 Plan withoutPods(Plan plan) {
@@ -68,10 +68,11 @@ class WorkerPool::State {
       : options_(checked(pool)),
         listener_(std::move(listener)),
         factory_(options, std::move(cluster), withoutProgress(listener_.cluster)),
-        order_(inputOfOneApplication(std::move(sources), factory_)),
-        planner(order_.gangs.front(), factory_.config()),
-        desk(PoolReconciler(planner.bounds(), options_, LeaderElector::patienceFor(options_.leaseDuration))),
-        plan(withoutPods(order_.gangs.front().draft)) {}
+        input_(inputOfOneApplication(std::move(sources), factory_)),
+        planner(input_.gangs.front(), factory_.config()),
+        shared(
+            PoolReconciler(planner.bounds(), options_, LeaderElector::patienceFor(options_.leaseDuration))),
+        plan(withoutPods(input_.gangs.front().draft)) {}
 
   PoolResult run(const std::stop_token& stop) {
     if (hasRun_.exchange(true)) throw Error({"a WorkerPool runs once; make another"});
@@ -84,9 +85,9 @@ class WorkerPool::State {
       if (error.cause() != Error::Cause::stopped) throw;
       return {PoolResult::Outcome::left, "it was interrupted before it began"};
     }
-    return workShift({factory_.cluster(halt_.get_token()), desk, planner, options_, listener_,
-                      [this] { return removesAll(); }},
-                     record_, isLaunch);
+    return runPool({factory_.cluster(halt_.get_token()), shared, planner, options_, listener_,
+                    [this] { return removesAll(); }},
+                   record_, isLaunch);
   }
 
   void stop() {
@@ -99,9 +100,9 @@ class WorkerPool::State {
 
   /// False if it was there.
   bool launch(const ClusterContext& cluster) {
-    const Origin origin = order_.gangs.front().origin();
+    const Origin origin = input_.gangs.front().origin();
     const SubmitOptions how{.strict = options_.strict, .skipChecks = options_.skipChecks};
-    Submitted gang = std::move(submitAll(std::exchange(order_, {}), cluster, how).front());
+    Submitted gang = std::move(submitAll(std::exchange(input_, {}), cluster, how).front());
     auto record = cluster.client.until({}).get(applicationRecordId(plan.gang.namespaceName, plan.gang.name));
     const auto stamp = record ? readStamp(*record) : std::nullopt;
     if (!record || !stamp) {
@@ -116,7 +117,7 @@ class WorkerPool::State {
   PoolOptions options_;
   PoolListener listener_;
   ClientFactory factory_;
-  Input order_;
+  Input input_;
   Json record_;
   std::atomic<bool> hasRun_ = false;
   std::atomic<bool> isStopping_ = false;
@@ -124,7 +125,7 @@ class WorkerPool::State {
 
  public:
   PoolPlanner planner;
-  Desk desk;
+  SharedReconciler shared;
   const Plan plan;
 };
 
@@ -141,34 +142,34 @@ void WorkerPool::stop() { state_->stop(); }
 void WorkerPool::want(const std::string& role, int count) { want(Counts{{role, count}}); }
 
 void WorkerPool::want(const std::map<std::string, int>& counts) {
-  state_->desk.tell([&](PoolReconciler& reconciler) { reconciler.want(counts); });
+  state_->shared.change([&](PoolReconciler& reconciler) { reconciler.want(counts); });
 }
 
 void WorkerPool::addSize(const std::string& name, const std::string& role, const ResourceList& requests) {
   const Json resources = {{"requests", toJson(requests)}};
   const Origin origin = Origin::named("size " + name);
   checkResources(Field(resources, origin));
-  state_->desk.tell([&](PoolReconciler& reconciler) { reconciler.addSize(name, {role, requests}); });
+  state_->shared.change([&](PoolReconciler& reconciler) { reconciler.addSize(name, {role, requests}); });
 }
 
 bool WorkerPool::markBusy(const std::string& worker) {
-  return state_->desk.tell([&](PoolReconciler& reconciler) { return reconciler.mark(worker, true); });
+  return state_->shared.change([&](PoolReconciler& reconciler) { return reconciler.mark(worker, true); });
 }
 
 void WorkerPool::markIdle(const std::string& worker) {
-  state_->desk.tell([&](PoolReconciler& reconciler) { reconciler.mark(worker, false); });
+  state_->shared.change([&](PoolReconciler& reconciler) { reconciler.mark(worker, false); });
 }
 
 bool WorkerPool::release(const std::string& worker) {
-  return state_->desk.tell([&](PoolReconciler& reconciler) { return reconciler.release(worker); });
+  return state_->shared.change([&](PoolReconciler& reconciler) { return reconciler.release(worker); });
 }
 
 std::vector<Worker> WorkerPool::workers() const {
-  return state_->desk.use([](const PoolReconciler& reconciler) { return reconciler.workers(); });
+  return state_->shared.use([](const PoolReconciler& reconciler) { return reconciler.workers(); });
 }
 
 std::vector<RoleStatus> WorkerPool::status() const {
-  return state_->desk.use([](const PoolReconciler& reconciler) { return reconciler.status(); });
+  return state_->shared.use([](const PoolReconciler& reconciler) { return reconciler.status(); });
 }
 
 const Plan& WorkerPool::plan() const { return state_->plan; }

@@ -65,6 +65,11 @@ std::optional<ApplicationState> applicationStateOf(const Json& object) {
   return isApplicationRecord(object) ? readApplicationState(object) : std::nullopt;
 }
 
+bool isLaunchedRecord(const Json& object) {
+  const auto state = applicationStateOf(object);
+  return state && state->isLaunched;
+}
+
 bool isPooledRecord(const Json& object) {
   const auto state = applicationStateOf(object);
   return state && state->isPooled;

@@ -20,11 +20,12 @@ struct ApplicationState {
 
 ObjectId applicationRecordId(const std::string& namespaceName, const std::string& application);
 
-/// Not launched yet.
+/// The new record is in the state `launching`.
 Json makeApplicationRecord(const Plan& plan, const Workload& asRead);
 
 bool isApplicationRecord(const Json& object);
 
+bool isLaunchedRecord(const Json& object);
 bool isPooledRecord(const Json& object);
 
 /// Empty if the record is damaged, or has a format or a state of a later release.

@@ -4,18 +4,14 @@
 
 #include <fmt/core.h>
 
+#include "kube/backoff.hpp"
 #include "reconcile/marks.hpp"
-#include "reconcile/stamp.hpp"
 #include "system/parallel.hpp"
 
 namespace gangline {
 namespace {
 
-using namespace std::chrono_literals;
 using Verb = Action::Verb;
-
-/// Twice a pod's usual grace period.
-constexpr Duration patienceWithDeletions = 1min;
 
 bool isOfSameRun(const Json& found, const Json& sent) {
   const auto theirs = readStamp(found);
@@ -24,32 +20,29 @@ bool isOfSameRun(const Json& found, const Json& sent) {
 }
 
 std::string activityOf(Verb verb) {
-  if (verb == Verb::create) return "created";
-  if (verb == Verb::await) return "of an earlier run gone";
-  return verb == Verb::remove ? "deleted" : "changed";
+  if (verb == Verb::create) return "objects created";
+  if (verb == Verb::await) return "objects of an earlier run gone";
+  return verb == Verb::remove ? "objects deleted" : "objects changed";
 }
 
 }  // namespace
 
-Applier::Applier(ClusterContext cluster, Observed observed, std::string gang, std::string note)
-    : cluster_(std::move(cluster)),
-      observed_(std::move(observed)),
-      gang_(std::move(gang)),
-      note_(std::move(note)) {}
-
-void Applier::reach(const Wanted& wanted) {
-  constexpr int mostWaves = 30;  // Twice what the longest undisturbed run takes.
-  for (int wave = 0;; ++wave) {
-    const std::vector<Action> actions = compare(wanted, observed_);
+void Applier::apply(DesiredGang wanted, ObservedGang& observed) {
+  wanted_ = std::move(wanted);
+  for (auto& warning : wanted_.warnings) cluster_.reporter.warn({std::move(warning)});
+  readSchedulersObjects(observed);
+  constexpr int mostRounds = 30;  // This is twice what the longest undisturbed run takes.
+  for (int round = 0;; ++round) {
+    const std::vector<Action> actions = diff(wanted_, observed);
     if (actions.empty()) break;
-    if (wave == mostWaves) {
+    if (round == mostRounds) {
       throw Error(
           {fmt::format(
               "something keeps undoing gangline's change to {}; look for a webhook or a controller that does",
               actions.front().id.display())},
           Error::Cause::cluster);
     }
-    carryOut(actions);
+    sendAll(actions, observed);
   }
   if (const auto warning =
           missingRights_.warning("deleted objects stay until the scheduler removes its finalizers")) {
@@ -57,7 +50,22 @@ void Applier::reach(const Wanted& wanted) {
   }
 }
 
-void Applier::carryOut(const std::vector<Action>& actions) {
+void Applier::readSchedulersObjects(ObservedGang& observed) {
+  ObserveOptions unread{.kinds = {}};
+  for (const auto& [id, deletion] : wanted_.obsolete) {
+    if (deletion.uid.empty()) unread.owners.push_back(id);
+  }
+  MissingRights rights;
+  for (auto& [id, object] : observe(ApiReader(cluster_.client, &rights), observed.key, unread).objects) {
+    if (wanted_.obsolete.contains(id)) wanted_.obsolete.at(id).uid = uidOf(object);
+    observed.add(std::move(object));
+  }
+  if (const auto warning = rights.warning("the scheduler is left to release the gang by itself")) {
+    cluster_.reporter.warn(*warning);
+  }
+}
+
+void Applier::sendAll(const std::vector<Action>& actions, ObservedGang& observed) {
   struct Slot {
     std::exception_ptr failure;
     bool isDone = false;
@@ -66,16 +74,18 @@ void Applier::carryOut(const std::vector<Action>& actions) {
   std::vector<Slot> slots(actions.size());
   std::atomic<int> done = 0;
   const auto tell = [&](int count) {
-    cluster_.reporter.progress(
-        {gang_, "objects " + activityOf(actions.front().verb), count, static_cast<int>(actions.size())});
+    cluster_.reporter.progress({observed.key.workload.display(), activityOf(actions.front().verb), count,
+                                static_cast<int>(actions.size())});
   };
   std::exception_ptr failure;
   try {
     tell(0);
     forEachOnThreads(actions.size(), parallelRequests, [&](std::size_t i) {
       throwIfStopped(cluster_.client.stop());
+      const Action& action = actions[i];
       try {
-        slots[i].result = cluster_.isDry() ? pretend(actions[i]) : perform(actions[i]);
+        const Json object = action.verb == Verb::create ? objectFor(action) : observed.objects.at(action.id);
+        slots[i].result = cluster_.isDry() ? pretend(action, object) : send(action, object);
       } catch (...) {
         slots[i].failure = std::current_exception();
         throw;
@@ -88,116 +98,128 @@ void Applier::carryOut(const std::vector<Action>& actions) {
   }
   for (std::size_t i = 0; i < actions.size(); ++i) {
     if (slots[i].isDone) {
-      account(actions[i], std::move(slots[i].result));
+      record(actions[i], std::move(slots[i].result), observed);
     } else if (slots[i].failure && actions[i].verb == Verb::create) {
-      noteDoubt(*actions[i].part, slots[i].failure);
+      noteDoubt(actions[i].planned->stage, slots[i].failure);
     }
   }
   if (failure) std::rethrow_exception(failure);
 }
 
-void Applier::noteDoubt(const DesiredObject& part, const std::exception_ptr& failure) {
+void Applier::noteDoubt(Stage stage, const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const ApiError& error) {
-    hasUnanswered_ = hasUnanswered_ || error.httpStatus() == 0;
+    outcome_.hasUnanswered = outcome_.hasUnanswered || error.httpStatus() == 0;
     if (error.reason() == ApiError::Reason::noAnswer || error.reason() == ApiError::Reason::exists) {
-      inDoubt_.push_back(part);
+      outcome_.inDoubt.push_back(stage);
     }
   } catch (...) {
-    inDoubt_.push_back(part);
+    outcome_.inDoubt.push_back(stage);
   }
 }
 
-std::optional<Json> Applier::perform(const Action& action) {
+std::optional<Json> Applier::send(const Action& action, const Json& object) {
   const Client& client = cluster_.client;
-  if (action.verb == Verb::create) {
-    Json object = objectFor(action);
-    markAttempt(object, cluster_.attempt);
-    return client.create(object, [&](const Json& found) { return isOfSameRun(found, object); });
-  }
-  const Json& object = observed_.objects.at(action.id).object;
-  if (action.verb == Verb::remove) return client.remove(object, {.onlyIfUnchanged = sparesChanged_});
-  if (action.verb == Verb::await) {
-    if (awaitGone(client, object, deadlineIn(patienceWithDeletions))) return std::nullopt;
-    throw Error(
-        {fmt::format("{} of an earlier run is still being deleted after {}; try again once it is gone",
-                     action.id.display(), formatDuration(patienceWithDeletions))},
-        Error::Cause::cluster);
-  }
-  std::optional<Json> result;
-  const auto update = [&] {
-    result = client.update(object, [&](const Json& latest) { return patchFor(action, latest, observed_); });
+  const auto update = [&](const Json& from) {
+    return client.update(from, [&](const Json& latest) { return patchFor(action, latest, wanted_); });
   };
-  if (action.verb != Verb::unblock) {
-    update();
-  } else if (!missingRights_.attempt(update)) {
-    result = pretend(action);
+  switch (action.verb) {
+    case Verb::create: {
+      Json marked = object;
+      markAttempt(marked, cluster_.attempt);
+      return client.create(marked, [&](const Json& found) { return isOfSameRun(found, object); });
+    }
+    case Verb::remove:
+      return client.remove(object, {.onlyIfUnchanged = wanted_.obsolete.at(action.id).onlyIfUnchanged});
+    case Verb::await:
+      if (awaitGone(client, object, deadlineIn(options_.patience))) return std::nullopt;
+      throw Error(
+          {action.id.display() + " is still being deleted, and can be created again only once it is gone"},
+          Error::Cause::cluster);
+    case Verb::unblock: {
+      std::optional<Json> result;
+      return missingRights_.attempt([&] { result = update(object); }) ? result : pretend(action, object);
+    }
+    case Verb::amend: {
+      // It was listed in the version that the server prefers, and the plugin may write another.
+      const Json& planned = action.planned->object;
+      const auto same = object.at("apiVersion") == planned.at("apiVersion") ? std::optional(object)
+                                                                            : client.getLike(planned);
+      return same && uidOf(*same) == uidOf(object) ? update(*same) : std::nullopt;
+    }
+    case Verb::seal:
+      if (auto sealed = update(object)) return sealed;
+      throw Error({"was deleted while it was being launched; submit it again"}, Error::Cause::cluster);
+    default:
+      return update(object);
   }
-  // `delete` or `gc` has taken the record, and is taking the rest.
-  if (action.verb == Verb::seal && !result) {
-    throw Error({"was deleted while it was being launched; submit it again"}, Error::Cause::cluster);
-  }
-  return result;
 }
 
-std::optional<Json> Applier::pretend(const Action& action) const {
+std::optional<Json> Applier::pretend(const Action& action, Json object) const {
   if (action.verb == Verb::remove && cluster_.dryRun == DryRun::server) {
-    static_cast<void>(cluster_.client.remove(observed_.objects.at(action.id).object, {.isDryRun = true}));
+    static_cast<void>(cluster_.client.remove(object, {.isDryRun = true}));
   }
   if (action.verb == Verb::remove || action.verb == Verb::await) return std::nullopt;
-  if (action.verb == Verb::create) {
-    // The server would object to the namesake that has only been deleted in pretence.
-    if (!vacated_.contains(action.id)) return cluster_.client.tryCreate(objectFor(action));
-    Json object = objectFor(action);
+  if (action.verb != Verb::create) {
+    object.merge_patch(patchFor(action, object, wanted_));
+  } else if (vacated_.contains(action.id)) {
+    // The server still has the object that the dry run deleted, and would refuse its name.
     assign(object, {"metadata", "uid"}, "dry-run");
-    return object;
+  } else {
+    return cluster_.client.tryCreate(object);
   }
-  Json object = observed_.objects.at(action.id).object;
-  object.merge_patch(patchFor(action, object, observed_));
   return object;
 }
 
-void Applier::account(const Action& action, std::optional<Json> result) {
-  hasChanged_ = hasChanged_ || action.verb != Verb::await;
-  if (action.verb == Verb::remove) {
-    cluster_.reporter.change({Change::Verb::deleted, observed_.objects.at(action.id).object, gang_, note_});
-  } else if (action.verb == Verb::unblock && !vacated_.contains(action.id)) {
-    cluster_.reporter.change(
-        {Change::Verb::configured, observed_.objects.at(action.id).object, gang_, "finalizer removed"});
-  }
+void Applier::record(const Action& action, std::optional<Json> result, ObservedGang& observed) {
+  const ObjectId& workload = observed.key.workload;
+  const auto report = [&](Change::Verb verb, const Json& object, const std::string& note = "") {
+    cluster_.reporter.change({verb, object, workload.display(), note});
+  };
+  outcome_.hasChanged = outcome_.hasChanged || action.verb != Verb::await;
   if (action.verb == Verb::remove || action.verb == Verb::await) vacated_.insert(action.id);
-  if (!result) {
-    observed_.objects.erase(action.id);
-  } else if (action.verb == Verb::create) {
-    cluster_.reporter.change({Change::Verb::created, *result, gang_});
-    observed_.objects.insert_or_assign(
-        action.id, Sighting{.stage = action.part->stage, .object = std::move(*result), .isWritten = true});
-  } else {
-    Sighting& seen = observed_.objects.at(action.id);
-    if ((action.verb == Verb::adopt || action.verb == Verb::amend) && !seen.isWritten) {
-      cluster_.reporter.change({Change::Verb::configured, *result, gang_});
-    }
-    seen.isWritten = seen.isWritten || action.verb == Verb::amend;
-    seen.object = std::move(*result);
-  }
-}
 
-void dropNeedlessNamespaces(Wanted& wanted, const Client& client) {
-  for (auto& part : wanted) {
-    if (client.resourceOf(part.object).namespaced) continue;
-    erase(part.object, FieldPath{"metadata", "namespace"});
-    part.id.namespaceName.clear();
+  bool isWritten = action.verb == Verb::amend && result;
+  if (action.verb == Verb::remove) {
+    const bool hasReason = options_.note.empty() && !wanted_.reason.empty();
+    report(Change::Verb::deleted, observed.objects.at(action.id),
+           hasReason ? fmt::format("{} in {}: {}", workload.display(), workload.namespaceName, wanted_.reason)
+                     : options_.note);
+  } else if (action.verb == Verb::unblock && !vacated_.contains(action.id)) {
+    report(Change::Verb::configured, observed.objects.at(action.id), "finalizer removed");
+  } else if (action.verb == Verb::create && result) {
+    // Another process may have created the same object a moment earlier.
+    isWritten = cluster_.isDry() || isFromAttempt(*result, cluster_.attempt);
+    report(isWritten ? Change::Verb::created : Change::Verb::unchanged, *result);
+  } else if (action.verb == Verb::ungate) {
+    std::ranges::copy_if(wanted_.ungated, std::back_inserter(outcome_.ungated),
+                         [&](const GatedPod& gated) { return ObjectId::of(gated.pod) == action.id; });
+  } else if ((action.verb == Verb::adopt || action.verb == Verb::amend) && result &&
+             !written_.contains(action.id) &&
+             (cluster_.isDry() ||
+              resourceVersionOf(*result) != resourceVersionOf(observed.objects.at(action.id)))) {
+    report(Change::Verb::configured, *result);
+  }
+
+  if (isWritten) {
+    // If the object now differs from what was sent, a webhook made it so, and another patch would not help.
+    wanted_.objects.at(static_cast<std::size_t>(action.planned - wanted_.objects.data())).first.reset();
+    written_.insert(action.id);
+  }
+  if (result) {
+    observed.objects.insert_or_assign(action.id, std::move(*result));
+  } else {
+    observed.objects.erase(action.id);
   }
 }
 
 bool awaitGone(const Client& client, const Json& object, Deadline deadline) {
-  for (Duration delay = 50ms;; delay = std::min<Duration>(delay * 2, 1s)) {
-    const auto latest = client.getLike(object);
-    if (!latest || uidOf(*latest) != uidOf(object)) return true;
-    if (timeUntil(deadline) == 0s) return false;
-    pause(std::min(delay, timeUntil(deadline)), client.stop());
-  }
+  using namespace std::chrono_literals;
+  const auto isGone = [&] {
+    return uidOf(client.get(ObjectId::of(object)).value_or(Json())) != uidOf(object);
+  };
+  return retry({50ms, 1s}, client.stop(), isGone, deadline);
 }
 
 }  // namespace gangline

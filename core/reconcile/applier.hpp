@@ -1,58 +1,59 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <exception>
 
 #include "reconcile/cluster_context.hpp"
 #include "reconcile/diff.hpp"
 
 namespace gangline {
 
-/// Acts on the comparison until it has nothing more to say.
+/// Sends the requests that `diff` asks for, and reports each. Every write to a gang's objects goes through
+/// here.
 class Applier {
  public:
-  /// `gang` is for progress, and `note` for each deletion.
-  Applier(ClusterContext cluster, Observed observed, std::string gang, std::string note = "");
+  struct Options {
+    std::string note = {};  ///< Reported with each deletion, in place of the reason for a release.
+    /// How long to wait for a deleted object whose name is wanted. This is twice a pod's usual grace period.
+    Duration patience = std::chrono::minutes(1);
+  };
 
-  /// Throws at the first failure, once the requests under way have ended.
-  void reach(const Wanted& wanted);
+  /// What has been done so far, also after a failure.
+  struct Outcome {
+    bool hasChanged = false;
+    std::vector<Stage> inDoubt = {};  ///< The stages of failed creates whose object may exist all the same.
+    bool hasUnanswered = false;       ///< The server may still be working on one of those.
+    std::vector<GatedPod> ungated = {};
+  };
 
-  /// From now on, removing an object that has changed since it was observed is a conflict.
-  void spareChanged() { sparesChanged_ = true; }
+  Applier(ClusterContext cluster, Options options)
+      : cluster_(std::move(cluster)), options_(std::move(options)) {}
 
-  /// Up to date even after a failure, but for what is in doubt.
-  [[nodiscard]] const Observed& observed() const { return observed_; }
-  /// Objects whose create failed in a way that does not say whether they exist.
-  [[nodiscard]] const std::vector<DesiredObject>& inDoubt() const { return inDoubt_; }
-  /// The server may yet be working on one of those.
-  [[nodiscard]] bool hasUnanswered() const { return hasUnanswered_; }
-  [[nodiscard]] bool hasChangedAnything() const { return hasChanged_; }
+  /// Acts until `diff` is empty, and keeps `observed` up to date. At the first failure it lets the requests
+  /// in flight end, and throws.
+  void apply(DesiredGang wanted, ObservedGang& observed);
+
+  [[nodiscard]] const ClusterContext& cluster() const { return cluster_; }
+  [[nodiscard]] const Outcome& outcome() const { return outcome_; }
 
  private:
-  void noteDoubt(const DesiredObject& part, const std::exception_ptr& failure);
-  void carryOut(const std::vector<Action>& actions);
-  /// The object afterwards; empty if it is gone.
-  [[nodiscard]] std::optional<Json> perform(const Action& action);
-  [[nodiscard]] std::optional<Json> pretend(const Action& action) const;
-  void account(const Action& action, std::optional<Json> result);
+  void readSchedulersObjects(ObservedGang& observed);
+  void sendAll(const std::vector<Action>& actions, ObservedGang& observed);
+  /// These two return the object afterwards, or nothing if it is gone.
+  [[nodiscard]] std::optional<Json> send(const Action& action, const Json& object);
+  [[nodiscard]] std::optional<Json> pretend(const Action& action, Json object) const;
+  void record(const Action& action, std::optional<Json> result, ObservedGang& observed);
+  void noteDoubt(Stage stage, const std::exception_ptr& failure);
 
   ClusterContext cluster_;
-  Observed observed_;
-  std::string gang_;
-  std::string note_;
-  bool sparesChanged_ = false;
-  bool hasChanged_ = false;
-  bool hasUnanswered_ = false;
-  std::vector<DesiredObject> inDoubt_;
-
+  Options options_;
+  Outcome outcome_;
+  DesiredGang wanted_;
+  std::set<ObjectId> written_;
   std::set<ObjectId> vacated_;
   MissingRights missingRights_;
 };
 
-/// A plan puts every object in the gang's namespace, and only the cluster knows which kinds have none.
-void dropNeedlessNamespaces(Wanted& wanted, const Client& client);
-
-/// False if it is still there at the deadline.
+/// Returns false if the object is still there at the deadline.
 bool awaitGone(const Client& client, const Json& object, Deadline deadline);
 
 }  // namespace gangline

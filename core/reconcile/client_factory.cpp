@@ -6,10 +6,10 @@
 
 namespace gangline {
 
-ClientFactory::ClientFactory(const Options& options, ClusterOptions cluster, Listener listener,
-                             std::size_t mostUnderWay)
-    : config_(loadPlannerConfig(loadSettings(options))),
-      selector_(options.selector),
+ClientFactory::ClientFactory(Settings settings, const std::string& selector, ClusterOptions cluster,
+                             Listener listener, std::size_t mostUnderWay)
+    : config_(loadPlannerConfig(std::move(settings))),
+      selector_(selector),
       cluster_(std::move(cluster)),
       mostUnderWay_(mostUnderWay),
       reporter_(std::move(listener)) {}

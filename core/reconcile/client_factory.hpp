@@ -9,17 +9,20 @@
 
 namespace gangline {
 
-/// The settings, the plugins and the way to a cluster, which is not looked for until a ClusterContext is
-/// wanted.
+/// Loads the settings and the plugins. It looks for the cluster only when a ClusterContext is first asked
+/// for.
 class ClientFactory {
  public:
-  ClientFactory(const Options& options, ClusterOptions cluster, Listener listener,
-                std::size_t mostUnderWay = parallelRequests);
+  ClientFactory(const Options& options, ClusterOptions cluster, Listener listener)
+      : ClientFactory(loadSettings(options), options.selector, std::move(cluster), std::move(listener),
+                      parallelRequests) {}
+  ClientFactory(Settings settings, const std::string& selector, ClusterOptions cluster, Listener listener,
+                std::size_t mostUnderWay);
 
-  /// For any thread. It must not outlive this.
+  /// Thread-safe. The context must not outlive the factory.
   ClusterContext cluster(const std::stop_token& stop, DryRun dryRun = DryRun::none);
 
-  /// That of `-n`, or else the context's.
+  /// The namespace of `-n`, or else that of the kubeconfig's context.
   [[nodiscard]] std::string usualNamespace(const ClusterContext& at) const;
   /// The same where no cluster need be configured.
   [[nodiscard]] std::string usualNamespace() const;

@@ -1,9 +1,8 @@
 #include "reconcile/diff.hpp"
 
 #include <algorithm>
-#include <array>
-#include <functional>
 
+#include "manifest/differences.hpp"
 #include "reconcile/amendment.hpp"
 #include "reconcile/application_record.hpp"
 #include "reconcile/marks.hpp"
@@ -12,7 +11,6 @@ namespace gangline {
 namespace {
 
 using Actions = std::vector<Action>;
-using Standing = Sighting::Standing;
 
 /// More would come near the size that an object may have.
 constexpr std::size_t mostOwners = 2000;
@@ -27,167 +25,202 @@ Json withOwners(const Json& object, const Json& owners) {
   return all;
 }
 
-class Comparison {
+/// Labels, annotations and gates are all that can change in a stored pod.
+Json ungatingPatch(Json latest, const GatedPod& gated) {
+  if (!isGated(latest)) return nullptr;
+  Json patch;
+  for (const auto& change : differences(gated.pod, gated.planned)) {
+    if (!change.path.isLabel() && !change.path.isAnnotation()) continue;
+    assign(patch, change.path, change.after != nullptr ? *change.after : Json());
+  }
+  erase(latest, gatePath());
+  assign(patch, gatePath().parent(), listAt(latest, gatePath().parent()));
+  return patch;
+}
+
+class Differ {
  public:
-  Comparison(const Wanted& wanted, const Observed& observed) : wanted_(wanted), observed_(observed) {
-    for (const auto& part : wanted) wantedIds_.insert(part.id);
-    const bool hasRecord = std::ranges::count(wanted, Stage::record, &DesiredObject::stage) > 0;
-    for (const auto& part : wanted) {
-      if (hasRecord ? part.stage == Stage::record : isWorkloadStage(part.stage)) {
-        owners_.insert(part.id);
-      }
+  Differ(const DesiredGang& wanted, const ObservedGang& observed)
+      : wanted_(wanted), observed_(observed.objects) {
+    const bool hasRecord = std::ranges::count(wanted.objects, Stage::record, &DesiredObject::stage) > 0;
+    for (const auto& planned : wanted.objects) {
+      if (hasRecord ? planned.stage == Stage::record : isWorkloadStage(planned.stage))
+        owners_.insert(planned.id);
     }
   }
 
-  /// The whole order.
+  /// The first of these that has anything to do. The group comes before the pods, and the gates come last, so
+  /// a crash at any point leaves no pod running without its group.
   [[nodiscard]] Actions next() const {
-    const std::array<std::function<Actions()>, 10> waves = {
+    const std::initializer_list<std::function<Actions()>> steps = {
         [&] { return removals(); },
-        [&] { return leftovers(); },
+        [&] { return unblocks(); },
+        [&] { return awaits(); },
         [&] { return creations(Stage::record); },
         [&] { return creations(Stage::before); },
-        [&] { return amendments(); },
+        [&] {
+          return patches(Action::Verb::amend, [](const DesiredObject& one) { return one.first.has_value(); });
+        },
         [&] { return creations(Stage::workload); },
         [&] { return creations(Stage::spares); },
-        [&] { return adoptions(); },
+        [&] {
+          return patches(Action::Verb::adopt, [&](const DesiredObject& one) { return canBeOwned(one); });
+        },
         [&] { return creations(Stage::after); },
-        [&] { return seals(); },
+        [&] {
+          return patches(Action::Verb::seal,
+                         [](const DesiredObject& one) { return one.stage == Stage::record; });
+        },
+        [&] { return ungatings(); },
     };
-    for (const auto& wave : waves) {
-      if (Actions actions = wave(); !actions.empty()) return actions;
+    for (const auto& step : steps) {
+      if (Actions actions = step(); !actions.empty()) return actions;
     }
     return {};
   }
 
  private:
-  /// Those of the latest stage that has any.
+  [[nodiscard]] bool isObsolete(const ObjectId& id) const {
+    return wanted_.obsolete.contains(id) && observed_.contains(id) &&
+           wanted_.obsolete.at(id).uid == uidOf(observed_.at(id));
+  }
+
+  void addPatch(Action action, Actions& actions) const {
+    const auto seen = observed_.find(action.id);
+    if (seen != observed_.end() && !patchFor(action, seen->second, wanted_).is_null()) {
+      actions.push_back(std::move(action));
+    }
+  }
+
+  /// Objects are deleted in the reverse order of their stages.
   [[nodiscard]] Actions removals() const {
-    std::map<Stage, Actions> byStage;
-    for (const auto& [id, seen] : observed_.objects) {
-      if (seen.standing == Standing::condemned && !isTerminating(seen.object)) {
-        byStage[seen.stage].push_back({Action::Verb::remove, id});
+    std::map<std::pair<bool, Stage>, Actions> byTurn;
+    for (const auto& [id, deletion] : wanted_.obsolete) {
+      if (isObsolete(id) && !isTerminating(observed_.at(id))) {
+        byTurn[{deletion.isFirst, deletion.stage}].push_back({Action::Verb::remove, id});
       }
     }
-    return byStage.empty() ? Actions() : std::move(byStage.rbegin()->second);
+    return byTurn.empty() ? Actions() : std::move(byTurn.rbegin()->second);
   }
 
-  /// For what is deleted, and still there.
-  [[nodiscard]] Actions leftovers() const {
-    Actions unblocks;
-    Actions awaits;
-    for (const auto& [id, seen] : observed_.objects) {
-      Action unblock{Action::Verb::unblock, id};
-      if (seen.standing == Standing::condemned && !patchFor(unblock, seen.object, observed_).is_null()) {
-        unblocks.push_back(std::move(unblock));
-      }
-      if (seen.standing != Standing::current && wantedIds_.contains(id)) {
-        awaits.push_back({Action::Verb::await, id});
+  [[nodiscard]] Actions unblocks() const {
+    Actions actions;
+    for (const auto& [id, deletion] : wanted_.obsolete) {
+      if (isObsolete(id)) addPatch({Action::Verb::unblock, id}, actions);
+    }
+    return actions;
+  }
+
+  [[nodiscard]] Actions awaits() const {
+    Actions actions;
+    for (const auto& planned : wanted_.objects) {
+      const auto seen = observed_.find(planned.id);
+      if (seen != observed_.end() &&
+          (isTerminating(seen->second) || wanted_.orphans.contains(std::string(uidOf(seen->second))))) {
+        actions.push_back({Action::Verb::await, planned.id});
       }
     }
-    return unblocks.empty() ? awaits : unblocks;
+    return actions;
   }
 
-  /// Empty until they all exist.
+  /// Empty until all the owners exist.
   [[nodiscard]] Json ownerReferences() const {
+    if (!wanted_.owner.is_null()) return Json::array({referenceTo(wanted_.owner)});
     Json references = Json::array();
     for (const auto& id : owners_) {
-      const auto seen = observed_.objects.find(id);
-      if (seen == observed_.objects.end()) return Json::array();
-      if (references.size() < mostOwners) references.push_back(referenceTo(seen->second.object));
+      const auto seen = observed_.find(id);
+      if (seen == observed_.end()) return Json::array();
+      if (references.size() < mostOwners) references.push_back(referenceTo(seen->second));
     }
     return references;
   }
 
   /// Kubernetes knows no owner in another namespace.
-  [[nodiscard]] bool canBeOwned(const DesiredObject& part) const {
-    return !owners_.empty() && !owners_.contains(part.id) &&
-           part.id.namespaceName == owners_.begin()->namespaceName;
+  [[nodiscard]] bool canBeOwned(const DesiredObject& planned) const {
+    if (!wanted_.owner.is_null())
+      return planned.id.namespaceName == ObjectId::of(wanted_.owner).namespaceName;
+    return !owners_.empty() && !owners_.contains(planned.id) &&
+           planned.id.namespaceName == owners_.begin()->namespaceName;
   }
 
   [[nodiscard]] Actions creations(Stage stage) const {
     const Json owners = ownerReferences();
     const bool hasAnyOwner =
-        std::ranges::any_of(owners_, [&](const ObjectId& id) { return observed_.objects.contains(id); });
+        std::ranges::any_of(owners_, [&](const ObjectId& id) { return observed_.contains(id); });
     Actions actions;
-    for (const auto& part : wanted_) {
-      if (part.stage != stage || observed_.objects.contains(part.id)) continue;
-      actions.push_back({Action::Verb::create, part.id, &part, canBeOwned(part) ? owners : Json::array()});
-      // Of two launches at once, the one that gets the first owner's name goes on. Otherwise each might get
-      // half.
-      if (owners_.contains(part.id) && !hasAnyOwner) break;
+    for (const auto& planned : wanted_.objects) {
+      if (planned.stage != stage || observed_.contains(planned.id)) continue;
+      actions.push_back(
+          {Action::Verb::create, planned.id, &planned, canBeOwned(planned) ? owners : Json::array()});
+      // The first owner is created alone. Of two submits at once, only the one that gets its name goes on.
+      if (owners_.contains(planned.id) && !hasAnyOwner) break;
     }
     return actions;
   }
 
-  [[nodiscard]] Actions amendments() const {
+  [[nodiscard]] Actions patches(Action::Verb verb,
+                                const std::function<bool(const DesiredObject&)>& applies) const {
+    const Json owners = verb == Action::Verb::adopt ? ownerReferences() : Json();
     Actions actions;
-    for (const auto& part : wanted_) {
-      const auto seen = observed_.objects.find(part.id);
-      if (!part.first || seen == observed_.objects.end() || seen->second.isWritten) continue;
-      Action amend{Action::Verb::amend, part.id, &part};
-      if (!patchFor(amend, seen->second.object, observed_).is_null()) actions.push_back(std::move(amend));
+    for (const auto& planned : wanted_.objects) {
+      if (applies(planned)) addPatch({verb, planned.id, &planned, owners}, actions);
     }
     return actions;
   }
 
-  [[nodiscard]] Actions adoptions() const {
-    const Json owners = ownerReferences();
+  [[nodiscard]] Actions ungatings() const {
     Actions actions;
-    for (const auto& part : wanted_) {
-      const auto seen = observed_.objects.find(part.id);
-      if (seen == observed_.objects.end() || !canBeOwned(part)) continue;
-      Action adopt{Action::Verb::adopt, part.id, nullptr, owners};
-      if (!patchFor(adopt, seen->second.object, observed_).is_null()) actions.push_back(std::move(adopt));
-    }
+    for (const auto& gated : wanted_.ungated)
+      addPatch({Action::Verb::ungate, ObjectId::of(gated.pod)}, actions);
     return actions;
   }
 
-  [[nodiscard]] Actions seals() const {
-    const auto record = std::ranges::find(wanted_, Stage::record, &DesiredObject::stage);
-    if (record == wanted_.end()) return {};
-    const Action seal{Action::Verb::seal, record->id};
-    return patchFor(seal, observed_.objects.at(record->id).object, observed_).is_null() ? Actions()
-                                                                                        : Actions{seal};
-  }
-
-  const Wanted& wanted_;
-  const Observed& observed_;
-  std::set<ObjectId> wantedIds_;
+  const DesiredGang& wanted_;
+  const std::map<ObjectId, Json>& observed_;
   std::set<ObjectId> owners_;
 };
 
 }  // namespace
 
-std::vector<Action> compare(const Wanted& wanted, const Observed& observed) {
-  return Comparison(wanted, observed).next();
+std::vector<Action> diff(const DesiredGang& wanted, const ObservedGang& observed) {
+  return Differ(wanted, observed).next();
 }
 
-Json patchFor(const Action& action, const Json& object, const Observed& observed) {
-  if (action.verb == Action::Verb::seal) {
-    const auto state = readApplicationState(object);
-    return state && !state->isLaunched ? launchedPatch() : Json();
+Json patchFor(const Action& action, const Json& object, const DesiredGang& wanted) {
+  const auto changeList = [&](const char* field, const Json& list) {
+    return list.size() == listAt(object, {"metadata", field}).size() ? Json()
+                                                                     : Json{{"metadata", {{field, list}}}};
+  };
+  switch (action.verb) {
+    case Action::Verb::unblock: {
+      Json kept = Json::array();
+      std::ranges::copy_if(finalizersOf(object), std::back_inserter(kept), [&](const Json& finalizer) {
+        return !wanted.finalizers.contains(plainText(finalizer));
+      });
+      return changeList("finalizers", kept);
+    }
+    case Action::Verb::amend:
+      return amendmentFor(object, action.planned->object, action.planned->first.value_or(nullptr));
+    case Action::Verb::adopt:
+      return changeList("ownerReferences", withOwners(object, action.owners));
+    case Action::Verb::seal: {
+      const auto state = readApplicationState(object);
+      return state && !state->isLaunched ? launchedPatch() : Json();
+    }
+    case Action::Verb::ungate:
+      return ungatingPatch(object, *std::ranges::find(wanted.ungated, action.id, [](const GatedPod& gated) {
+                             return ObjectId::of(gated.pod);
+                           }));
+    default:
+      return nullptr;
   }
-  if (action.verb == Action::Verb::amend) {
-    return amendmentFor(object, action.part->object, action.part->first.value_or(nullptr));
-  }
-  if (action.verb == Action::Verb::adopt) {
-    const Json owners = withOwners(object, action.owners);
-    return owners.size() == ownersOf(object).size() ? Json()
-                                                    : Json{{"metadata", {{"ownerReferences", owners}}}};
-  }
-  Json kept = Json::array();
-  for (const auto& finalizer : finalizersOf(object)) {
-    if (!observed.finalizers.contains(plainText(finalizer))) kept.push_back(finalizer);
-  }
-  return kept.size() == finalizersOf(object).size() ? Json() : Json{{"metadata", {{"finalizers", kept}}}};
 }
 
 Json objectFor(const Action& action) {
-  Json object = action.part->object;
-  if (action.part->first) noteFields(object);
-  if (!action.owners.empty()) {
+  Json object = action.planned->object;
+  if (action.planned->first) noteFields(object);
+  if (!action.owners.empty())
     assign(object, {"metadata", "ownerReferences"}, withOwners(object, action.owners));
-  }
   return object;
 }
 

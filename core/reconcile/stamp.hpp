@@ -7,9 +7,19 @@
 #include <string>
 
 #include "pipeline/planner.hpp"
-#include "reconcile/stage.hpp"
 
 namespace gangline {
+
+/// Objects are created in this order, and deleted in reverse.
+enum class Stage {
+  record,  ///< An Application's record, which owns all the rest.
+  before,
+  workload,  ///< The workload or its pods. Where there is no record, these own the rest.
+  spares,    ///< Pods in further groups, which must not take the queue's room ahead of their gang.
+  after,
+};
+
+constexpr bool isWorkloadStage(Stage stage) { return stage == Stage::workload || stage == Stage::spares; }
 
 /// Which run an object is part of, and what was asked for.
 struct Stamp {
@@ -28,7 +38,7 @@ struct Stamp {
   }
 };
 
-/// With no run yet.
+/// The stamp's `run` is left empty.
 Stamp stampFor(const Intake& intake, const PlannerConfig& config);
 
 std::string newRunId();
@@ -38,11 +48,11 @@ void writeStamp(Json& object, const Stamp& stamp);
 /// Empty if there is none, or it is damaged or of a later format.
 std::optional<Stamp> readStamp(const Json& object);
 
-/// A run may take several attempts, even at once, and each knows its own objects by this.
+/// A run may take several attempts, even at once, and each knows its own objects by this mark.
 void markAttempt(Json& object, const std::string& attempt);
 bool isFromAttempt(const Json& object, std::string_view attempt);
 
-/// The stamp's, or for what was only rendered, as near as its kind tells.
+/// The stage in the object's stamp. A rendered object has no stamp, so its kind and its record decide.
 Stage stageOf(const Json& object);
 
 }  // namespace gangline

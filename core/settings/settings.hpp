@@ -47,6 +47,8 @@ struct Settings {
   std::string namespaceName;
   std::string runId;
   bool overwrite = false;
+  /// The webhook plans, so messages name annotations, since the authors of workloads have no flags.
+  bool isServed = false;
   std::vector<std::string> steps;
   std::vector<PodTemplateFile> podTemplates;  ///< In the order in which they are merged.
   std::vector<std::filesystem::path> pluginDirs;

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "loader/inquiry.hpp"
+#include "pipeline/planner_config.hpp"
 #include "status/live_gang.hpp"
 
 namespace gangline {

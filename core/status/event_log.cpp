@@ -29,8 +29,8 @@ Subject Subject::of(const Json& object) {
   return {std::move(id.kind), std::move(id.name), std::string(uidOf(object))};
 }
 
-EventLog::EventLog(const View& view, const std::string& scope)
-    : isSeen_(view.list({"", "Event", scope}, [this](const Json& event) {
+EventLog::EventLog(const Reader& reader, const std::string& scope)
+    : isSeen_(reader.canList({"", "Event", scope}, [this](const Json& event) {
         Json gist;
         for (const char* field : {"type", "reason", "action", "message"}) {
           gist[field] = textAt(event, {field});

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "status/view.hpp"
+#include "kube/reader.hpp"
 
 namespace gangline {
 
@@ -21,7 +21,7 @@ struct Subject {
 /// The Events of one namespace, or of all.
 class EventLog {
  public:
-  EventLog(const View& view, const std::string& scope);
+  EventLog(const Reader& reader, const std::string& scope);
 
   [[nodiscard]] bool isSeen() const { return isSeen_; }
 

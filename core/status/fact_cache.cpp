@@ -1,78 +1,66 @@
 #include "status/fact_cache.hpp"
 
 #include "gangline/names.hpp"
-#include "manifest/tree.hpp"
+#include "reconcile/marks.hpp"
+#include "status/trimming.hpp"
 
 namespace gangline {
 
-FactCache::FactCache(const View& view, std::string scope, const std::vector<Parsed>& offered)
-    : view_(view), scope_(std::move(scope)) {
+FactCache::FactCache(const Reader& reader, std::string scope, const std::vector<Parsed>& offered)
+    : reader_(reader), scope_(std::move(scope)) {
   for (const auto& object : offered) offered_[ObjectId::of(object.value)] = object.value;
 }
 
 Informant FactCache::informant(std::set<std::string>& unseen) {
-  const auto noting = [&unseen](const std::string& kind, Fact fact) {
-    if (fact.state == Fact::State::unknown) unseen.insert(kind);
+  const auto find = [this, &unseen](const ObjectId& id) {
+    Fact fact = answer({id.apiGroup, id.kind, scope_}, {id.namespaceName, "/" + id.name},
+                       [&](const Reader& reader, bool /*isIndexed*/) {
+                         Fact found = reader.get(id);
+                         return Fact{found.state, trimmed(std::move(found.object))};
+                       });
+    if (fact.state != Fact::State::found && offered_.contains(id))
+      fact = {Fact::State::found, offered_.at(id)};
+    if (fact.state == Fact::State::unknown) unseen.insert(id.kind);
     return fact;
   };
-  return {.find = [=, this](const ObjectId& id) { return noting(id.kind, find(id)); },
-          .search = [=, this](const Search& wanted) { return noting(wanted.kind, search(wanted)); }};
-}
-
-/// Only once, since a list that was denied would be denied again.
-bool FactCache::isWorthListing(const Batch& batch) {
-  constexpr std::size_t mostSingleQuestions = 8;
-  return !batch.isComplete && batch.facts.size() == mostSingleQuestions;
-}
-
-Fact FactCache::find(const ObjectId& id) {
-  Batch& batch = byName_[{id.apiGroup, id.kind}];
-  const Names names(id.namespaceName, id.name);
-  if (!batch.facts.contains(names) && isWorthListing(batch)) {
-    batch.isComplete = view_.list({id.apiGroup, id.kind, scope_, "", "", true}, [&](Json object) {
-      const ObjectId found = ObjectId::of(object);
-      batch.facts[{found.namespaceName, found.name}] = {Fact::State::found, trimmed(std::move(object))};
-    });
-  }
-  auto known = batch.facts.find(names);
-  if (known == batch.facts.end()) known = batch.facts.find({"", id.name});
-  if (known == batch.facts.end()) {
-    Fact fact = batch.isComplete ? Fact{Fact::State::missing} : view_.find(id);
-    fact.object = trimmed(std::move(fact.object));
-    known = batch.facts.emplace(names, std::move(fact)).first;
-  }
-  const auto offer = offered_.find(id);
-  const bool isOffered = known->second.state != Fact::State::found && offer != offered_.end();
-  return isOffered ? Fact{Fact::State::found, offer->second} : known->second;
-}
-
-Fact FactCache::listNow(const Search& search) const {
-  const bool isValid = search.label.empty() || (isMetadataKey(search.label) && isLabelValue(search.value));
-  const std::string labels = search.label.empty() ? "" : search.label + "=" + search.value;
-  Json found = Json::array();
-  const auto keep = [&](Json object) { found.push_back(trimmed(std::move(object))); };
-  if (isValid && !view_.list({search.apiGroup, search.kind, search.namespaceName, labels}, keep)) return {};
-  return {Fact::State::found, std::move(found)};
-}
-
-Fact FactCache::search(const Search& search) {
-  const bool canBatch = !search.namespaceName.empty() && isMetadataKey(search.label);
-  Batch& batch = byLabel_[{search.apiGroup, search.kind, search.label}];
-  const Names names(search.namespaceName, search.value);
-  if (canBatch && !batch.facts.contains(names) && isWorthListing(batch)) {
-    Batch all;
-    all.isComplete =
-        view_.list({search.apiGroup, search.kind, scope_, search.label, "", true}, [&](Json object) {
-          Fact& fact = all.facts[{ObjectId::of(object).namespaceName,
-                                  std::string(textAt(object, FieldPath::label(search.label)))}];
-          fact.state = Fact::State::found;
-          fact.object.push_back(trimmed(std::move(object)));
+  const auto search = [this, &unseen](const Search& wanted) {
+    Fact found{Fact::State::found, Json::array()};
+    if (!wanted.label.empty() && !(isMetadataKey(wanted.label) && isLabelValue(wanted.value))) return found;
+    Fact fact =
+        answer(wanted, {wanted.namespaceName, wanted.value}, [&](const Reader& reader, bool isIndexed) {
+          const std::string labels = wanted.label.empty() ? "" : wanted.label + "=" + wanted.value;
+          const ListOptions options{
+              wanted.apiGroup, wanted.kind, wanted.namespaceName,
+              labels,          "",          isIndexed && !wanted.namespaceName.empty() ? labels : ""};
+          const auto keep = [&](Json object) { found.object.push_back(trimmed(std::move(object))); };
+          return reader.canList(options, keep) ? found : Fact();
         });
-    if (all.isComplete) batch = std::move(all);
+    if (fact.state == Fact::State::unknown) unseen.insert(wanted.kind);
+    return fact;
+  };
+  return {.find = find, .search = search};
+}
+
+Fact FactCache::answer(const Search& sort, const Store::Name& question,
+                       const std::function<Fact(const Reader&, bool isIndexed)>& ask) {
+  constexpr std::size_t mostSingleQuestions = 8;
+  Batch& batch = batches_[{sort.apiGroup, sort.kind, sort.label}];
+  if (const auto known = batch.facts.find(question); known != batch.facts.end()) return known->second;
+  // A list of one namespace cannot answer a question about all of them.
+  const bool isInScope = scope_.empty() || question.first == scope_;
+  // It is tried only once, since a list that was denied would be denied again.
+  if (batch.facts.size() == mostSingleQuestions) {
+    const ListOptions all{.apiGroup = sort.apiGroup,
+                          .kind = sort.kind,
+                          .namespaceName = scope_,
+                          .labels = sort.label,
+                          .isOptional = true};
+    const auto byLabel = [label = sort.label](const Json& object) {
+      return std::vector{label + "=" + labelOf(object, label)};
+    };
+    if (batch.all.emplace(byLabel).load(reader_, all, trimmed) != Visibility::visible) batch.all.reset();
   }
-  if (const auto known = batch.facts.find(names); known != batch.facts.end()) return known->second;
-  if (canBatch && batch.isComplete) return {Fact::State::found, Json::array()};
-  return batch.facts[names] = listNow(search);
+  return batch.facts[question] = batch.all && isInScope ? ask(*batch.all, true) : ask(reader_, false);
 }
 
 }  // namespace gangline

@@ -1,45 +1,35 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <tuple>
-#include <vector>
-
-#include "status/view.hpp"
+#include "kube/reader.hpp"
+#include "loader/inquiry.hpp"
 
 namespace gangline {
 
-/// Answers plugins' questions about many gangs with few requests. It asks nothing twice, and once a sort of
-/// question has come often, it lists all the answers.
+/// Answers the plugins' questions about many gangs with few requests. It asks nothing twice, and after 8
+/// questions of one sort it lists all the answers.
 class FactCache {
  public:
   /// `scope` is the gangs' namespace, or empty for all. `offered` are objects that are about to be created.
-  FactCache(const View& view, std::string scope, const std::vector<Parsed>& offered = {});
+  FactCache(const Reader& reader, std::string scope, const std::vector<Parsed>& offered = {});
 
-  /// It notes in `unseen` the kinds about which it could not answer. Neither may outlive the FactCache.
+  /// The informant notes in `unseen` the kinds that it could not read. It must outlive neither `unseen` nor
+  /// the cache.
   Informant informant(std::set<std::string>& unseen);
 
  private:
-  using Names = std::pair<std::string, std::string>;
-
-  /// The questions that one list can answer.
+  /// The questions that one list could answer: about one kind, by name or by the value of one label.
   struct Batch {
-    std::map<Names, Fact> facts;  ///< By namespace, and by name or label value.
-    bool isComplete = false;
+    std::map<Store::Name, Fact> facts;
+    std::optional<CachingReader> all;
   };
 
-  Fact find(const ObjectId& id);
-  Fact search(const Search& search);
-  [[nodiscard]] Fact listNow(const Search& search) const;
-  [[nodiscard]] static bool isWorthListing(const Batch& batch);
+  Fact answer(const Search& sort, const Store::Name& question,
+              const std::function<Fact(const Reader&, bool isIndexed)>& ask);
 
-  const View& view_;
+  const Reader& reader_;
   std::string scope_;
   std::map<ObjectId, Json> offered_;
-  std::map<Names, Batch> byName_;
-  std::map<std::tuple<std::string, std::string, std::string>, Batch> byLabel_;
+  std::map<std::tuple<std::string, std::string, std::string>, Batch> batches_;
 };
 
 }  // namespace gangline

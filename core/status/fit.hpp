@@ -1,24 +1,23 @@
-#pragma once
-
 // `gangline fit`.
+#pragma once
 
 #include <optional>
 #include <vector>
 
 #include "capacity/simulation.hpp"
-#include "status/view.hpp"
+#include "kube/reader.hpp"
 #include "submit/input.hpp"
 
 namespace gangline {
 
 struct FitReport {
   std::vector<Fit> fits = {};
-  std::optional<NodeCapacity> room = {};  ///< Before any of them.
+  std::optional<NodeCapacity> room = {};  ///< Before any of the gangs is placed.
   std::vector<Diagnostic> warnings = {};
 };
 
-/// With `site`, the pods are sized by a dry run on it, and what that was denied is added to `rights`.
-FitReport forecast(const Input& order, const View& view, const PlannerConfig& config,
-                   const ClusterContext* cluster, MissingRights& rights);
+/// With a client, the pods are sized by a dry run, and what RBAC denies to that is noted in `rights`.
+FitReport fitOf(const Input& input, const Reader& reader, const PlannerConfig& config, const Client* client,
+                MissingRights& rights);
 
 }  // namespace gangline

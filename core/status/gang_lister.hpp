@@ -1,20 +1,17 @@
 #pragma once
 
-// Finding the gangs on a cluster, whichever command made them.
-
-#include <functional>
-#include <set>
-#include <string>
-#include <vector>
-
+#include "pipeline/planner_config.hpp"
 #include "status/live_gang.hpp"
-#include "status/view.hpp"
 
 namespace gangline {
 
-/// Visits each gang of the namespace `scope`, or of all if that is empty. Only one at a time is held as a
-/// tree. What cannot be read is added to `warnings`, and its pods are then a gang by themselves.
-void listGangs(const View& view, const std::string& scope, const PlannerConfig& config,
+/// Visits each gang of the namespace `scope`, or of all if that is empty, whichever command made it. Only one
+/// gang at a time is held as a tree. A workload that cannot be read gets a warning, and its pods are a gang
+/// by themselves.
+void listGangs(const Reader& reader, const std::string& scope, const PlannerConfig& config,
                std::vector<Diagnostic>& warnings, const std::function<void(LiveGang)>& visit);
+
+/// Does `work` for one gang. An error that does not concern the other gangs is returned, and not thrown.
+std::optional<Diagnostic> faultIn(const std::function<void()>& work);
 
 }  // namespace gangline

@@ -6,6 +6,7 @@
 #include "capacity/node_capacity.hpp"
 #include "pipeline/identity.hpp"
 #include "reconcile/marks.hpp"
+#include "reconcile/minimum.hpp"
 #include "reconcile/stamp.hpp"
 #include "status/conditions.hpp"
 #include "status/waits.hpp"
@@ -65,13 +66,11 @@ RoleTally tallyOf(const Role& role, const Evidence& evidence) {
     tally.needed = seats->second.minimum.value_or(tally.needed);
     tally.wanted = std::max(tally.wanted, tally.needed);
   }
-  // Work that is done needs no pod, unless further work has taken its place.
-  int left = std::max(tally.members.created, tally.needed - tally.succeeded);
-  if (live.completions) {
-    tally.succeeded = std::max(tally.succeeded, live.completions->done);
-    left = std::max(live.completions->wanted - tally.succeeded, 0);
-  }
-  if (!live.hasEnded) tally.needed = std::min(tally.needed, left);
+  // Without a stated number of completions, each pod that is there or has succeeded is one piece of the work.
+  Completions work = live.completions.value_or(
+      Completions{std::max(tally.needed, tally.members.created + tally.succeeded), 0});
+  work.done = tally.succeeded = std::max(tally.succeeded, work.done);
+  if (!live.hasEnded) tally.needed = remainingMinimum(tally.needed, work);
   return tally;
 }
 
@@ -141,7 +140,8 @@ GangStatus assess(const Evidence& evidence) {
   status.needed = sum([](const RoleTally& role) { return role.needed; });
   status.bound = sum([](const RoleTally& role) { return std::min(role.members.bound, role.needed); });
   if (const auto stated = statedMinimum(evidence)) {
-    status.needed = std::max(*stated - sum([](const RoleTally& role) { return role.succeeded; }), 0);
+    status.needed =
+        remainingMinimum(*stated, {*stated, sum([](const RoleTally& role) { return role.succeeded; })});
     status.bound = std::min(sum([](const RoleTally& role) { return role.members.bound; }), status.needed);
     if (status.roles.size() == 1) status.roles.front().needed = status.needed;
   }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "reconcile/gang_key.hpp"
+#include "status/trimming.hpp"
 #include "submit/gang_names.hpp"
-#include "submit/preflight.hpp"
 
 namespace gangline {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 /// A list in such a namespace is merely empty. Few users may ask this, and the others need not hear of that.
 bool isMissingNamespace(const std::string& name, const Client& client) {
   MissingRights unheard;
-  return !name.empty() && factOf({"", "Namespace", "", name}, client, unheard).state == Fact::State::missing;
+  return !name.empty() &&
+         ApiReader(client, &unheard).get({"", "Namespace", "", name}).state == Fact::State::missing;
 }
 
 }  // namespace
@@ -20,24 +22,25 @@ bool isMissingNamespace(const std::string& name, const Client& client) {
 Inspector::Inspector(const Options& options, ClusterOptions cluster,
                      const std::vector<std::string>& snapshots, Listener listener)
     : factory_(options, std::move(cluster), std::move(listener)) {
-  if (!snapshots.empty()) snapshot_.emplace(snapshots);
+  if (!snapshots.empty()) snapshot_.emplace(gangIndex);
+  for (const auto& path : snapshots) readSnapshot(path, trimmed, *snapshot_);
 }
 
 FitReport Inspector::fit(std::vector<Source> sources) {
   const PlannerConfig& config = factory_.config();
-  const Input order =
+  const Input input =
       readInputGangs(std::move(sources), config, factory_.selector(), factory_.usualNamespace());
   MissingRights rights;
   if (!snapshot_) {
     const ClusterContext cluster = factory_.cluster({});
-    FitReport result = forecast(order, LiveView(cluster.client, rights), config, &cluster, rights);
+    FitReport result = fitOf(input, ApiReader(cluster.client, &rights), config, &cluster.client, rights);
     if (auto warning = rights.warning("not all was evaluated")) {
       result.warnings.push_back(std::move(*warning));
     }
     return result;
   }
-  const bool hasNoPods = snapshot_->takeAsSeen("", "Pod");
-  FitReport result = forecast(order, *snapshot_, config, nullptr, rights);
+  const bool hasNoPods = snapshot_->storeOf("", "Pod").size() == 0;
+  FitReport result = fitOf(input, *snapshot_, config, nullptr, rights);
   if (!result.room) {
     throw Error({"the snapshot has no nodes; save it with `kubectl get nodes,pods -A -o json`"});
   }
@@ -64,7 +67,7 @@ StatusReport Inspector::status(const Question& question) {
 
   const Client client = factory_.cluster({}).client;
   MissingRights rights;
-  StatusReport report = statusOfAll(LiveView(client, rights), question);
+  StatusReport report = statusOfAll(ApiReader(client, &rights), question);
   if (auto warning = rights.warning("not all was seen")) report.warnings.push_back(std::move(*warning));
   for (const auto& [scope, names] : question) {
     if (report.gangs.empty() && isMissingNamespace(scope, client)) {
@@ -74,10 +77,10 @@ StatusReport Inspector::status(const Question& question) {
   return report;
 }
 
-StatusReport Inspector::statusOfAll(const View& view, const Question& question) const {
+StatusReport Inspector::statusOfAll(const Reader& reader, const Question& question) const {
   StatusReport all;
   for (const auto& [scope, names] : question) {
-    StatusReport report = statusOf(view, scope, names, factory_.selector(), factory_.config());
+    StatusReport report = statusOf(reader, scope, names, factory_.selector(), factory_.config());
     std::ranges::move(report.gangs, std::back_inserter(all.gangs));
     std::ranges::move(report.notFound, std::back_inserter(all.notFound));
     std::ranges::move(report.warnings, std::back_inserter(all.warnings));

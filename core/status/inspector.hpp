@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "kube/snapshot.hpp"
 #include "reconcile/client_factory.hpp"
 #include "status/fit.hpp"
-#include "status/snapshot.hpp"
 #include "status/status.hpp"
 
 namespace gangline {
@@ -31,10 +31,10 @@ class Inspector {
   StatusReport status(const Question& question);
 
  private:
-  [[nodiscard]] StatusReport statusOfAll(const View& view, const Question& question) const;
+  [[nodiscard]] StatusReport statusOfAll(const Reader& reader, const Question& question) const;
 
   ClientFactory factory_;
-  std::optional<Snapshot> snapshot_;
+  std::optional<CachingReader> snapshot_;
 };
 
 }  // namespace gangline

@@ -41,12 +41,12 @@ Quota readQuota(const Field& stated, const std::optional<NodeCapacity>& room) {
 
 }  // namespace
 
-std::optional<NodeCapacity> readNodeCapacity(const View& view, const std::set<std::string>& ownNamespaces,
+std::optional<NodeCapacity> readNodeCapacity(const Reader& reader, const std::set<std::string>& ownNamespaces,
                                              const PlannerConfig& config) {
   NodeCapacityBuilder builder;
-  if (!view.list({"", "Node"}, [&](const Json& node) { builder.addNode(node); })) return std::nullopt;
+  if (!reader.canList({"", "Node"}, [&](const Json& node) { builder.addNode(node); })) return std::nullopt;
   const auto addPodsOf = [&](const std::string& namespaceName) {
-    return view.list(
+    return reader.canList(
         {"", "Pod", namespaceName, "", "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"},
         [&](const Json& pod) { builder.addPod(pod, holderOf(pod, config)); });
   };
@@ -86,20 +86,11 @@ void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& sched
   });
 }
 
-std::optional<std::string> obstacleIn(const std::function<void()>& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const ApiError& error) {
-    using Reason = ApiError::Reason;
-    const bool isRefusal = error.httpStatus() != 429 &&
-                           (error.reason() == Reason::refused || error.reason() == Reason::noNamespace);
-    if (!isRefusal) throw;
-    return error.what();
-  } catch (const Error& error) {
-    if (error.cause() != Error::Cause::cluster) throw;
-    return error.what();
-  }
+bool isObstacle(const Error& error) {
+  using enum ApiError::Reason;
+  const auto* answer = dynamic_cast<const ApiError*>(&error);
+  if (answer == nullptr) return error.cause() == Error::Cause::cluster;
+  return answer->httpStatus() != 429 && (answer->reason() == refused || answer->reason() == noNamespace);
 }
 
 }  // namespace gangline

@@ -7,12 +7,14 @@
 #include <string>
 
 #include "capacity/simulation.hpp"
-#include "status/view.hpp"
+#include "kube/reader.hpp"
+#include "loader/inquiry.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline {
 
 /// Empty if the nodes cannot be seen. Where not all pods can be, it has those of `ownNamespaces`.
-std::optional<NodeCapacity> readNodeCapacity(const View& view, const std::set<std::string>& ownNamespaces,
+std::optional<NodeCapacity> readNodeCapacity(const Reader& reader, const std::set<std::string>& ownNamespaces,
                                              const PlannerConfig& config);
 
 /// What a Room calls the pods of the gang's scheduler.
@@ -25,7 +27,7 @@ void addQuotas(Candidate& candidate, const Informant& informant);
 void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& scheduler,
                const Informant& informant, const std::optional<NodeCapacity>& room);
 
-/// Does `work`. If that finds the cluster not ready for the gang, it returns why.
-std::optional<std::string> obstacleIn(const std::function<void()>& work);
+/// Whether the error says that the cluster is not ready for a gang, as opposed to a failure to ask.
+bool isObstacle(const Error& error);
 
 }  // namespace gangline

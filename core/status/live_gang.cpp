@@ -17,6 +17,11 @@
 namespace gangline {
 namespace {
 
+/// An object in a snapshot may have none.
+std::optional<Timestamp> statedCreationOf(const Json& object) {
+  return creationOf(object) == Timestamp() ? std::nullopt : std::optional(creationOf(object));
+}
+
 Gang gangNamed(const ObjectId& id, const std::string& group) {
   Gang gang;
   gang.apiVersion = id.apiGroup.empty() ? "v1" : id.apiGroup + "/v1";
@@ -47,7 +52,7 @@ LiveGang gangFrom(Workload workload, const Json& object, const Record& record) {
     role.pods.assign(1, workload.completed(index, role.pods.front()));
     role.size.requests = capped(role.size.requests);
   }
-  LiveGang live{std::move(workload.gang), record.scheduler, creationOf(object)};
+  LiveGang live{std::move(workload.gang), record.scheduler, statedCreationOf(object)};
   live.gang.group = record.group;
   if (record.isUserGroup) live.gang.userGroup.emplace();
   live.hasEnded = isTerminating(object);
@@ -148,7 +153,7 @@ LiveGang gangOfApplication(const Json& record, std::vector<Json> pods) {
 }
 
 LiveGang gangOfPods(const ObjectId& id, const std::string& group, std::vector<Json> pods) {
-  LiveGang live{.gang = gangNamed(id, group), .created = creationOf(pods.front()), .isCounted = false};
+  LiveGang live{.gang = gangNamed(id, group), .created = statedCreationOf(pods.front()), .isCounted = false};
   live.gang.separatePods = !hasController(pods.front());
   live.gang.workload["metadata"]["labels"] = labelsOf(pods.front());
   if (const auto record = legibleRecordOf(pods.front())) {
@@ -175,7 +180,7 @@ LiveGang gangOfLeftover(const Json& object, const Record& record) {
   const ObjectId id = ObjectId::fromReference(record.workload, ObjectId::of(object).namespaceName);
   return {.gang = gangNamed(id, record.group),
           .scheduler = record.scheduler,
-          .created = creationOf(object),
+          .created = statedCreationOf(object),
           .isCounted = false,
           .isOrphan = true};
 }

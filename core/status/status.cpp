@@ -114,9 +114,13 @@ void addFullQueues(GangStatus& status, const std::vector<Quota>& queues, const R
 
 class StatusReader {
  public:
-  StatusReader(const View& view, const std::string& scope, const PlannerConfig& config,
+  StatusReader(const Reader& reader, const std::string& scope, const PlannerConfig& config,
                std::vector<Diagnostic>& warnings)
-      : view_(view), config_(config), facts_(view, scope), events_(view, scope), warnings_(warnings) {}
+      : reader_(reader),
+        config_(config),
+        facts_(reader, scope),
+        events_(reader, scope),
+        warnings_(warnings) {}
 
   GangStatus call(LiveGang live, bool isInDetail) {
     const std::string& namespaceName = live.gang.namespaceName;
@@ -159,7 +163,7 @@ class StatusReader {
   void addUse(GangStatus& status, Evidence& evidence, const Scheduler* scheduler) {
     const LiveGang& live = evidence.live;
     if (!std::exchange(hasLookedAtNodes_, true))
-      room_ = readNodeCapacity(view_, {live.gang.namespaceName}, config_);
+      room_ = readNodeCapacity(reader_, {live.gang.namespaceName}, config_);
     Candidate candidate{remainderOf(live, status, evidence.diagnosis)};
     const ResourceList lacking = chargesOf(candidate.gang);
     status.holder = holderFor(live.gang, scheduler, config_);
@@ -179,8 +183,11 @@ class StatusReader {
     addQuotas(candidate, informant);
     if (scheduler != nullptr) {
       withPlugin(live, evidence, [&] {
-        static_cast<void>(
-            obstacleIn([&] { addQueues(candidate, candidate.gang, *scheduler, informant, room_); }));
+        try {
+          addQueues(candidate, candidate.gang, *scheduler, informant, room_);
+        } catch (const Error& error) {
+          if (!isObstacle(error)) throw;  // The gang's wait already tells of an obstacle.
+        }
       });
     }
     addFullQueues(status, candidate.queues, lacking);
@@ -188,7 +195,7 @@ class StatusReader {
     addQuotaUse(status, candidate.quotas, chargesOf(candidate.gang));
   }
 
-  const View& view_;
+  const Reader& reader_;
   const PlannerConfig& config_;
   FactCache facts_;
   EventLog events_;
@@ -200,22 +207,22 @@ class StatusReader {
 
 }  // namespace
 
-StatusReport statusOf(const View& view, const std::string& scope, const std::vector<ObjectId>& names,
+StatusReport statusOf(const Reader& reader, const std::string& scope, const std::vector<ObjectId>& names,
                       const LabelSelector& selector, const PlannerConfig& config) {
   StatusReport report{.notFound = names};
   std::optional<StatusReader> caller;  // It reads the events, which should be newer than the pods.
-  listGangs(view, scope, config, report.warnings, [&](LiveGang live) {
+  listGangs(reader, scope, config, report.warnings, [&](LiveGang live) {
     const auto isNamed = [&](const ObjectId& name) { return answersTo(live.gang, name); };
     if (!selector.matches(live.gang.workload) || !(names.empty() || std::ranges::any_of(names, isNamed))) {
       return;
     }
     std::erase_if(report.notFound, isNamed);
-    if (!caller) caller.emplace(view, scope, config, report.warnings);
+    if (!caller) caller.emplace(reader, scope, config, report.warnings);
     report.gangs.push_back(caller->call(std::move(live), !names.empty()));
   });
   std::ranges::stable_sort(
       report.gangs, {}, [](const GangStatus& gang) { return std::tie(gang.id.namespaceName, gang.id.name); });
-  report.time = view.now();
+  report.time = reader.now();
   return report;
 }
 

@@ -6,9 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "kube/reader.hpp"
 #include "manifest/label_selector.hpp"
+#include "pipeline/planner_config.hpp"
 #include "status/gang_status.hpp"
-#include "status/view.hpp"
 
 namespace gangline {
 
@@ -20,7 +21,7 @@ struct StatusReport {
 };
 
 /// `scope` is a namespace, or empty for all. With `names`, only those gangs, and the use of nodes and queues.
-StatusReport statusOf(const View& view, const std::string& scope, const std::vector<ObjectId>& names,
+StatusReport statusOf(const Reader& reader, const std::string& scope, const std::vector<ObjectId>& names,
                       const LabelSelector& selector, const PlannerConfig& config);
 
 }  // namespace gangline

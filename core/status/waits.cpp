@@ -39,7 +39,7 @@ std::optional<Wait> waitForPods(const GangStatus& status, const Evidence& eviden
   }
   const std::string count = fmt::format("{} of the {} pods that it needs exist", created, own);
   if (refusal.empty()) return Wait{Cause::tooFewPods, count};
-  if (refusal.find("exceeded quota") == npos) {
+  if (!isQuotaRefusal(refusal)) {
     return Wait{Cause::tooFewPods, count + ": " + refusal,
                 "remove the cause; its controller then tries again"};
   }

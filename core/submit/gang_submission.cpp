@@ -1,97 +1,103 @@
 #include "submit/gang_submission.hpp"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "pipeline/identity.hpp"
+#include "reconcile/application_record.hpp"
 #include "reconcile/marks.hpp"
-#include "submit/probe.hpp"
-#include "submit/teardown.hpp"
 
 namespace gangline {
-namespace {
 
-bool isCurrent(const Observed& observed, const ObjectId& id) {
-  const auto seen = observed.objects.find(id);
-  return seen != observed.objects.end() && seen->second.standing == Sighting::Standing::current;
+std::vector<DesiredObject> submittedObjects(const Plan& plan, const Workload& workload, const Stamp& stamp) {
+  std::vector<DesiredObject> objects = plannedObjects(plan, stamp);
+  if (workload.createsPods) {
+    objects.insert(objects.begin(),
+                   stampedObject(makeApplicationRecord(plan, workload), Stage::record, stamp));
+  }
+  return objects;
 }
 
-/// A read that fails is no reason to leave what is known to be there.
-Findings lookAgain(const InputGang& gang, const Client& client) {
-  try {
-    MissingRights unreadable;
-    return lookFor(gang, client, unreadable);
-  } catch (const ApiError&) {
-    return {.namesakes = {}, .added = {}, .isComplete = false};
-  }
-}
+GangSubmission::GangSubmission(const InputGang& gang, const SubmitContext& context)
+    : gang_(&gang), context_(&context), stamp_(stampFor(gang.request.intake, context.cluster.config)) {
+  const ClusterContext& cluster = context.cluster;
+  Preflight preflight(cluster.config, context.informant);
+  PlanContext planContext = preflight.contextFor(gang, cluster.client);
 
-}  // namespace
-
-GangSubmission::GangSubmission(const InputGang& gang, const Checks& checks, bool skipChecks)
-    : gang_(&gang), checks_(&checks), stamp_(stampFor(gang.request.intake, checks.cluster.config)) {
-  const ClusterContext& cluster = checks.cluster;
-  if (const Scheduler* scheduler = gang.request.intake.scheduler) {
-    context_.groupVersion = chooseGroupVersion(*scheduler, cluster.client);
+  observed_ = observeNow(cluster.client, context.rights);
+  // A record that says "launched" may have come to say so after its pods were listed.
+  if (std::ranges::any_of(observed_.objects | std::views::values, isLaunchedRecord) &&
+      observed_.pods().size() < gang.draft.workload.size()) {
+    observed_ = observeNow(cluster.client, context.rights);
   }
-  context_.userGroup = checks.userGroupOf(gang);
-  precedent_ =
-      judgePrecedent(lookFor(gang, cluster.client, checks.rights), stamp_, gang.draft.gang, cluster.kinds());
-  stamp_.run = precedent_.run.empty() ? cluster.config.settings.runId : precedent_.run;
+  state_ = runStateOf(observed_, stamp_, gang.draft.gang, cluster.kinds());
+  std::erase_if(observed_.objects, [&](const auto& entry) { return !state_.objects.contains(entry.first); });
+  const bool isNew = state_.run.empty();
+  stamp_.run = isNew ? cluster.config.settings.runId : state_.run;
   if (stamp_.run.empty()) stamp_.run = newRunId();
-  context_.runId = stamp_.run;
+  planContext.runId = stamp_.run;
 
-  // A closed queue or a full quota is no reason to fail over what is there already.
-  const bool isNew = precedent_.run.empty();
-  if (!isNew || skipChecks) replan();
-  if (!isNew && !gang.isForPool) accountForLostPods();
-  if (!skipChecks && (isNew || hasCreationsLeft())) check();
+  if (!isNew || context.skipChecks) replan(planContext);
+  if (!isNew && !gang.isForPool) checkForLostPods();
+  // A closed queue or a full quota is no reason to fail over a gang that is whole already.
+  if (!context.skipChecks && (isNew || hasCreationsLeft())) {
+    planContext.sizes =
+        sizesOf(preflight.probe(gang, cluster.client, context.rights), gang.workload().origin());
+    replan(planContext);
+    preflight.offerDryRun(plan_, cluster.client, context.rights);
+    preflight.inspect(plan_, gang.request.intake.scheduler);
+    preflight.checkQuotas(plan_, gang.request.intake.scheduler, ApiReader(cluster.client, &context.rights));
+  }
   warnings_.insert(warnings_.begin(), plan_.warnings.begin(), plan_.warnings.end());
-  warnOfStrays();
+  for (const auto& warning : preflight.finish(plan_.guarantee))
+    warnings_.push_back(gang.origin().warning(warning));
+  for (const auto& planned : objects_) {
+    if (planned.id.namespaceName == plan_.gang.namespaceName) continue;
+    warnings_.push_back(gang.origin().warning(
+        planned.id.display() + " is outside the gang's namespace, so it will not be deleted with the gang"));
+  }
 }
 
-void GangSubmission::replan() {
+ObservedGang GangSubmission::observeNow(const Client& client, MissingRights& rights) const {
+  const Plan& draft = gang_->draft;
+  // A controller's pods may have the same label as loose pods.
+  ObserveOptions options{.kinds = kindsAddedBy(draft), .filter = [](const Json& member) {
+                           return !isPod(member) || !hasController(member) || legibleRecordOf(member);
+                         }};
+  if (draft.gang.separatePods && !draft.workload.empty()) options.kinds.insert(podKind());
+  if (gang_->workload().createsPods) {
+    options.owners.push_back(applicationRecordId(draft.gang.namespaceName, draft.gang.name));
+  } else {
+    std::ranges::transform(draft.workload, std::back_inserter(options.owners), ObjectId::of);
+  }
+  return observe(ApiReader(client, &rights), {workloadOf(draft.gang)}, options);
+}
+
+void GangSubmission::replan(const PlanContext& context) {
   PlanRequest request = gang_->request;
-  request.context = context_;
-  plan_ = plan(std::move(request), checks_->cluster.config);
-  wanted_ = partsOf(plan_, gang_->workload(), stamp_);
-  dropNeedlessNamespaces(wanted_, checks_->cluster.client);
-  // Finished work is not run again, and its group does not take the queue's room again.
-  std::erase_if(wanted_, [&](const DesiredObject& part) {
-    if (gang_->isForPool && part.stage >= Stage::workload) return true;
-    return (precedent_.hasEnded || precedent_.isPooled ||
-            (precedent_.isLaunched && isWorkloadStage(part.stage))) &&
-           !isCurrent(precedent_.observed, part.id);
-  });
-}
-
-void GangSubmission::check() {
-  Remarks remarks;
-  context_.sizes = measureRoles(*gang_, *checks_, remarks);
-  replan();
-  for (const auto& step : checks_->cluster.config.steps) checks_->byPlugin(step, plan_, remarks);
-  const Scheduler* scheduler = gang_->request.intake.scheduler;
-  if (scheduler != nullptr) checks_->byPlugin(scheduler->step, plan_, remarks);
-  checks_->ofQuotas(plan_, scheduler != nullptr && scheduler->traits.usesPlaceholders, remarks);
-  plan_.guarantee = remarks.settle(plan_.guarantee);
-  for (const auto& warning : remarks.warnings) warnings_.push_back(gang_->origin().warning(warning));
+  request.context = context;
+  plan_ = plan(std::move(request), context_->cluster.config);
+  GangSpec spec{.objects = submittedObjects(plan_, gang_->workload(), stamp_), .run = state_};
+  if (gang_->isForPool)
+    std::erase_if(spec.objects, [](const DesiredObject& one) { return one.stage >= Stage::workload; });
+  dropNeedlessNamespaces(spec.objects, context_->cluster.client);
+  objects_ = desired(std::move(spec), observed_, context_->cluster.config).objects;
 }
 
 bool GangSubmission::hasCreationsLeft() const {
-  return std::ranges::any_of(
-      wanted_, [&](const DesiredObject& part) { return !isCurrent(precedent_.observed, part.id); });
+  return std::ranges::any_of(objects_, [&](const DesiredObject& planned) { return !state_.has(planned.id); });
 }
 
-void GangSubmission::accountForLostPods() {
+void GangSubmission::checkForLostPods() {
   const Gang& gang = plan_.gang;
-  if (precedent_.isPooled) {
+  if (state_.isPooled) {
     warnings_.push_back(
         gang_->origin().warning("its pods are left to `gangline run`, which has taken it over"));
     return;
   }
-  const int present = precedent_.present.value_or(gang.replicas());
-  if (!gang.separatePods || !precedent_.isLaunched || precedent_.hasEnded || present >= gang.replicas()) {
-    return;
-  }
+  const int present = state_.present.value_or(gang.replicas());
+  if (!gang.separatePods || !state_.isLaunched || state_.hasEnded || present >= gang.replicas()) return;
   const auto message = fmt::format(
       "has only {} of its {} pods, and those that are missing may have run already; to start over, first "
       "`{}`",
@@ -100,29 +106,18 @@ void GangSubmission::accountForLostPods() {
   warnings_.push_back(gang_->origin().warning(message));
 }
 
-void GangSubmission::warnOfStrays() {
-  const Origin origin = gang_->origin();
-  for (const auto& part : wanted_) {
-    if (part.id.namespaceName == plan_.gang.namespaceName) continue;
-    warnings_.push_back(origin.warning(fmt::format(
-        "{} is outside the gang's namespace, so it will not be deleted with the gang", part.id.display())));
-  }
-}
-
 Submitted GangSubmission::run() {
-  const ClusterContext& cluster = checks_->cluster;
-  const std::string name = workloadOf(plan_.gang).display();
-  for (const auto& part : wanted_) {
-    if (!isCurrent(precedent_.observed, part.id)) continue;
-    cluster.reporter.change({Change::Verb::unchanged, precedent_.observed.objects.at(part.id).object, name});
+  const ClusterContext& cluster = context_->cluster;
+  for (const auto& planned : objects_) {
+    if (!state_.has(planned.id)) continue;
+    cluster.reporter.change(
+        {Change::Verb::unchanged, observed_.objects.at(planned.id), observed_.key.workload.display()});
   }
-  const bool wasWhole = !hasCreationsLeft();
-  Applier applier(cluster, precedent_.observed, name, "left by an earlier attempt");
-  applier.spareChanged();  // That attempt may be alive, and have given it an owner since.
+  Applier applier(cluster, {.note = "left by an earlier attempt"});
   try {
-    applier.reach(wanted_);
+    reconcile({.objects = std::move(objects_), .run = state_}, observed_, applier);
   } catch (...) {
-    if (const std::string why = cluster.isDry() ? "" : rollBack(applier); !why.empty()) {
+    if (const std::string why = cluster.isDry() ? "" : rollBack(applier.outcome()); !why.empty()) {
       isLeft_ = true;
       cluster.reporter.warn(gang_->origin().warning(
           fmt::format("part of it may be left, which submitting it again finishes and `{}` clears: {}",
@@ -130,47 +125,48 @@ Submitted GangSubmission::run() {
     }
     throw;
   }
-  using Outcome = Submitted::Outcome;
-  if (precedent_.hasEnded) return {Outcome::ended, std::move(plan_)};
-  if (precedent_.run.empty()) return {Outcome::created, std::move(plan_)};
-  return {wasWhole && !applier.hasChangedAnything() ? Outcome::unchanged : Outcome::resumed,
-          std::move(plan_)};
+  observed_ = {};
+  using enum Submitted::Outcome;
+  if (state_.hasEnded) return {ended, std::move(plan_)};
+  if (state_.run.empty()) return {created, std::move(plan_)};
+  return {applier.outcome().hasChanged ? resumed : unchanged, std::move(plan_)};
 }
 
-std::string GangSubmission::rollBack(const Applier& applier) const {
-  if (precedent_.hasStarted) return "it may be running";
-  const ClusterContext cluster = checks_->cluster.unstoppable();
-  std::map<ObjectId, Json> ours;
-  for (const auto& [id, seen] : applier.observed().objects) {
-    if (seen.standing == Sighting::Standing::current) ours[id] = seen.object;
-  }
-  if (ours.empty() && applier.inDoubt().empty()) return "";
-  bool isUnsure = false;
+std::string GangSubmission::rollBack(const Applier::Outcome& outcome) {
+  if (state_.hasStarted) return "it may be running";
+  const auto isOfThisRun = [&](const Json& object) {
+    const auto stamp = readStamp(object);
+    return stamp && stamp->isSameRunAs(stamp_) && !isTerminating(object);
+  };
+  std::erase_if(observed_.objects, [&](const auto& entry) { return !isOfThisRun(entry.second); });
+  if (observed_.objects.empty() && outcome.inDoubt.empty()) return "";
+
+  const ClusterContext cluster = context_->cluster.unstoppable();
+  ObservedGang now;
+  bool isComplete = true;
   try {
-    const Findings findings = lookAgain(*gang_, cluster.client);
-    for (const auto* objects : {&findings.namesakes, &findings.added}) {
-      for (const auto& object : *objects) {
-        const auto stamp = readStamp(object);
-        if (!stamp || !stamp->isSameRunAs(stamp_) || isTerminating(object)) continue;
-        const ObjectId id = ObjectId::of(object);
-        if (!isFromAttempt(object, cluster.attempt) && !isCurrent(precedent_.observed, id)) {
-          return "another submit is at work on it";
-        }
-        ours[id] = object;
-      }
-    }
-    isUnsure = !findings.isComplete && !applier.inDoubt().empty();
-    if (isUnsure && std::ranges::any_of(applier.inDoubt(), isWorkloadStage, &DesiredObject::stage)) {
-      return "gangline cannot see whether it was created";
-    }
-    std::vector<Json> objects;
-    objects.reserve(ours.size());
-    for (auto& [id, object] : ours) objects.push_back(std::move(object));
-    tearDown(std::move(objects), cluster, workloadOf(plan_.gang).display(), "rolled back");
+    MissingRights ignored;
+    now = observeNow(cluster.client, ignored);
+    isComplete = now.hiddenKinds.empty();
+  } catch (const Error&) {
+    isComplete = false;  // A read that fails is no reason to leave what is known to be there.
+  }
+  for (auto& [id, object] : now.objects) {
+    if (!isOfThisRun(object)) continue;
+    if (!isFromAttempt(object, cluster.attempt) && !state_.has(id)) return "another submit is at work on it";
+    observed_.add(std::move(object));
+  }
+  const bool isUnsure = !isComplete && !outcome.inDoubt.empty();
+  if (isUnsure && std::ranges::any_of(outcome.inDoubt, isWorkloadStage)) {
+    return "gangline cannot see whether it was created";
+  }
+  try {
+    Applier applier(cluster, {.note = "rolled back"});
+    reconcile({GangSpec::Phase::deleted}, observed_, applier);
   } catch (const Error& error) {
     return error.what();
   }
-  return applier.hasUnanswered() || isUnsure ? "a create that got no clear answer may have taken effect" : "";
+  return outcome.hasUnanswered || isUnsure ? "a create that got no clear answer may have taken effect" : "";
 }
 
 }  // namespace gangline

@@ -1,44 +1,51 @@
 #pragma once
 
-#include <vector>
-
-#include "submit/precedent.hpp"
+#include "reconcile/reconcile.hpp"
 #include "submit/preflight.hpp"
 
 namespace gangline {
 
-class Applier;
+/// Everything that `submit` creates for a plan: an Application's record, and the plan's objects.
+std::vector<DesiredObject> submittedObjects(const Plan& plan, const Workload& workload, const Stamp& stamp);
+
+/// What the gangs of one `submit` share.
+struct SubmitContext {
+  ClusterContext cluster;
+  MissingRights& rights;
+  Informant informant;
+  bool skipChecks;
+};
 
 /// One gang on its way to the cluster.
 class GangSubmission {
  public:
-  /// Finds what is there, checks and sizes what is not, and changes nothing. Throws Error.
-  GangSubmission(const InputGang& gang, const Checks& checks, bool skipChecks);
+  /// Observes the gang, and checks and sizes what is yet to be created. It changes nothing. Throws Error.
+  GangSubmission(const InputGang& gang, const SubmitContext& context);
 
   [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
-  [[nodiscard]] bool hasPrecedent() const { return !precedent_.observed.objects.empty(); }
-  /// It is on the cluster, or after a failure may be.
-  [[nodiscard]] bool mayStand() const { return precedent_.hasStarted || isLeft_; }
+  /// The cluster had some object of the gang.
+  [[nodiscard]] bool wasFound() const { return !state_.objects.empty(); }
+  /// The gang was on the cluster, or may be after a failure.
+  [[nodiscard]] bool mayExist() const { return state_.hasStarted || isLeft_; }
 
-  /// Makes it whole, or takes back this run and throws.
+  /// Makes the gang whole. If that fails, it rolls this run back and throws.
   Submitted run();
 
  private:
-  void replan();
-  void check();
+  [[nodiscard]] ObservedGang observeNow(const Client& client, MissingRights& rights) const;
+  void replan(const PlanContext& context);
   [[nodiscard]] bool hasCreationsLeft() const;
-  void accountForLostPods();
-  void warnOfStrays();
-  /// Empty if nothing is left; otherwise why something may be.
-  [[nodiscard]] std::string rollBack(const Applier& applier) const;
+  void checkForLostPods();
+  /// Returns why something may be left; empty if nothing is.
+  [[nodiscard]] std::string rollBack(const Applier::Outcome& outcome);
 
   const InputGang* gang_;
-  const Checks* checks_;
+  const SubmitContext* context_;
   Stamp stamp_;
-  Precedent precedent_;
-  PlanContext context_;
+  ObservedGang observed_;
+  RunState state_;
   Plan plan_;
-  Wanted wanted_;
+  std::vector<DesiredObject> objects_;
   std::vector<Diagnostic> warnings_;
   bool isLeft_ = false;
 };

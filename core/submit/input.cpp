@@ -7,9 +7,10 @@
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
 #include "kinds/kinds.hpp"
+#include "kube/api_error.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/identity.hpp"
-#include "reconcile/application_record.hpp"
+#include "reconcile/stamp.hpp"
 #include "render/stream.hpp"
 
 namespace gangline {
@@ -70,10 +71,10 @@ Input readInputGangs(std::vector<Source> sources, const PlannerConfig& config, c
   Stream stream = planStream(std::move(sources), config, selector, Purpose::launch,
                              [&](Parsed& object) { completer.complete(object); });
   const auto superseded = supersededGroups(stream.sheets);
-  Input order{.gangs = {}, .others = {}, .warnings = std::move(stream.warnings)};
+  Input input{.gangs = {}, .others = {}, .warnings = std::move(stream.warnings)};
   for (auto& sheet : stream.sheets) {
     for (auto& item : sheet.items) {
-      if (item.plan) order.gangs.push_back({std::move(*item.request), std::move(*item.plan)});
+      if (item.plan) input.gangs.push_back({std::move(*item.request), std::move(*item.plan)});
       if (item.isInGang || superseded.contains(item.madeFor)) continue;
       Parsed object{item.object.unpack(), item.origin};
       if (!selector.matches(object.value)) continue;
@@ -83,43 +84,25 @@ Input readInputGangs(std::vector<Source> sources, const PlannerConfig& config, c
             "from");
       }
       static_cast<void>(object.root()["metadata"]["name"].requiredText());
-      order.others.push_back(std::move(object));
+      input.others.push_back(std::move(object));
     }
   }
-  if (order.gangs.empty()) {
+  if (input.gangs.empty()) {
     throw Error({"the input has no workload to make a gang of; `kubectl create` takes other manifests"});
   }
-  return order;
+  return input;
 }
 
-DesiredObject stampedPart(Json object, Stage stage, Stamp stamp) {
-  stamp.stage = stage;
-  writeStamp(object, stamp);
-  return {ObjectId::of(object), stage, std::move(object)};
-}
-
-Wanted partsOf(const Plan& plan, const Workload& workload, const Stamp& stamp) {
-  Wanted parts = plannedParts(plan, stamp);
-  if (workload.createsPods) {
-    parts.insert(parts.begin(), stampedPart(makeApplicationRecord(plan, workload), Stage::record, stamp));
+void onBehalfOf(const Origin& origin, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    const auto* answer = dynamic_cast<const ApiError*>(&error);
+    const bool isGeneral = answer != nullptr && (answer->httpStatus() == 0 ||
+                                                 answer->reason() == ApiError::Reason::unauthenticated);
+    if (isGeneral || error.cause() == Error::Cause::stopped || !error.diagnostic().file.empty()) throw;
+    throw Error(origin.warning(error.what()), error.cause());
   }
-  return parts;
-}
-
-Wanted plannedParts(const Plan& plan, const Stamp& stamp) {
-  Wanted parts;
-  const auto add = [&](Stage stage, const Json& object) {
-    parts.push_back(stampedPart(object, stage, stamp));
-  };
-  for (const auto& object : plan.before) add(Stage::before, object);
-  for (const auto& object : plan.workload) {
-    const bool isSpare = plan.gang.separatePods &&
-                         textAt(object, FieldPath::label(keys::group)) != asLabelValue(plan.gang.group);
-    add(isSpare ? Stage::spares : Stage::workload, object);
-  }
-  for (const auto& object : plan.after) add(Stage::after, object);
-  std::ranges::stable_sort(parts, {}, &DesiredObject::stage);
-  return parts;
 }
 
 }  // namespace gangline

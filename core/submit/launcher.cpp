@@ -1,11 +1,11 @@
 #include "gangline/launcher.hpp"
 
 #include "reconcile/client_factory.hpp"
-#include "submit/binding.hpp"
 #include "submit/deletion.hpp"
 #include "submit/gang_names.hpp"
 #include "submit/garbage_collection.hpp"
 #include "submit/submission.hpp"
+#include "submit/wait.hpp"
 
 namespace gangline {
 
@@ -19,14 +19,14 @@ Launcher::Launcher(const Options& options, ClusterOptions cluster, Listener list
 std::vector<Submitted> Launcher::submit(std::vector<Source> sources, const SubmitOptions& options,
                                         const std::stop_token& stop) const {
   State& state = *state_;
-  const auto orderIn = [&](const std::string& usual) {
+  const auto inputIn = [&](const std::string& usual) {
     return readInputGangs(std::move(sources), state.config(), state.selector(), usual);
   };
   if (options.dryRun == DryRun::client) {
-    return previewAll(orderIn(state.usualNamespace()), state.config(), state.reporter(), options.strict);
+    return previewAll(inputIn(state.usualNamespace()), state.config(), state.reporter(), options.strict);
   }
   const ClusterContext cluster = state.cluster(stop, options.dryRun);
-  return submitAll(orderIn(state.usualNamespace(cluster)), cluster, options);
+  return submitAll(inputIn(state.usualNamespace(cluster)), cluster, options);
 }
 
 Binding Launcher::waitUntilBound(const Submitted& gang, std::chrono::milliseconds timeout,

@@ -9,6 +9,7 @@
 #include "manifest/objects.hpp"
 #include "reconcile/amendment.hpp"
 #include "reconcile/marks.hpp"
+#include "submit/input.hpp"
 
 namespace gangline {
 namespace {
@@ -47,6 +48,17 @@ OtherObjects::OtherObjects(std::vector<Parsed> objects, ClusterContext cluster, 
       fresh_.push_back(std::move(object));
     }
   }
+}
+
+Fact OtherObjects::find(const ObjectId& id, MissingRights& rights) const {
+  const auto resource = cluster_.client.findResource(id.apiGroup, id.kind);
+  if (!resource) return {};
+  for (const auto& object : fresh_) {
+    ObjectId given = ObjectId::of(object.value);
+    if (!resource->namespaced) given.namespaceName = id.namespaceName;
+    if (given == id) return {Fact::State::found, object.value};
+  }
+  return ApiReader(cluster_.client, &rights).get(id);
 }
 
 void OtherObjects::createGroundwork() {

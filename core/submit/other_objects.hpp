@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kube/reader.hpp"
 #include "manifest/field.hpp"
 #include "reconcile/cluster_context.hpp"
 
@@ -11,17 +12,20 @@ namespace gangline {
 /// mark, and never changed.
 class OtherObjects {
  public:
-  /// Looks for them. Throws if one is there, and differs.
+  /// Throws if the cluster has one of the objects, and it differs from its manifest.
   OtherObjects(std::vector<Parsed> objects, ClusterContext cluster, MissingRights& rights);
 
-  /// Those that the cluster did not have.
+  /// The objects that the cluster did not have.
   [[nodiscard]] const std::vector<Parsed>& fresh() const { return fresh_; }
+  /// For a plugin's question: the object as the input has it if it is fresh, since its status says nothing
+  /// yet.
+  [[nodiscard]] Fact find(const ObjectId& id, MissingRights& rights) const;
 
-  /// Those that the checks may depend on: a Namespace, a ServiceAccount, a LimitRange, a queue.
+  /// Creates the objects that the checks may depend on: a Namespace, a ServiceAccount, a LimitRange, a queue.
   void createGroundwork();
   void createTheRest();
 
-  /// Deletes what was created, but for what has no namespace: others may have come to use that.
+  /// Deletes what was created. Objects without a namespace stay, since others may have come to use them.
   void rollBack() const;
 
  private:

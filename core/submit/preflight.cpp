@@ -4,106 +4,149 @@
 
 #include "capacity/quota.hpp"
 #include "manifest/text.hpp"
+#include "resources/pod_size.hpp"
+#include "submit/probe.hpp"
 
 namespace gangline {
 
-std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client) {
-  const SchedulerTraits& traits = scheduler.traits;
-  if (traits.groupKind.empty()) return "";
+std::string chooseGroupVersion(const Intake& intake, const Client& client) {
+  if (intake.scheduler == nullptr || intake.scheduler->traits.groupKind.empty()) return "";
+  const SchedulerTraits& traits = intake.scheduler->traits;
   for (const auto& version : traits.groupVersions) {
     if (client.findVersion(traits.apiVersionOf(version), traits.groupKind)) return version;
   }
-  const std::string& plugin = scheduler.step.name;
+  const std::string& plugin = intake.scheduler->step.name;
   const auto served = client.findResource(traits.groupApiGroup, traits.groupKind);
   if (served && traits.groupVersions.empty()) return "";
-  throw Error(
-      {served
-           ? fmt::format(
-                 "the cluster serves {} as {}, and the {} plugin knows only {}; upgrade the older of the two",
-                 traits.groupKind, served->apiVersion, plugin, join(traits.groupVersions))
-           : fmt::format("the cluster does not serve {} in {}; install {} with its CRDs, or choose another "
-                         "scheduler with --scheduler",
-                         traits.groupKind, traits.groupApiGroup, plugin)},
-      Error::Cause::cluster);
+  throw NoKindMatch(
+      served
+          ? fmt::format(
+                "the cluster serves {} as {}, and the {} plugin knows only {}; upgrade the older of the two",
+                traits.groupKind, served->apiVersion, plugin, join(traits.groupVersions))
+          : fmt::format("the cluster does not serve {} in {}; install {} with its CRDs, or choose another "
+                        "scheduler with {}scheduler",
+                        traits.groupKind, traits.groupApiGroup, plugin,
+                        intake.workload.gang.served ? "the annotation gangline.dev/" : "--"));
 }
 
-Fact factOf(const ObjectId& id, const Client& client, MissingRights& rights) {
-  Fact fact;
-  if (!client.findResource(id.apiGroup, id.kind)) return fact;
-  rights.attempt([&] {
-    auto object = client.get(id);
-    fact = object ? Fact{Fact::State::found, std::move(*object)} : Fact{Fact::State::missing};
-  });
-  return fact;
-}
-
-Fact Checks::lookUp(const ObjectId& id) const {
-  const Client& client = cluster.client;
-  const auto resource = client.findResource(id.apiGroup, id.kind);
-  if (!resource) return {};
-  for (const auto& object : fresh) {
-    ObjectId given = ObjectId::of(object.value);
-    if (!resource->namespaced) given.namespaceName = id.namespaceName;
-    if (given == id) return {Fact::State::found, object.value};
+std::vector<std::optional<PodSize>> sizesOf(const Probes& probes, const Origin& origin) {
+  std::vector<std::optional<PodSize>> sizes;
+  for (const auto& probe : probes) {
+    sizes.push_back(probe ? std::optional(sizeOf(Field(*probe, origin))) : std::nullopt);
   }
-  return factOf(id, client, rights);
+  return sizes;
 }
 
-std::optional<Json> Checks::userGroupOf(const InputGang& gang) const {
+bool Preflight::attempt(const std::function<void()>& check) {
+  try {
+    check();
+    return true;
+  } catch (const Error& error) {
+    if (error.cause() == Error::Cause::stopped || !onObstacle_ || !onObstacle_(error)) throw;
+    return false;
+  }
+}
+
+PlanContext Preflight::contextFor(const InputGang& gang, const Client& client) {
+  PlanContext context;
+  attempt([&] { context.groupVersion = chooseGroupVersion(gang.request.intake, client); });
   const Scheduler* scheduler = gang.request.intake.scheduler;
   const Gang& draft = gang.draft.gang;
-  if (scheduler == nullptr || scheduler->traits.groupKind.empty() || !draft.userGroup ||
-      draft.userGroup->object) {
-    return std::nullopt;
+  if (scheduler != nullptr && !scheduler->traits.groupKind.empty() && draft.userGroup &&
+      !draft.userGroup->object) {
+    Fact group = informant_.find(
+        {scheduler->traits.groupApiGroup, scheduler->traits.groupKind, draft.namespaceName, draft.group});
+    if (group.state == Fact::State::found) context.userGroup = std::move(group.object);
   }
-  Fact group = lookUp(
-      {scheduler->traits.groupApiGroup, scheduler->traits.groupKind, draft.namespaceName, draft.group});
-  return group.state == Fact::State::found ? std::optional(std::move(group.object)) : std::nullopt;
+  return context;
 }
 
-Fact Checks::dryRunOf(const Plan& plan) const {
-  Fact fact;
-  if (plan.workload.empty()) return fact;
-  try {
-    rights.attempt([&] { fact = {Fact::State::found, cluster.client.tryCreate(plan.workload.front())}; });
-  } catch (const ApiError& error) {
-    // It may exist already, or need its group to. If the refusal is real, creating it will meet it.
-    if (error.reason() == ApiError::Reason::noAnswer) throw;
+Probes Preflight::probe(const InputGang& gang, const Client& client, MissingRights& rights) {
+  const auto& roles = gang.draft.gang.roles;
+  Probes probes(roles.size());
+  for (std::size_t index = 0; index < roles.size(); ++index) {
+    const std::string& role = roles[index].name;
+    const Json pod = probeFor(gang, index, config_);
+    Json admitted;
+    try {
+      if (!rights.attempt([&] { admitted = client.tryCreate(pod, "create the pods of role " + role); }))
+        continue;
+    } catch (const ApiError& error) {
+      using enum ApiError::Reason;
+      if (error.reason() == overQuota) {
+        // A controller's pods can wait for quota, and other pods meet the refusal soon enough.
+        warn(fmt::format(
+            "role {} is sized from the manifest, since a ResourceQuota has no room for a dry run", role));
+      } else if (gang.workload().hasEngine(index) &&
+                 (error.reason() == invalid || error.reason() == refused)) {
+        // The probe only resembles the pod that the engine will make.
+        warn(fmt::format("{}; its real pods may be refused too, and it is sized from the manifest",
+                         error.what()));
+      } else {
+        throw;
+      }
+      continue;
+    }
+    const std::string_view asked = textAt(pod, {"spec", "schedulerName"});
+    if (const auto given = textAt(admitted, {"spec", "schedulerName"}); !asked.empty() && given != asked) {
+      remarks_.whyNoGang = fmt::format(
+          "a webhook changes the schedulerName of role {} from {} to {}; exempt this namespace from it", role,
+          inQuotes(asked), inQuotes(given));
+    }
+    probes[index] = std::move(admitted);
   }
-  return fact;
+  return probes;
 }
 
-void Checks::ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks) const {
+void Preflight::offerDryRun(const Plan& plan, const Client& client, MissingRights& rights) {
+  informant_.dryRun = [&] {
+    Fact fact;
+    if (plan.workload.empty()) return fact;
+    try {
+      rights.attempt([&] { fact = {Fact::State::found, client.tryCreate(plan.workload.front())}; });
+    } catch (const ApiError& error) {
+      // The workload may exist already, or need its group to. If the refusal is real, creating it will meet
+      // it.
+      if (error.reason() == ApiError::Reason::noAnswer) throw;
+    }
+    return fact;
+  };
+}
+
+bool Preflight::inspect(const Plan& plan, const Scheduler* scheduler) {
+  const auto ask = [&](const Step& step) {
+    return attempt([&] { gangline::inspect(step, plan.gang, informant_, remarks_); });
+  };
+  std::ranges::for_each(config_.steps, ask);
+  return scheduler == nullptr || ask(scheduler->step);
+}
+
+void Preflight::checkQuotas(const Plan& plan, const Scheduler* scheduler, const Reader& reader) {
   const Gang& gang = plan.gang;
   const bool startsNow = !gang.suspended && gang.lifetime != Lifetime::recurring;
+  const bool hasPlaceholders = scheduler != nullptr && scheduler->traits.usesPlaceholders &&
+                               plan.guarantee.level != Guarantee::Level::none;
   const ResourceList charges = chargesOf(gang);
-  const auto check = [&](const Json& object) {
+  reader.list({"", "ResourceQuota", gang.namespaceName}, [&](const Json& object) {
     const auto quota = readResourceQuota(object);
     if (!quota) return;
     const auto shortfall = shortfallOf(*quota, charges);
     if (shortfall && shortfall->isPermanent) {
       throw Error({shortfall->text + "; ask for less, or have the quota raised"}, Error::Cause::cluster);
     }
-    // Separate pods are refused at once and rolled back. A controller's are refused out of sight.
+    // Separate pods are refused at once and rolled back. A controller's pods are refused out of sight.
     if (shortfall && gang.separatePods) return;
-    if (shortfall && startsNow) {
-      remarks.warnings.push_back(shortfall->text + ", so it cannot start until other pods end");
-    }
-    const auto doubled = usesPlaceholders && plan.guarantee.level != Guarantee::Level::none
-                             ? shortfallOf(*quota, charges * 2)
-                             : std::nullopt;
+    if (shortfall && startsNow) warn(shortfall->text + ", so it cannot start until other pods end");
+    const auto doubled = hasPlaceholders ? shortfallOf(*quota, charges * 2) : std::nullopt;
     if (doubled && (doubled->isPermanent || startsNow)) {
-      remarks.whyNoGang = "with its placeholders " + doubled->text + "; have the quota raised";
+      remarks_.whyNoGang = "with its placeholders " + doubled->text + "; have the quota raised";
     }
-  };
-  const auto quotas = cluster.client.findResource("", "ResourceQuota");
-  if (quotas) rights.attempt([&] { cluster.client.list({*quotas, gang.namespaceName}, check); });
+  });
 }
 
-void Checks::byPlugin(const Step& step, const Plan& plan, Remarks& remarks) const {
-  const Informant informant{[this](const ObjectId& id) { return lookUp(id); },
-                            [&] { return dryRunOf(plan); }};
-  inspect(step, plan.gang, informant, remarks);
+std::vector<std::string> Preflight::finish(Guarantee& guarantee) {
+  guarantee = remarks_.settle(guarantee);
+  return std::move(remarks_.warnings);
 }
 
 }  // namespace gangline

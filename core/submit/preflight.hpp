@@ -1,35 +1,54 @@
 #pragma once
 
-// What is asked of the cluster before a gang is created. Each throws if the gang could not start.
-
-#include <string>
-#include <vector>
-
+#include "kube/reader.hpp"
 #include "loader/inquiry.hpp"
-#include "reconcile/cluster_context.hpp"
 #include "submit/input.hpp"
 
 namespace gangline {
 
-/// The best version of the scheduler's API that the cluster serves; empty if its plugin names none.
-std::string chooseGroupVersion(const Scheduler& scheduler, const Client& client);
+/// The best version of the scheduler's API that the cluster serves; empty if the plugin names none. Throws
+/// Error.
+std::string chooseGroupVersion(const Intake& intake, const Client& client);
 
-/// Unknown if the cluster does not serve its kind, or the look is forbidden.
-Fact factOf(const ObjectId& id, const Client& client, MissingRights& rights);
+/// For each role, a pod as admission would store it; empty where no dry run could be made.
+using Probes = std::vector<std::optional<Json>>;
+std::vector<std::optional<PodSize>> sizesOf(const Probes& probes, const Origin& origin);
 
-struct Checks {
-  const ClusterContext& cluster;
-  MissingRights& rights;
-  /// Other objects that this submission has only just created, or is about to. Their status says nothing yet.
-  const std::vector<Parsed>& fresh;
+/// The checks that one gang gets before it is created. `submit`, `run`, `fit` and `serve` differ only in
+/// which they ask for, and in what they do with an obstacle.
+class Preflight {
+ public:
+  /// Returns true if it has dealt with the error, so that the checks go on.
+  using OnObstacle = std::function<bool(const Error&)>;
 
-  [[nodiscard]] Fact lookUp(const ObjectId& id) const;
-  /// The group that the manifest names, where the input does not have it and the cluster does.
-  [[nodiscard]] std::optional<Json> userGroupOf(const InputGang& gang) const;
-  /// The plan's first object, as admission would store it.
-  [[nodiscard]] Fact dryRunOf(const Plan& plan) const;
-  void ofQuotas(const Plan& plan, bool usesPlaceholders, Remarks& remarks) const;
-  void byPlugin(const Step& step, const Plan& plan, Remarks& remarks) const;
+  /// The informant answers the plugins' questions. Without `onObstacle`, the first obstacle is thrown.
+  Preflight(const PlannerConfig& config, Informant informant, OnObstacle onObstacle = {})
+      : config_(config), informant_(std::move(informant)), onObstacle_(std::move(onObstacle)) {}
+
+  /// Runs a check. Returns false if it met an obstacle.
+  bool attempt(const std::function<void()>& check);
+
+  /// Finds the version of the scheduler's API, and the user's own group if the input does not have it.
+  PlanContext contextFor(const InputGang& gang, const Client& client);
+  /// Sends a dry run of one pod of each role. Throws if the cluster would refuse the pods.
+  Probes probe(const InputGang& gang, const Client& client, MissingRights& rights);
+  /// Lets the plugins ask for a dry run of the plan's workload. All three arguments must outlive the
+  /// Preflight.
+  void offerDryRun(const Plan& plan, const Client& client, MissingRights& rights);
+  /// Asks the steps and then the scheduler's plugin whether the cluster is ready. False if that plugin says
+  /// no.
+  bool inspect(const Plan& plan, const Scheduler* scheduler);
+  void checkQuotas(const Plan& plan, const Scheduler* scheduler, const Reader& reader);
+
+  void warn(std::string warning) { remarks_.warnings.push_back(std::move(warning)); }
+  /// Lowers the guarantee if a check has voided it, and returns the warnings.
+  std::vector<std::string> finish(Guarantee& guarantee);
+
+ private:
+  const PlannerConfig& config_;
+  Informant informant_;
+  OnObstacle onObstacle_;
+  Remarks remarks_;
 };
 
 }  // namespace gangline

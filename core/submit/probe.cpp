@@ -1,12 +1,8 @@
 #include "submit/probe.hpp"
 
-#include <fmt/core.h>
-
 #include "gang/keys.hpp"
-#include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/conflicts.hpp"
-#include "resources/pod_size.hpp"
 
 namespace gangline {
 namespace {
@@ -42,30 +38,8 @@ void standInForImages(Json& pod) {
   }
 }
 
-/// Empty if the size stays the manifest's.
-std::optional<Json> tryProbe(const Json& probe, const std::string& role, bool isApproximate,
-                             const Checks& checks, Remarks& remarks) {
-  std::optional<Json> admitted;
-  try {
-    checks.rights.attempt(
-        [&] { admitted = checks.cluster.client.tryCreate(probe, "create the pods of role " + role); });
-  } catch (const ApiError& error) {
-    // A controller's pods can wait for quota, and others meet the refusal soon enough.
-    const bool isOverQuota = error.reason() == ApiError::Reason::overQuota;
-    const bool isRefusal =
-        error.reason() == ApiError::Reason::invalid || error.reason() == ApiError::Reason::refused;
-    if (!isOverQuota && !(isApproximate && isRefusal)) throw;
-    remarks.warnings.push_back(
-        isOverQuota
-            ? fmt::format(
-                  "role {} is sized from the manifest, since a ResourceQuota has no room for a dry run", role)
-            : fmt::format("{}; its real pods may be refused too, and it is sized from the manifest",
-                          error.what()));
-  }
-  return admitted;
-}
+}  // namespace
 
-/// A pod of the role that admission will treat like the real ones, and that no scheduler takes for a member.
 Json probeFor(const InputGang& gang, std::size_t role, const PlannerConfig& config) {
   const Workload& workload = gang.workload();
   const Gang& planned = gang.draft.gang;
@@ -82,50 +56,12 @@ Json probeFor(const InputGang& gang, std::size_t role, const PlannerConfig& conf
   if (!planned.separatePods) standInForVolumes(probe);
   if (!workload.operated.empty()) {
     standInForImages(probe);
-    // The operator's webhook would take it for one of its own, and miss the rest.
+    // With these labels the operator's webhook would take the probe for one of its own pods, and refuse it.
     for (const auto& label : workload.operated[role].ownLabels.items()) {
       erase(probe, FieldPath::label(label.key()));
     }
   }
   return probe;
-}
-
-}  // namespace
-
-std::vector<std::optional<Json>> admitProbes(const InputGang& gang, const Checks& checks, Remarks& remarks) {
-  const Workload& workload = gang.workload();
-  const auto& roles = gang.draft.gang.roles;
-  std::vector<std::optional<Json>> probes(roles.size());
-  for (std::size_t index = 0; index < roles.size(); ++index) {
-    const Role& role = roles[index];
-    const Json probe = probeFor(gang, index, checks.cluster.config);
-    const bool isApproximate = workload.hasEngine(index);
-    const auto& admitted = probes[index] = tryProbe(probe, role.name, isApproximate, checks, remarks);
-    if (!admitted) continue;
-    const std::string_view asked = textAt(probe, {"spec", "schedulerName"});
-    const std::string_view given = textAt(*admitted, {"spec", "schedulerName"});
-    if (!asked.empty() && given != asked) {
-      remarks.whyNoGang = fmt::format(
-          "a webhook changes the schedulerName of role {} from {} to {}; exempt this namespace from it",
-          role.name, inQuotes(asked), inQuotes(given));
-    }
-  }
-  return probes;
-}
-
-std::vector<std::optional<PodSize>> sizesOf(const std::vector<std::optional<Json>>& probes,
-                                            const Origin& origin) {
-  std::vector<std::optional<PodSize>> sizes;
-  sizes.reserve(probes.size());
-  for (const auto& probe : probes) {
-    sizes.push_back(probe ? std::optional(sizeOf(Field(*probe, origin))) : std::nullopt);
-  }
-  return sizes;
-}
-
-std::vector<std::optional<PodSize>> measureRoles(const InputGang& gang, const Checks& checks,
-                                                 Remarks& remarks) {
-  return sizesOf(admitProbes(gang, checks, remarks), gang.workload().origin());
 }
 
 }  // namespace gangline

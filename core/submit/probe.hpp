@@ -1,20 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "submit/preflight.hpp"
+#include "submit/input.hpp"
 
 namespace gangline {
 
-/// Each role's probe after a dry run, where one could be made. Throws if the cluster would refuse the pods.
-std::vector<std::optional<Json>> admitProbes(const InputGang& gang, const Checks& checks, Remarks& remarks);
-
-std::vector<std::optional<PodSize>> sizesOf(const std::vector<std::optional<Json>>& probes,
-                                            const Origin& origin);
-
-/// The sizes of the admitted probes.
-std::vector<std::optional<PodSize>> measureRoles(const InputGang& gang, const Checks& checks,
-                                                 Remarks& remarks);
+/// A pod of the role for a dry run. Admission treats it like the real ones, and no scheduler takes it for a
+/// member.
+Json probeFor(const InputGang& gang, std::size_t role, const PlannerConfig& config);
 
 }  // namespace gangline

@@ -16,24 +16,27 @@ void announce(const Warnings& warnings, Reporter& reporter, bool strict) {
   if (strict) refuseWarnings(warnings.size());
 }
 
-Warnings warningsOfDrafts(const Input& order) {
+Warnings warningsOfDrafts(const Input& input) {
   Warnings warnings;
-  for (const auto& gang : order.gangs) {
+  for (const auto& gang : input.gangs) {
     warnings.insert(warnings.end(), gang.draft.warnings.begin(), gang.draft.warnings.end());
   }
-  warnings.insert(warnings.end(), order.warnings.begin(), order.warnings.end());
+  warnings.insert(warnings.end(), input.warnings.begin(), input.warnings.end());
   return warnings;
 }
 
 class Submission {
  public:
-  Submission(Input& order, const ClusterContext& cluster, const SubmitOptions& options)
-      : order_(order),
-        cluster_{cluster.client.warningTo([this](const std::string& text) { hearServer(text); }),
+  Submission(Input& input, const ClusterContext& cluster, const SubmitOptions& options)
+      : input_(input),
+        cluster_{cluster.client.warningTo([this](const std::string& text) { noteServerWarning(text); }),
                  cluster.config, cluster.reporter, cluster.dryRun},
         options_(options),
-        others_(std::move(order.others), cluster_, rights_),
-        checks_{cluster_, rights_, others_.fresh()} {}
+        others_(std::move(input.others), cluster_, rights_),
+        context_{cluster_,
+                 rights_,
+                 {[this](const ObjectId& id) { return others_.find(id, rights_); }},
+                 options.skipChecks} {}
 
   std::vector<Submitted> run() {
     std::vector<Submitted> submitted;
@@ -42,13 +45,13 @@ class Submission {
       others_.createGroundwork();
       prepare();
       others_.createTheRest();
-      for (std::size_t i = 0; i < launches_.size(); ++i) {
-        onBehalfOf(order_.gangs[i].origin(),
-                   [&] { submitted.push_back(launch(launches_[i], order_.gangs[i])); });
+      for (std::size_t i = 0; i < gangs_.size(); ++i) {
+        onBehalfOf(input_.gangs[i].origin(),
+                   [&] { submitted.push_back(launch(gangs_[i], input_.gangs[i])); });
       }
     } catch (...) {
-      // Any gang may need any of them.
-      if (submitted.empty() && std::ranges::none_of(launches_, &GangSubmission::mayStand)) others_.rollBack();
+      // Any gang may need any of the other objects.
+      if (submitted.empty() && std::ranges::none_of(gangs_, &GangSubmission::mayExist)) others_.rollBack();
       throw;
     }
     announce(lateWarnings(), cluster_.reporter, false);
@@ -60,7 +63,7 @@ class Submission {
     for (const auto& object : others_.fresh()) {
       const ObjectId id = ObjectId::of(object.value);
       const auto isInIt = [&](const InputGang& gang) { return gang.draft.gang.namespaceName == id.name; };
-      if (id.kind != "Namespace" || std::ranges::none_of(order_.gangs, isInIt)) continue;
+      if (id.kind != "Namespace" || std::ranges::none_of(input_.gangs, isInIt)) continue;
       throw object.origin.error(
           "does not exist yet, so the server can try nothing in it; create it first, or use "
           "--dry-run=client");
@@ -68,17 +71,17 @@ class Submission {
   }
 
   void prepare() {
-    std::vector<std::optional<GangSubmission>> prepared(order_.gangs.size());
+    std::vector<std::optional<GangSubmission>> prepared(input_.gangs.size());
     forEachOnThreads(prepared.size(), parallelRequests, [&](std::size_t i) {
-      const InputGang& gang = order_.gangs[i];
-      onBehalfOf(gang.origin(), [&] { prepared[i].emplace(gang, checks_, options_.skipChecks); });
+      const InputGang& gang = input_.gangs[i];
+      onBehalfOf(gang.origin(), [&] { prepared[i].emplace(gang, context_); });
     });
     for (auto& launch : prepared) {
-      if (launch) launches_.push_back(std::move(*launch));
+      if (launch) gangs_.push_back(std::move(*launch));
     }
     Warnings warnings;
-    for (const auto& launch : launches_) std::ranges::copy(launch.warnings(), std::back_inserter(warnings));
-    std::ranges::copy(order_.warnings, std::back_inserter(warnings));
+    for (const auto& launch : gangs_) std::ranges::copy(launch.warnings(), std::back_inserter(warnings));
+    std::ranges::copy(input_.warnings, std::back_inserter(warnings));
     if (options_.strict) std::ranges::move(lateWarnings(), std::back_inserter(warnings));
     announce(warnings, cluster_.reporter, options_.strict);
   }
@@ -92,14 +95,14 @@ class Submission {
         const bool wasOvertaken =
             error.reason() == ApiError::Reason::exists || error.reason() == ApiError::Reason::conflict;
         if (!wasOvertaken || tries == mostTries) throw;
-        // If that was by a submit of the same gang, it will do.
-        prepared = GangSubmission(gang, checks_, options_.skipChecks);
-        if (!prepared.hasPrecedent()) throw;
+        // If another submit of the same gang was faster, this one resumes its run.
+        prepared = GangSubmission(gang, context_);
+        if (!prepared.wasFound()) throw;
       }
     }
   }
 
-  void hearServer(const std::string& warning) {
+  void noteServerWarning(const std::string& warning) {
     const std::scoped_lock lock(mutex_);
     serverWarnings_.insert(warning);
   }
@@ -112,31 +115,31 @@ class Submission {
     return warnings;
   }
 
-  const Input& order_;
+  const Input& input_;
   std::mutex mutex_;
   std::set<std::string> serverWarnings_;
   ClusterContext cluster_;
   const SubmitOptions& options_;
   MissingRights rights_;
   OtherObjects others_;
-  Checks checks_;
-  std::vector<GangSubmission> launches_;
+  SubmitContext context_;
+  std::vector<GangSubmission> gangs_;
 };
 
 }  // namespace
 
-std::vector<Submitted> submitAll(Input order, const ClusterContext& cluster, const SubmitOptions& options) {
-  return Submission(order, cluster, options).run();
+std::vector<Submitted> submitAll(Input input, const ClusterContext& cluster, const SubmitOptions& options) {
+  return Submission(input, cluster, options).run();
 }
 
-std::vector<Submitted> previewAll(Input order, const PlannerConfig& config, Reporter& reporter, bool strict) {
-  announce(warningsOfDrafts(order), reporter, strict);
-  for (const auto& object : order.others) reporter.change({Change::Verb::created, object.value});
+std::vector<Submitted> previewAll(Input input, const PlannerConfig& config, Reporter& reporter, bool strict) {
+  announce(warningsOfDrafts(input), reporter, strict);
+  for (const auto& object : input.others) reporter.change({Change::Verb::created, object.value});
   std::vector<Submitted> submitted;
-  for (auto& gang : order.gangs) {
+  for (auto& gang : input.gangs) {
     Stamp stamp = stampFor(gang.request.intake, config);
     stamp.run = config.settings.runId;
-    for (auto& part : partsOf(gang.draft, gang.workload(), stamp)) {
+    for (auto& part : submittedObjects(gang.draft, gang.workload(), stamp)) {
       reporter.change({Change::Verb::created, std::move(part.object), workloadOf(gang.draft.gang).display()});
     }
     submitted.push_back({Submitted::Outcome::created, std::move(gang.draft)});

@@ -8,9 +8,9 @@
 namespace gangline {
 
 /// Checks every gang, and only then creates the first.
-std::vector<Submitted> submitAll(Input order, const ClusterContext& cluster, const SubmitOptions& options);
+std::vector<Submitted> submitAll(Input input, const ClusterContext& cluster, const SubmitOptions& options);
 
 /// Reports what would be created on an empty cluster.
-std::vector<Submitted> previewAll(Input order, const PlannerConfig& config, Reporter& reporter, bool strict);
+std::vector<Submitted> previewAll(Input input, const PlannerConfig& config, Reporter& reporter, bool strict);
 
 }  // namespace gangline

@@ -103,11 +103,14 @@ class ChildProcess {
     return bytes > 0;
   }
 
-  /// How it ended, once it has.
+  /// The wait status, once the process has ended. Throws std::system_error if that cannot be had, as when the
+  /// caller ignores SIGCHLD.
   std::optional<int> status() {
     int status = 0;
-    if (waitpid(pid_, &status, WNOHANG) == 0) return std::nullopt;
+    const pid_t ended = waitpid(pid_, &status, WNOHANG);
+    if (ended == 0) return std::nullopt;
     pid_ = 0;
+    if (ended < 0) throw std::system_error(errno, std::generic_category());
     return status;
   }
 
@@ -129,7 +132,11 @@ CommandResult awaitChild(ChildProcess& child, std::size_t mostMebibytes, Duratio
       return {{}, "printed more than " + std::to_string(mostMebibytes) + " MiB"};
     }
     if (timeUntil(deadline) == Duration()) return {{}, "did not finish in " + formatDuration(timeout)};
-    if (!status) status = child.status();
+    try {
+      if (!status) status = child.status();
+    } catch (const std::system_error& error) {
+      return {{}, "ended with an exit status that cannot be read (" + error.code().message() + ")"};
+    }
   }
   if (WIFSIGNALED(*status)) return {{}, "was ended by signal " + std::to_string(WTERMSIG(*status))};
   if (*status != 0) return {{}, "exited with " + std::to_string(WEXITSTATUS(*status))};

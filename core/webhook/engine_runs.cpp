@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gangline/names.hpp"
+#include "kube/metadata.hpp"
 #include "manifest/files.hpp"
 #include "manifest/tree.hpp"
 #include "webhook/stated_workers.hpp"
@@ -26,6 +27,12 @@ bool isFlinksOwn(const Json& object) {
   return textAt(object, FieldPath::label("type")) == "flink-native-kubernetes";
 }
 
+const Json* deploymentAmong(const OwnerChain& owners) {
+  const auto found =
+      std::ranges::find_if(owners, [](const Json& one) { return textAt(one, {"kind"}) == "Deployment"; });
+  return found == owners.end() ? nullptr : &*found;
+}
+
 std::optional<EngineRun> engineRunOf(const Json& pod, const OwnerChain& owners) {
   const auto label = [&](const char* key) { return textAt(pod, FieldPath::label(key)); };
   if (!label(sparkIdLabel).empty() &&
@@ -33,33 +40,32 @@ std::optional<EngineRun> engineRunOf(const Json& pod, const OwnerChain& owners) 
     return EngineRun{std::string(label(sparkIdLabel)), {sparkIdLabel}, "spark-role", readSparkRun};
   }
   // Its cluster id is the user's choice, and comes again.
-  const auto deployment =
-      std::ranges::find_if(owners, [](const Owner& one) { return one.kind->name == "Deployment"; });
-  if (!isFlinksOwn(pod) || deployment == owners.end()) return std::nullopt;
-  return EngineRun{std::string(uidOf(deployment->object)), {"app", "type"}, "component", readFlinkRun};
+  const Json* deployment = deploymentAmong(owners);
+  if (!isFlinksOwn(pod) || deployment == nullptr) return std::nullopt;
+  return EngineRun{std::string(uidOf(*deployment)), {"app", "type"}, "component", readFlinkRun};
 }
 
 GangMembership EngineRun::read(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                               const Fetch& fetch) const {
-  GangMembership found = readAlone(pod, owners, kinds, fetch);
+                               const Reader& reader) const {
+  GangMembership found = readAlone(pod, owners, kinds, reader);
   adopt(found);
   return found;
 }
 
 void EngineRun::adopt(GangMembership& membership) const {
   membership.run = id;
-  membership.kinLabels = kinLabels;
+  membership.sharedLabels = sharedLabels;
   membership.roleLabels.push_back(roleLabel);
   membership.hasForecast = membership.workload.gang.roles.size() > 1;
   if (membership.hasForecast) applyStatedWorkers(membership);
 }
 
-EngineFiles EngineFiles::of(const Json& pod, const char* volume, const Json& owner, const Fetch& fetch) {
+EngineFiles EngineFiles::of(const Json& pod, const char* volume, const Json& owner, const Reader& reader) {
   EngineFiles files{.missing = "", .name = configMapOfVolume(pod, volume)};
   const auto dataOf = [&](const std::string& name) {
     if (name.empty() || !files.missing.empty()) return Json::object();
-    const auto found = fetch({"", "ConfigMap", ObjectId::of(owner).namespaceName, name});
-    if (found && !isAnothers(*found, owner)) return found->value("data", Json::object());
+    const Json found = reader.get({"", "ConfigMap", ObjectId::of(owner).namespaceName, name}).object;
+    if (!found.is_null() && !isAnothers(found, owner)) return found.value("data", Json::object());
     files.missing = name;
     return Json::object();
   };

@@ -15,27 +15,30 @@ inline constexpr const char* sparkIdLabel = "spark-app-selector";
 /// One run of an engine, by a pod's labels.
 struct EngineRun {
   std::string id;
-  std::vector<std::string> kinLabels;
+  std::vector<std::string> sharedLabels;
   std::string roleLabel;
   /// For a run that has no operator.
   GangMembership (*readAlone)(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                              const Fetch& fetch);
+                              const Reader& reader);
 
   [[nodiscard]] GangMembership read(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                                    const Fetch& fetch) const;
+                                    const Reader& reader) const;
   /// Makes the affiliation this run's. An operator may start many from one object.
   void adopt(GangMembership& membership) const;
 };
 
 std::optional<EngineRun> engineRunOf(const Json& pod, const OwnerChain& owners);
 
+/// nullptr if there is none.
+const Json* deploymentAmong(const OwnerChain& owners);
+
 /// Flink labels its Deployment as it does its pods.
 bool isFlinksOwn(const Json& object);
 
 GangMembership readSparkRun(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                            const Fetch& fetch);
+                            const Reader& reader);
 GangMembership readFlinkRun(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                            const Fetch& fetch);
+                            const Reader& reader);
 
 /// The ConfigMaps that an engine's first pod mounts.
 struct EngineFiles {
@@ -45,7 +48,7 @@ struct EngineFiles {
   Json workerTemplate = {};
 
   /// Those of another owner are an earlier run's, and count as missing.
-  static EngineFiles of(const Json& pod, const char* volume, const Json& owner, const Fetch& fetch);
+  static EngineFiles of(const Json& pod, const char* volume, const Json& owner, const Reader& reader);
 
   /// A manifest with the owner's name and this `spec`, whose faults are the ConfigMap's.
   [[nodiscard]] Parsed asManifest(const Json& owner, Json spec) const;

@@ -8,14 +8,15 @@
 #include "pipeline/conflicts.hpp"
 #include "reconcile/marks.hpp"
 #include "webhook/engine_runs.hpp"
-#include "webhook/marks.hpp"
 
 namespace gangline::webhook {
 
+bool hasOptedIn(const Json& object) { return labelOf(object, keys::enabled) == "true"; }
+
 bool isExempt(const Json& object, const Tenancy& tenancy) {
   const Origin origin;
-  return hasRecord(object) ||
-         (tenancy.allows(keys::skip) && (hasOptedOut(object) || isToBeLeftAlone(Field(object, origin))));
+  return hasRecord(object) || (tenancy.allows(keys::skip) && (labelOf(object, keys::enabled) == "false" ||
+                                                              isToBeLeftAlone(Field(object, origin))));
 }
 
 std::string_view usersGroupOf(const Json& pod, const PlannerConfig& config) {
@@ -28,7 +29,7 @@ std::optional<Exemption> exemptionOf(const Json& pod, bool isDryRun, const Tenan
                                      const PlannerConfig& config) {
   // That is how `submit` sizes its pods.
   const bool isProbe = isDryRun && textAt(pod, FieldPath::annotation(keys::skip)) == "true";
-  if (isProbe || isExempt(pod, tenancy) || !GroupKey::of(pod).group.empty()) return Exemption();
+  if (isProbe || isExempt(pod, tenancy) || !labelOf(pod, keys::group).empty()) return Exemption();
 
   if (const std::string_view group = usersGroupOf(pod, config); !group.empty()) {
     if (marksOn(pod, config) != nullptr) return Exemption();

@@ -1,6 +1,6 @@
 #pragma once
 
-// What is left alone, by what it says itself.
+// The pods and workloads that the webhook leaves alone, as far as the request itself shows that.
 
 #include <optional>
 #include <string>
@@ -9,7 +9,10 @@
 
 namespace gangline::webhook {
 
-/// It has been rendered or submitted, or asks to be skipped and may.
+/// A namespace, a workload or a pod has the label that opts it in.
+bool hasOptedIn(const Json& object);
+
+/// The object has been rendered or submitted, or asks to be skipped and is allowed to.
 bool isExempt(const Json& object, const Tenancy& tenancy);
 
 /// The group of the user's that a pod or a template names, for any installed scheduler; empty if none.

@@ -43,12 +43,11 @@ Json flinkDeploymentSpec(const EngineFiles& files, const Json& deployment) {
 }  // namespace
 
 GangMembership readFlinkRun(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                            const Fetch& fetch) {
-  const Json& deployment =
-      std::ranges::find_if(owners, [](const Owner& one) { return one.kind->name == "Deployment"; })->object;
+                            const Reader& reader) {
+  const Json& deployment = *deploymentAmong(owners);
   const Origin origin;
   const Json& manager = Field(deployment, origin)["spec"]["template"].json();
-  const EngineFiles files = EngineFiles::of(manager, "flink-config-volume", deployment, fetch);
+  const EngineFiles files = EngineFiles::of(manager, "flink-config-volume", deployment, reader);
   Workload read = readFlinkDeployment(files.asManifest(deployment, flinkDeploymentSpec(files, deployment)));
   // They would be of what Flink's defaults leave open.
   if (!files.missing.empty() || StatedWorkers::on(manager).isWhole()) read.warnings.clear();

@@ -5,8 +5,6 @@
 #include "manifest/text.hpp"
 #include "reconcile/marks.hpp"
 #include "webhook/exemption.hpp"
-#include "webhook/provision.hpp"
-#include "webhook/upkeep.hpp"
 #include "webhook/workload_review.hpp"
 
 namespace gangline::webhook {
@@ -15,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The API server says how long it will wait, rounded up to a second.
-Duration patienceIn(std::string_view query) {
+Duration timeoutIn(std::string_view query) {
   constexpr std::string_view key = "timeout=";
   Duration timeout = 10s;
   for (const std::string_view parameter : split(query, '&')) {
@@ -23,17 +21,6 @@ Duration patienceIn(std::string_view query) {
   }
   timeout = std::clamp<Duration>(timeout, 1s, 30s);
   return std::max(timeout - 1s, timeout / 2);
-}
-
-AdmissionResponse turningInto(const Json& received, Json pod, bool isHeld) {
-  setGate(pod, isHeld);
-  // The API server has worked these out from the class, and refuses a pod in which they no longer agree.
-  const FieldPath priorityClass = {"spec", "priorityClassName"};
-  const bool hasNewClass = textAt(pod, priorityClass) != textAt(received, priorityClass);
-  for (const char* field : {"priority", "preemptionPolicy"}) {
-    if (hasNewClass) erase(pod, FieldPath{"spec", field});
-  }
-  return AdmissionResponse::changing(received, pod);
 }
 
 /// Reviews in one lane go in turn: siblings, so that the first one's lookup does for them all, and large
@@ -54,7 +41,7 @@ Metrics::Result resultOf(const AdmissionResponse& answer, bool isLate) {
 
 }  // namespace
 
-struct Handler::Hearing {
+struct Handler::Call {
   AdmissionRequest review;
   Deadline began;
   Deadline deadline;
@@ -62,37 +49,36 @@ struct Handler::Hearing {
   std::atomic<bool> isConcluded = false;
 };
 
-Handler::Handler(Office& office)
-    : office_(office), lookups_(std::in_place, mostLookups, 2 * office.options.server.mostConnections) {}
+Handler::Handler(ServeContext& context)
+    : context_(context), lookups_(std::in_place, mostLookups, 2 * context.options.server.mostConnections) {}
 
 web::Outcome Handler::answer(const web::Request& request, web::Respond respond) {
-  const Duration patience = patienceIn(request.query);
-  const auto hearing = std::make_shared<Hearing>();
-  hearing->began = std::chrono::steady_clock::now();
-  hearing->deadline = hearing->began + patience;
+  const Duration patience = timeoutIn(request.query);
+  const auto call = std::make_shared<Call>();
+  call->began = std::chrono::steady_clock::now();
+  call->deadline = call->began + patience;
   try {
-    hearing->review = readReview(request.body);
+    call->review = readReview(request.body);
   } catch (const Error& error) {
-    office_.metrics.add(Metrics::Result::invalid, std::chrono::steady_clock::now() - hearing->began);
+    context_.metrics.add(Metrics::Result::invalid, std::chrono::steady_clock::now() - call->began);
     return web::Response{400, std::string(error.what()) + "\n"};
   }
-  if (const auto answer = fromMemory(hearing->review)) return conclude(*hearing, *answer);
+  if (const auto answer = fromMemory(call->review)) return conclude(*call, *answer);
 
-  hearing->stop = std::stop_source();
-  const auto lookUp = [this, hearing, respond = std::move(respond)] {
-    if (hearing->stop.stop_requested()) return;
-    const auto known = fromMemory(hearing->review);
-    respond(conclude(*hearing, known ? *known : fromCluster(*hearing)));
+  call->stop = std::stop_source();
+  const auto lookUp = [this, call, respond = std::move(respond)] {
+    if (call->stop.stop_requested()) return;
+    const auto known = fromMemory(call->review);
+    respond(conclude(*call, known ? *known : fromCluster(*call)));
   };
-  if (!lookups_ || !lookups_->post(laneOf(hearing->review, request.body.size()), lookUp)) {
-    return conclude(*hearing,
-                    failing(Error({"too many reviews wait for the cluster"}, Error::Cause::cluster)));
+  if (!lookups_ || !lookups_->post(laneOf(call->review, request.body.size()), lookUp)) {
+    return conclude(*call, failing(Error({"too many reviews wait for the cluster"}, Error::Cause::cluster)));
   }
-  return web::Deferral{patience, [this, hearing, patience] {
+  return web::Deferral{patience, [this, call, patience] {
                          const Error late({"the cluster has not answered within " + formatDuration(patience)},
                                           Error::Cause::cluster);
-                         web::Response response = conclude(*hearing, failing(late), true);
-                         hearing->stop.request_stop();
+                         web::Response response = conclude(*call, failing(late), true);
+                         call->stop.request_stop();
                          return response;
                        }};
 }
@@ -102,73 +88,84 @@ std::optional<AdmissionResponse> Handler::fromMemory(const AdmissionRequest& rev
   if (review.isForSubresource || object.is_null()) return AdmissionResponse();
   try {
     if (!isPod(object) && review.operation == "UPDATE") {
-      return reviewChangedWorkload(object, review.oldObject, office_);
+      return reviewChangedWorkload(object, review.oldObject, context_.options.tenancy,
+                                   context_.cluster.kinds());
     }
     if (review.operation != "CREATE") return AdmissionResponse();
     if (!isPod(object)) return std::nullopt;
 
     // After another webhook has changed it, a pod comes a second time.
     Json pod = unserved(object);
-    const PlannerConfig& config = office_.cluster.config;
-    if (const auto exemption = exemptionOf(pod, review.isDryRun, office_.options.tenancy, config)) {
+    const PlannerConfig& config = context_.cluster.config;
+    if (const auto exemption = exemptionOf(pod, review.isDryRun, context_.options.tenancy, config)) {
       return exemption->warning.empty() ? AdmissionResponse()
                                         : AdmissionResponse{.warnings = {exemption->warning}};
     }
-    const auto podPatch = office_.patches.find(patchKeyOf(pod, config), pod);
+    const auto podPatch = context_.patches.find(patchKeyOf(pod, config), pod);
     if (!podPatch) return std::nullopt;
     podPatch->applyTo(pod);
-    return turningInto(object, std::move(pod), false);
+    return AdmissionResponse::changingPod(object, std::move(pod), false);
   } catch (const std::exception& error) {
     return failing(error);
   }
 }
 
-AdmissionResponse Handler::fromCluster(Hearing& hearing) {
-  office_.metrics.add(Metrics::Count::lookups);
+AdmissionResponse Handler::fromCluster(Call& call) {
+  context_.metrics.add(Metrics::Count::lookups);
   try {
-    const ClusterContext cluster = office_.cluster.until(hearing.stop.get_token());
-    const Json& object = hearing.review.object;
-    return isPod(object) ? admitPod(hearing, cluster) : reviewNewWorkload(object, office_, cluster);
+    const ApiReader api(context_.cluster.client.until(call.stop.get_token()));
+    const Lookups lookups = context_.lookups(api, call.stop.get_token());
+    const Json& object = call.review.object;
+    return isPod(object) ? admitPod(call, lookups) : reviewNewWorkload(object, lookups);
   } catch (const std::exception& error) {
     return failing(error);
   }
 }
 
-AdmissionResponse Handler::admitPod(Hearing& hearing, const ClusterContext& cluster) {
-  const AdmissionRequest& review = hearing.review;
-  PodPlanner planner(review.object, office_, cluster, review.uid);
+void Handler::prepareGang(const Json& pod, const PodPlan& podPlan, const Lookups& lookups) {
+  const GangKey key = podPlan.key();
+  if (context_.probationLeft(context_.cache.historyOf(key)) > 0s) return;
+  GangSpec spec = podPlan.spec();
+  spec.lastStage = Stage::before;  // The pod is not stored yet.
+  Applier applier = context_.applierFor(lookups.stop, {});
+  reconcile(key,
+            {lookups.served,
+             {context_.cache.addedKinds()},
+             [&](const ObservedGang& /*observed*/) -> const GangSpec& { return spec; }},
+            applier);
+
+  const Json given = unserved(pod);
+  if (const std::string patchKey = patchKeyOf(given, lookups.config);
+      !patchKey.empty() && podPlan.plan.gang.members() > 0) {
+    context_.patches.add(patchKey, PodPatch(given, podPlan.pod, podPlan.roleLabels), key, podPlan.digest());
+  }
+  context_.controller.enqueue(key, 2 * settlingTime);
+}
+
+AdmissionResponse Handler::admitPod(Call& call, const Lookups& lookups) {
+  const AdmissionRequest& review = call.review;
+  PodPlanner planner(review.object, lookups, review.uid);
   const auto tell = [&](const char* reason, const std::string& message) {
-    if (review.isDryRun || planner.subject().is_null()) return;
-    office_.recorder.warn(planner.subject(), reason, message);
+    if (!review.isDryRun && !planner.subject().is_null())
+      context_.recorder.warn(planner.subject(), reason, message);
   };
   try {
-    const auto podPlan = planner.rule(hearing.deadline);
+    const auto podPlan = planner.run(call.deadline);
     if (!podPlan) return {};
-    // The warden makes the objects of such a pod, once it can see for itself.
-    const bool isHeld = !podPlan->awaited.empty() || (!podPlan->isProven && !podPlan->plan.before.empty());
-    const GroupKey group = podPlan->group();
-    const Presence presence = office_.muster.presenceOf(group);
-    if (!isHeld && presence.newestPod.empty()) planner.inspect(*podPlan);
-
-    if (!isHeld && !review.isDryRun && podPlan->isProven && !podPlan->isOver &&
-        !isOnProbation(presence, office_.options)) {
-      provide(*podPlan, Occasion::review, cluster);
-      const Json given = unserved(review.object);
-      if (const std::string key = patchKeyOf(given, cluster.config);
-          !key.empty() && podPlan->plan.gang.members() > 0) {
-        office_.patches.add(key, PodPatch(given, podPlan->pod, podPlan->roleLabels), group,
-                            podPlan->digest());
-      }
-      office_.agenda.wake(group, 2 * settlingTime);
+    AdmissionResponse answer =
+        AdmissionResponse::changingPod(review.object, podPlan->pod, podPlan->needsGate());
+    answer.warnings = podPlan->warnings;
+    if (podPlan->needsGate()) return answer;
+    if (podPlan->isFirstPod) {
+      std::ranges::move(lookups.objectionsTo(podPlan->plan, podPlan->scheduler),
+                        std::back_inserter(answer.warnings));
     }
-    AdmissionResponse answer = turningInto(review.object, podPlan->pod, isHeld);
-    answer.warnings = planner.warnings();
-    for (const auto& warning : answer.warnings) {
-      if (!isHeld) tell("GangWarning", warning);
-    }
+    if (!review.isDryRun && podPlan->isProven && !podPlan->hasEnded)
+      prepareGang(review.object, *podPlan, lookups);
+    for (const auto& warning : answer.warnings) tell("GangWarning", warning);
     return answer;
   } catch (const Error& error) {
-    if (error.cause() != Error::Cause::stopped) tell("GangAdmissionFailed", inTenantsTerms(error.what()));
+    if (error.cause() != Error::Cause::stopped) tell("GangAdmissionFailed", error.what());
     throw;
   }
 }
@@ -176,26 +173,26 @@ AdmissionResponse Handler::admitPod(Hearing& hearing, const ClusterContext& clus
 AdmissionResponse Handler::failing(const std::exception& error) const {
   const auto* known = dynamic_cast<const Error*>(&error);
   const bool isTransient = known != nullptr && known->cause() != Error::Cause::input;
-  const std::string message = inTenantsTerms(printable(error.what()));
-  if (isTransient && office_.options.failsOpen) {
+  const std::string message = printable(error.what());
+  if (isTransient && context_.options.failsOpen) {
     return {.warnings = {"not a gang: " + message}, .isTransient = true};
   }
   return {.refusal = message, .isTransient = isTransient};
 }
 
-web::Response Handler::conclude(Hearing& hearing, const AdmissionResponse& answer, bool isLate) {
-  web::Response response{200, writeReview(hearing.review.uid, answer), "application/json"};
-  if (hearing.isConcluded.exchange(true)) return response;
-  office_.metrics.add(resultOf(answer, isLate), std::chrono::steady_clock::now() - hearing.began);
+web::Response Handler::conclude(Call& call, const AdmissionResponse& answer, bool isLate) {
+  web::Response response{200, writeReview(call.review.uid, answer), "application/json"};
+  if (call.isConcluded.exchange(true)) return response;
+  context_.metrics.add(resultOf(answer, isLate), std::chrono::steady_clock::now() - call.began);
 
   const bool hasFailed = answer.isTransient || !answer.refusal.empty();
-  Json fields = logFieldsOf(hearing.review.object);
-  member(fields, "request") = hearing.review.uid;
+  Json fields = logFieldsOf(call.review.object);
+  member(fields, "request") = call.review.uid;
   if (hasFailed) {
     member(fields, "reason") = answer.refusal.empty() ? answer.warnings.front() : answer.refusal;
   }
-  office_.log({hasFailed ? LogEntry::Level::warning : LogEntry::Level::debug,
-               answer.refusal.empty() ? "admitted" : "refused", std::move(fields)});
+  context_.log({hasFailed ? LogEntry::Level::warning : LogEntry::Level::debug,
+                answer.refusal.empty() ? "admitted" : "refused", std::move(fields)});
   return response;
 }
 

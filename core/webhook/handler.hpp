@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "webhook/office.hpp"
 #include "webhook/review.hpp"
+#include "webhook/serve_context.hpp"
 
 namespace gangline::webhook {
 
@@ -12,7 +12,7 @@ class Handler {
  public:
   static constexpr std::size_t mostLookups = 64;
 
-  explicit Handler(Office& office);
+  explicit Handler(ServeContext& context);
 
   web::Outcome answer(const web::Request& request, web::Respond respond);
 
@@ -20,16 +20,17 @@ class Handler {
   void finish() { lookups_.reset(); }
 
  private:
-  struct Hearing;
+  struct Call;
 
   [[nodiscard]] std::optional<AdmissionResponse> fromMemory(const AdmissionRequest& review) const;
-  [[nodiscard]] AdmissionResponse fromCluster(Hearing& hearing);
-  [[nodiscard]] AdmissionResponse admitPod(Hearing& hearing, const ClusterContext& cluster);
+  [[nodiscard]] AdmissionResponse fromCluster(Call& call);
+  [[nodiscard]] AdmissionResponse admitPod(Call& call, const Lookups& lookups);
+  /// Creates or resizes what must exist before the pod is stored, and remembers the patch for its siblings.
+  void prepareGang(const Json& pod, const PodPlan& podPlan, const Lookups& lookups);
   [[nodiscard]] AdmissionResponse failing(const std::exception& error) const;
-  [[nodiscard]] web::Response conclude(Hearing& hearing, const AdmissionResponse& answer,
-                                       bool isLate = false);
+  [[nodiscard]] web::Response conclude(Call& call, const AdmissionResponse& answer, bool isLate = false);
 
-  Office& office_;
+  ServeContext& context_;
   std::optional<WorkQueue> lookups_;
 };
 

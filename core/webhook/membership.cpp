@@ -8,30 +8,31 @@
 #include "gang/keys.hpp"
 #include "reconcile/marks.hpp"
 #include "webhook/engine_runs.hpp"
-#include "webhook/marks.hpp"
 #include "webhook/role_match.hpp"
 #include "webhook/stated_workers.hpp"
 
 namespace gangline::webhook {
 namespace {
 
+Parsed parsed(const Json& owner) { return {owner, Origin::named(ObjectId::of(owner).display())}; }
+
 /// The highest owner that has a role for the pod, of those whose operators put pods together.
 std::optional<GangMembership> byOperator(const Json& pod, const OwnerChain& owners, const Kinds& kinds) {
   const auto engine = engineRunOf(pod, owners);
-  for (const Owner& owner : owners | std::views::reverse) {
-    const Kind& kind = *owner.kind;
-    if (kind.mayBeLoose || !kind.objectionTo(owner.object).empty()) continue;
+  for (const Json& owner : owners | std::views::reverse) {
+    const Kind& kind = *kinds.kindOf(owner);
+    if (kind.mayBeLoose || !kind.objectionTo(owner).empty()) continue;
     Workload read =
-        kind.readReplicaOf != nullptr ? kind.readReplicaOf(owner.parsed(), pod) : kind.read(owner.parsed());
+        kind.readReplicaOf != nullptr ? kind.readReplicaOf(parsed(owner), pod) : kind.read(parsed(owner));
     auto match = matchRole(read, pod);
     if (!match || (engine && !match->isLabelled)) continue;
 
     const std::string replica = read.replica;
-    GangMembership found = membershipOf(std::move(read), owner.object, kinds);
+    GangMembership found = membershipOf(std::move(read), owner, kinds);
     found.role = match->role;
     found.roleLabels = std::move(match->labels);
     found.run += replica;
-    if (!replica.empty()) found.kinLabels = found.workload.gang.selectorKeys;
+    if (!replica.empty()) found.sharedLabels = found.workload.gang.selectorKeys;
     if (engine && found.workload.gang.roles.size() == 2) engine->adopt(found);
     return found;
   }
@@ -40,24 +41,20 @@ std::optional<GangMembership> byOperator(const Json& pod, const OwnerChain& owne
 
 std::optional<GangMembership> byController(const Json& pod, const OwnerChain& owners, const Kinds& kinds) {
   // A Deployment has one group across its revisions.
-  const bool isRevision =
-      owners.size() > 1 && owners[0].kind->name == "ReplicaSet" && owners[1].kind->name == "Deployment";
+  const bool isRevision = owners.size() > 1 && textAt(owners[0], {"kind"}) == "ReplicaSet" &&
+                          textAt(owners[1], {"kind"}) == "Deployment";
   const auto maker = owners.begin() + (isRevision ? 1 : 0);
-  if (maker->kind->mayBeLoose) return std::nullopt;
-  Workload read = maker->kind->read(maker->parsed());
+  const Kind& kind = *kinds.kindOf(*maker);
+  if (kind.mayBeLoose) return std::nullopt;
+  Workload read = readOwner(*maker, kinds);
   if (!read.operated.empty()) return std::nullopt;
-
-  Role& role = read.gang.roles.front();
-  if (const auto completions =
-          maker->kind->completionsOf != nullptr ? maker->kind->completionsOf(read.root()) : std::nullopt) {
-    // Or the last pods would wait for others that never come.
-    role.minAvailable = std::min(role.minAvailable, std::max(completions->wanted - completions->done, 1));
-  }
-  role.name = roleNameOf(Parsed{pod, Origin::named("the pod")}.root());
-  GangMembership found = membershipOf(std::move(read), maker->object, kinds);
-  inheritAnnotations(found.workload, {maker + 1, owners.end()});
-  found.kinLabels = found.workload.gang.selectorKeys;
+  const auto completions = kind.completionsOf != nullptr ? kind.completionsOf(read.root()) : std::nullopt;
+  read.gang.roles.front().name = roleNameOf(Parsed{pod, Origin::named("the pod")}.root());
+  GangMembership found = membershipOf(std::move(read), *maker, kinds);
+  inheritAnnotations(found.workload, {maker + 1, owners.end()}, kinds);
+  found.sharedLabels = found.workload.gang.selectorKeys;
   found.isOneControllers = true;
+  found.completions = completions;
   return found;
 }
 
@@ -74,12 +71,39 @@ GangMembership byLabel(const Json& pod, const Kinds& kinds) {
     found.owner = uidOf(pod).empty() ? Json() : headOf(pod);
   } else {
     countOwnerlessPods(found, StatedWorkers::on(pod).count, "its pods have no owner");
-    found.kinLabels = {std::string(keys::gang)};
+    found.sharedLabels = {std::string(keys::gang)};
   }
   return found;
 }
 
 }  // namespace
+
+const Json* knownOwnerOf(const Json& object, const Kinds& kinds) {
+  const auto isKnown = [&](const Json& reference) { return kinds.kindOf(reference) != nullptr; };
+  if (const Json* controller = controllerOf(object)) return isKnown(*controller) ? controller : nullptr;
+  if (isPod(object)) return nullptr;
+  // Flink's operator owns the Deployments that it has Flink make, but not as their controller.
+  const auto found = std::ranges::find_if(ownersOf(object), isKnown);
+  return found == ownersOf(object).end() ? nullptr : &*found;
+}
+
+OwnerChain ownerChainOf(const Json& object, const Kinds& kinds, const Reader& reader) {
+  return readOwnerChain(object, reader, [&](const Json& owned) { return knownOwnerOf(owned, kinds); });
+}
+
+Workload readOwner(const Json& owner, const Kinds& kinds) { return kinds.kindOf(owner)->read(parsed(owner)); }
+
+void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds& kinds) {
+  if (above.empty() || isPod(above.front()) ||
+      readOwner(above.front(), kinds).gang.lifetime != Lifetime::recurring)
+    return;
+  for (const auto& [key, value] : membersAt(above.front(), {"metadata", "annotations"})) {
+    const FieldPath path = FieldPath::annotation(key);
+    if (key.starts_with(keys::prefix) && find(workload.gang.workload, path) == nullptr) {
+      assign(workload.gang.workload, path, value);
+    }
+  }
+}
 
 void GangMembership::setPod(std::size_t index, Json pod) {
   Parsed& object = workload.objects[index + 1];
@@ -115,14 +139,14 @@ GangMembership membershipOf(Workload read, const Json& object, const Kinds& kind
   found.hasOwnGang = !read.ownGang.fields.empty();
   found.run = uidOf(object);
   if (!found.run.empty()) found.owner = headOf(object);
-  found.isOver = kinds.hasEnded(object) || isTerminating(object);
+  found.hasEnded = kinds.hasEnded(object) || isTerminating(object);
   return found;
 }
 
 std::optional<GangMembership> resolveMembership(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                                                const Fetch& fetch) {
+                                                const Reader& reader) {
   if (auto found = byOperator(pod, owners, kinds)) return found;
-  if (const auto engine = engineRunOf(pod, owners)) return engine->read(pod, owners, kinds, fetch);
+  if (const auto engine = engineRunOf(pod, owners)) return engine->read(pod, owners, kinds, reader);
   if (!owners.empty()) return byController(pod, owners, kinds);
   return hasController(pod) ? std::nullopt : std::optional(byLabel(pod, kinds));
 }

@@ -1,41 +1,41 @@
 #pragma once
 
-// Which gang a live pod is part of. All of this is pure.
+// Which gang a live pod is part of. All of this only reads.
 
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "webhook/owners.hpp"
+#include "kinds/kinds.hpp"
+#include "kube/owner_chain.hpp"
 
 namespace gangline::webhook {
 
 struct GangMembership {
-  /// Whatever its kind, its objects are the workload's head, and then one whole pod for each role.
+  /// Whatever the kind, its objects are the workload's head, and then one whole pod for each role.
   Workload workload;
   std::size_t role = 0;
   /// The same for all pods of this run, and for no others. Empty for a pod on its own.
   std::string run = {};
-  /// The head of what is to own the gang's objects; null while nothing can.
+  /// The head of the object that is to own the gang's objects; null while nothing can.
   Json owner = {};
-  /// The labels that all pods of the run have in common. With none, they are known by their owners.
-  std::vector<std::string> kinLabels = {};
-  /// Its pods are those of one Job or the like, whatever others have those labels.
+  /// The labels that all pods of the run have in common. With none, the pods are known by their owners.
+  std::vector<std::string> sharedLabels = {};
+  /// The pods are those of one controller, such as a Job, even if other pods have the same labels.
   bool isOneControllers = false;
-  /// The labels by which this pod is known to be of its role.
+  std::optional<Completions> completions = {};
+  /// The labels that tell this pod's role.
   std::vector<std::string> roleLabels = {};
-
-  /// The second role's pods are made by the first's, so their count and size are a forecast.
+  /// The first role's pod makes the second role's pods, so their count and size are a forecast.
   bool hasForecast = false;
-  /// The forecast's size, where the user has stated it.
+  /// The size of a forecast pod, where the user has stated it.
   std::optional<ResourceList> statedSize = {};
-  /// A ConfigMap that is not there yet. Without it, the forecast is of no pods.
+  /// The name of a ConfigMap that does not exist yet. Without it, no pods are forecast.
   std::string awaited = {};
-  bool isAwaitedAfterPod = false;  ///< Nothing makes it until the pod is stored.
-  bool isOver = false;
-  /// It asks its operator for a gang, which then makes the group.
-  bool hasOwnGang = false;
+  bool isAwaitedAfterPod = false;  ///< The engine creates that ConfigMap only once the pod is stored.
+  bool hasEnded = false;           ///< The workload has finished, or is being deleted.
+  bool hasOwnGang = false;  ///< The workload asks its operator for a gang, and the operator makes the group.
 
   /// Its pods have no owner, and only a label in common.
   [[nodiscard]] bool isByLabel() const { return owner.is_null() && !run.empty() && roleLabels.empty(); }
@@ -43,12 +43,21 @@ struct GangMembership {
   void setPod(std::size_t index, Json pod);
 };
 
-/// Puts a workload as its kind has read it in that form, under the name and the metadata of `object`.
+/// The ownerReference that leads to the object's workload; nullptr if gangline knows no owner's kind.
+const Json* knownOwnerOf(const Json& object, const Kinds& kinds);
+/// The owners, as far up as gangline knows their kinds. Throws Orphaned.
+OwnerChain ownerChainOf(const Json& object, const Kinds& kinds, const Reader& reader);
+/// An owner as its kind reads it.
+Workload readOwner(const Json& owner, const Kinds& kinds);
+/// Gives a run of a recurring workload, such as a CronJob's Job, the gangline annotations of that workload.
+void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds& kinds);
+
+/// Turns a workload as its kind has read it into a membership, with the name and the metadata of `object`.
 GangMembership membershipOf(Workload read, const Json& object, const Kinds& kinds);
 
 /// Empty if the pod is of no workload that gangline knows. Throws Error.
 std::optional<GangMembership> resolveMembership(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                                                const Fetch& fetch);
+                                                const Reader& reader);
 
 /// What the pod has in common with its siblings before anything is looked up; empty for a pod on its own.
 std::string familyOf(const Json& pod);

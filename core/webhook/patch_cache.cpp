@@ -40,7 +40,7 @@ std::shared_ptr<const PodPatch> PatchCache::find(const std::string& key, const J
   return nullptr;
 }
 
-void PatchCache::add(const std::string& key, PodPatch podPatch, const GroupKey& group,
+void PatchCache::add(const std::string& key, PodPatch podPatch, const GangKey& group,
                      const std::string& digest) {
   // Beyond these, pods are still served, but each with a look at the cluster.
   constexpr std::size_t mostInAll = 20'000;
@@ -55,7 +55,7 @@ void PatchCache::add(const std::string& key, PodPatch podPatch, const GroupKey& 
   filings_.emplace(group, Filing{digest, added});
 }
 
-void PatchCache::forget(const GroupKey& group, const std::string& keptDigest) {
+void PatchCache::forget(const GangKey& group, const std::string& keptDigest) {
   const std::scoped_lock lock(mutex_);
   for (auto [filing, end] = filings_.equal_range(group); filing != end;) {
     if (filing->second.digest == keptDigest) {

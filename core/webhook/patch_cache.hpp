@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "pipeline/planner_config.hpp"
-#include "webhook/marks.hpp"
+#include "reconcile/gang_key.hpp"
 #include "webhook/pod_patch.hpp"
 
 namespace gangline::webhook {
@@ -23,10 +23,10 @@ class PatchCache {
   [[nodiscard]] std::shared_ptr<const PodPatch> find(const std::string& key, const Json& pod) const;
 
   /// `digest` stands for all that the gang was planned from.
-  void add(const std::string& key, PodPatch podPatch, const GroupKey& group, const std::string& digest);
+  void add(const std::string& key, PodPatch podPatch, const GangKey& group, const std::string& digest);
 
   /// Drops the group's treatments, but for those of this digest.
-  void forget(const GroupKey& group, const std::string& keptDigest = "");
+  void forget(const GangKey& group, const std::string& keptDigest = "");
 
  private:
   using PodPatches = std::multimap<std::string, std::shared_ptr<const PodPatch>>;
@@ -37,7 +37,7 @@ class PatchCache {
 
   mutable std::shared_mutex mutex_;
   PodPatches patches_;
-  std::multimap<GroupKey, Filing> filings_;
+  std::multimap<GangKey, Filing> filings_;
 };
 
 }  // namespace gangline::webhook

@@ -4,8 +4,17 @@
 
 #include "manifest/differences.hpp"
 #include "manifest/tree.hpp"
+#include "reconcile/marks.hpp"
 
 namespace gangline::webhook {
+
+Json unserved(Json pod) {
+  if (servedRunOf(pod).empty()) return pod;
+  erase(pod, FieldPath::label(keys::served));
+  Parsed parsed{std::move(pod), Origin::named("the pod")};
+  takeBack(parsed);
+  return std::move(parsed.value);
+}
 
 PodPatch::PodPatch(const Json& given, const Json& changed, const std::vector<std::string>& decisive) {
   const auto orNull = [](const Json* value) { return value != nullptr ? *value : Json(); };

@@ -10,6 +10,9 @@
 
 namespace gangline::webhook {
 
+/// The pod as it was before the webhook changed it, apart from its gate. Throws if its record is damaged.
+Json unserved(Json pod);
+
 /// What was done to one pod, to be done again to others like it.
 class PodPatch {
  public:

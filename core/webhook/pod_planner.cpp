@@ -1,23 +1,26 @@
 #include "webhook/pod_planner.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
-#include "gang/keys.hpp"
 #include "gangline/names.hpp"
+#include "kube/backoff.hpp"
 #include "manifest/text.hpp"
 #include "pipeline/holders.hpp"
 #include "pipeline/identity.hpp"
 #include "reconcile/marks.hpp"
+#include "reconcile/minimum.hpp"
 #include "submit/preflight.hpp"
 #include "webhook/engine_runs.hpp"
 #include "webhook/exemption.hpp"
+#include "webhook/gang_cache.hpp"
+#include "webhook/outsiders.hpp"
+#include "webhook/pod_patch.hpp"
 #include "webhook/stated_workers.hpp"
 
 namespace gangline::webhook {
 namespace {
 
+using namespace std::chrono_literals;
 using Sizes = std::vector<std::optional<PodSize>>;
 
 bool takesStatedWorkers(const GangMembership& membership) {
@@ -30,7 +33,8 @@ bool namesGroup(const Json& pod, const Intake& intake) {
                              [&](const FieldPath& field) { return textAt(pod, field) == intake.userGroup; });
 }
 
-/// A template's list replaces the pod's, which by now has those that keep it on a node in trouble.
+/// A template's tolerations replace the pod's. By now those include the ones that admission adds to every
+/// pod.
 void keepAdmissionsTolerations(Json& pod, const Json& given) {
   const FieldPath list = {"spec", "tolerations"};
   for (const Json& toleration : listAt(given, list)) {
@@ -43,6 +47,46 @@ void keepAdmissionsTolerations(Json& pod, const Json& given) {
 
 }  // namespace
 
+Json Lookups::namespaceOf(const Json& object) const {
+  const std::string name = ObjectId::of(object).namespaceName;
+  Json found = api.get({"", "Namespace", "", name}).object;
+  if (found.is_null()) throw Error({"there is no namespace " + inQuotes(name)});
+  return found;
+}
+
+Plan Lookups::plan(Intake intake, const PlannerConfig& own, Sizes sizes) const {
+  PlanContext context{own.settings.runId, groupVersion(intake), std::move(sizes)};
+  return gangline::plan({.intake = std::move(intake), .context = std::move(context)}, own);
+}
+
+std::vector<std::string> Lookups::objectionsTo(const Plan& plan, const Scheduler* scheduler) const {
+  std::vector<std::string> warnings;
+  const auto find = [&](const ObjectId& id) {
+    Fact fact;
+    MissingRights().attempt([&] { fact = api.get(id); });
+    return fact;
+  };
+  // The plugins are offered no dry run, since that would come back to this webhook.
+  Preflight preflight(config, {find}, [&](const Error& error) {
+    warnings.emplace_back(error.what());
+    return true;
+  });
+  preflight.inspect(plan, scheduler);
+  Guarantee guarantee;
+  for (const auto& warning : preflight.finish(guarantee)) warnings.push_back(printable(warning));
+  return warnings;
+}
+
+GangSpec PodPlan::spec() const {
+  GangSpec spec{hasEnded ? GangSpec::Phase::ended : GangSpec::Phase::active,
+                plannedObjects(plan, {.run = run, .manifest = "", .settings = ""}), owner};
+  for (DesiredObject& planned : spec.objects) {
+    assign(planned.object, FieldPath::label(keys::served), run);
+    if (isResizable) planned.first.emplace();
+  }
+  return spec;
+}
+
 std::string PodPlan::digest() const {
   const Gang& gang = plan.gang;
   std::string text =
@@ -53,168 +97,125 @@ std::string PodPlan::digest() const {
   return fingerprint(text, 16);
 }
 
-Plan planOnCluster(Intake intake, const PlannerConfig& config, const Client& client, Sizes sizes) {
-  const std::string version =
-      intake.scheduler != nullptr ? chooseGroupVersion(*intake.scheduler, client) : "";
-  return plan(
-      {.intake = std::move(intake), .context = PlanContext{config.settings.runId, version, std::move(sizes)}},
-      config);
-}
-
-Json fetchNamespaceOf(const Json& object, const Client& client) {
-  const std::string name = ObjectId::of(object).namespaceName;
-  auto found = client.get({"", "Namespace", "", name});
-  if (!found) throw Error({"there is no namespace " + inQuotes(name)});
-  return std::move(*found);
-}
-
-std::vector<std::string> objectionsTo(const Plan& plan, const Scheduler* scheduler,
-                                      const ClusterContext& cluster) {
-  MissingRights rights;
-  const std::vector<Parsed> none;
-  const Checks checks{cluster, rights, none};
-  // A dry run would come back to this webhook.
-  const Informant informant{[&](const ObjectId& id) { return checks.lookUp(id); }};
-  Remarks remarks;
-  const auto ask = [&](const Step& step) {
-    try {
-      inspect(step, plan.gang, informant, remarks);
-    } catch (const Error& error) {
-      if (error.cause() == Error::Cause::stopped) throw;
-      remarks.warnings.emplace_back(error.what());
-    }
-  };
-  std::ranges::for_each(cluster.config.steps, ask);
-  if (scheduler != nullptr) ask(scheduler->step);
-  remarks.settle(plan.guarantee);
-  for (auto& warning : remarks.warnings) warning = inTenantsTerms(printable(warning));
-  return remarks.warnings;
-}
-
-PodPlanner::PodPlanner(const Json& pod, const Office& office, ClusterContext cluster, std::string request)
-    : office_(office),
-      cluster_(std::move(cluster)),
-      request_(std::move(request)),
-      formerRun_(servedRunOf(pod)),
-      given_(unserved(pod)) {
+PodPlanner::PodPlanner(const Json& pod, const Lookups& lookups, std::string request)
+    : lookups_(lookups), request_(std::move(request)), formerRun_(servedRunOf(pod)), given_(unserved(pod)) {
   if (isStored()) erase(given_, FieldPath{"spec", "nodeName"});
 }
 
-std::optional<PodPlan> PodPlanner::rule(Deadline deadline) {
-  const Tenancy& tenancy = office_.options.tenancy;
-  namespace_ = fetchNamespaceOf(given_, cluster_.client);
-  // A stored pod has been served, and is seen through whatever its namespace now says.
+std::optional<PodPlan> PodPlanner::run(Deadline deadline) {
+  namespace_ = lookups_.namespaceOf(given_);
+  // A stored pod has been served, and stays served whatever its namespace now says.
   if (!isStored() && !hasOptedIn(namespace_) && !hasOptedIn(given_)) return std::nullopt;
   auto found = findMembership(deadline);
-  if (!found || found->hasOwnGang || isExempt(found->workload.gang.workload, tenancy)) return std::nullopt;
+  if (!found || found->hasOwnGang || isExempt(found->workload.gang.workload, lookups_.tenancy))
+    return std::nullopt;
   GangMembership& membership = *found;
+  PodPlan result{.plan = {},
+                 .run = runOf(membership),
+                 .owner = membership.owner,
+                 .isProven = isProven(membership),
+                 .hasForecast = membership.hasForecast,
+                 .hasEnded = membership.hasEnded,
+                 .roleLabels = membership.roleLabels,
+                 .awaited = membership.role == 0 ? membership.awaited : ""};
+  if (result.isProven) subject_ = membership.owner.is_null() ? headOf(given_) : membership.owner;
 
-  PodPlan podPlan{
-      .plan = {}, .run = runOf(membership), .owner = membership.owner, .isProven = isProven(membership)};
-  if (podPlan.isProven) subject_ = membership.owner.is_null() ? headOf(given_) : membership.owner;
-  chooseSettings(membership, podPlan.run);
+  chooseSettings(membership, result.run);
+  result.isFirstPod = observed_.livePods().empty();
   Sizes sizes = settleSizes(membership);
   const Json planned = asPlanned(membership);
   membership.setPod(membership.role, planned);
-
   Intake intake = intakeOf(membership);
   if (namesGroup(given_, intake)) return std::nullopt;
-  podPlan.scheduler = intake.scheduler;
-  const Kin kin{given_, membership, owners_, podPlan.run, cluster_.client};
-  if (!isStored() && membership.isByLabel()) checkLoosePod(membership, kin);
-  podPlan.isResizable = settleMinimums(intake, membership, kin) && !membership.hasForecast;
-  podPlan.plan = planOnCluster(std::move(intake), config_, cluster_.client, std::move(sizes));
-  for (const auto& warning : podPlan.plan.warnings) warnings_.push_back(inTenantsTerms(warning.describe()));
-  warnOfWhatIsNotServed(membership, podPlan.plan);
+  result.scheduler = intake.scheduler;
+  if (!isStored() && membership.isByLabel()) checkLoosePod(membership.workload, result);
+  settleMinimums(intake, membership, result);
 
-  podPlan.pod = given_;
-  PodPatch(planned, podPlan.plan.workload[membership.role + 1]).applyTo(podPlan.pod);
-  keepAdmissionsTolerations(podPlan.pod, given_);
-  markAsServed(podPlan.pod, podPlan.run);
-  podPlan.hasForecast = membership.hasForecast;
-  podPlan.isOver = membership.isOver;
-  podPlan.roleLabels = std::move(membership.roleLabels);
-  if (membership.role == 0) podPlan.awaited = membership.awaited;
-  return podPlan;
-}
-
-void PodPlanner::inspect(const PodPlan& podPlan) {
-  std::ranges::move(objectionsTo(podPlan.plan, podPlan.scheduler, cluster_), std::back_inserter(warnings_));
+  result.plan = lookups_.plan(std::move(intake), config_, std::move(sizes));
+  for (const auto& warning : result.plan.warnings) result.warnings.push_back(warning.describe());
+  warnOfWhatIsNotServed(membership, result);
+  result.pod = given_;
+  PodPatch(planned, result.plan.workload[membership.role + 1]).applyTo(result.pod);
+  result.plan.workload.clear();
+  keepAdmissionsTolerations(result.pod, given_);
+  assign(result.pod, FieldPath::label(keys::served), result.run);
+  return result;
 }
 
 std::optional<GangMembership> PodPlanner::findMembership(Deadline deadline) {
-  constexpr Duration lookEvery = std::chrono::milliseconds(100);
-  const Fetch fetch = [&](const ObjectId& id) { return cluster_.client.get(id); };
-  owners_ = ownerChainOf(given_, cluster_.kinds(), fetch);
-  for (;; pause(lookEvery, cluster_.client.stop())) {
-    auto found = resolveMembership(given_, owners_, cluster_.kinds(), fetch);
-    if (!found || found->awaited.empty() || found->isAwaitedAfterPod) return found;
+  owners_ = ownerChainOf(given_, lookups_.kinds(), lookups_.api);
+  std::optional<GangMembership> found;
+  const auto isMissing = [&] { return found && !found->awaited.empty() && !found->isAwaitedAfterPod; };
+  const auto look = [&] {
+    found = resolveMembership(given_, owners_, lookups_.kinds(), lookups_.api);
     // The wait holds up a controller that all tenants share, so it is only for a ConfigMap that is due.
-    const bool isDue =
-        cluster_.client.now() - creationOf(found->owner).value_or(Timestamp()) <= std::chrono::seconds(3);
-    if (isDue && timeUntil(deadline) > 3 * lookEvery) continue;
-    if (isProven(*found)) subject_ = found->owner;
-    throw Error({fmt::format("the ConfigMap {} has not come, so the gang cannot be sized", found->awaited)},
-                Error::Cause::cluster);
-  }
+    return !isMissing() || lookups_.api.now() - creationOf(found->owner) > 3s;
+  };
+  retry({50ms, 100ms}, lookups_.stop, look, deadline - 300ms);
+  if (!found || !isMissing()) return found;
+  if (isProven(*found)) subject_ = found->owner;
+  throw Error({fmt::format("the ConfigMap {} has not come, so the gang cannot be sized", found->awaited)},
+              Error::Cause::cluster);
 }
 
 bool PodPlanner::isProven(const GangMembership& membership) const {
   const bool hasStoredTemplate = !membership.owner.is_null() && !isPod(membership.owner);
-  return isStored() || hasOptedIn(namespace_) ||
-         std::ranges::any_of(owners_, [](const Owner& one) { return hasOptedIn(one.object); }) ||
+  return isStored() || hasOptedIn(namespace_) || std::ranges::any_of(owners_, hasOptedIn) ||
          (hasStoredTemplate && hasOptedIn(membership.workload.gang.roles[membership.role].pods.front()));
 }
 
 std::string PodPlanner::runOf(const GangMembership& membership) const {
-  // Groups on clusters are named after these, so they must never change.
+  // Groups on clusters are named after these values, so they must never change.
   if (!membership.run.empty()) return fingerprint(membership.run, 16);
   return formerRun_.empty() ? fingerprint(request_, 16) : formerRun_;
 }
 
 void PodPlanner::chooseSettings(GangMembership& membership, const std::string& run) {
-  const Tenancy& tenancy = office_.options.tenancy;
+  const Tenancy& tenancy = lookups_.tenancy;
   Workload& workload = membership.workload;
-  tenancy.check(workload, cluster_.config);
+  tenancy.check(workload, lookups_.config);
   if (takesStatedWorkers(membership)) {
     forEachHolder(workload, [](const Holder& holder) { eraseStatedWorkers(holder.value); });
   }
-  presence_ = office_.muster.presenceOf({workload.gang.namespaceName, groupNameFor(workload, run, 0)});
-
-  // Pods under two schedulers would each wait for the others.
-  const bool isBound = !presence_.scheduler.empty() && tenancy.offers(presence_.scheduler, cluster_.config);
-  if (isBound) assign(namespace_, FieldPath::annotation(keys::scheduler), presence_.scheduler);
-  config_ = tenancy.configFor(namespace_, cluster_.config);
-  if (isBound) config_.settings.scheduler.flag = presence_.scheduler;
+  observed_ = observe(lookups_.served, {workloadOf(workload.gang), groupNameFor(workload, run, 0)});
+  // A gang that has pods stays with their scheduler. Pods under two schedulers would each wait for the
+  // others.
+  const std::string scheduler = schedulerOf(observed_);
+  const bool stays = !scheduler.empty() && tenancy.offers(scheduler, lookups_.config);
+  if (stays) assign(namespace_, FieldPath::annotation(keys::scheduler), scheduler);
+  config_ = tenancy.configFor(namespace_, lookups_.config);
+  if (stays) config_.settings.scheduler.flag = scheduler;
   config_.settings.runId = run;
 }
 
 Json PodPlanner::asPlanned(const GangMembership& membership) const {
   Json pod = given_;
   if (takesStatedWorkers(membership)) eraseStatedWorkers(pod);
-
   // The cluster's default class has been filled in by now, and would pass for the pod's own choice.
   const FieldPath path = {"spec", "priorityClassName"};
   const std::string stated(textAt(pod, path));
   const std::string wanted = config_.settings.priorityClass.resolve();
   if (stated.empty() || wanted.empty() || stated == wanted) return pod;
-  const auto priorityClass = cluster_.client.get({"scheduling.k8s.io", "PriorityClass", "", stated});
-  if (priorityClass && priorityClass->value("globalDefault", false)) erase(pod, path);
+  const Json priorityClass = lookups_.api.get({"scheduling.k8s.io", "PriorityClass", "", stated}).object;
+  if (priorityClass.is_object() && priorityClass.value("globalDefault", false)) erase(pod, path);
   return pod;
 }
 
-void PodPlanner::checkLoosePod(const GangMembership& membership, const Kin& kin) {
-  const Workload& workload = membership.workload;
+void PodPlanner::checkLoosePod(const Workload& workload, PodPlan& result) const {
   const std::string& role = workload.gang.roles.front().name;
-  for (const auto& [other, seen] : presence_.roles) {
-    if (other == role || seen.pods == 0) continue;
+  for (const Json* other : observed_.livePods()) {
+    if (roleOfPod(*other) == role) continue;
     throw workload.origin().error(
         fmt::format("its pods have the role {}, and the webhook cannot tell how many would have {}; create "
                     "them all with `gangline submit`",
-                    other, role));
+                    roleOfPod(*other), role));
   }
-  if (workload.gang.members() > 1 && presence_.newestPod.empty() && kin.hasSucceededMembers()) {
-    warnings_.push_back(
+  const auto hasSucceeded = [](const Json* pod) {
+    return textAt(*pod, {"status", "phase"}) == "Succeeded" && !isTerminating(*pod);
+  };
+  if (workload.gang.members() > 1 && result.isFirstPod &&
+      std::ranges::any_of(observed_.pods(), hasSucceeded)) {
+    result.warnings.push_back(
         fmt::format("{}: not a gang: the ended pods of an earlier batch count as members; delete them, or "
                     "give this batch another {}",
                     workload.origin().object, keys::gang));
@@ -222,74 +223,65 @@ void PodPlanner::checkLoosePod(const GangMembership& membership, const Kin& kin)
 }
 
 Sizes PodPlanner::settleSizes(const GangMembership& membership) const {
-  // Admission has added to the pods that are there what it will add to their siblings.
+  // Admission has added to the stored pods what it will add to their siblings.
   const auto& roles = membership.workload.gang.roles;
   Sizes sizes(roles.size());
   for (std::size_t role = 0; role < roles.size(); ++role) {
-    const auto seen = presence_.roles.find(roles[role].name);
-    if (role != membership.role && seen != presence_.roles.end()) sizes[role] = {seen->second.requests, {}};
+    const Json* newest = role != membership.role ? observed_.newestPodOf(roles[role].name) : nullptr;
+    if (newest != nullptr) sizes[role] = {requestsOf(*newest), {}};
   }
   if (!membership.hasForecast) return sizes;
-
-  // What is reserved for the workers stays, whatever they turn out to ask for.
+  // What is reserved for an engine's workers stays, whatever they turn out to ask for.
   sizes.back().reset();
   if (membership.statedSize) {
     sizes.back() = {*membership.statedSize, {}};
   } else if (membership.role > 0) {
-    sizes.back() =
-        planOnCluster(intakeOf(membership), config_, cluster_.client, sizes).gang.roles.back().size;
+    sizes.back() = lookups_.plan(intakeOf(membership), config_, sizes).gang.roles.back().size;
   }
   return sizes;
 }
 
 Intake PodPlanner::intakeOf(const GangMembership& membership) const {
   Workload workload = membership.workload;
-  office_.options.tenancy.check(workload, cluster_.config);
+  lookups_.tenancy.check(workload, lookups_.config);
   Intake intake = admit(std::move(workload), config_);
-  if (intake.userGroup == textAt(given_, FieldPath::label(sparkIdLabel))) intake.userGroup.clear();
+  if (intake.userGroup == labelOf(given_, sparkIdLabel)) intake.userGroup.clear();
   return intake;
 }
 
-bool PodPlanner::settleMinimums(Intake& intake, const GangMembership& membership, const Kin& kin) const {
-  if (intake.scheduler == nullptr || !intake.userGroup.empty()) return false;
-  Workload& workload = intake.workload;
-  std::vector<Role>& roles = workload.gang.roles;
-  const Resizing resizing = intake.scheduler->resize(workload.gang);
-
-  const auto boundOf = [&](const Role& role) {
-    const auto seen = presence_.roles.find(role.name);
-    return seen != presence_.roles.end() ? seen->second.bound : 0;
-  };
-  if (resizing.raisesOnceBound && std::ranges::any_of(roles, boundOf)) {
-    for (Role& role : roles) role.minAvailable = std::min(role.minAvailable, boundOf(role));
+void PodPlanner::settleMinimums(Intake& intake, const GangMembership& membership, PodPlan& result) const {
+  const Gang& gang = intake.workload.gang;
+  MinimumFacts facts{membership.role, membership.completions};
+  if (intake.scheduler != nullptr && intake.userGroup.empty()) {
+    const Resizing resizing = intake.scheduler->resize(gang);
+    result.isResizable = resizing.growth == Resizing::Growth::follow && !membership.hasForecast;
+    facts.raisesOnceBound = resizing.raisesOnceBound;
+    // A group that has its minimum waits for nobody, so its namespace's other pods need not be read.
+    facts.hasOutsiders = gang.members() > std::max<std::ptrdiff_t>(std::ssize(observed_.livePods()), 1) &&
+                         hasOutsiders(given_, membership, owners_, result.run, lookups_.served,
+                                      *lookups_.unservedPodsIn(gang.namespaceName));
   }
-  // The scheduler does not count those, so it would wait for pods that never come.
-  if (workload.gang.members() > 1 && kin.hasOutsiders()) {
-    for (Role& role : roles) {
-      role.minAvailable = &role == &roles[membership.role] ? std::min(role.replicas, 1) : 0;
-    }
-    workload.whyNoGang = "some of its pods were created without its group; it is one once those are gone";
-  }
-  return resizing.growth == Resizing::Growth::follow;
+  lowerMinimums(intake.workload, facts, observed_);
 }
 
-void PodPlanner::warnOfWhatIsNotServed(const GangMembership& membership, const Plan& plan) {
+void PodPlanner::warnOfWhatIsNotServed(const GangMembership& membership, PodPlan& result) const {
+  const Plan& plan = result.plan;
   const std::string workload = workloadOf(plan.gang).display();
   if (membership.hasForecast) {
     const Role& workers = plan.gang.roles.back();
     if (hasOptedIn(namespace_) || workers.replicas == 0 || hasOptedIn(workers.pods.front())) return;
-    warnings_.push_back(fmt::format("{}: its {} pods will not join the gang; give them the label {} too",
-                                    workload, workers.name, keys::enabled));
+    result.warnings.push_back(
+        fmt::format("{}: its {} pods will not join the gang; give them the label {} too", workload,
+                    workers.name, keys::enabled));
     return;
   }
   if (plan.guarantee.level == Guarantee::Level::none || plan.gang.kind == "Pod") return;
-  const Origin origin;
-  for (const auto& label : Field(plan.gang.workload, origin)["metadata"]["labels"].members()) {
-    if (find(membership.workload.gang.workload, label.path()) != nullptr) continue;
-    warnings_.push_back(
+  for (const auto& [key, value] : membersAt(plan.gang.workload, {"metadata", "labels"})) {
+    if (find(membership.workload.gang.workload, FieldPath::label(key)) != nullptr) continue;
+    result.warnings.push_back(
         fmt::format("{}: not a gang: {} needs the label {} on it, which it gets only if it has "
                     "opted in when it is created; create it anew",
-                    workload, plan.scheduler, label.key()));
+                    workload, plan.scheduler, key));
     return;
   }
 }

@@ -1,55 +1,67 @@
+// The one way from a pod to its gang's plan, both for a pod that is being admitted and for one that is
+// stored.
 #pragma once
 
-// The one way from a pod to its gang's plan: for a pod that is being admitted, and for one that is stored.
-
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "pipeline/planner.hpp"
-#include "webhook/kin.hpp"
+#include "reconcile/desired.hpp"
 #include "webhook/membership.hpp"
-#include "webhook/office.hpp"
+#include "webhook/tenancy.hpp"
 
 namespace gangline::webhook {
 
+/// All that the webhook's decisions rest on. Nothing here can change the cluster.
+struct Lookups {
+  const PlannerConfig& config;
+  const Tenancy& tenancy;
+  const Reader& api;
+  const Reader& served;  ///< The cache of served pods and objects.
+  std::function<std::shared_ptr<const Store>(const std::string& namespaceName)> unservedPodsIn;
+  std::function<std::string(const Intake&)> groupVersion;
+  std::stop_token stop = {};
+
+  [[nodiscard]] const Kinds& kinds() const { return config.settings.kinds; }
+  /// Throws Error if there is none.
+  [[nodiscard]] Json namespaceOf(const Json& object) const;
+  /// Plans in the version of the scheduler's API that the cluster serves, and for the run of `own`.
+  [[nodiscard]] Plan plan(Intake intake, const PlannerConfig& own,
+                          std::vector<std::optional<PodSize>> sizes = {}) const;
+  /// What the plugins say against the cluster. These are only warnings, since a pod can wait for a queue.
+  [[nodiscard]] std::vector<std::string> objectionsTo(const Plan& plan, const Scheduler* scheduler) const;
+};
+
 struct PodPlan {
-  Plan plan;
+  Plan plan;  ///< Without its workload.
   const Scheduler* scheduler = nullptr;
-  Json pod = {};  ///< As it is to be, but for its gate.
+  Json pod = {};  ///< The pod as it is to be, apart from its gate.
   std::string run = {};
-  Json owner = {};  ///< Null while nothing can own the gang's objects.
-
-  /// Its objects may be changed to match a new plan.
-  bool isResizable = false;
-  /// The cluster bears out that it has opted in, and not only the request.
-  bool isProven = false;
-  // As in GangMembership.
-  bool hasForecast = false;
-  bool isOver = false;
+  Json owner = {};           ///< Null while nothing can own the gang's objects.
+  bool isResizable = false;  ///< The gang's objects may be patched to match a new plan.
+  bool isProven = false;     ///< The cluster shows that the pod has opted in, and not only the request.
+  bool isFirstPod = false;   ///< The gang has no unfinished pod yet.
+  bool hasForecast = false;  ///< As in GangMembership, like the next two.
+  bool hasEnded = false;
   std::vector<std::string> roleLabels = {};
-  /// The ConfigMap without which this pod's gang cannot be sized.
-  std::string awaited = {};
+  std::string awaited = {};  ///< The ConfigMap without which this pod's gang cannot be sized.
+  std::vector<std::string> warnings = {};
 
-  [[nodiscard]] GroupKey group() const { return GroupKey::of(pod); }
-  /// Differs when the gang's pods are to be treated differently.
+  [[nodiscard]] GangKey key() const { return GangKey::of(pod); }
+  [[nodiscard]] GangSpec spec() const;
+  /// The pod is stored with a gate, and its gang's objects are left to the controller.
+  [[nodiscard]] bool needsGate() const { return !awaited.empty() || (!isProven && !plan.before.empty()); }
+  /// Differs when the gang's pods are to be patched differently.
   [[nodiscard]] std::string digest() const;
 };
 
-/// It reads the cluster, and changes nothing.
 class PodPlanner {
  public:
-  /// For a pod that is being admitted, `request` tells that attempt from all others.
-  PodPlanner(const Json& pod, const Office& office, ClusterContext cluster, std::string request = "");
+  /// `request` is the uid of the AdmissionRequest for a pod that is being admitted, and empty for a stored
+  /// pod.
+  PodPlanner(const Json& pod, const Lookups& lookups, std::string request = "");
 
   /// Empty if the pod is to be left alone. It may wait for a ConfigMap until `deadline`. Throws Error.
-  std::optional<PodPlan> rule(Deadline deadline = {});
+  std::optional<PodPlan> run(Deadline deadline = {});
 
-  /// Adds what the plugins say against the cluster to the warnings.
-  void inspect(const PodPlan& podPlan);
-
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
-  /// What Events are to be about; null until the cluster has borne out that there is a workload.
+  /// The object that Events are to be about; null until the cluster has shown that there is a workload.
   [[nodiscard]] const Json& subject() const { return subject_; }
 
  private:
@@ -59,36 +71,21 @@ class PodPlanner {
   [[nodiscard]] std::string runOf(const GangMembership& membership) const;
   void chooseSettings(GangMembership& membership, const std::string& run);
   [[nodiscard]] Json asPlanned(const GangMembership& membership) const;
-  void checkLoosePod(const GangMembership& membership, const Kin& kin);
+  void checkLoosePod(const Workload& workload, PodPlan& result) const;
   [[nodiscard]] std::vector<std::optional<PodSize>> settleSizes(const GangMembership& membership) const;
   [[nodiscard]] Intake intakeOf(const GangMembership& membership) const;
-  /// True if the gang's objects follow its size.
-  [[nodiscard]] bool settleMinimums(Intake& intake, const GangMembership& membership, const Kin& kin) const;
-  void warnOfWhatIsNotServed(const GangMembership& membership, const Plan& plan);
+  void settleMinimums(Intake& intake, const GangMembership& membership, PodPlan& result) const;
+  void warnOfWhatIsNotServed(const GangMembership& membership, PodPlan& result) const;
 
-  const Office& office_;
-  ClusterContext cluster_;
+  const Lookups& lookups_;
   std::string request_;
   std::string formerRun_;
   Json given_;
-
   Json namespace_;
   OwnerChain owners_;
-  Presence presence_;
+  ObservedGang observed_;
   PlannerConfig config_;
   Json subject_;
-  std::vector<std::string> warnings_;
 };
-
-/// In the version of the scheduler's API that the cluster serves, for the toolbox's run.
-Plan planOnCluster(Intake intake, const PlannerConfig& config, const Client& client,
-                   std::vector<std::optional<PodSize>> sizes = {});
-
-/// What the scheduler's plugin and the steps say against the cluster. None of it keeps a pod from waiting.
-std::vector<std::string> objectionsTo(const Plan& plan, const Scheduler* scheduler,
-                                      const ClusterContext& cluster);
-
-/// Throws Error if there is none.
-Json fetchNamespaceOf(const Json& object, const Client& client);
 
 }  // namespace gangline::webhook

@@ -5,6 +5,7 @@
 #include "manifest/json_reader.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/tree_builder.hpp"
+#include "reconcile/marks.hpp"
 
 namespace gangline::webhook {
 namespace {
@@ -49,6 +50,20 @@ AdmissionRequest readReview(std::string_view body) {
 AdmissionResponse AdmissionResponse::changing(const Json& object, const Json& changed) {
   Json patch = Json::diff(object, changed);
   return {patch.empty() ? Json() : std::move(patch)};
+}
+
+AdmissionResponse AdmissionResponse::changingPod(const Json& received, Json pod, bool isGatedNow) {
+  if (!isGatedNow) {
+    erase(pod, gatePath());
+  } else if (Json* gate = isGated(pod) ? nullptr : reach(pod, gatePath().parent() / "-")) {
+    *gate = {{"name", keys::sizing}};
+  }
+  // The API server has worked these out from the class, and refuses a pod in which they no longer agree.
+  const FieldPath priorityClass = {"spec", "priorityClassName"};
+  if (textAt(pod, priorityClass) != textAt(received, priorityClass)) {
+    for (const char* field : {"priority", "preemptionPolicy"}) erase(pod, FieldPath{"spec", field});
+  }
+  return changing(received, pod);
 }
 
 std::string writeReview(const std::string& uid, const AdmissionResponse& answer) {

@@ -29,6 +29,8 @@ struct AdmissionResponse {
   bool isTransient = false;  ///< The same request may succeed later.
 
   static AdmissionResponse changing(const Json& object, const Json& changed);
+  /// The same for a pod, which is to have gangline's gate or not.
+  static AdmissionResponse changingPod(const Json& received, Json pod, bool isGatedNow);
 };
 
 std::string writeReview(const std::string& uid, const AdmissionResponse& answer);

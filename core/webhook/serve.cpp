@@ -1,10 +1,11 @@
 #include "webhook/serve.hpp"
 
 #include <array>
+#include <thread>
 
 #include "reconcile/client_factory.hpp"
+#include "webhook/gang_reconciler.hpp"
 #include "webhook/handler.hpp"
-#include "webhook/warden.hpp"
 
 namespace gangline::webhook {
 namespace {
@@ -22,7 +23,7 @@ Listener listenerFor(const Log& log, Metrics& metrics) {
     } else if (change.verb == Change::Verb::deleted) {
       metrics.add(Metrics::Count::deleted);
       log({Level::info, "deleted", fields});
-    } else {
+    } else if (change.verb == Change::Verb::configured) {
       metrics.add(Metrics::Count::changed);
       log({Level::info, "changed", fields});
     }
@@ -31,9 +32,9 @@ Listener listenerFor(const Log& log, Metrics& metrics) {
 }
 
 struct Routes {
-  Office& office;
+  ServeContext& context;
   Handler& handler;
-  const std::atomic<bool>& isReady;
+
   std::stop_token stop;
 
   web::Outcome operator()(const web::Request& request, web::Respond respond) const {
@@ -46,11 +47,12 @@ struct Routes {
     if (request.path == "/healthz") return web::Response{200, "ok\n"};
     if (request.path == "/readyz") {
       if (stop.stop_requested()) return web::Response{503, "draining\n"};
-      return isReady ? web::Response{200, "ok\n"} : web::Response{503, "has not read the cluster yet\n"};
+      return context.cache.hasSynced() ? web::Response{200, "ok\n"}
+                                       : web::Response{503, "has not read the cluster yet\n"};
     }
     if (request.path == "/metrics") {
-      const auto [groups, gatedPods] = office.muster.totals();
-      return web::Response{200, office.metrics.text(groups, gatedPods), "text/plain; version=0.0.4"};
+      const auto [groups, gatedPods] = context.cache.totals();
+      return web::Response{200, context.metrics.text(groups, gatedPods), "text/plain; version=0.0.4"};
     }
     return web::Response{404, "there are /mutate, /healthz, /readyz and /metrics\n"};
   }
@@ -62,22 +64,30 @@ void serve(const Options& options, const ClusterOptions& cluster, const WebhookO
            const Log& log, const std::stop_token& stop) {
   if (webhook.listEvery < std::chrono::seconds(1)) throw Error({"--list-every: must be 1s or more"});
   Metrics metrics;
-  ClientFactory factory(options, cluster, listenerFor(log, metrics), Handler::mostLookups + parallelRequests);
+  Settings settings = loadSettings(options);
+  settings.isServed = true;
+  ClientFactory factory(std::move(settings), "", cluster, listenerFor(log, metrics),
+                        Handler::mostLookups + parallelRequests);
   webhook.tenancy.verify(factory.config());
-  Office office{webhook, log, metrics, factory.cluster({})};
+  ServeContext context{webhook, log, metrics, factory.cluster({})};
 
-  std::atomic<bool> isReady = false;
-  Handler handler(office);
+  Handler handler(context);
   web::Server server(
-      webhook.server, Routes{office, handler, isReady, stop},
+      webhook.server, Routes{context, handler, stop},
       [&](const std::string& text, bool isBad) { log({isBad ? Level::error : Level::info, text}); });
   log({Level::info, "listening", {{"address", server.address()}}});
-  const Warden warden(office, [&] {
-    if (!isReady.exchange(true)) log({Level::info, "ready"});
+  const std::jthread controller([&](const std::stop_token& halt) {
+    // Until the pods are listed, every gang would seem to have none.
+    while (!context.cache.hasSynced()) {
+      if (!sleepFor(std::chrono::milliseconds(10), halt)) return;
+    }
+    log({Level::info, "ready"});
+    constexpr std::size_t workers = 4;
+    context.controller.run(
+        workers, halt, [&](const GangKey& key) { return reconcileServedGang(key, context, halt); },
+        [&](const GangKey& key, const std::exception& error) { context.onError(error, &key); });
   });
-
-  while (sleepFor(std::chrono::hours(1), stop)) {
-  }
+  while (sleepFor(std::chrono::minutes(1), stop)) context.cache.stopIdleWatches();
   // The API server goes on calling until it has heard that this replica is leaving.
   log({Level::info, "draining"});
   server.shedConnections();

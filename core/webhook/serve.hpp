@@ -4,8 +4,8 @@
 
 #include "gangline/cluster_options.hpp"
 #include "gangline/options.hpp"
+#include "kube/log.hpp"
 #include "web/server.hpp"
-#include "webhook/log.hpp"
 #include "webhook/tenancy.hpp"
 
 namespace gangline::webhook {

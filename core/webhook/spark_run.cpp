@@ -7,7 +7,7 @@
 #include "kinds/readers.hpp"
 #include "reconcile/marks.hpp"
 #include "webhook/engine_runs.hpp"
-#include "webhook/marks.hpp"
+#include "webhook/pod_patch.hpp"
 #include "webhook/stated_workers.hpp"
 
 namespace gangline::webhook {
@@ -45,12 +45,12 @@ Json sparkApplicationSpec(const EngineFiles& files) {
   return spec;
 }
 
-GangMembership inClusterMode(const Json& driver, const Kinds& kinds, const Fetch& fetch) {
+GangMembership inClusterMode(const Json& driver, const Kinds& kinds, const Reader& reader) {
   EngineFiles files;
   std::string fault;
   const auto read = [&] {
     try {
-      files = EngineFiles::of(driver, "spark-conf-volume-driver", driver, fetch);
+      files = EngineFiles::of(driver, "spark-conf-volume-driver", driver, reader);
       if (files.name.empty()) fault = "the driver mounts no configuration";
       if (fault.empty() && files.missing.empty()) {
         return readSparkApplication(files.asManifest(driver, sparkApplicationSpec(files)));
@@ -79,7 +79,7 @@ GangMembership inClientMode(const Json& executor, const OwnerChain& owners, cons
                       {{"name", isDnsSubdomain(id) ? id : uniqueName(id, id)},
                        {"namespace", ObjectId::of(executor).namespaceName}}}};
   GangMembership found = membershipOf(workloadOfOne(executor), head, kinds);
-  if (!owners.empty()) found.owner = headOf(owners.front().object);
+  if (!owners.empty()) found.owner = headOf(owners.front());
   countOwnerlessPods(found, StatedWorkers::on(executor).count, "Spark runs in client mode");
 
   Role& role = found.workload.gang.roles.front();
@@ -95,13 +95,13 @@ GangMembership inClientMode(const Json& executor, const OwnerChain& owners, cons
 }  // namespace
 
 GangMembership readSparkRun(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
-                            const Fetch& fetch) {
+                            const Reader& reader) {
   const std::string_view id = textAt(pod, FieldPath::label(sparkIdLabel));
-  if (isDriverOf(pod, id)) return inClusterMode(pod, kinds, fetch);
-  if (owners.empty() || !isDriverOf(owners.front().object, id)) return inClientMode(pod, owners, kinds);
-  Json driver = unserved(owners.front().object);
+  if (isDriverOf(pod, id)) return inClusterMode(pod, kinds, reader);
+  if (owners.empty() || !isDriverOf(owners.front(), id)) return inClientMode(pod, owners, kinds);
+  Json driver = unserved(owners.front());
   erase(driver, FieldPath{"spec", "nodeName"});
-  GangMembership found = inClusterMode(driver, kinds, fetch);
+  GangMembership found = inClusterMode(driver, kinds, reader);
   found.role = 1;
   return found;
 }

@@ -102,18 +102,4 @@ PlannerConfig Tenancy::configFor(const Json& namespaceObject, const PlannerConfi
   return own;
 }
 
-std::string inTenantsTerms(std::string message) {
-  for (const auto& [said, meant] :
-       {std::pair<std::string_view, std::string_view>{"with --queue",
-                                                      "with the annotation gangline.dev/queue"},
-        {"with --priority-class", "with the annotation gangline.dev/priority-class"},
-        {"with --scheduler", "with the annotation gangline.dev/scheduler"},
-        {"pass --scheduler, set `scheduler` in the config, or annotate it", "annotate it or its namespace"},
-        {", or pass --overwrite", ""},
-        {"by the flag's", "by the administrator's"}}) {
-    if (const auto at = message.find(said); at != npos) message.replace(at, said.size(), meant);
-  }
-  return message;
-}
-
 }  // namespace gangline::webhook

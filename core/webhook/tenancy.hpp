@@ -37,7 +37,4 @@ struct Tenancy {
   [[nodiscard]] PlannerConfig configFor(const Json& namespaceObject, const PlannerConfig& config) const;
 };
 
-/// A message with each flag that it recommends replaced by the annotation.
-std::string inTenantsTerms(std::string message);
-
 }  // namespace gangline::webhook

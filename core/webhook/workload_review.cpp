@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "gang/keys.hpp"
+#include "kube/log.hpp"
 #include "pipeline/holders.hpp"
 #include "webhook/engine_runs.hpp"
 #include "webhook/exemption.hpp"
+#include "webhook/pod_patch.hpp"
 #include "webhook/pod_planner.hpp"
 #include "webhook/stated_workers.hpp"
 
@@ -13,11 +15,10 @@ namespace gangline::webhook {
 namespace {
 
 /// Empty if it is none, or is left alone.
-std::optional<Workload> readAsWorkload(const Json& object, const Office& office) {
-  const ObjectId id = ObjectId::of(object);
-  const Kind* kind = office.cluster.kinds().named(id.apiGroup, id.kind);
+std::optional<Workload> readAsWorkload(const Json& object, const Tenancy& tenancy, const Kinds& kinds) {
+  const Kind* kind = kinds.kindOf(object);
   // Flink's pods are its gang, and its Deployment has only the first of them.
-  if (kind == nullptr || isFlinksOwn(object) || isExempt(object, office.options.tenancy) ||
+  if (kind == nullptr || isFlinksOwn(object) || isExempt(object, tenancy) ||
       !kind->objectionTo(object).empty()) {
     return std::nullopt;
   }
@@ -33,70 +34,71 @@ Json withPodsOptedIn(Workload workload) {
   return std::move(workload.write().front());
 }
 
-bool isOperatorsPart(const OwnerChain& owners) {
-  return std::ranges::any_of(owners, [](const Owner& one) {
-    return !one.kind->mayBeLoose && !one.kind->read(one.parsed()).operated.empty();
-  });
+bool isOperatorsPart(const OwnerChain& owners, const Kinds& kinds) {
+  return std::ranges::any_of(
+      owners, [&](const Json& one) { return !isPod(one) && !readOwner(one, kinds).operated.empty(); });
 }
 
 /// Plans it as its pods will be, and takes the plan's labels and annotations for `changed`.
-std::vector<std::string> rehearse(GangMembership membership, bool hasEngine, const Json& namespaceObject,
-                                  Json& changed, const Office& office, const ClusterContext& cluster) {
+std::vector<std::string> planAhead(GangMembership membership, bool hasEngine, const Json& namespaceObject,
+                                   Json& changed, const Lookups& lookups) {
   Workload& workload = membership.workload;
   const bool isRecurring = workload.gang.lifetime == Lifetime::recurring;
   if (isRecurring) workload.gang.lifetime = Lifetime::once;
   workload.isLive = false;
-  office.options.tenancy.check(workload, cluster.config);
+  lookups.tenancy.check(workload, lookups.config);
   if (hasEngine) forEachHolder(workload, [](const Holder& holder) { eraseStatedWorkers(holder.value); });
 
-  PlannerConfig config = office.options.tenancy.configFor(namespaceObject, cluster.config);
+  PlannerConfig config = lookups.tenancy.configFor(namespaceObject, lookups.config);
   config.settings.runId = "rehearsal";
   const Json given = workload.gang.workload;
   Intake intake = admit(std::move(workload), config);
   const Scheduler* scheduler = intake.scheduler;
-  const Plan planned = planOnCluster(std::move(intake), config, cluster.client);
+  const Plan planned = lookups.plan(std::move(intake), config);
   // Each run comes here by itself.
   if (!isRecurring) {
     PodPatch(given, planned.gang.workload).applyTo(changed);
     assign(changed, FieldPath::annotation(keys::servedBy), planned.scheduler);
   }
 
-  std::vector<std::string> warnings = objectionsTo(planned, scheduler, cluster);
-  for (const auto& warning : planned.warnings) warnings.push_back(inTenantsTerms(warning.describe()));
+  std::vector<std::string> warnings = lookups.objectionsTo(planned, scheduler);
+  for (const auto& warning : planned.warnings) warnings.push_back(warning.describe());
   return warnings;
 }
 
 }  // namespace
 
-AdmissionResponse reviewNewWorkload(const Json& object, const Office& office, const ClusterContext& cluster) {
-  const Json namespaceObject = fetchNamespaceOf(object, cluster.client);
+AdmissionResponse reviewNewWorkload(const Json& object, const Lookups& lookups) {
+  const Kinds& kinds = lookups.kinds();
+  const Json namespaceObject = lookups.namespaceOf(object);
   if (!hasOptedIn(namespaceObject) && !hasOptedIn(object)) return {};
-  const OwnerChain owners =
-      ownerChainOf(object, cluster.kinds(), [&](const ObjectId& id) { return cluster.client.get(id); });
-  auto workload = isOperatorsPart(owners) ? std::nullopt : readAsWorkload(object, office);
+  const OwnerChain owners = ownerChainOf(object, kinds, lookups.api);
+  auto workload =
+      isOperatorsPart(owners, kinds) ? std::nullopt : readAsWorkload(object, lookups.tenancy, kinds);
   if (!workload) return {};
 
   Json changed = hasOptedIn(object) ? withPodsOptedIn(*workload) : object;
   const bool hasEngine = workload->hasEngine(0);
-  GangMembership membership = membershipOf(std::move(*workload), object, cluster.kinds());
-  inheritAnnotations(membership.workload, owners);
+  GangMembership membership = membershipOf(std::move(*workload), object, kinds);
+  inheritAnnotations(membership.workload, owners, kinds);
   const Gang& gang = membership.workload.gang;
   const bool hasUsersGroup = std::ranges::any_of(
-      gang.roles, [&](const Role& role) { return !usersGroupOf(role.pods.front(), cluster.config).empty(); });
+      gang.roles, [&](const Role& role) { return !usersGroupOf(role.pods.front(), lookups.config).empty(); });
   std::vector<std::string> warnings;
-  if (!hasUsersGroup && !membership.hasOwnGang && !isExempt(gang.workload, office.options.tenancy)) {
-    warnings = rehearse(std::move(membership), hasEngine, namespaceObject, changed, office, cluster);
+  if (!hasUsersGroup && !membership.hasOwnGang && !isExempt(gang.workload, lookups.tenancy)) {
+    warnings = planAhead(std::move(membership), hasEngine, namespaceObject, changed, lookups);
   }
   AdmissionResponse answer = AdmissionResponse::changing(object, changed);
   answer.warnings = std::move(warnings);
   return answer;
 }
 
-AdmissionResponse reviewChangedWorkload(const Json& object, const Json& before, const Office& office) {
+AdmissionResponse reviewChangedWorkload(const Json& object, const Json& before, const Tenancy& tenancy,
+                                        const Kinds& kinds) {
   try {
-    auto workload = hasOptedIn(object) ? readAsWorkload(object, office) : std::nullopt;
+    auto workload = hasOptedIn(object) ? readAsWorkload(object, tenancy, kinds) : std::nullopt;
     if (!workload) return {};
-    const auto former = readAsWorkload(before, office);
+    const auto former = readAsWorkload(before, tenancy, kinds);
     const bool hadPodsOptedIn = former && hasOptedIn(former->gang.roles.front().pods.front());
     // A Job's templates cannot change, and a controller would take a change for a new revision.
     if (!hadPodsOptedIn && (workload->gang.lifetime == Lifetime::once || hasController(object))) {
@@ -106,7 +108,7 @@ AdmissionResponse reviewChangedWorkload(const Json& object, const Json& before, 
     }
     return AdmissionResponse::changing(object, withPodsOptedIn(std::move(*workload)));
   } catch (const Error& error) {
-    return {.warnings = {inTenantsTerms(error.what())}};
+    return {.warnings = {error.what()}};
   }
 }
 

@@ -47,7 +47,8 @@ class Kai : public Scheduler, public Observer {
   }
 
   void inspect(const Context& context, const Cluster& cluster) const override {
-    if (!context.gang.userGroup) requireQueue(cluster, apiGroup, context.gang.queue);
+    const Gang& gang = context.gang;
+    if (!gang.userGroup) requireQueue(cluster, apiGroup, gang.queue, gang.howToSet("queue"));
   }
 
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {

@@ -25,7 +25,8 @@ class KubeBatch : public Scheduler, public Observer {
   void check(const Context& context) const override { settleQueue(context, "default"); }
 
   void inspect(const Context& context, const Cluster& cluster) const override {
-    if (!context.gang.userGroup) requireQueue(cluster, apiGroup, context.gang.queue);
+    const Gang& gang = context.gang;
+    if (!gang.userGroup) requireQueue(cluster, apiGroup, gang.queue, gang.howToSet("queue"));
   }
 
   void decorate(const Context& context, const Role& /*role*/, const Editor& pods) const override {

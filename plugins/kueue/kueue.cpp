@@ -98,7 +98,8 @@ class Kueue : public Scheduler, public Observer {
     const Gang& gang = context.gang;
     if (gang.queue.empty()) {
       throw Refusal(
-          "there is no queue, and without one the pods would run unqueued; name a LocalQueue with --queue");
+          "there is no queue, and without one the pods would run unqueued; name a LocalQueue with " +
+          gang.howToSet("queue"));
     }
     for (const std::string& name : {gang.queue, gang.priorityClass, gang.group}) {
       if (name.empty() || (gangline::isLabelValue(name) && gangline::isDnsSubdomain(name))) continue;
@@ -125,7 +126,7 @@ class Kueue : public Scheduler, public Observer {
     if (!gang.priorityClass.empty() &&
         cluster.find({apiGroup, "WorkloadPriorityClass", gang.priorityClass}).isMissing()) {
       throw Refusal("there is no WorkloadPriorityClass " + gang.priorityClass +
-                    "; create it, or choose another with --priority-class");
+                    "; create it, or choose another with " + gang.howToSet("priority-class"));
     }
     if (modeOf(context) == Mode::prebuilt) inspectPrebuilt(context, cluster);
     if (isLetThrough(context, cluster)) {

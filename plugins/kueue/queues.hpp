@@ -26,9 +26,9 @@ inline std::optional<Wait> waitForQueue(const Gang& gang, const std::string& que
   const std::string name = "LocalQueue " + queueName + " in the namespace " + gang.namespaceName;
   if (queue.isMissing()) {
     return Wait{Wait::Cause::queueMissing, "there is no " + name,
-                "create it, or choose one of `kubectl get localqueues` with --queue"};
+                "create it, or choose one of `kubectl get localqueues` with " + gang.howToSet("queue")};
   }
-  const std::string remedy = "have it opened, or choose another with --queue";
+  const std::string remedy = "have it opened, or choose another with " + gang.howToSet("queue");
   if (textAt(queue.object, spec("stopPolicy")).starts_with("Hold")) {
     return Wait{Wait::Cause::queueClosed, "the " + name + " is on hold", remedy};
   }

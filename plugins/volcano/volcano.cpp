@@ -138,14 +138,14 @@ class Volcano : public Scheduler, public Observer {
     const Gang& gang = context.gang;
     if (gang.userGroup && gang.userGroup->object.is_null()) return;
     const std::string name = orDefault(gang.queue);
-    const Lookup queue =
-        gang.queue.empty() ? cluster.find({apiGroup, "Queue", name}) : requireQueue(cluster, apiGroup, name);
+    const Lookup queue = gang.queue.empty() ? cluster.find({apiGroup, "Queue", name})
+                                            : requireQueue(cluster, apiGroup, name, gang.howToSet("queue"));
     if (queue.isMissing()) {
       context.warn("there is no Queue default, which Volcano makes when it starts; check that it is running");
     }
     if (const std::string closure = closureOf(queue.object); !closure.empty()) {
-      throw Refusal("the Queue " + name + " is " + closure +
-                    "; have it opened, or choose another with --queue");
+      throw Refusal("the Queue " + name + " is " + closure + "; have it opened, or choose another with " +
+                    gang.howToSet("queue"));
     }
   }
 

@@ -17,7 +17,7 @@ Client clientFor(const TempDir& dir, const std::string& kubeconfig) {
 }
 
 /// Who the API server takes the client for.
-std::string identityOf(const Client& client) {
+std::string userOf(const Client& client) {
   const Json review = {{"apiVersion", "authentication.k8s.io/v1"}, {"kind", "SelfSubjectReview"}};
   return at(client.tryCreate(review), "/status/userInfo/username");
 }
@@ -71,7 +71,7 @@ TEST_CASE("certificates, tokens and impersonation" * needsKubernetes()) {
            {"auth-provider: {name: oidc, config: {id-token: '" + adminToken() + "'}}", "admin"},
            {"tokenFile: token, as: bob, as-groups: [a, b], as-user-extra: {example.org/k: [v]}", "bob"},
        }) {
-    CHECK(identityOf(clientFor(dir, kubeconfigWith(sharedEndpoint(), row[0]))) == row[1]);
+    CHECK(userOf(clientFor(dir, kubeconfigWith(sharedEndpoint(), row[0]))) == row[1]);
   }
   issueCertificate(dir, "bob");
 
@@ -80,11 +80,11 @@ TEST_CASE("certificates, tokens and impersonation" * needsKubernetes()) {
             dir.path("renewed.crt")});
   const Client renewing = clientFor(
       dir, kubeconfigWith(sharedEndpoint(), "client-certificate: renewed.crt, client-key: bob.key"));
-  CHECK(errorOf([&] { identityOf(renewing); }) == Has{"does not accept the credentials"});
+  CHECK(errorOf([&] { userOf(renewing); }) == Has{"does not accept the credentials"});
   dir.write("renewed.crt", readFile(dir.path("bob.crt")));
-  CHECK(identityOf(renewing) == "bob");
+  CHECK(userOf(renewing) == "bob");
   CHECK(errorOf([&] {
-          identityOf(clientFor(
+          userOf(clientFor(
               dir, kubeconfigWith(sharedEndpoint(), "client-certificate: ann.crt, client-key: bob.key")));
         }) == Has{"check that it and its key are PEM, and a pair"});
 }
@@ -94,8 +94,7 @@ TEST_CASE("the server is verified, under its tls-server-name" * needsKubernetes(
   const std::string endpoint = sharedEndpoint();
   const std::string server = endpoint.substr(0, endpoint.find(','));
   const auto outcomeOf = [&](const std::string& cluster) {
-    return errorOf(
-        [&] { identityOf(clientFor(dir, kubeconfigWith(cluster, "token: '" + adminToken() + "'"))); });
+    return errorOf([&] { userOf(clientFor(dir, kubeconfigWith(cluster, "token: '" + adminToken() + "'"))); });
   };
   CHECK(outcomeOf(server + ", certificate-authority-data: " +
                   toBase64(readFile(Cluster::shared().file("certs/apiserver.crt")))) == "(no error)");
@@ -119,9 +118,9 @@ TEST_CASE("proxy-url is used, and its password is never shown" * needsKubernetes
         dir, kubeconfigWith(sharedEndpoint() + ", tls-server-name: kubernetes, proxy-url: '" + url + "'",
                             "token: '" + adminToken() + "'"));
   };
-  CHECK(identityOf(through("right")) == "admin");
+  CHECK(userOf(through("right")) == "admin");
   CHECK(proxy.requests().at(0).target == Has{"127.0.0.1:"});
-  const std::string error = errorOf([&] { identityOf(through("hunter2")); });
+  const std::string error = errorOf([&] { userOf(through("hunter2")); });
   CHECK(error == Has{"the proxy answered 407"});
   CHECK(error != Has{"hunter2"});
 }
@@ -137,7 +136,7 @@ TEST_CASE("an exec plugin runs once, and again when its credentials expire or ar
   setExecAnswer(dir, {{"clientCertificateData", readFile(dir.path("ann.crt"))},
                       {"clientKeyData", readFile(dir.path("ann.key"))},
                       {"expirationTimestamp", "2020-01-01T00:00:00Z"}});
-  CHECK(identityOf(client) == "ann");
+  CHECK(userOf(client) == "ann");
   const Words call = split(calls().front(), '|');
   CHECK(call[0] == "$(a b)");
   CHECK(call[1] == "north");
@@ -146,21 +145,21 @@ TEST_CASE("an exec plugin runs once, and again when its credentials expire or ar
 
   setExecAnswer(dir,
                 {{"token", accountToken(box, "bob")}, {"expirationTimestamp", "2999-01-01T00:00:00+01:00"}});
-  CHECK(identityOf(client) == Has{":bob"});
+  CHECK(userOf(client) == Has{":bob"});
   const std::size_t soFar = calls().size();
   setExecAnswer(dir, {{"token", adminToken()}});
-  CHECK(identityOf(client) == Has{":bob"});
+  CHECK(userOf(client) == Has{":bob"});
   CHECK(calls().size() == soFar);
 
   box.kubectl({"delete", "serviceaccount", "bob"});
-  CHECK(eventually([&] { return identityOf(client) == "admin"; }));
+  CHECK(eventually([&] { return userOf(client) == "admin"; }));
   CHECK(calls().size() == soFar + 1);
 }
 
 TEST_CASE("an exec plugin that fails is named, and its output is not shown" * needsKubernetes()) {
   const TempDir dir;
   const auto errorWith = [&](const std::string& user) {
-    return errorOf([&] { identityOf(clientFor(dir, kubeconfigWith(sharedEndpoint(), user))); });
+    return errorOf([&] { userOf(clientFor(dir, kubeconfigWith(sharedEndpoint(), user))); });
   };
   const std::string head = "exec: {apiVersion: client.authentication.k8s.io/v1beta1, ";
   CHECK(errorWith(head + "command: no-such-login, installHint: 'Get it from us.'}") ==
@@ -186,9 +185,9 @@ TEST_CASE("in a pod, the service account is used as its token rotates" * needsKu
                          .serviceAccount = account.path()};
   const Client client(findAccess({}, pod), std::chrono::seconds(30));
   CHECK(client.access().namespaceName == box.name());
-  CHECK(identityOf(client) == Has{":first"});
+  CHECK(userOf(client) == Has{":first"});
   account.write("token", accountToken(box, "second"));
-  CHECK(identityOf(client) == Has{":second"});
+  CHECK(userOf(client) == Has{":second"});
 }
 
 TEST_CASE("a list of more than a page is whole" * needsKubernetes()) {
@@ -202,7 +201,7 @@ TEST_CASE("a list of more than a page is whole" * needsKubernetes()) {
   box.create(maps);
   const Client client = clientFor(dir, kubeconfigWith(sharedEndpoint(), "token: '" + adminToken() + "'"));
   std::set<std::string> names;
-  client.list({client.resourceOf(yaml("{apiVersion: v1, kind: ConfigMap}")), box.name(), "a in (b, c)"},
+  client.list({"", "ConfigMap", box.name(), "a in (b, c)"},
               [&](const Json& object) { names.insert(ObjectId::of(object).display()); });
   CHECK(names.size() == 520);
   CHECK(names.contains("ConfigMap/c519"));

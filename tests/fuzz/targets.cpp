@@ -22,6 +22,7 @@
 #include "webhook/exemption.hpp"
 #include "webhook/membership.hpp"
 #include "webhook/patch_cache.hpp"
+#include "webhook/pod_patch.hpp"
 #include "webhook/review.hpp"
 
 namespace gangline::fuzz {
@@ -134,19 +135,18 @@ void admissionRequest(const std::string& input) {
   using namespace webhook;
   const Texts lines = split(trim(input), '\n');
   const AdmissionRequest review = readReview(lines.empty() ? "" : lines.front());
-  const Fetch fetch = [&](const ObjectId& id) -> std::optional<Json> {
-    for (std::size_t line = 1; line < lines.size(); ++line) {
-      Json object = parseSingle({"the cluster", lines[line]}).value;
-      if (ObjectId::of(object).display() == id.display()) return object;
-    }
-    return std::nullopt;
-  };
+  CachingReader cluster;
+  for (std::size_t line = 1; line < lines.size(); ++line) {
+    const Json object = parseSingle({"the cluster", lines[line]}).value;
+    const ObjectId id = ObjectId::of(object);
+    cluster.storeOf(id.apiGroup, id.kind).put({"", id.name}, object);
+  }
   const PlannerConfig& config = configFor(input);
   Json pod = unserved(review.object);
   static_cast<void>(patchKeyOf(pod, config));
   if (pod.is_null() || exemptionOf(pod, review.isDryRun, {}, config)) return;
   const Kinds& kinds = config.settings.kinds;
-  auto found = resolveMembership(pod, ownerChainOf(pod, kinds, fetch), kinds, fetch);
+  auto found = resolveMembership(pod, ownerChainOf(pod, kinds, cluster), kinds, cluster);
   if (!found) return;
   found->setPod(found->role, pod);
   const Json wanted = plan({admit(found->workload, config)}, config).workload.at(found->role + 1);

@@ -6,7 +6,7 @@
 #include <future>
 #include <set>
 
-#include "kube/follow.hpp"
+#include "kube/scripted_api.hpp"
 #include "manifest/text.hpp"
 #include "support/gangline.hpp"
 #include "support/web_server.hpp"
@@ -15,44 +15,6 @@ namespace gangline::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Serves discovery itself, and everything else from a script whose last line repeats.
-class ScriptedApi {
- public:
-  explicit ScriptedApi(std::vector<WebReply> script)
-      : server_([this, script = std::move(script)](const WebRequest& request) {
-          if (request.target != "/api/v1") return script[std::min(served_++, script.size() - 1)];
-          return WebReply{
-              200,
-              R"({"resources": [{"name": "pods", "kind": "Pod", "namespaced": true}, {"name": "pods/log", "kind": "Pod"}]})"};
-        }) {}
-
-  [[nodiscard]] Client client() const {
-    Access access;
-    access.endpoint.server = server_.url();
-    access.login.proof.authorization = "Bearer a-secret-token";
-    return {access, 30s};
-  }
-  [[nodiscard]] Query pods() const {
-    return {client().resourceOf(yaml("{apiVersion: v1, kind: Pod}")), "ml"};
-  }
-  [[nodiscard]] std::size_t served() const { return served_; }
-  [[nodiscard]] const WebServer& server() const { return server_; }
-
- private:
-  std::atomic<std::size_t> served_ = 0;
-  WebServer server_;
-};
-
-WebReply page(const Words& names, const std::string& next = "") {
-  Json list = {{"metadata", {{"continue", next}, {"resourceVersion", "7"}}}};
-  for (const auto& name : names) list["items"].push_back({{"metadata", {{"name", name}}}});
-  return {200, list.dump()};
-}
-
-std::string event(const std::string& type, const std::string& name) {
-  return Json{{"type", type}, {"object", {{"metadata", {{"name", name}}}}}}.dump() + "\n";
-}
 
 ObjectId somePod() { return {"", "Pod", "ml", "p"}; }
 
@@ -143,45 +105,10 @@ TEST_CASE("a list goes on past an expired page") {
                          page({}, "t3"),
                          page({"b"})});
   Words seen;
-  CHECK(api.client().list(api.pods(),
+  CHECK(api.client().list({"", "Pod", "ml"},
                           [&](const Json& pod) { seen.push_back(ObjectId::of(pod).display()); }) == "7");
   CHECK(join(seen) == "Pod/a, Pod/b");
   CHECK(api.server().requests().back().target.ends_with("&continue=t3"));
-}
-
-TEST_CASE("a search reads no page beyond its match") {
-  const auto search = [](const std::string& name) {
-    const ScriptedApi api({page({"a"}, "t1"), page({"b", "c"}, "t2"), page({"d"})});
-    const bool isFound =
-        api.client().hasAny(api.pods(), [&](const Json& pod) { return ObjectId::of(pod).name == name; });
-    return (isFound ? "found in " : "not in ") + std::to_string(api.served());
-  };
-  CHECK(search("b") == "found in 2");
-  CHECK(search("x") == "not in 3");
-}
-
-TEST_CASE("following is prompt through the watch, and right when the watch fails") {
-  const auto followUntilOnlyB = [](const ScriptedApi& api) {
-    std::set<std::string> names;
-    const auto see = [&](const Json& pod, bool isGone) {
-      names.insert(at(pod, "/metadata/name"));
-      if (isGone) names.erase(at(pod, "/metadata/name"));
-    };
-    return follow(api.client(), api.pods(), deadlineIn(1min),
-                  {[&] { names.clear(); }, see, [&] { return names == std::set<std::string>{"b"}; }});
-  };
-  const ScriptedApi prompt(
-      {page({"a"}), {200, event("ADDED", "b") + event("DELETED", "a") + event("ADDED", "c")}});
-  CHECK(followUntilOnlyB(prompt));
-  CHECK(prompt.served() == 2);
-  CHECK(prompt.server().requests().back().target == Has{"watch=true&resourceVersion=7"});
-
-  const std::string denial =
-      R"(pods is forbidden: User "u" cannot watch resource "pods" in API group "" in the namespace "ml")";
-  for (const WebReply& broken : {WebReply{200, event("ERROR", "")}, WebReply{200, "{\"type\n"},
-                                 statusReply(410, "too old"), statusReply(403, denial)}) {
-    CHECK(followUntilOnlyB(ScriptedApi({page({"a"}), broken, page({"b"})})));
-  }
 }
 
 TEST_CASE("ages are by the server's clock") {

@@ -2,8 +2,8 @@
 // these.
 
 #include "gangline/names.hpp"
-#include "submit/garbage.hpp"
-#include "submit/precedent.hpp"
+#include "reconcile/desired.hpp"
+#include "reconcile/run_state.hpp"
 #include "support/gangline.hpp"
 
 namespace gangline::test {
@@ -27,36 +27,36 @@ data: {format: ')" +
               format + "', state: " + state + ", minimum: '2', manifest: '{}'}");
 }
 
-Precedent precedentOf(const Json& record) {
+RunState stateOf(const Json& record) {
   Gang gang;
   gang.roles.push_back({.name = "r", .pods = {}, .replicas = 2, .minAvailable = 2});
   gang.separatePods = true;
-  Findings findings;
-  findings.namesakes.push_back(record);
-  return judgePrecedent(findings, {"", "m", "s"}, gang, Kinds());
+  ObservedGang observed;
+  observed.add(record);
+  return runStateOf(observed, {"", "m", "s"}, gang, Kinds());
 }
 
 std::string garbageOf(const Json& record, const std::string& oldEnough = "2026-01-01T00:00:00Z") {
-  const Kinds kinds;
-  const Garbage garbage = garbageIn(holdingsAmong(std::vector<Json>(1, record)).at(0), {&kinds},
-                                    parseTimestamp(oldEnough).value_or(Timestamp()));
-  return garbage.objects.empty() ? "kept" : garbage.reason;
+  ObservedGang observed{GangKey::of(record)};
+  observed.add(record);
+  const DesiredGang gang = desired({.idleSince = parseTimestamp(oldEnough)}, observed, {});
+  return gang.obsolete.empty() ? "kept" : gang.reason;
 }
 
 }  // namespace
 
 TEST_CASE("a stored record of format 1 is resumed and collected") {
-  CHECK(precedentOf(storedRecord("1", "launching")).run == "r1");
-  CHECK(!precedentOf(storedRecord("1", "launching")).hasStarted);
-  CHECK(precedentOf(storedRecord("1", "launched")).hasEnded);
+  CHECK(stateOf(storedRecord("1", "launching")).run == "r1");
+  CHECK(!stateOf(storedRecord("1", "launching")).hasStarted);
+  CHECK(stateOf(storedRecord("1", "launched")).hasEnded);
   CHECK(garbageOf(storedRecord("1", "launching")) == "its submit never finished");
   CHECK(garbageOf(storedRecord("1", "launching"), "2025-12-31T23:59:59Z") == "kept");
   CHECK(garbageOf(storedRecord("1", "launched")) == "kept");
 }
 
 TEST_CASE("a later format is neither resumed nor collected") {
-  CHECK(errorOf([] { precedentOf(storedRecord("2", "launching")); }) == Has{"upgrade gangline"});
-  CHECK(errorOf([] { precedentOf(storedRecord("1", "launching", 2)); }) == Has{"upgrade gangline"});
+  CHECK(errorOf([] { stateOf(storedRecord("2", "launching")); }) == Has{"upgrade gangline"});
+  CHECK(errorOf([] { stateOf(storedRecord("1", "launching", 2)); }) == Has{"upgrade gangline"});
   CHECK(garbageOf(storedRecord("2", "launching")) == "kept");
   CHECK(garbageOf(storedRecord("1", "hibernating")) == "kept");
 }

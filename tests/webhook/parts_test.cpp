@@ -7,8 +7,6 @@
 #include "kinds/kinds.hpp"
 #include "support/shapes.hpp"
 #include "system/work_queue.hpp"
-#include "webhook/agenda.hpp"
-#include "webhook/muster.hpp"
 #include "webhook/pod_patch.hpp"
 #include "webhook/role_match.hpp"
 
@@ -17,11 +15,6 @@ namespace {
 
 using namespace webhook;
 using namespace std::chrono_literals;
-
-Json servedPod(const std::string& name, const std::string& more = "") {
-  return yaml("{apiVersion: v1, kind: Pod, metadata: {name: " + name +
-              ", namespace: ml, labels: {gangline.dev/group: g, gangline.dev/role: main}}, " + more + "}");
-}
 
 }  // namespace
 
@@ -37,7 +30,7 @@ TEST_CASE("a properties file is read as java.util.Properties describes it") {
                                       {"end", ""}}));
 }
 
-TEST_CASE("a treatment does to a sibling what was done to the first pod, and to no pod that differs there") {
+TEST_CASE("a PodPatch does to a sibling what was done to the first pod, and to no pod that differs there") {
   const auto pod = [](const std::string& env, const std::string& rest) {
     return yaml("{metadata: {labels: {role: a}}, spec: {containers: [{name: m, env: [" + env + "]}], " +
                 rest + "}}");
@@ -86,39 +79,6 @@ TEST_CASE("a pod's role is told by the labels that its operator gives it") {
                                      "}, Worker: {template: " + templateOf("1", "1Gi") + "}}"));
   CHECK(errorOf([&] { matchRole(kinds.readerOf(twins)->read({twins, {}}), Json::object()); }) ==
         Has{"nothing tells the pods of role ps from those of worker"});
-}
-
-TEST_CASE("the muster learns from a list what a watch has missed") {
-  const GroupKey group{"ml", "g"};
-  const ObjectId pods{"", "Pod", "", ""};
-  Muster muster;
-  for (const char* name : {"a", "b", "c"}) CHECK(muster.see(servedPod(name), false).has_value());
-  CHECK_FALSE(muster.see(servedPod("a"), false).has_value());
-  CHECK(muster.see(servedPod("c", "status: {phase: Failed}"), false).value_or(Muster::News()).isLoss);
-
-  muster.beginList(pods);
-  muster.see(servedPod("a", "spec: {nodeName: node-1}"), false);
-  CHECK(muster.endList(pods).size() == 1);
-  const Presence::RolePods main = muster.presenceOf(group).roles.at("main");
-  CHECK(std::vector{main.pods, main.bound, main.mostPods} == std::vector{1, 1, 3});
-
-  muster.see(servedPod("a"), true);
-  CHECK_FALSE(muster.presenceOf(group).expiredAt.has_value());
-  muster.forget(group);
-  CHECK(muster.totals().groups == 0);
-}
-
-TEST_CASE("the agenda gives a group to one thread at a time, and once more for news meanwhile") {
-  Agenda agenda;
-  const auto next = [&] { return agenda.take({}).value_or(Agenda::Turn()).group.group; };
-  agenda.wake({"ml", "late"}, 1h);
-  agenda.wake({"ml", "a"}, 0s);
-  CHECK(next() == "a");
-  agenda.wake({"ml", "a"}, 0s);
-  agenda.wake({"ml", "late"}, 10ms);
-  CHECK(next() == "late");
-  agenda.finish({"ml", "a"}, 1h, true);
-  CHECK(agenda.take({}).value_or(Agenda::Turn()).setbacks == 1);
 }
 
 TEST_CASE("a work queue keeps each lane in order, and holds up no other") {

@@ -79,6 +79,8 @@ struct Gang {
   bool elastic = false;
   /// Its operator may run it again from the same templates, and so under the same group name.
   bool mayRestart = false;
+  /// The webhook plans it, so its author chooses by annotations and has no flags.
+  bool served = false;
 
   /// The first wave of all roles.
   [[nodiscard]] int minMember() const;

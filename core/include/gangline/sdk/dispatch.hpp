@@ -38,6 +38,7 @@ inline Gang readGang(Json& from) {
   gang.groupApiVersion = from.value("groupApiVersion", "");
   gang.elastic = from.value("elastic", false);
   gang.mayRestart = from.value("mayRestart", false);
+  gang.served = from.value("served", false);
   const std::string lifetime = from.at("lifetime");
   if (lifetime == "service") gang.lifetime = Lifetime::service;
   if (lifetime == "recurring") gang.lifetime = Lifetime::recurring;

@@ -113,6 +113,13 @@ struct Gang {
   bool elastic = false;
   /// Its operator may run it again from the same templates, and so under the same group name.
   bool mayRestart = false;
+  /// The webhook plans it, so its author chooses by annotations and has no flags.
+  bool served = false;
+
+  /// For a message: how the gang's author chooses a setting, such as `queue` or `priority-class`.
+  [[nodiscard]] std::string howToSet(const std::string& setting) const {
+    return (served ? "the annotation gangline.dev/" : "--") + setting;
+  }
 
   /// `batch` for `batch/v1`; empty for `v1`.
   [[nodiscard]] std::string apiGroup() const {

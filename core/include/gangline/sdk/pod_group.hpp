@@ -103,11 +103,12 @@ inline std::string settleQueue(const Context& context, const std::string& usual)
 }
 
 /// Throws Refusal if the cluster has no such Queue, for the want of which pods wait and nothing says why.
-inline Lookup requireQueue(const Cluster& cluster, const std::string& apiGroup, const std::string& name) {
+inline Lookup requireQueue(const Cluster& cluster, const std::string& apiGroup, const std::string& name,
+                           const std::string& howToSet = "--queue") {
   Lookup queue = cluster.find({apiGroup, "Queue", name});
   if (queue.isMissing()) {
     throw Refusal("there is no Queue " + name + "; create it, or choose one of `kubectl get queues." +
-                  apiGroup + "` with --queue");
+                  apiGroup + "` with " + howToSet);
   }
   return queue;
 }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+namespace gangline {
+
+/// Which objects of one kind to list or watch.
+struct ListOptions {
+  std::string apiGroup;
+  std::string kind;
+  std::string namespaceName = {};  ///< Empty for all namespaces.
+  std::string labels = {};         ///< A label selector.
+  std::string fields = {};         ///< A field selector. Only the API server applies it.
+  /// A Store that has an index returns the objects with this index key, and does not apply `labels`.
+  std::string indexKey = {};
+  bool isOptional = false;  ///< If RBAC forbids the list, the user is not warned.
+};
+
+}  // namespace gangline

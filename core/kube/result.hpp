@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "system/clock.hpp"
+
+namespace gangline {
+
+/// What a reconciler asks of its Controller. To be retried with backoff, it throws instead.
+struct Result {
+  std::optional<Duration> requeueAfter = {};
+  bool isUrgent = false;  ///< A user is waiting, so the requeued key goes ahead of the others.
+
+  /// Keeps the shorter of the two delays.
+  void requeueWithin(Duration delay) { requeueAfter = std::min(requeueAfter.value_or(delay), delay); }
+};
+
+}  // namespace gangline

@@ -1,0 +1,105 @@
+#include "reconcile/desired.hpp"
+
+#include <algorithm>
+
+#include "gangline/names.hpp"
+#include "reconcile/marks.hpp"
+#include "reconcile/release.hpp"
+
+namespace gangline {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Finished work is not run again, and its group does not take the queue's room again.
+bool mayCreate(const DesiredObject& planned, const GangSpec& spec) {
+  if (planned.stage > spec.lastStage) return false;
+  if (!spec.run) return true;
+  return !spec.run->hasEnded && !spec.run->isPooled &&
+         !(spec.run->isLaunched && isWorkloadStage(planned.stage));
+}
+
+void holdObjects(GangSpec& spec, const ObservedGang& observed, DesiredGang& gang) {
+  gang.owner = std::move(spec.owner);
+  for (DesiredObject& planned : spec.objects) {
+    const bool exists = spec.run ? spec.run->has(planned.id) : observed.objects.contains(planned.id);
+    if (exists || mayCreate(planned, spec)) gang.objects.push_back(std::move(planned));
+  }
+}
+
+void clearEarlierAttempts(const RunState& run, const ObservedGang& observed, DesiredGang& gang) {
+  for (const auto& [id, standing] : run.objects) {
+    const Json& object = observed.objects.at(id);
+    if (standing == RunState::Standing::departing) gang.orphans.emplace(uidOf(object));
+    // That attempt may be alive, and may have given the object an owner since it was read.
+    if (standing == RunState::Standing::abandoned) markObsolete(object, gang).onlyIfUnchanged = true;
+  }
+}
+
+void dropUnplanned(const ObservedGang& observed, DesiredGang& gang) {
+  const auto isPodReference = [](const Json& owner) { return textAt(owner, {"kind"}) == "Pod"; };
+  for (const auto& [id, object] : observed.objects) {
+    // An object that a pod owns is for that pod alone, and goes with it.
+    if (isPod(object) || isTerminating(object) || std::ranges::any_of(ownersOf(object), isPodReference))
+      continue;
+    if (std::ranges::count(gang.objects, id, &DesiredObject::id) == 0) markObsolete(object, gang);
+  }
+}
+
+/// A gate is lifted once the gang is sized, and in any case after the timeout.
+void liftGates(const GangSpec& spec, Timestamp now, DesiredGang& gang) {
+  for (const GatedPod& gated : spec.gated) {
+    const Timestamp created = creationOf(gated.pod);
+    if (gated.whyUnsized.empty() || timeLeft(created, spec.sizingTimeout, now) == 0s) {
+      gang.ungated.push_back(gated);
+      continue;
+    }
+    // No watch shows the ConfigMap that the pod waits for. It mostly comes within a second.
+    gang.result.requeueWithin(std::clamp<Duration>(Duration(now - created) / 10, 100ms, 3s));
+    gang.result.isUrgent = true;
+  }
+}
+
+}  // namespace
+
+DesiredGang desired(GangSpec spec, const ObservedGang& observed, const PlannerConfig& config) {
+  DesiredGang gang;
+  release(spec, observed, config, gang);
+  liftGates(spec, observed.time, gang);
+  // A gang whose size is not known yet holds nothing.
+  if (!spec.gated.empty() && gang.ungated.empty()) spec.objects.clear();
+  if (spec.phase == GangSpec::Phase::active) {
+    holdObjects(spec, observed, gang);
+    if (spec.run) clearEarlierAttempts(*spec.run, observed, gang);
+    if (spec.isPool) dropUnplanned(observed, gang);
+  }
+  return gang;
+}
+
+Duration timeLeft(Timestamp since, Duration span, Timestamp now) {
+  return std::clamp<Duration>(since + 1s + span - now, 0s, span + 1s);
+}
+
+DesiredObject stampedObject(Json object, Stage stage, Stamp stamp) {
+  stamp.stage = stage;
+  writeStamp(object, stamp);
+  return {ObjectId::of(object), stage, std::move(object)};
+}
+
+std::vector<DesiredObject> plannedObjects(const Plan& plan, const Stamp& stamp) {
+  std::vector<DesiredObject> objects;
+  const auto add = [&](Stage stage, const Json& object) {
+    objects.push_back(stampedObject(object, stage, stamp));
+  };
+  for (const auto& object : plan.before) add(Stage::before, object);
+  for (const auto& object : plan.workload) {
+    const bool isSpare =
+        plan.gang.separatePods && labelOf(object, keys::group) != asLabelValue(plan.gang.group);
+    add(isSpare ? Stage::spares : Stage::workload, object);
+  }
+  for (const auto& object : plan.after) add(Stage::after, object);
+  std::ranges::stable_sort(objects, {}, &DesiredObject::stage);
+  return objects;
+}
+
+}  // namespace gangline

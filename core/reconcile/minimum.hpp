@@ -1,0 +1,27 @@
+// The part of `desired` that says how many pods a gang needs now. It runs before the plugin, which writes
+// that number into the group. All of it is pure.
+#pragma once
+
+#include "kinds/kinds.hpp"
+#include "reconcile/observe.hpp"
+
+namespace gangline {
+
+/// Finished work needs no pod. With a higher minimum, the last pods would wait for others that never come.
+int remainingMinimum(int minimum, Completions work);
+
+/// A minimum falls to `wanted` at once, and rises only as far as the scheduler counts `present` pods.
+int nextMinimum(int wanted, int current, int present);
+
+/// What besides its pods bears on the minimum of a workload that a controller runs.
+struct MinimumFacts {
+  std::size_t role = 0;  ///< A role that is known to have a pod.
+  std::optional<Completions> completions = {};
+  bool raisesOnceBound = false;  ///< The scheduler evicts a running gang that is below its minimum.
+  bool hasOutsiders = false;     ///< Some of the workload's pods run outside its group.
+};
+
+/// Lowers the roles' minimums to what the scheduler can still meet.
+void lowerMinimums(Workload& workload, const MinimumFacts& facts, const ObservedGang& observed);
+
+}  // namespace gangline

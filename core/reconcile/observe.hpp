@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "kube/reader.hpp"
+#include "pipeline/planner_config.hpp"
+#include "reconcile/gang_key.hpp"
+
+namespace gangline {
+
+/// The workloads and pods that name a group.
+struct GroupUsers {
+  bool isNamed = false;
+  /// The plugins that the unfinished ones are under. An empty name stands for any plugin.
+  std::set<std::string> schedulers = {};
+
+  void add(const Json& user, const std::string& group, const PlannerConfig& config);
+};
+
+/// What a cluster has of one gang.
+struct ObservedGang {
+  GangKey key;
+  /// Its pods, the objects that gangline added for it, and the owners that were asked for.
+  std::map<ObjectId, Json> objects = {};
+  /// Objects of these kinds may exist although none was seen.
+  std::set<std::string> hiddenKinds = {};
+  /// By group. Only `observeUsers` fills this in.
+  std::map<std::string, GroupUsers> users = {};
+  Timestamp time = {};
+
+  void add(Json object);
+  /// The pods, oldest first.
+  [[nodiscard]] std::vector<const Json*> pods() const;
+  /// The same without those that have ended or are being deleted.
+  [[nodiscard]] std::vector<const Json*> livePods() const;
+  /// The newest of those in the role; nullptr if it has none.
+  [[nodiscard]] const Json* newestPodOf(const std::string& role) const;
+  /// When the newest pod or object was created.
+  [[nodiscard]] Timestamp newestCreation() const;
+};
+
+/// The plugin that the gang's oldest live pod is under; empty if it has none.
+std::string schedulerOf(const ObservedGang& gang);
+
+inline ObjectId podKind() { return {"", "Pod", "", ""}; }
+
+/// The kinds of the objects that the steps have added to a plan, each with its namespace.
+std::set<ObjectId> kindsAddedBy(const Plan& plan);
+
+struct ObserveOptions {
+  /// The kinds to look for members in, as ids without a name. Without a namespace, the gang's is meant.
+  std::set<ObjectId> kinds = {podKind()};
+  /// Read by name: the workload, its loose pods or an Application's record.
+  std::vector<ObjectId> owners = {};
+  std::string labels = {};                       ///< A selector to use in place of the key's.
+  std::function<bool(const Json&)> filter = {};  ///< Leaves out the members for which it is false.
+};
+
+/// Reads a gang back from a cluster, a cache or a snapshot, whichever command made it.
+ObservedGang observe(const Reader& reader, const GangKey& key, const ObserveOptions& options = {});
+
+/// The gangs that have a member among the listed objects.
+std::set<GangKey> listGangKeys(const Reader& reader, const std::set<ObjectId>& kinds);
+
+/// Lists the workloads and pods of the gangs' one namespace, to find out which of them name the gangs'
+/// groups. Objects for which `isExempt` holds do not count.
+void observeUsers(const Reader& reader, const std::vector<ObservedGang*>& gangs, const PlannerConfig& config,
+                  const std::function<bool(const Json&)>& isExempt = {});
+
+}  // namespace gangline

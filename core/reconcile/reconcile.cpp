@@ -1,0 +1,46 @@
+#include "reconcile/reconcile.hpp"
+
+#include "manifest/tree.hpp"
+
+namespace gangline {
+
+Result reconcile(const GangKey& key, const GangSource& source, Applier& applier) {
+  const ClusterContext& cluster = applier.cluster();
+
+  // 1. Read what the cluster has of the gang.
+  ObservedGang observed = observe(source.reader, key, source.options);
+
+  // 2. Plan it. Its minimum is lowered here, by minimum.cpp, before the scheduler's plugin runs.
+  GangSpec spec = source.plan(observed);
+
+  // 3. A cache may not show the newest pod yet, so a release starts over on what the API server says.
+  if (source.confirmation &&
+      !desired({.phase = spec.phase, .idleSince = spec.idleSince}, observed, cluster.config)
+           .obsolete.empty()) {
+    return reconcile(key, {ApiReader(cluster.client), *source.confirmation, source.plan}, applier);
+  }
+  return reconcile(std::move(spec), observed, applier);
+}
+
+Result reconcile(GangSpec spec, ObservedGang& observed, Applier& applier) {
+  const ClusterContext& cluster = applier.cluster();
+  dropNeedlessNamespaces(spec.objects, cluster.client);
+
+  // 4. Decide what the gang holds, what it gives back, and which gates are lifted.
+  DesiredGang wanted = desired(std::move(spec), observed, cluster.config);
+  const Result result = wanted.result;
+
+  // 5. Send what `diff` finds missing, in a safe order.
+  applier.apply(std::move(wanted), observed);
+  return result;
+}
+
+void dropNeedlessNamespaces(std::vector<DesiredObject>& objects, const Client& client) {
+  for (auto& planned : objects) {
+    if (client.resourceOf(planned.object).namespaced) continue;
+    erase(planned.object, FieldPath{"metadata", "namespace"});
+    planned.id.namespaceName.clear();
+  }
+}
+
+}  // namespace gangline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "reconcile/applier.hpp"
+
+namespace gangline {
+
+/// What differs between the commands that reconcile a gang: where it is read from, and what is asked of it.
+struct GangSource {
+  const Reader& reader;
+  ObserveOptions options;
+  std::function<GangSpec(const ObservedGang&)> plan;
+  /// Set if `reader` is a cache. Nothing is deleted before the API server, read with these options, agrees.
+  std::optional<ObserveOptions> confirmation = {};
+};
+
+/// Brings one gang into line with what is asked of it. Any number of processes may do so at once. Throws
+/// Error.
+Result reconcile(const GangKey& key, const GangSource& source, Applier& applier);
+
+/// The same for a command that has observed the gang already, for its checks. It keeps `observed` up to date.
+Result reconcile(GangSpec spec, ObservedGang& observed, Applier& applier);
+
+/// A plan puts every object in the gang's namespace, and only the cluster knows which kinds have none.
+void dropNeedlessNamespaces(std::vector<DesiredObject>& objects, const Client& client);
+
+}  // namespace gangline

@@ -1,0 +1,36 @@
+#include "status/trimming.hpp"
+
+#include <algorithm>
+
+#include "kube/metadata.hpp"
+
+namespace gangline {
+namespace {
+
+void keepInEach(Json& pod, const FieldPath& list, std::initializer_list<std::string_view> keys) {
+  Json* elements = find(pod, list);
+  if (elements == nullptr || !elements->is_array()) return;
+  for (Json& element : *elements) {
+    eraseKeysIf(element, {}, [&](const std::string& key) { return std::ranges::count(keys, key) == 0; });
+  }
+}
+
+}  // namespace
+
+Json trimmed(Json object) {
+  erase(object, FieldPath{"metadata", "managedFields"});
+  erase(object, FieldPath::annotation("kubectl.kubernetes.io/last-applied-configuration"));
+  if (textAt(object, {"kind"}) == "Node") erase(object, FieldPath{"status", "images"});
+  if (!isPod(object)) return object;
+  for (const char* list : {"containers", "initContainers"}) {
+    keepInEach(object, {"spec", list}, {"name", "ports", "resources", "restartPolicy"});
+  }
+  for (const char* list : {"containerStatuses", "initContainerStatuses"}) {
+    keepInEach(object, {"status", list}, {"allocatedResources", "name", "resources"});
+  }
+  if (isBound(object)) erase(object, FieldPath{"spec", "volumes"});
+  keepInEach(object, {"status", "conditions"}, {"message", "reason", "status", "type"});
+  return object;
+}
+
+}  // namespace gangline

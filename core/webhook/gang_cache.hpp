@@ -1,0 +1,98 @@
+#pragma once
+
+#include <deque>
+
+#include "kube/informer.hpp"
+#include "reconcile/observe.hpp"
+
+namespace gangline::webhook {
+
+/// What only a sequence of events tells about a served gang. A restart forgets it.
+struct GangHistory {
+  struct RolePods {
+    int now = 0;
+    int most = 0;  ///< At any one time since the gang last had no pods.
+  };
+
+  std::map<std::string, RolePods> roles;  ///< Pods that have ended or are being deleted do not count.
+  int pods = 0;
+  int gatedPods = 0;
+  int objects = 0;
+  bool hadPods = false;               ///< Its objects have had pods, so none is on its way to them.
+  std::optional<Deadline> expiredAt;  ///< When its objects went without ever having had a pod.
+  Deadline changedAt;                 ///< When a pod or an object last came or went.
+
+  /// `step` is 1 for a member that comes, and -1 for one that goes.
+  void count(const Json& member, int step);
+};
+
+/// The served pod, cut down to what `observe` and the PodPlanner read. Its size does not depend on the pod's.
+Json trimmedServedPod(const Json& pod);
+/// What a pod asks for, whether it is whole or trimmed.
+ResourceList requestsOf(const Json& pod);
+
+/// The index of the served pods and objects: by gang, and by their controller's uid.
+std::vector<std::string> servedIndex(const Json& object);
+/// The index of the other pods: by each `label=value`, and by their controller's uid.
+std::vector<std::string> unservedIndex(const Json& pod);
+
+/// The informers of `serve`, and what they know. It is thread-safe.
+class GangCache {
+ public:
+  struct Change {
+    GangKey key;
+    bool isLoss;  ///< A pod or an object has gone or ended.
+    bool isGated;
+    bool isInitial;
+  };
+  struct Options {
+    std::set<ObjectId> addedKinds;
+    Duration watchTimeout;
+    std::function<void(const Change&)> onChange;
+    std::function<void(const std::exception&)> onError;
+  };
+
+  /// Starts to watch the served pods and objects of all namespaces.
+  GangCache(Client client, Options options);
+  GangCache(const GangCache&) = delete;
+  GangCache& operator=(const GangCache&) = delete;
+  ~GangCache();
+
+  /// The pods have been listed, and each other kind has been listed or has failed to be.
+  [[nodiscard]] bool hasSynced() const;
+  [[nodiscard]] const Reader& reader() const { return reader_; }
+  [[nodiscard]] const std::set<ObjectId>& addedKinds() const { return options_.addedKinds; }
+
+  /// The unfinished pods of a namespace that the webhook has not served. The first call lists them, and may
+  /// throw. They are then watched until `stopIdleWatches` finds them unused for ten minutes.
+  std::shared_ptr<const Store> unservedPodsIn(const std::string& namespaceName);
+  void stopIdleWatches();
+
+  [[nodiscard]] GangHistory historyOf(const GangKey& key) const;
+  /// Does nothing while the gang has a pod or an object.
+  void forget(const GangKey& key);
+  /// How many gangs have pods or objects, and how many pods are gated.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> totals() const;
+
+ private:
+  struct ServedWatch {
+    std::atomic<bool> hasFailed = false;
+    Informer informer;
+
+    ServedWatch(const Client& client, Store& store, Informer::Options options)
+        : informer(client, store, std::move(options)) {}
+  };
+  struct UnservedWatch;
+
+  void see(const Informer::Event& event);
+
+  Client client_;
+  Options options_;
+  CachingReader reader_{servedIndex};
+  mutable std::mutex mutex_;
+  std::map<GangKey, GangHistory> histories_;
+  std::map<std::string, std::shared_ptr<UnservedWatch>> unserved_;
+  std::deque<ServedWatch> served_;  ///< The first is for pods.
+};
+
+}  // namespace gangline::webhook

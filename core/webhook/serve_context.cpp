@@ -1,0 +1,60 @@
+#include "webhook/serve_context.hpp"
+
+#include "submit/preflight.hpp"
+
+namespace gangline::webhook {
+
+Lookups ServeContext::lookups(const Reader& api, const std::stop_token& stop) {
+  return {cluster.config,
+          options.tenancy,
+          api,
+          cache.reader(),
+          [this](const std::string& name) { return cache.unservedPodsIn(name); },
+          [client = cluster.client.until(stop)](const Intake& intake) {
+            return chooseGroupVersion(intake, client);
+          },
+          stop};
+}
+
+Applier ServeContext::applierFor(const std::stop_token& stop, Applier::Options how) const {
+  return {{cluster.client.until(stop), cluster.config, cluster.reporter}, std::move(how)};
+}
+
+void ServeContext::onError(const std::exception& error, const GangKey* key) {
+  metrics.add(Metrics::Count::troubles);
+  if (key == nullptr) {
+    if (throttle.allows(error.what())) log({LogEntry::Level::error, error.what()});
+  } else {
+    log({LogEntry::Level::error,
+         error.what(),
+         {{"namespace", key->workload.namespaceName}, {"group", key->group}}});
+  }
+}
+
+Duration ServeContext::probationLeft(const GangHistory& history) const {
+  constexpr int graces = 10;
+  return history.expiredAt ? timeUntil(*history.expiredAt + graces * options.grace) : Duration();
+}
+
+GangCache::Options ServeContext::cacheOptions() {
+  std::set<ObjectId> addedKinds;
+  for (const auto& marks : cluster.config.marks) {
+    if (options.tenancy.offers(marks.plugin, cluster.config) ||
+        std::ranges::count(cluster.config.settings.steps, marks.plugin) > 0) {
+      addedKinds.insert(marks.addedKinds.begin(), marks.addedKinds.end());
+    }
+  }
+  const auto onChange = [this](const GangCache::Change& change) {
+    // The workload may have shrunk, so its next pod is planned anew.
+    if (change.isLoss) patches.forget(change.key);
+    if (change.isGated) {
+      controller.enqueue(change.key, {}, Priority::high);
+    } else {
+      controller.enqueue(change.key, settlingTime, change.isInitial ? Priority::low : Priority::normal);
+    }
+  };
+  return {std::move(addedKinds), options.listEvery, onChange,
+          [this](const std::exception& error) { onError(error, nullptr); }};
+}
+
+}  // namespace gangline::webhook
