@@ -18,7 +18,7 @@ std::string firstDifference(const Json& one, const Json& other) {
   return found.empty() ? "" : found.front().path.display();
 }
 
-/// A refusal is an answer too.
+/// Adds a finding if `call` fails. A refusal is a valid answer, and no finding.
 void noteFailureOf(const std::function<void()>& call, const Sample& sample, Findings& findings) {
   try {
     call();

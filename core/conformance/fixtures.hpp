@@ -7,10 +7,12 @@
 
 namespace gangline::conformance {
 
-/// How many pods the specimens have of which only one exists at first. No other count or amount is near it.
+/// The pod count of the fixtures in which only 1 pod exists at first. No other count or amount in the
+/// fixtures is near 37, so a check can recognise this number in a plugin's answer.
 inline constexpr int tellingCount = 37;
 
-/// One workload of each shape that a plugin can meet, with much of the user's in it.
+/// One workload of each shape that a plugin can meet, with many fields of the user's that the plugin must
+/// preserve.
 std::vector<Source> fixturesFor(const SchedulerTraits& traits);
 
 }  // namespace gangline::conformance

@@ -19,7 +19,7 @@ std::vector<Json> addedObjectsOf(const Sample& sample) {
   return objects;
 }
 
-/// Empty if nothing is.
+/// Returns what is wrong with an added object, or "" if it is valid.
 std::string faultOfObject(const Json& object, const Gang& gang) {
   const ObjectId id = ObjectId::of(object);
   const std::string_view apiVersion = textAt(object, {"apiVersion"});
@@ -66,7 +66,8 @@ void forEachCount(const Json& value, const FieldPath& path,
   }
 }
 
-/// A field's meaning is its scheduler's secret, but its name and the specimens' odd counts give it away.
+/// Guesses whether a field counts later pods. Only the scheduler knows a field's meaning, so this goes by the
+/// field's name and by the fixtures' unusual pod count.
 bool countsLaterPods(const FieldPath& path, int count) {
   const std::string name = lowerCase(path.display());
   const auto says = [&](const char* word) { return name.find(word) != npos; };

@@ -56,7 +56,7 @@ class Examiner {
 
   [[nodiscard]] Findings findNondeterminism() const {
     const Outcome first = run([](const TestBed& bed) { return transcriptOf(bed, false); });
-    pause(std::chrono::seconds(1), {});  // So that a look at the clock shows.
+    pause(std::chrono::seconds(1), {});  // A plugin that reads the clock will now answer differently.
     const Outcome second = run([](const TestBed& bed) { return transcriptOf(bed, true); });
     if (!first.failure.empty() || !second.failure.empty()) return {std::max(first.failure, second.failure)};
     return compareTranscripts(first.value, second.value);

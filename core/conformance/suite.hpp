@@ -18,11 +18,11 @@ struct CheckResult {
 
 struct Report {
   std::vector<CheckResult> checks;
-  /// The workloads that the plugin has refused, as it may.
+  /// The workloads that the plugin has refused. A refusal is not a failure.
   std::vector<std::string> refusals;
 };
 
-/// Tries the plugin on the specimens and on `inputs`. Each check runs in a process of its own, so that a
+/// Tries the plugin on the fixtures and on `inputs`. Each check runs in a process of its own, so that a
 /// crash or a hang is a finding; no other thread may be running. Throws Error if the file or the options are
 /// bad.
 Report checkPlugin(const std::filesystem::path& file, const Options& options,

@@ -16,14 +16,14 @@ struct Sample {
   Contribution answer;
   Source input;
 
-  /// `text`, said of this gang.
+  /// Returns `text` as a finding that names this gang.
   [[nodiscard]] std::string remark(const std::string& text) const;
 };
 
 /// One plugin, loaded alone, after it has planned each fixture.
 class TestBed {
  public:
-  /// `inputs` are planned besides the specimens. Throws Error if the plugin cannot be loaded.
+  /// `inputs` are planned besides the fixtures. Throws Error if the plugin cannot be loaded.
   TestBed(const std::filesystem::path& file, Settings settings, const std::vector<Source>& inputs);
 
   [[nodiscard]] const Scheduler& plugin() const { return loaded_.calls; }
@@ -33,7 +33,7 @@ class TestBed {
   [[nodiscard]] const Findings& refusals() const { return refusals_; }
   [[nodiscard]] const Findings& failures() const { return failures_; }
 
-  /// The plugin's answer to `plan`, as it gave it. For any thread.
+  /// The plugin's answer to `plan`, as raw JSON. Thread-safe.
   [[nodiscard]] Json answerTo(const Gang& gang, const Json& moreFields = {}) const;
   [[nodiscard]] std::string render(const Source& source) const;
 

@@ -163,7 +163,7 @@ class FlinkSizer {
     return !request.deriveFromReplicas && request.parallelism > 0;
   }
 
-  /// The pods are all there will be, so they must hold the widest vertex.
+  /// A standalone cluster gets no further pods, so its pods need slots for the vertex with the most tasks.
   void countStandalone(ParallelismRequest request, const Origin& parallelism) {
     const Property vertex = widestVertex();
     const auto widest = vertex.count(1, limits::replicas);

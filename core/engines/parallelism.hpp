@@ -26,7 +26,7 @@ struct ParallelismCounts {
   Verdict verdict = Verdict::fine;
   std::string arithmetic = {};
 
-  /// What to say of the parallelism when the verdict is `tooFewSlots`.
+  /// The error message for the parallelism field when the verdict is `tooFewSlots`.
   [[nodiscard]] std::string whyTooFewSlots(int slots) const;
 };
 

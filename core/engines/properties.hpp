@@ -13,8 +13,8 @@
 
 namespace gangline {
 
-/// One of an engine's settings. To the engines every value is text, so each reading may throw an Error that
-/// says where the value was given. An absent one reads as empty.
+/// One of an engine's settings. The engines keep every value as text, so each accessor parses the text, and
+/// may throw an Error that says where the value was given. An absent setting reads as empty.
 struct Property {
   std::optional<std::string> text;
   Origin origin = {};
@@ -38,7 +38,7 @@ class Properties {
  public:
   using Entries = std::map<std::string, Property, std::less<>>;
 
-  /// `whole` is blamed for what no single key is.
+  /// An error that concerns no single key points at `whole`.
   explicit Properties(Origin whole = {}) : absent_{std::nullopt, std::move(whole)} {}
 
   /// Adds a mapping's values. Nested keys are joined with dots.
@@ -51,7 +51,7 @@ class Properties {
   const Property& operator[](std::string_view key) const;
   /// The first of `keys` that is set.
   [[nodiscard]] const Property& firstOf(std::initializer_list<std::string_view> keys) const;
-  /// Those whose keys start with `prefix`, by the rest of their keys.
+  /// Returns the entries whose keys start with `prefix`, with the prefix removed from each key.
   [[nodiscard]] Entries under(std::string_view prefix) const;
   [[nodiscard]] const Origin& origin() const { return absent_.origin; }
 

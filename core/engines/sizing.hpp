@@ -13,12 +13,12 @@
 
 namespace gangline {
 
-/// An engine's pods of one sort.
+/// The count and size of an engine's pods in one role, such as Spark's executors.
 struct EnginePods {
   int replicas = 1;
   int later = 0;
   int standby = 0;
-  /// Of the engine's own container.
+  /// The resources of the engine's own container, without any sidecars.
   ResourceList requests = {};
   ResourceList limits = {};
   /// Where the count and the amounts come from, for people.

@@ -5,8 +5,8 @@
 
 namespace gangline {
 
-/// The driver and the first executors, from Spark's own keys. Of those that spark-submit adds, it reads
-/// `spark.submit.deployMode` and `spark.kubernetes.resource.type`.
+/// Counts and sizes the driver and the first executors from Spark's configuration. Of the keys that
+/// spark-submit adds, this reads `spark.submit.deployMode` and `spark.kubernetes.resource.type`.
 EngineSizing sizeSpark(const Properties& conf);
 
 }  // namespace gangline

@@ -16,20 +16,20 @@ namespace gangline {
 /// One field to write.
 struct Edit {
   enum class Mode {
-    set,        ///< Whatever is there.
-    byDefault,  ///< Only where nothing is.
+    set,        ///< Overwrites any existing value.
+    byDefault,  ///< Writes only if the field has no value.
   };
   struct PodRange {
     std::size_t first;
     std::size_t count;
   };
 
-  /// The index of the role whose pods change; without one, the workload object does.
+  /// The index of the role whose pods change; if empty, the edit changes the workload object.
   std::optional<std::size_t> role;
   FieldPath path;
   Json value;  ///< Null removes the field.
   Mode mode = Mode::set;
-  std::optional<PodRange> pods = {};  ///< Without it, all of the role's.
+  std::optional<PodRange> pods = {};  ///< If empty, the edit changes all of the role's pods.
 };
 
 /// What a step wants done.
@@ -39,12 +39,12 @@ struct Contribution {
   std::vector<Json> after = {};
   std::vector<std::string> warnings = {};
 
-  // Only the scheduler's count.
+  // These two are ignored unless the step is the scheduler.
   std::optional<Guarantee> guarantee = {};
   std::string queue = {};  ///< Where the gang really goes, if not to its own queue.
 };
 
-/// Pure functions of the gang: built in, or a plugin.
+/// One step of the pipeline, either built in or from a plugin. Its functions must be pure.
 struct Step {
   std::string name;
   std::function<Contribution(const Gang&)> run;
@@ -52,7 +52,7 @@ struct Step {
   std::function<void(const char* operation, const Gang&, const Json& more,
                      const std::function<void(const Field& answer)>& read)>
       consult = {};
-  std::string options = {};  ///< A plugin's, as canonical JSON.
+  std::string options = {};  ///< A plugin's options, as canonical JSON.
 };
 
 }  // namespace gangline

@@ -63,7 +63,7 @@ void checkRoleName(const Gang& gang, const Role& role, const Field& name) {
   }
 }
 
-/// About what it takes in memory, where each value has a cost of its own.
+/// Estimates the bytes of memory that `value` takes, counting 32 for each JSON value.
 std::size_t weightOf(const Json& value) {
   std::size_t bytes = 32 + (value.is_string() ? value.get_ref<const std::string&>().size() : 0);
   if (!value.is_structured()) return bytes;
@@ -73,7 +73,8 @@ std::size_t weightOf(const Json& value) {
   return bytes;
 }
 
-/// What a role's pods will take, each with the Application's own labels and annotations.
+/// Estimates the bytes of memory that a role's pods will take, each with the Application's own labels and
+/// annotations.
 std::size_t weightOfPods(const Role& role, std::size_t inherited) {
   return (weightOf(role.pods.front()) + inherited) * static_cast<std::size_t>(std::max(role.replicas, 1));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// An Application at other counts than its manifest's.
+// Planning an Application at counts other than its manifest's, as a pool does when it scales.
 
 #include <algorithm>
 #include <optional>
@@ -12,14 +12,16 @@
 
 namespace gangline {
 
-/// What a role's fields say of it at any count. Scaling it is like editing its `replicas`.
+/// The rules that give a role's minimum and parallelism at any pod count. Scaling a role has the same effect
+/// as editing its `replicas`.
 struct RoleRules {
   std::string name;
   int initial = 0;
   int least = 0;  ///< `scale.min`
   int most = 0;   ///< `scale.max`
   ParallelismRequest asked = {};
-  std::optional<int> needed = {};  ///< The pods for a parallelism that is kept. Others are standby.
+  /// How many pods a fixed parallelism needs. Any further pods are on standby.
+  std::optional<int> needed = {};
   std::optional<int> minAvailable = {};
 
   [[nodiscard]] int working(int count) const { return std::min(needed.value_or(count), count); }
@@ -29,13 +31,13 @@ struct RoleRules {
   [[nodiscard]] long long parallelism(int count) const;
 };
 
-/// Throws at a count that is not valid.
+/// Reads one entry of `spec.roles`. Throws Error if a count is not valid.
 RoleRules readRoleRules(const Field& role);
 
-/// Some pods of a role.
+/// The pods of one role that are to be planned, by index.
 struct Cast {
   std::vector<int> indices;
-  int minAvailable = 0;  ///< The first that many.
+  int minAvailable = 0;  ///< How many of `indices`, from the front, are needed.
   int standby = 0;
   long long parallelism = 0;
 };
@@ -43,7 +45,7 @@ struct Cast {
 /// From 0 to `count` - 1.
 std::vector<int> firstIndices(int count);
 
-/// Makes the workload stand for those pods, with one Cast for each role.
+/// Changes `application` to describe the pods in `casts`, which has one entry for each role.
 void recastApplication(Workload& application, std::vector<Cast> casts);
 
 }  // namespace gangline

@@ -21,7 +21,7 @@ void setPerPod(Contribution& result, const Cast& cast, std::size_t role, const F
   }
 }
 
-/// The Application itself is not printed, so what it is labelled with goes to what stands for it.
+/// The Application itself is not printed, so its labels and annotations go on its pods and its Service.
 Json inheritedMetadata(const Gang& gang) {
   Json metadata = Json::object();
   for (const char* map : {"labels", "annotations"}) {
@@ -96,7 +96,8 @@ Contribution addDnsNames(const Gang& gang, const Casts& casts) {
   }
   Json metadata = {{"name", gang.name}};
   metadata.update(inheritedMetadata(gang));
-  // Members look each other up in order to become ready, so their names cannot wait for that.
+  // The pods look each other up in order to become ready, so their DNS names must resolve before they are
+  // ready.
   result.before.push_back({
       {"apiVersion", "v1"},
       {"kind", "Service"},

@@ -30,7 +30,8 @@ void orderJobs(Workload& workload, const Field& entry, Role& role) {
   }
 }
 
-/// JobSet's webhook then refuses a Job's other pods until its first has a node.
+/// True with exclusive topology, where JobSet's webhook refuses a Job's other pods until its first pod has a
+/// node.
 bool followsFirstPod(const Field& jobSet, const Field& job) {
   const auto asksForIt = [](const Field& object) {
     const Field annotations = object["metadata"]["annotations"];

@@ -51,7 +51,8 @@ void refineMpi(Workload& workload, const Field& entry, Role& role, PodRecipe& re
   }
 }
 
-/// The policy's minimum is for all roles together, and the workers are those that a job can be short of.
+/// The policy's minimum is for all roles together, so any pods that the job can do without are taken from the
+/// workers.
 void honourMinimum(Workload& workload) {
   Gang& gang = workload.gang;
   const auto least =

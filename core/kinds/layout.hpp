@@ -21,13 +21,13 @@ struct RoleLayout {
   FieldPath podTemplate = {"template"};
   /// These are multiplied, and each is `defaultReplicas` where it is absent.
   std::vector<FieldPath> replicas = {};
-  /// Without it that is 1, and worth a warning: the path may be wrong.
+  /// If this is empty, an absent count is taken as 1 with a warning, because the path may be wrong.
   std::optional<int> defaultReplicas = 1;
   std::optional<FieldPath> minAvailable = {};
   bool isLater = false;
-  /// An absent template then means that there is no such role.
+  /// If true, a manifest without the template simply does not have this role.
   bool isOptional = false;
-  /// For what only code can say. May be empty.
+  /// Adjusts the role in ways that the fields above cannot express. May be empty.
   std::function<void(Workload&, const Field& entry, Role&, PodRecipe&)> refine = {};
 };
 
@@ -38,7 +38,7 @@ struct Layout {
   std::optional<FieldPath> selector = {};
   /// Fields that ask the operator for a gang of its own.
   std::vector<FieldPath> ownGang = {};
-  /// The types of the conditions that are true once it has run to its end.
+  /// The types of the conditions that are true once the workload has ended.
   std::vector<std::string> endConditions = {};
 };
 

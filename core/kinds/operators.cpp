@@ -105,7 +105,7 @@ void addOperatorsContainer(PodRecipe& recipe, const char* list, std::string name
       [list, name = std::move(name), resources = std::move(resources)](Json& pod) {
         if (find(pod, {"spec", list, FieldPath::where("name", name)}) != nullptr) return;
         Json container = {{"name", name}, {"resources", resources}};
-        // Pod security would refuse a dry run for the want of it.
+        // Without a securityContext on the added container, Pod Security admission could refuse the dry run.
         if (const Json* security = find(pod, {"spec", "containers", "0", "securityContext"})) {
           container["securityContext"] = *security;
         }

@@ -22,7 +22,7 @@ PodRecipe recipeOfRequired(const Field& podTemplate);
 /// Composes, checks and sizes the role's pod.
 void addRole(Workload& workload, Role role, PodRecipe recipe);
 
-/// The same for pods whose main container, `recipe.engineContainer`, an engine makes.
+/// Like `addRole`, for pods whose main container, `recipe.engineContainer`, is built by Spark or Flink.
 void addEngineRole(Workload& workload, std::string_view name, EnginePods pods, PodRecipe recipe);
 
 /// The product of two counts. `blamed` is where the user can lower it.
@@ -31,16 +31,18 @@ int timesCount(int count, int factor, const Field& blamed);
 /// Notes `field`, if the manifest has it, as a request for the operator's own gang.
 void noteOwnGang(Workload& workload, const Field& field);
 
-/// The same for a Job's spec, where `gang: {}` is such a request.
+/// Like `noteOwnGang`, for a Job's spec, where `gang: {}` is such a request.
 void noteJobsOwnGang(Workload& workload, const Field& spec);
 
 /// `resources` that ask for these amounts, and are limited to them.
 Json resourcesOf(std::string_view cpu, std::string_view memory);
 
-/// Has the recipe's pods get one more container in `list`, which only its operator knows in full.
+/// Records that the operator adds a container to the pods' `list`, so that its resources count towards their
+/// size.
 void addOperatorsContainer(PodRecipe& recipe, const char* list, std::string name, Json resources);
 
-/// Has the recipe's pods get `value`, if the manifest has it, whatever their templates say.
+/// Records that the operator sets the pods' field `inPod` to `value`, whatever their templates say. Does
+/// nothing if the manifest has no such value.
 void fixField(PodRecipe& recipe, FieldPath inPod, const Field& value);
 
 }  // namespace gangline

@@ -66,7 +66,8 @@ Values valuesOf(const PodRecipe& recipe, const Field& object) {
   return values;
 }
 
-/// Where something of another type is in the way, the pod is left for its checks to refuse.
+/// Composes the pod from the layers' values. A value of the wrong type is no error here: the pod's checks
+/// refuse it later.
 Json podFrom(const PodRecipe& recipe, const Values& values) {
   Json pod = Json::object();
   const auto lay = [&](const FieldPath& path, const Json& value, Merge merge) {
@@ -85,7 +86,8 @@ Json podFrom(const PodRecipe& recipe, const Values& values) {
   return pod;
 }
 
-/// The layers to which a change of the pod's `field` goes: the homes that lie closest around it.
+/// The layers to which a change of the pod's `field` goes: the homes whose `inPod` is the longest prefix of
+/// `field`.
 std::vector<std::size_t> homesOf(const std::vector<PodLayer>& layers, const FieldPath& field) {
   std::map<std::size_t, std::vector<std::size_t>> byDepth;
   for (std::size_t i = 0; i < layers.size(); ++i) {
@@ -141,8 +143,8 @@ void writeTo(const PodLayer& home, const FieldPath& field, const Json* wanted, J
   }
 }
 
-/// Gives `field` to its homes, and takes it out of each layer that would spoil it. Without `wanted`, that is
-/// all.
+/// Writes `field` to its homes, and erases it from each layer that would override it or merge into it. If
+/// `wanted` is nullptr, the field is erased from all layers.
 void storeField(const PodRecipe& recipe, const FieldPath& field, const Json* wanted, Json& object,
                 const Origin& origin) {
   const auto homes = homesOf(recipe.layers, field);

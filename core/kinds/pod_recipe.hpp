@@ -1,8 +1,8 @@
 #pragma once
 
 // An operator seldom takes a pod from one template as it stands. It lays several parts of the manifest over
-// each other, and adds containers of its own. Steps see the result as one pod, and a recipe is the way there
-// and back.
+// each other, and adds containers of its own. Steps see the result as one pod, and a recipe says how to
+// compose that pod and how to write its changes back to the manifest.
 
 #include <functional>
 #include <optional>
@@ -17,13 +17,15 @@ namespace gangline {
 
 /// One part of a manifest that goes into a role's pods.
 struct PodLayer {
-  /// Mappings always merge key by key, but for `replace`.
+  /// How this layer's lists merge with those of weaker layers. Mappings merge key by key, except with
+  /// `replace`.
   enum class Merge { listsByPosition, listsByName, listsAppended, replace };
 
   FieldPath inPod;  ///< Empty for a whole template.
   FieldPath inManifest;
   Merge merge = Merge::listsByPosition;
-  /// A change is written to the homes that lie closest around it.
+  /// A home is a layer to which changes are written back. A changed field goes to the homes whose `inPod` is
+  /// the longest prefix of the field's path.
   bool isHome = false;
   /// What the operator uses where the manifest has nothing. It is written out before the first change.
   Json fallback = {};
@@ -42,10 +44,10 @@ struct PodRecipe {
 
   static PodRecipe ofTemplate(FieldPath path);
 
-  /// The home of whatever has no closer one.
+  /// Where the manifest has the pod template, which receives every change that has no more specific home.
   [[nodiscard]] const FieldPath& templatePath() const;
   [[nodiscard]] FieldPath inEngineContainer(std::string_view field) const;
-  /// A change of the pod may then change the manifest in several places.
+  /// True if one change to the pod may change the manifest in several places.
   [[nodiscard]] bool isLayered() const { return layers.size() > 1 || !layers.front().fallback.is_null(); }
 
   /// The field of the pod that a field of the manifest stands for, if any.
@@ -55,7 +57,8 @@ struct PodRecipe {
 /// The pod that the layers make. Its origin leads each field back to the layer that it is from.
 Parsed composePod(const PodRecipe& recipe, const Field& object);
 
-/// Changes `object` until each recipe makes the pod of its role. Throws if the manifest cannot say that.
+/// Changes `object` until each recipe makes the pod of its role. Throws if the manifest's fields cannot
+/// express those pods.
 void storePods(std::span<const PodRecipe> recipes, std::span<const Role> roles, Json& object,
                const Origin& origin);
 

@@ -68,7 +68,7 @@ void readRayClusterAt(Workload& workload, const Field& cluster, bool submitsFrom
                    workload.root()["spec"]["suspend"].boolean().value_or(false);
 
   const auto add = [&](Role role, PodRecipe recipe) {
-    // The others give their clusters generated names.
+    // A RayJob or a RayService generates its cluster's name, so only a RayCluster's is known here.
     if (gang.kind == "RayCluster") recipe.ownLabels["ray.io/cluster"] = gang.name;
     addRole(workload, std::move(role), std::move(recipe));
   };

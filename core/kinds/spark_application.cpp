@@ -13,7 +13,7 @@ namespace {
 
 Properties sparkConfOf(const Field& spec) {
   Properties conf(spec.origin());
-  // The one typed field that the operator passes before sparkConf, and that so loses to it.
+  // The operator passes this one typed field before sparkConf, so sparkConf overrides it.
   conf.setIfGiven("spark.kubernetes.memoryOverheadFactor", spec["memoryOverheadFactor"]);
   conf.addAll(spec["sparkConf"]);
   conf.set("spark.submit.deployMode", Property{spec["mode"].choice({"cluster", "client"})});

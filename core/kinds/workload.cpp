@@ -16,7 +16,8 @@ bool hasLabels(const Json& object) {
   return labels != nullptr && !labels->empty();
 }
 
-/// The first label would end the inheritance, so the inherited ones are written out beside it.
+/// An object with no labels inherits its pod template's. Adding a first label would stop that, so this copies
+/// the template's labels too.
 void keepInheritedLabels(Json& changed, const Json& given, const Json& podTemplate) {
   if (hasLabels(given) || !hasLabels(changed) || !hasLabels(podTemplate)) return;
   Json labels = podTemplate["metadata"]["labels"];

@@ -16,13 +16,14 @@ namespace gangline {
 /// How a manifest asks its operator or engine for a gang of their own.
 struct OwnGang {
   std::vector<FieldPath> fields;
-  /// Comma-separated names of code to run on the pods. One that has a scheduler's name is such a request.
+  /// Fields with a comma-separated list of Spark feature steps. A step named after a scheduler, such as
+  /// VolcanoFeatureStep, asks for a gang.
   std::vector<FieldPath> hookLists;
-  /// What `fields` say of the minimum, as the annotation would say it.
+  /// The minimum that `fields` state, in the format of the annotation gangline.dev/min-available.
   std::string minimum;
 };
 
-/// What a kind makes of its manifests: the gang, and the way back from it.
+/// A workload as read from its manifests: the gang, and what is needed to write the gang's changes back.
 struct Workload {
   struct Place {
     std::size_t object;
@@ -36,35 +37,38 @@ struct Workload {
     shared,     ///< A label that loose pods have in common.
   };
 
-  /// As given. Steps change `gang`, and `write` puts the two together.
+  /// The objects as given. Steps change only `gang`, and `write` merges those changes into copies of the
+  /// objects.
   std::vector<Parsed> objects;
   Gang gang = {};
   Naming naming = Naming::fixed;
 
   /// Where each of `gang.roles[r].pods` is from.
   std::vector<std::vector<Place>> podPlaces = {};
-  /// Instead of those, where an operator makes the pods: one for each role.
+  /// Used instead of `podPlaces` if an operator creates the pods. It has one recipe for each role.
   std::vector<PodRecipe> operated = {};
 
-  /// Where `gang.workload` is from, in the first object. Without one, the pods are all there is.
+  /// Where `gang.workload` is from, in the first object. Empty for loose pods, which have no workload object.
   std::optional<FieldPath> workloadPath = {};
-  /// The objects describe pods that gangline itself creates, and give way to them.
+  /// The objects describe pods that gangline itself creates, and the output has those pods instead of the
+  /// objects.
   bool createsPods = false;
   /// While the workload object has no labels, the API server gives it those of its pod template.
   bool inheritsPodLabels = false;
 
   /// Why some pods come only after others, and what the user can do about it.
   std::string laterBecause = {};
-  /// Then that is worth a warning only under a scheduler that makes no gang of it.
+  /// Later pods are normal for this kind, so gangline warns about them only if the scheduler guarantees
+  /// nothing.
   bool laterIsUsual = false;
   /// Why no scheduler can make a gang of it.
   std::string whyNoGang = {};
   /// What is lost when a scheduler knows the pods only by the group that their templates name.
   std::string groupCaveat = {};
   OwnGang ownGang = {};
-  /// What tells it from the object's other gangs, if it is one of several.
+  /// If the object has several gangs, as a LeaderWorkerSet does, this identifies the gang among them.
   std::string replica = {};
-  /// It is on a cluster, where it may have been scaled below the minimum that it asks for.
+  /// The workload was read from a cluster, where it may have been scaled below the minimum that it asks for.
   bool isLive = false;
 
   /// The kind's built-in steps.
@@ -109,10 +113,10 @@ std::vector<std::string> selectorKeysOf(const Field& selector);
 /// Refuses labels and annotations that are not strings.
 void checkMetadata(const Field& object);
 
-/// What to say of text that is none.
+/// The error message for `text` that is not a valid label value.
 std::string notALabel(std::string_view text);
 
-/// Text that must be a DNS label, if it is there at all.
+/// Returns the field's text, or "" if the field is absent. Throws if the text is not a DNS label.
 std::string readDnsLabel(const Field& field);
 
 }  // namespace gangline

@@ -35,8 +35,8 @@ class Connection {
   Connection(std::string name, std::filesystem::path file)
       : name_(std::move(name)), file_(std::move(file)), plugin_(openPlugin(file_)) {}
 
-  /// Gives the answer to `read`, whose complaints are then the plugin's fault. An operation that the
-  /// plugin does not know has an empty answer, unless it is `required`.
+  /// Calls the plugin, and passes its answer to `read`. An Error from `read` is reported as the plugin's
+  /// fault. An operation that the plugin does not know has an empty answer, unless it is `required`.
   template <typename Read>
   auto ask(const char* operation, const std::string& request, bool required, const Read& read) const {
     const Json answer = call(operation, request, required);

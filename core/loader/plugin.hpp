@@ -8,7 +8,8 @@
 namespace gangline {
 
 struct LoadedPlugin {
-  Scheduler calls;  ///< They keep the library loaded. Of a mere step, only `step` means anything.
+  /// These functions keep the library loaded. Unless `isScheduler`, only `calls.step` is meaningful.
+  Scheduler calls;
   bool isScheduler = false;
 };
 

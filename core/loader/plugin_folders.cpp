@@ -67,7 +67,7 @@ void PluginFolders::readMarks(InstalledPlugin& plugin) {
   const Parsed file = readParsedFile(path, Origin::named("plugin " + plugin.name));
   const Field root = file.root();
   plugin.description = root["description"].text();
-  // A shadowed plugin's marks count too: a build of one's own usually comes without them.
+  // A shadowed plugin's NAME.yaml counts too, because a user's own build of a plugin usually has none.
   marks_.push_back(
       {plugin.name, root["schedulerNames"].texts(), root["keys"].texts(), root["groupKeys"].texts()});
   for (const auto& kind : root["addedKinds"].texts()) {

@@ -14,7 +14,8 @@ class PluginFolders {
  public:
   explicit PluginFolders(std::vector<std::filesystem::path> folders);
 
-  /// The first of that name. Throws if there is none, or if anyone could have put it there.
+  /// Returns the first plugin file of that name. Throws if there is none, or if the file or its folder is
+  /// world-writable.
   [[nodiscard]] const std::filesystem::path& find(const std::string& name) const;
 
   [[nodiscard]] std::vector<std::string> names() const;

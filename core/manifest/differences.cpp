@@ -77,8 +77,8 @@ class Comparison {
     return true;
   }
 
-  /// An operator's list of roles, whose counts a user will edit. Taken whole, any such edit would keep all
-  /// changes in it from being undone.
+  /// Compares an operator's list of roles element by element. Users edit the counts in such a list, and if it
+  /// were recorded as one value, any edit would keep all of gangline's changes in it from being undone.
   bool listsOfRoles(const Json& before, const Json& after, const FieldPath& path) {
     if (before.size() != after.size() || !holdsPods(before)) return false;
     auto names = elementSegments(before, "name");

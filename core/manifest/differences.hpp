@@ -7,8 +7,8 @@
 
 namespace gangline {
 
-/// One field that was added, removed or replaced. The pointers are into the compared trees; nullptr is
-/// absent.
+/// One field that was added, removed or replaced. The pointers are into the compared trees; nullptr means
+/// that the field is absent on that side.
 struct Difference {
   FieldPath path;
   const Json* before;

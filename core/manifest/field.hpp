@@ -35,7 +35,7 @@ class Field {
   [[nodiscard]] std::vector<Field> members() const;
   [[nodiscard]] std::vector<std::string> texts() const;
 
-  /// Text that must be one of `choices`, if it is there at all.
+  /// Returns the text, or "" if the field is absent. Throws if the text is not one of `choices`.
   [[nodiscard]] std::string choice(const std::vector<std::string>& choices) const;
   [[nodiscard]] std::string requiredText() const;
 

@@ -36,7 +36,7 @@ class FieldPath {
   [[nodiscard]] const std::string& last() const { return segments_.back(); }
   [[nodiscard]] FieldPath parent() const;
   [[nodiscard]] bool startsWith(const FieldPath& prefix) const;
-  /// What follows as many segments as `prefix` has.
+  /// This path without its first N segments, where N is the length of `prefix`.
   [[nodiscard]] FieldPath after(const FieldPath& prefix) const;
   [[nodiscard]] bool isLabel() const { return isMetadata("labels"); }
   [[nodiscard]] bool isAnnotation() const { return isMetadata("annotations"); }

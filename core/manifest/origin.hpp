@@ -14,9 +14,9 @@ namespace gangline {
 struct Origin {
   using Detour = std::function<FieldPath(const FieldPath&)>;
 
-  Document document;        ///< Without a source for a flag or a plugin's answer.
+  Document document;        ///< Has no source if the value came from a flag or a plugin's answer.
   FieldPath path = {};      ///< From the document's root to the value.
-  std::string object = {};  ///< What to call it.
+  std::string object = {};  ///< The object's name in messages.
   /// For a value that is put together from several places: where the document really has a field.
   std::shared_ptr<const Detour> detour = {};
 
@@ -25,10 +25,11 @@ struct Origin {
   /// The origin of a field within the value.
   [[nodiscard]] Origin at(const FieldPath& field) const { return {document, path / field, object, detour}; }
 
-  /// Points at the field's own line.
+  /// Returns an Error that points at the field's line.
   [[nodiscard]] Error error(std::string message, const FieldPath& field = {}) const;
 
-  /// Points at the document's first line, which costs no second reading.
+  /// Returns a warning that points at the document's first line. Finding the field's line would mean parsing
+  /// the document again.
   [[nodiscard]] Diagnostic warning(std::string message, const FieldPath& field = {}) const;
 
   /// From the document's root to a field within the value.

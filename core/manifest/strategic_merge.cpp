@@ -14,7 +14,8 @@ namespace {
 constexpr std::string_view orderDirective = "$setElementOrder/";
 constexpr std::string_view deleteDirective = "$deleteFromPrimitiveList/";
 
-/// The `patchMergeKey` tags of k8s.io/api, core/v1. No two lists in a pod share a name and differ in it.
+/// The `patchMergeKey` tags of k8s.io/api, core/v1. In a pod, lists of the same name always have the same
+/// merge key, so the name is enough to look it up.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 14> mergeKeys = {{
     {"containers", "name"},
     {"env", "name"},
@@ -46,8 +47,9 @@ std::size_t indexIn(const Json& list, const Json& element, std::string_view key)
   return static_cast<std::size_t>(std::ranges::find_if(list, same) - list.begin());
 }
 
-/// The patch's elements come in its order. One that only the original has goes before the next of those
-/// only if the original had both in that order, so new elements come first.
+/// Orders a merged list as kubectl does. The patch's elements keep the patch's order. An element that only
+/// the original has goes before the next patch element only if the original had both in that order. So new
+/// elements come first.
 Json inKubectlOrder(Json merged, const Json& patchOrder, const Json& original, std::string_view key) {
   Json::array_t patched;
   Json::array_t untouched;

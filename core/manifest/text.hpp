@@ -17,7 +17,7 @@ std::string printable(std::string_view text);
 /// The start of `text` in quotes, for a message.
 std::string inQuotes(std::string_view text);
 
-/// Of ASCII letters only.
+/// These two change only ASCII letters.
 std::string lowerCase(std::string text);
 std::string upperCase(std::string text);
 
@@ -32,7 +32,7 @@ std::string counted(std::size_t count, std::string_view noun);
 /// `did you mean "x"?` when one of `known` is near `word`; otherwise the list of them.
 std::string suggest(std::string_view word, const std::vector<std::string>& known);
 
-/// What `--strict` does: throws Error unless there are none.
+/// What `--strict` does: throws Error if `count`, the number of warnings, is not 0.
 void refuseWarnings(std::size_t count);
 
 /// Empty unless all of `text` is such a number.

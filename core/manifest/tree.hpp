@@ -19,7 +19,8 @@ Json* child(Json& parent, std::string_view segment);
 const Json* find(const Json& root, const FieldPath& path);
 Json* find(Json& root, const FieldPath& path);
 
-/// `path` with each `[key=value]` that `root` has as a position.
+/// Returns `path` with each `[key=value]` segment replaced by that element's index, if `root` has the
+/// element.
 FieldPath byPositions(const Json& root, const FieldPath& path);
 
 /// The string at `path`; empty if there is anything else.
@@ -45,7 +46,7 @@ void assign(Json& root, const FieldPath& path, Json value);
 
 void erase(Json& parent, std::string_view segment);
 void erase(Json& root, const FieldPath& path);
-/// Of the mapping at `path`, if there is one.
+/// Erases the unwanted keys from the mapping at `path`. Does nothing if there is no mapping.
 void eraseKeysIf(Json& root, const FieldPath& path,
                  const std::function<bool(const std::string&)>& isUnwanted);
 
@@ -61,7 +62,8 @@ std::string canonicalText(const Json& value);
 /// A string as it is; any other value as JSON.
 std::string plainText(const Json& value);
 
-/// Looks up keys that come in about the mapping's own order, each in constant time.
+/// Looks up a mapping's keys. Each lookup takes constant time if the keys are asked for in roughly the
+/// mapping's order.
 class MemberCursor {
  public:
   explicit MemberCursor(const Json& mapping) : members_(&mapping.get_ref<const Json::object_t&>()) {}

@@ -21,7 +21,7 @@ bool isVisible(char32_t code);
 /// The offset of the first byte that is not valid UTF-8, or npos.
 std::size_t findInvalidUtf8(std::string_view text);
 
-/// `bytes` without a byte-order mark, converted if the mark says UTF-16. Empty if that is broken.
+/// `bytes` without a byte-order mark, converted if the mark says UTF-16. Empty if the UTF-16 is invalid.
 std::optional<std::string> toUtf8(std::string bytes);
 
 }  // namespace gangline

@@ -10,8 +10,8 @@ namespace gangline {
 /// Reads one YAML document as kubectl does, within the limits. Throws SyntaxError.
 Json readYaml(std::string_view text);
 
-/// The lines before the field at `path`, or before its nearest parent. It reads the text again,
-/// which spares every successful run the cost of keeping positions.
+/// Returns the number of lines before the field at `path`, or before its nearest existing parent. This parses
+/// the text again, which spares every successful run the cost of keeping positions.
 int linesBefore(std::string_view text, const FieldPath& path);
 
 }  // namespace gangline

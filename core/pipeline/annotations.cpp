@@ -49,7 +49,8 @@ void readAnnotation(WorkloadAnnotations& annotations, const Field& annotation) {
 
 void readObject(WorkloadAnnotations& annotations, const Field& object) {
   if (asksToBeSkipped(object)) {
-    // On the object itself it would have kept the workload from being read.
+    // A workload with this annotation on the object itself is never read, so here it must be in the wrong
+    // place.
     object.at(FieldPath::annotation(keys::skip)).fail("belongs on the workload object itself; move it there");
   }
   const Field metadata = object["metadata"];

@@ -16,16 +16,18 @@ StepReport removeRivals(Workload& workload, const Scheduler& selected, const Pla
 /// Whether a label or annotation is one of an installed scheduler's.
 bool isSchedulersKey(std::string_view key, const PlannerConfig& config);
 
-/// Takes from a pod all by which the scheduler would know it as a member of a group or a queue.
+/// Removes from a pod every key that ties it to one of the scheduler's groups or queues.
 void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& config);
 
 /// The group that a pod names for any installed scheduler that it is meant for; empty if none.
 std::string_view markedGroupOf(const Json& pod, const PlannerConfig& config);
 
-/// The installed plugin that a pod is meant for; nullptr if none. One that binds no pods itself comes first.
+/// The installed plugin that a pod is meant for; nullptr if none. If several match, a plugin that binds no
+/// pods itself, such as Kueue's, wins.
 const SchedulerMarks* marksOn(const Json& pod, const PlannerConfig& config);
 
-/// Whose a pod is, for people: its plugin's name if that binds no pods itself, or else its schedulerName.
+/// The name under which reports show a pod's usage: the plugin's name if the plugin binds no pods itself, or
+/// else the pod's schedulerName.
 std::string holderOf(const Json& pod, const PlannerConfig& config);
 
 /// True if `schedulerName` is certain not to be the selected scheduler under another name.

@@ -152,7 +152,7 @@ Contribution Draft::run(const Step& step) {
 
 void Draft::apply(Edit edit) {
   if (!edit.role && !workload_.workloadPath) {
-    // There is no workload object but the pods.
+    // Loose pods have no workload object, so the edit goes to the pods of every role.
     for (edit.role = 0; *edit.role < workload_.gang.roles.size(); ++*edit.role) apply(edit);
     return;
   }
@@ -253,7 +253,8 @@ bool Draft::isTied(const FieldPath& field) const {
       field.segments().front() == "metadata") {
     return false;
   }
-  // What a step has set must never outstay its scheduler. A template's is the user's own.
+  // A label, annotation or direct field of `spec` that a step has set to a string is not tied, so that a
+  // render for another scheduler always undoes it. A template's value is the user's own, and may stay.
   return std::ranges::none_of(ledger_, [&](const Entry& entry) {
     const Edit& edit = entry.edit;
     return edit.role && edit.value.is_string() && !steps_[entry.step].isTemplate &&

@@ -22,13 +22,14 @@ class Draft {
 
   void merge(const PodTemplate& podTemplate);
 
-  /// Applies a step's contribution. Returns it for what the draft does not keep: the scheduler's verdict.
+  /// Runs the step and applies its contribution. Returns the contribution, because the draft does not keep
+  /// the scheduler's guarantee and queue.
   Contribution run(const Step& step);
 
   /// The newest string written to any of `fields`, or nothing.
   [[nodiscard]] std::optional<std::string> lastWritten(const std::vector<FieldPath>& fields) const;
 
-  /// The name of the step to which a field of the written objects is owed.
+  /// The name of the step that changed `field`, a path in the written objects.
   [[nodiscard]] std::string authorOf(const FieldPath& field) const;
 
   /// Whether a changed field of the written objects may be one part of a move between a recipe's layers.
@@ -37,7 +38,7 @@ class Draft {
   /// Throws if a template or step has changed a label by which the workload finds its pods.
   void checkSelector() const;
 
-  /// Warns if a template or step has written what the operator will write anew.
+  /// Warns if a template or step has set a field that the operator will overwrite.
   void warnOfIdleChanges();
 
   [[nodiscard]] std::vector<StepReport> reports() const;
@@ -47,7 +48,7 @@ class Draft {
  private:
   struct Entry {
     std::size_t step;  ///< In `reports()`.
-    Edit edit;         ///< Of a role's edits to one field, the first.
+    Edit edit;         ///< If the step edited this field in several of a role's pods, the first edit.
     bool perPod = false;
     bool replaced = false;
   };

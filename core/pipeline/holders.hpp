@@ -10,7 +10,7 @@ namespace gangline {
 struct Holder {
   Json& value;
   Origin origin;
-  std::optional<std::size_t> role;  ///< Without one it is the workload object.
+  std::optional<std::size_t> role;  ///< Empty for the workload object.
   std::size_t pod = 0;
 
   [[nodiscard]] Field root() const { return {value, origin}; }

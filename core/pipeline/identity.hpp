@@ -8,10 +8,10 @@
 
 namespace gangline {
 
-/// What the gang stands for. Loose pods count as one Pod of their gang's name.
+/// The id of the gang's workload. Loose pods count as one Pod of their gang's name.
 ObjectId workloadOf(const Gang& gang);
 
-/// For messages.
+/// The `gangline delete` command that removes the gang, for use in messages.
 std::string deleteCommandFor(const Gang& gang);
 
 /// A DNS label that differs between kinds, namespaces, names and runs. `ordinal` tells apart workloads

@@ -16,13 +16,14 @@ struct Intake {
   std::string userGroup = {};
   /// What `--overwrite` removed. It is gone for good, so `workload.objects` no longer has it.
   StepReport removed = {};
-  /// The other scheduler's group that it has thereby left.
+  /// The other scheduler's group that `--overwrite` took the workload out of.
   std::string rivalGroup = {};
-  /// Brings fields that a stronger setting overruled into line.
+  /// Edits that update the manifest's own fields where a stronger setting, such as a flag, has overridden
+  /// them.
   std::vector<Edit> overruled = {};
 };
 
-/// What the scheduler's pods are given, by the settings or else by its plugin.
+/// The schedulerName to give the pods: from the settings, or else the plugin's default.
 std::string schedulerNameFor(const Scheduler& scheduler, const PlannerConfig& config);
 
 Intake admit(Workload workload, const PlannerConfig& config);

@@ -236,13 +236,14 @@ Plan plan(PlanRequest request, const PlannerConfig& config) {
   }
   try {
     Plan result = Planner(request, config).run();
-    static_cast<void>(result.gang.minResources());  // Whoever gets the plan may rely on the sum.
+    // Throws here if the sum overflows, so that callers need not check.
+    static_cast<void>(result.gang.minResources());
     return result;
   } catch (const std::overflow_error&) {
     throw workload.origin().error(
         "the pods together ask for more than the largest quantity, 2^63 - 1; check their units");
   } catch (const Error& error) {
-    // A step knows no file, so its errors get the workload's place.
+    // A step does not know the input file, so its errors are given the workload's location.
     if (!error.diagnostic().file.empty() || !error.diagnostic().object.empty()) throw;
     throw Error(workload.origin().error(error.what()).diagnostic(), error.cause());
   }

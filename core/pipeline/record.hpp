@@ -13,17 +13,19 @@ namespace gangline {
 struct Record {
   std::string scheduler;
   std::string group;
-  /// The step that made the whole object. Only an object that has one is gangline's own to delete.
+  /// The step that made the whole object. gangline may delete an object as its own only if this is set.
   std::string createdBy = {};
-  /// What it was made for, or what a served pod is part of, as kubectl would name it: `Job.batch/train`.
+  /// The workload that the object was made for, or that a served pod belongs to, as kubectl would name it:
+  /// `Job.batch/train`.
   std::string workload = {};
   bool isUserGroup = false;
 };
 
-/// Whose doing a change is.
+/// Which step made a change.
 struct Authorship {
   std::string author;
-  /// It makes sense only with the other tied changes, as when a list has moved from one field to another.
+  /// The change may be undone only together with the other tied changes, as when a list has moved from one
+  /// field to another.
   bool isTied = false;
 };
 
@@ -39,8 +41,8 @@ void recordCreation(Json& object, const Record& record);
 void recordChanges(Json& changed, const Json& given, const Record& record,
                    const std::function<Authorship(const FieldPath&)>& authorOf);
 
-/// Undoes the recorded changes and removes the record. A field that someone has edited since is theirs, and
-/// stays, with all that is tied to it.
+/// Undoes the recorded changes and removes the record. A field that someone has edited since keeps its value.
+/// If that field is tied, no tied change is undone.
 void takeBack(Parsed& object);
 
 }  // namespace gangline

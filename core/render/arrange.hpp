@@ -9,7 +9,7 @@ namespace gangline {
 /// One object of the output.
 struct Piece {
   const Packed* object;
-  const Item* item;  ///< The input that it is, changed or not; nullptr for a new object.
+  const Item* item;  ///< The input object that this came from; nullptr for a new object.
 };
 
 /// For each sheet, the objects that are printed in its place. They are in creation order, and without

@@ -13,7 +13,7 @@ namespace gangline {
 struct Deferred {
   std::vector<Item*> items;
   std::unique_ptr<Intake> intake = {};
-  /// Instead of an intake, for a pod that may have company.
+  /// Set instead of `intake` for a loose pod, which may form a gang with pods in other documents.
   std::vector<Parsed> pods = {};
   std::string sharedName = {};
   Neighbours neighbours = {};

@@ -10,8 +10,8 @@ FunctionConfig readFunctionConfig(Source input);
 
 bool isResourceList(const Json& object);
 
-/// Removes the annotations by which kustomize knows its own objects. A new one that has inherited them would
-/// be taken for the object that it was made from.
+/// Removes the annotations by which kustomize knows its own objects. If a new object inherited them,
+/// kustomize would mistake it for the object that it was made from.
 void dropBookkeeping(Json& object);
 
 }  // namespace gangline

@@ -27,7 +27,7 @@ class Packed {
 
   [[nodiscard]] Json unpack() const;
   [[nodiscard]] bool isEquivalentTo(const Packed& other) const;
-  /// Empty unless it is in that form.
+  /// The YAML text; empty unless the object was packed as `Form::yaml`.
   [[nodiscard]] std::string_view yaml() const { return form_ == Form::yaml ? std::string_view(text_) : ""; }
 
  private:
@@ -40,7 +40,7 @@ struct Item {
   enum class Fate {
     kept,
     changed,
-    replaced,  ///< It is not printed: an Application gives way to its pods.
+    replaced,  ///< Not printed: an Application is replaced by its pods.
   };
 
   Item(Origin from, ObjectId given) : origin(std::move(from)), id(std::move(given)) {}
@@ -53,25 +53,25 @@ struct Item {
   std::vector<Packed> after;
   std::vector<ObjectId> added;
 
-  /// If gangline made it, for which group and under which scheduler.
+  /// If gangline created the object: the group and the scheduler that it was created for.
   std::string madeFor;
   std::string madeUnder;
-  /// The group that a workload's record names. Unless it is planned anew, it still needs that group's
-  /// objects.
+  /// The group that a workload's record names. Unless the workload is planned again, it still needs that
+  /// group's objects.
   std::string formerGroup;
-  std::string group;       ///< The one that gangline has now planned for it.
-  std::string rivalGroup;  ///< Another scheduler's, which --overwrite took it out of.
+  std::string group;       ///< The group that this render has planned for the workload.
+  std::string rivalGroup;  ///< Another scheduler's group, which --overwrite took the workload out of.
   std::string leftOutOf;   ///< The gang of loose pods that it would join, had the selector matched it.
   /// The user's own group object, which must be created first.
   const Item* needs = nullptr;
 
   bool isWorkload = false;   ///< Of a known kind, and selected.
-  bool isInGang = false;     ///< That, and not skipped.
+  bool isInGang = false;     ///< A workload that is not skipped.
   bool wasRendered = false;  ///< It came with a record of an earlier rendering.
   std::vector<std::string> roles;
   std::vector<Diagnostic> warnings;
   std::unique_ptr<Plan> plan;
-  std::unique_ptr<PlanRequest> request;  ///< To plan it again once the cluster has had its say.
+  std::unique_ptr<PlanRequest> request;  ///< Kept to plan again with sizes and versions from the cluster.
 };
 
 /// One document of the input.

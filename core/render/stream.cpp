@@ -97,7 +97,8 @@ class StreamPlanner {
     return std::nullopt;
   }
 
-  /// What is rendered again usually stays as it is, and a List is printed whole.
+  /// Packs an object as YAML only if that text is likely to be printed. An object that is rendered again
+  /// usually keeps its input bytes, and a List is printed as a whole.
   [[nodiscard]] Packed::Form formFor(const Item& item) const {
     const bool printed = purpose_ == Purpose::printYaml && !item.wasRendered && item.origin.path.empty();
     return printed ? Packed::Form::yaml : Packed::Form::json;
@@ -143,7 +144,8 @@ class StreamPlanner {
 
     first.group = result.gang.group;
     for (const auto& role : result.gang.roles) first.roles.push_back(role.name);
-    if (purpose_ != Purpose::launch) first.warnings = result.warnings;  // Its last plan has the last word.
+    // A launch plans the gang again, and reports the warnings of that later plan.
+    if (purpose_ != Purpose::launch) first.warnings = result.warnings;
     if (purpose_ == Purpose::explain || purpose_ == Purpose::launch) {
       first.plan = std::make_unique<Plan>(std::move(result));
     }

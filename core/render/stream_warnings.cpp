@@ -75,7 +75,8 @@ void warnOfEarlierOutput(const std::vector<Sheet>& sheets, const std::string& sc
   }
 }
 
-/// A config serves many inputs, but a flag is meant for this one.
+/// Warns of a role's template that matches no role. Only templates from flags count, because a config serves
+/// many inputs.
 void warnOfIdleTemplates(const Items& items, const PlannerConfig& config, Warnings& warnings) {
   std::set<std::string> roles;
   for (const Item* item : items) roles.insert(item->roles.begin(), item->roles.end());

@@ -7,7 +7,7 @@
 
 namespace gangline {
 
-/// The items' warnings in order, and then what only the whole input shows.
+/// The items' warnings in order, followed by the warnings about the input as a whole.
 std::vector<Diagnostic> gatherWarnings(const std::vector<Sheet>& sheets, const PlannerConfig& config);
 
 }  // namespace gangline

@@ -89,7 +89,7 @@ PodSize sizeOfSpec(const Field& spec) {
     apply(size, containerTerm("container", container));
   }
 
-  // An init container runs alone, but for the sidecars that were started before it.
+  // An init container runs alone, except for the sidecars that were started before it.
   ResourceList sidecars;
   std::vector<Term> initPeaks;
   for (const auto& container : spec["initContainers"].elements()) {

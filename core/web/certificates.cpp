@@ -38,7 +38,8 @@ Certificates::Context Certificates::contextOf(const Texts& texts) const {
   SSL_CTX_set_options(native, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
   SSL_CTX_set_session_cache_mode(native, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_num_tickets(native, 0);
-  SSL_CTX_set_default_passwd_cb(native, [](char*, int, int, void*) { return 0; });  // Or it would prompt.
+  // Otherwise OpenSSL would prompt for an encrypted key's password.
+  SSL_CTX_set_default_passwd_cb(native, [](char*, int, int, void*) { return 0; });
 
   boost::system::error_code failure;
   const auto check = [&](const std::filesystem::path& file, const char* wanted) {
@@ -54,7 +55,8 @@ Certificates::Context Certificates::contextOf(const Texts& texts) const {
 
   failure = context->add_certificate_authority(boost::asio::buffer(texts.clientAuthority), failure);
   check(files_.clientAuthority, "a certificate in PEM");
-  context->set_verify_mode(ssl::verify_peer);  // A client with none gets in, as a kubelet's probe must.
+  // A client with no certificate can still connect, as the kubelet's probes must.
+  context->set_verify_mode(ssl::verify_peer);
   return context;
 }
 

@@ -11,7 +11,7 @@
 
 namespace gangline::web {
 
-/// A server's side of TLS, as its files now have it. For any thread.
+/// A server's TLS context, which is reloaded when the certificate files change. Thread-safe.
 class Certificates {
  public:
   using Context = std::shared_ptr<boost::asio::ssl::context>;
@@ -19,7 +19,8 @@ class Certificates {
   /// Throws Error.
   Certificates(TlsFiles files, std::function<void(const std::string&, bool isBad)> tell);
 
-  /// While the files do not make a pair, as half way through a renewal, the last good one.
+  /// Returns the context for the current files. If the certificate and the key do not match, as happens half
+  /// way through a renewal, returns the last good context.
   Context current();
 
   [[nodiscard]] bool trusts(SSL* connection) const;

@@ -18,13 +18,14 @@ namespace http = boost::beast::http;
 using Socket = boost::asio::ip::tcp::socket;
 using Failure = boost::system::error_code;
 
-/// An object and its former self, of the 3 MiB that an API server takes.
+/// An AdmissionReview holds an object and its old version, and the API server allows 3 MiB for each.
 constexpr std::size_t mostBodyBytes = std::size_t{7} << 20U;
-/// Larger ones share `mostPromisedBytes`.
+/// Bodies larger than this share `mostPromisedBytes`.
 constexpr std::size_t smallBodyBytes = std::size_t{128} << 10U;
 /// Parsed, a body takes ten times its size.
 constexpr std::size_t mostPromisedBytes = 2 * mostBodyBytes;
-/// Longer than the 90 seconds after which Go's clients hang up, so that no request meets a closing door.
+/// Longer than the 90 seconds after which Go's clients hang up, so that the server never closes a connection
+/// just as a client sends a request on it.
 constexpr Duration mostIdleTime = std::chrono::minutes(2);
 
 class Conversation final : public Connection, public std::enable_shared_from_this<Conversation> {
@@ -77,7 +78,7 @@ class Conversation final : public Connection, public std::enable_shared_from_thi
 
   Then then(Stage next) { return {shared_from_this(), next}; }
 
-  /// Replaces the last such call.
+  /// Runs `stage` after `delay`, and cancels whatever the previous call scheduled.
   void after(Duration delay, Stage stage) {
     timer_.expires_after(delay);
     timer_.async_wait([weak = weak_from_this(), stage, turn = ++timerTurn_](const Failure& failure) {
@@ -219,7 +220,8 @@ class Conversation final : public Connection, public std::enable_shared_from_thi
 }  // namespace
 
 std::vector<std::shared_ptr<Connection>> House::present() {
-  std::vector<std::shared_ptr<Connection>> all;  // Before the lock, which the last owner of one takes too.
+  // Declared before the lock, because destroying a connection takes the same lock.
+  std::vector<std::shared_ptr<Connection>> all;
   const std::scoped_lock lock(mutex);
   for (const auto& [key, weak] : connections) {
     if (auto connection = weak.lock()) all.push_back(std::move(connection));

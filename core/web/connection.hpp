@@ -18,10 +18,10 @@ class Connection {
  public:
   virtual ~Connection() = default;
 
-  /// Ends it, unless a request of it is being answered. For any thread.
+  /// Closes the connection, unless one of its requests is being answered. Thread-safe.
   virtual void dismiss() = 0;
 
-  /// Since when it has waited for the client; `max` while the client waits for it.
+  /// When the server began to wait for the client; `max` while the client is waiting for the server.
   std::atomic<Deadline> silentSince = std::chrono::steady_clock::now();
 };
 
@@ -31,7 +31,7 @@ struct House {
   Handler handler;
   Certificates certificates;
   std::atomic<bool> isShedding = false;
-  /// Of the large bodies that are being read.
+  /// The total size of the large request bodies that are being read.
   std::atomic<std::size_t> bytesPromised = 0;
 
   std::mutex mutex = {};

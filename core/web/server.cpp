@@ -86,7 +86,8 @@ struct Server::State {
     });
   }
 
-  /// So that clients which say nothing cannot keep out those that have requests.
+  /// At the connection limit, closes the connection that has been silent longest, so that idle clients cannot
+  /// keep out clients that have requests.
   bool makeRoom() {
     auto present = house.present();
     if (present.size() < house.options.mostConnections) return true;
@@ -94,7 +95,8 @@ struct Server::State {
         *std::ranges::min_element(present, {}, [](const auto& one) { return one->silentSince.load(); });
     Deadline since = quietest->silentSince;
     if (since == Deadline::max()) return false;
-    // The next newcomer must pick another, even if this one has not gone yet.
+    // Resets the silence, so that the next new connection evicts a different one even if this one is still
+    // open.
     quietest->silentSince.compare_exchange_strong(since, std::chrono::steady_clock::now());
     quietest->dismiss();
     return true;

@@ -16,7 +16,7 @@ struct Request {
   std::string path;
   std::string query;
   std::string body;
-  /// The client has shown the certificate that is asked for, or none is.
+  /// True if the client has shown the required certificate, or if no certificate is required.
   bool isTrusted = false;
 };
 
@@ -26,13 +26,15 @@ struct Response {
   const char* contentType = "text/plain; charset=utf-8";
 };
 
-/// The response comes later, through `Respond`. If it is not there in time, `giveUp` has one instead.
+/// A handler returns this to respond later, through `Respond`. If no response has come within `patience`, the
+/// server sends what `giveUp` returns.
 struct Deferral {
   Duration patience;
   std::function<Response()> giveUp;
 };
 
-/// For any thread, while the server exists. A call that comes too late does nothing.
+/// Sends a deferred response. May be called from any thread while the server exists. A call that comes too
+/// late does nothing.
 using Respond = std::function<void(Response)>;
 using Outcome = std::variant<Response, Deferral>;
 /// Called on the threads that serve all connections, so it must not wait for anything.
@@ -49,9 +51,10 @@ struct TlsFiles {
 struct ServerOptions {
   std::string listen;  ///< `HOST:PORT`
   TlsFiles tls;
-  /// One more takes the place of that which has been silent longest.
+  /// At this limit, a new connection replaces the connection that has been silent longest.
   std::size_t mostConnections = 512;
-  /// For a handshake, for a whole request once it has begun, and for taking a response.
+  /// The timeout for a handshake, for a whole request once it has begun, and for the client to read a
+  /// response.
   Duration patienceWithClients = std::chrono::seconds(10);
 };
 
@@ -64,12 +67,13 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server();
 
-  /// With the port that it was given, if it asked for 0.
+  /// The address that the server listens on. If port 0 was asked for, this has the port that the system
+  /// chose.
   [[nodiscard]] std::string address() const;
 
   /// From now on each response ends its connection, so that clients move to another server.
   void shedConnections();
-  /// Takes nothing more, and returns once the requests under way have their responses.
+  /// Stops accepting requests, and returns once the requests in progress have been answered.
   void finish();
 
  private:

@@ -49,7 +49,7 @@ class Coscheduling : public Scheduler, public Observer {
     const Gang& gang = context.gang;
     if (gang.userGroup) return {};
     Json group = podGroupOf(gang);
-    // It reserves nothing, but keeps a driver from starting on a cluster that is plainly too full.
+    // minResources reserves nothing, but keeps a driver from starting on a cluster that is plainly too full.
     if (!gang.minResources.empty()) group[spec("minResources")] = gang.minResources;
     if (context.options.contains(timeoutOption)) group[spec(timeoutOption)] = context.options[timeoutOption];
     return std::vector<Json>(1, group);

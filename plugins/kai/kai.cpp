@@ -13,8 +13,8 @@ constexpr const char* groupKey = "pod-group-name";
 constexpr const char* queueKey = "kai.scheduler/queue";
 constexpr const char* stockQueue = "default-queue";
 
-/// Subgroups are for where one count is not enough, since older releases lack them. KAI ignores a pod whose
-/// label disagrees with its group, so scaling must not change the choice.
+/// Older KAI releases lack subgroups, so they are used only where a single minMember is not enough. KAI
+/// ignores a pod whose label disagrees with its group, so scaling must not change the choice.
 bool needsSubGroups(const Gang& gang) {
   Gang initial;
   for (const auto& role : gang.roles) {
@@ -83,7 +83,7 @@ class Kai : public Scheduler, public Observer {
     return given;
   }
 
-  /// It would evict the pods that run, were the minimum raised to include some that find no room.
+  /// KAI would evict the running pods if the minimum were raised to include pods that find no room.
   [[nodiscard]] Resizing resizing(const Context& /*context*/) const override {
     return {.raisesOnceBound = true};
   }

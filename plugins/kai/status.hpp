@@ -15,7 +15,7 @@ using namespace gangline::sdk;
 
 inline constexpr const char* apiGroup = "scheduling.run.ai";
 
-/// KAI has plain numbers in units of its own. -1 is no limit, and one that is not stated is 0.
+/// KAI has plain numbers in units of its own. -1 is no limit, and a limit that is not stated is 0.
 inline Json limitsOf(const Json& queue) {
   constexpr std::array<std::tuple<const char*, const char*, const char*>, 3> resources = {
       {{"cpu", "cpu", "m"}, {"memory", "memory", "M"}, {"gpu", "nvidia.com/gpu", ""}}};
@@ -55,7 +55,7 @@ inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evide
     diagnosis.roles[textAt(subGroup, Path("/name"))].minimum = countAt(subGroup, Path("/minMember"));
   }
   for (const Json& condition : listAt(group, Path("/status/schedulingConditions"))) {
-    diagnosis.wait.reset();  // The last is the newest.
+    diagnosis.wait.reset();  // Only the last condition counts, because it is the newest.
     for (const Json& entry : listAt(condition, Path("/reasons"))) {
       const std::string reason = textAt(entry, Path("/reason"));
       if (reason != "OverLimit" && reason != "NonPreemptibleOverQuota") continue;

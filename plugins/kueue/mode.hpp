@@ -1,6 +1,6 @@
 #pragma once
 
-// Which of Kueue's ways in suits a gang.
+// Chooses how a gang is presented to Kueue for admission.
 
 #include <algorithm>
 #include <array>
@@ -27,10 +27,11 @@ enum class Mode {
 
 /// A kind that Kueue can admit as a gang by itself.
 struct Integration {
-  std::string_view apiVersion;  ///< Or just its start.
+  std::string_view apiVersion;  ///< Matched as a prefix.
   std::string_view kind;
   bool isOnAsShipped = true;
-  /// Where it is off, gangline has a way that needs only Kueue's `pod` integration, and is no worse.
+  /// True if gangline can give the same guarantee without this integration, using only Kueue's `pod`
+  /// integration.
   bool canDoWithout = false;
 };
 
@@ -57,14 +58,14 @@ inline const Integration* integrationOf(const Gang& gang) {
   return found == integrations.end() ? nullptr : found;
 }
 
-/// `--set` gives text.
+/// Reads a boolean, which may be a string because `--set` gives only text.
 inline std::optional<bool> asSwitch(const Json& value) {
   if (value == true || value == "true") return true;
   if (value == false || value == "false") return false;
   return std::nullopt;
 }
 
-/// What the options say of this cluster's Kueue.
+/// Whether the option `integrations` says that Kueue integrates the gang's kind; empty if it does not say.
 inline std::optional<bool> statedIntegration(const Context& context) {
   return asSwitch(valueAt(context.options, Path() / integrationsOption / context.gang.kind));
 }
@@ -74,11 +75,13 @@ inline bool isIntegrated(const Context& context) {
   if (gang.separatePods) return false;
   if (const auto stated = statedIntegration(context)) return *stated;
   const Integration* integration = integrationOf(gang);
-  // Whoever labels the object itself counts on the integration, which would also pass over a pod group.
+  // A queue label on the object means that the user relies on the integration, with which Kueue would also
+  // ignore a pod group.
   return integration != nullptr && (!integration->canDoWithout || gang.workload.contains(label(queueKey)));
 }
 
-/// A pod that creates and owns the others. It joins its group before their number is known, and cannot leave.
+/// True if one pod, such as a Spark driver, creates and owns the others. It joins its group before their
+/// number is known, and cannot leave.
 inline bool isLedByPod(const Gang& gang) {
   return gang.kind == "Pod" && !gang.separatePods && gang.roles.size() > 1;
 }
@@ -92,7 +95,7 @@ inline Mode modeOf(const Context& context) {
   if (gang.minMember() == gang.members()) {
     return gang.lifetime == Lifetime::once && !gang.elastic ? Mode::podGroup : Mode::podByPod;
   }
-  // The pods of one template are members all, or none.
+  // Pods of one template have the same keys, so either all of them are members of the group or none is.
   const auto isOfOneWave = [](const Role& role) {
     return role.firstWave == 0 || role.firstWave == role.minAvailable;
   };

@@ -81,7 +81,7 @@ inline void checkPodGroup(const Context& context) {
     context.warn("the group " + gang.group + " waits for " + std::to_string(count) +
                  " pods, and this workload has " + std::to_string(gang.replicas()));
   }
-  // A pool holds them back until the gang has started.
+  // A pool needs no warning, because it creates spare pods only after the gang has started.
   if (gang.separatePods && !gang.elastic && gang.members() < gang.replicas() && count == 0) {
     context.warn(
         "spare pods are admitted on their own, and can take quota that the gang is waiting for; give the "

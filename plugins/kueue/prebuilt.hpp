@@ -53,7 +53,8 @@ inline Json prebuiltWorkload(const Context& context) {
                    {"metadata", {{"name", gang.group}, {"finalizers", Json::array({workloadFinalizer})}}},
                    {"spec", {{"queueName", gang.queue}, {"podSets", podSets}}}};
   workload[annotation("kueue.x-k8s.io/is-group-workload")] = "true";
-  if (gang.suspended) workload[spec("active")] = false;  // It would hold the quota with no pod in sight.
+  // An active Workload would hold the quota although no pod exists.
+  if (gang.suspended) workload[spec("active")] = false;
   if (context.options.contains(priorityOption)) workload[spec("priority")] = context.options[priorityOption];
   return workload;
 }

@@ -22,7 +22,8 @@ inline bool isGated(const Json& pod) {
   return !valueAt(pod, Path("/spec/schedulingGates/[name=kueue.x-k8s.io~1admission]")).is_null();
 }
 
-/// By the name that the pod has for it, or else by the uid of the workload object or of the pod.
+/// Finds the gang's Workload by the name in the pod's keys, or else by the uid of the workload object or of
+/// the pod.
 inline Lookup findWorkload(const Gang& gang, const Json& pod, const ClusterView& cluster) {
   for (const char* key : {"kueue.x-k8s.io/prebuilt-workload-name", groupKey}) {
     const std::string name = keyOf(pod.is_null() && !gang.roles.empty() ? gang.roles.front().pod : pod, key);
@@ -126,7 +127,8 @@ inline void readAdmission(const Gang& gang, const Json& workload, Diagnosis& dia
     diagnosis.reserved.push_back(usage.is_object() ? usage : Json::object());
     pods += countAt(set, Path("/count")).value_or(0);
   }
-  // Then the gang is several Workloads, and this one has the quota for a part.
+  // If this Workload has fewer pods than the gang, the gang has several Workloads, and this quota is only a
+  // part.
   if (pods < gang.members()) diagnosis.reserved.clear();
 }
 

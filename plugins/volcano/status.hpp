@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading Volcano's Queues and PodGroups. It never clears a condition, and gives the reason
+// Reading Volcano's Queues and PodGroups. Volcano never clears a condition, and gives the reason
 // NotEnoughResources even for pods that are missing, so only phases and events are believed.
 
 #include <optional>
@@ -17,7 +17,7 @@ inline constexpr const char* apiGroup = "scheduling.volcano.sh";
 inline std::string orDefault(const std::string& queue) { return queue.empty() ? "default" : queue; }
 inline std::string phaseOf(const Json& group) { return textAt(group, Path("/status/phase")); }
 
-/// `Closed`, say; empty if the queue takes work.
+/// Returns the queue's state, such as `Closed`, or "" if the queue accepts work.
 inline std::string closureOf(const Json& queue) {
   const std::string state = textAt(queue, Path("/status/state"));
   return state == "Open" ? "" : state;
@@ -47,7 +47,8 @@ inline Survey surveyOf(const Gang& gang, const ClusterView& cluster) {
     const std::string phase = phaseOf(group);
     const Json& minimum = valueAt(group, spec("minResources"));
     if (orDefault(textAt(group, spec("queue"))) != name || !minimum.is_object()) continue;
-    // Once too few of its pods are left, nothing is kept for the rest.
+    // Once a group's pods have begun to succeed and fewer than minMember run, Volcano reserves nothing more
+    // for it.
     const bool isEnding = countAt(group, Path("/status/succeeded")) > 0 &&
                           countAt(group, Path("/status/running")) < countAt(group, spec("minMember"));
     if (phase == "Inqueue" || (phase == "Running" && !isEnding)) quota.promised.push_back(minimum);
@@ -68,7 +69,8 @@ inline std::optional<Wait> waitForQueue(const std::string& name, const Lookup& q
   return Wait{Wait::Cause::queueClosed, "the Queue " + name + " is " + closure};
 }
 
-/// For a resource that its capability leaves out, a queue has what the cluster has. Older releases name none.
+/// True if the refusal is due to the queue's own capability. For a resource that the capability leaves out,
+/// the queue's limit is the whole cluster. Older Volcano releases do not name the resource in the refusal.
 inline bool isOwnLimit(const std::string& refusal, const Json& queue) {
   if (!mentions(refusal, {"quota"}) || queue.is_null()) return mentions(refusal, {"quota"});
   const Json capability = capabilityOf(queue);

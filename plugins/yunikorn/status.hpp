@@ -16,7 +16,7 @@ inline constexpr const char* taskGroupKey = "yunikorn.apache.org/task-group-name
 inline constexpr const char* taskGroupsKey = "yunikorn.apache.org/task-groups";
 
 inline std::string messageOf(const Json& event) { return textAt(event, Path("/message")); }
-/// A gang's events all have the reason GangScheduling, and differ in this.
+/// A gang's events all have the reason GangScheduling, and differ in their action.
 inline std::string actionOf(const Json& event) { return textAt(event, Path("/action")); }
 inline const Json& scheduledOf(const Json& pod) {
   return valueAt(pod, Path("/status/conditions/[type=PodScheduled]"));
@@ -95,7 +95,7 @@ inline void readPlaceholders(const Json& pods, const ClusterView& cluster, Diagn
                                              std::to_string(bound + waiting) + " placeholders have nodes"};
 }
 
-/// Only the first pod's count.
+/// Reads the minimums and sizes from a pod's task groups. YuniKorn uses only the first pod's task groups.
 inline void readTaskGroups(const Json& pod, Diagnosis& diagnosis) {
   const Json groups = Json::parse(textAt(pod, annotation(taskGroupsKey)), nullptr, false);
   for (const Json& group : listAt(groups, Path())) {

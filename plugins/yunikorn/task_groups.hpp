@@ -65,7 +65,7 @@ inline Json standInsSelectedBy(const Json& rule, const Gang& gang) {
 }
 
 /// Aims the rules in `list` at placeholders where they select the gang's own pods; true if any did.
-/// `within` leads from an element to its rule. With `avoids`, other gangs' pods are still kept away from.
+/// `within` leads from an element to its rule. With `avoids`, the placeholders still avoid other gangs' pods.
 inline bool aimAtPlaceholders(Json& list, const Path& within, bool avoids, const Gang& gang) {
   Json aimed = Json::array();
   bool changed = false;
@@ -107,7 +107,7 @@ inline Json taskGroupsOf(const Gang& gang) {
   Json groups = Json::array();
   bool needsLabels = false;
   for (const auto& role : gang.roles) {
-    if (role.minAvailable == 0) continue;  // One empty group voids them all.
+    if (role.minAvailable == 0) continue;  // One empty task group would make YuniKorn ignore all of them.
     Json group = {{"name", role.name}, {"minMember", role.minAvailable}, {"minResource", role.requests}};
     for (const char* field : {"nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
       if (const Json& value = valueAt(role.pod, spec(field)); !value.empty()) group[field] = value;

@@ -40,11 +40,12 @@ struct Parameters {
   [[nodiscard]] bool timesOut() const { return valueOf(timeoutOption) != std::to_string(tenYears); }
 };
 
-/// Hard, because with YuniKorn's own default a gang that has waited long enough is placed pod by pod.
-/// A service does not time out: its controller would replace the failed pods at once, and YuniKorn never
-/// schedules pods that join a failed application. Nor does a pool, whose failure budget that would spend.
+/// The default style is Hard, because with YuniKorn's own default a gang that has waited long enough is
+/// placed pod by pod. A service does not time out: its controller would replace the failed pods at once, and
+/// YuniKorn never schedules pods that join a failed application. A pool does not time out either, because the
+/// failed pods would spend its failure budget.
 ///
-/// What the manifest states itself stays.
+/// Parameters that the manifest states are kept.
 Parameters parametersOf(const Context& context) {
   const Gang& gang = context.gang;
   const bool isKept = gang.lifetime == Lifetime::service || (gang.elastic && gang.separatePods);
@@ -72,7 +73,7 @@ std::optional<std::string> whyNoTaskGroups(const Gang& gang) {
     return "other workloads have the application id " + gang.group +
            ", and only the first pod's task groups count";
   }
-  // Its first 28 characters go into the placeholders' names.
+  // The application id's first 28 characters go into the placeholders' names.
   if (!gangline::isLabelValue(gang.group) ||
       !gangline::isDnsSubdomain("tg-" + gang.group.substr(0, 28) + "-x")) {
     return "placeholders cannot be named after the application id " + gang.group +

@@ -11,7 +11,7 @@ namespace gangline {
 struct ClusterOptions {
   std::filesystem::path kubeconfig;
   std::string context;
-  /// For each attempt at a request. Zero is no limit.
+  /// The timeout for each attempt at a request. Zero means no limit.
   std::chrono::milliseconds requestTimeout = std::chrono::seconds(30);
 };
 

@@ -15,14 +15,14 @@
 
 namespace gangline {
 
-/// What has become of one object on the cluster; in a dry run, what would.
+/// What gangline did to one object on the cluster or, in a dry run, would have done.
 struct Change {
   enum class Verb { created, unchanged, configured, deleted };
 
   Verb verb;
   Json object;
-  std::string gang = {};  ///< Such as `Job/train`; empty for an object that is part of none.
-  std::string note = {};  ///< Why, where that is not plain: `rolled back`.
+  std::string gang = {};  ///< Such as `Job/train`; empty for an object that belongs to no gang.
+  std::string note = {};  ///< The reason, if it is not obvious, such as `rolled back`.
 };
 
 struct Progress {
@@ -32,8 +32,8 @@ struct Progress {
   int total = 0;
 };
 
-/// Hears of things as they happen, also in a call that then throws. Any of these may be empty. They are
-/// called one at a time, but not always from the caller's thread, and must not throw.
+/// Callbacks that report events as they happen, even during a call that later throws. Any callback may be
+/// empty. They are called one at a time, but not always from the caller's thread, and must not throw.
 struct Listener {
   std::function<void(const Change&)> onChange = {};
   std::function<void(const Diagnostic&)> onWarning = {};
@@ -50,16 +50,16 @@ struct SubmitOptions {
   DryRun dryRun = DryRun::none;
   /// A warning that is known before the gangs are created becomes an error.
   bool strict = false;
-  /// Asks nothing about sizes, queues or quotas.
+  /// Skips the dry run that sizes the pods, and the checks of queues and quotas.
   bool skipChecks = false;
 };
 
 struct Submitted {
   enum class Outcome {
     created,
-    resumed,    ///< Part of it was there, and the rest now is.
-    unchanged,  ///< It was there already.
-    ended,      ///< It was there, and has run to its end.
+    resumed,    ///< Part of the gang existed, and the rest has now been created.
+    unchanged,  ///< The whole gang existed already.
+    ended,      ///< The gang existed, and its work has ended.
   };
 
   Outcome outcome;
@@ -69,8 +69,8 @@ struct Submitted {
 struct Binding {
   int bound = 0;
   int needed = 0;
-  std::string reason = {};  ///< What a pod that is not bound says of itself, if anything.
-  bool isHopeless = false;  ///< Too few of its pods are left, and nothing makes more.
+  std::string reason = {};  ///< Why a pod is not bound, if its status says.
+  bool isHopeless = false;  ///< Too few pods are left, and no controller will create more.
 
   [[nodiscard]] bool isWhole() const { return bound >= needed; }
 };
@@ -78,7 +78,7 @@ struct Binding {
 struct DeleteOptions {
   DryRun dryRun = DryRun::none;
   bool ignoreNotFound = false;
-  /// Without it, pods may still be in their grace period when the call returns.
+  /// If false, pods may still be in their grace period when the call returns.
   bool wait = false;
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
 };
@@ -86,7 +86,7 @@ struct DeleteOptions {
 struct CollectOptions {
   DryRun dryRun = DryRun::none;
   bool allNamespaces = false;
-  /// A younger group's workload may be on its way.
+  /// Groups younger than this are kept, because their workload may be about to be created.
   std::chrono::milliseconds grace = std::chrono::minutes(5);
 };
 
@@ -99,26 +99,26 @@ class Launcher {
 
   // NOLINTBEGIN(*-use-nodiscard): these are called for their effect.
 
-  /// Creates each gang whole, in order. On a failure or a stop, the gang under way is rolled back, and those
-  /// before it stay.
+  /// Creates each gang whole, in order. On a failure or a stop, the gang being created is rolled back.
+  /// Earlier gangs are not.
   std::vector<Submitted> submit(std::vector<Source> sources, const SubmitOptions& options = {},
                                 const std::stop_token& stop = {}) const;
 
-  /// Returns once the gang's minimum is bound to nodes, once it never can be, or at the timeout.
+  /// Returns once the gang's minimum is bound to nodes, once that has become impossible, or at the timeout.
   [[nodiscard]] Binding waitUntilBound(const Submitted& gang, std::chrono::milliseconds timeout,
                                        const std::stop_token& stop = {}) const;
 
-  /// Each name is `NAME` or `KIND/NAME`. False if it waited, and timed out.
+  /// Deletes gangs. Each name is `NAME` or `KIND/NAME`. Returns false if `options.wait` timed out.
   bool remove(const std::vector<std::string>& names, const DeleteOptions& options = {},
               const std::stop_token& stop = {}) const;
 
-  /// The same for the gangs in manifests. Their other objects stay.
+  /// Like `remove`, for the gangs in manifests. The manifests' other objects are not deleted.
   bool removeDescribed(std::vector<Source> sources, const DeleteOptions& options = {},
                        const std::stop_token& stop = {}) const;
 
   // NOLINTEND(*-use-nodiscard)
 
-  /// Releases the groups whose work has ended or never came.
+  /// Deletes the groups whose workload has ended, is gone, or was never created.
   void collectGarbage(const CollectOptions& options = {}, const std::stop_token& stop = {}) const;
 
  private:

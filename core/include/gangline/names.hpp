@@ -31,7 +31,8 @@ constexpr bool isDnsLabel(std::string_view text) {
   return text.size() <= maxLabelLength && detail::isDnsWord(text);
 }
 
-/// Such words joined by dots; at most 253. The rule for most objects' names.
+/// DNS words (lower-case letters, digits and inner `-`) joined by dots; at most 253 characters. The rule for
+/// most objects' names.
 constexpr bool isDnsSubdomain(std::string_view text) {
   if (text.size() > maxSubdomainLength) return false;
   for (auto dot = text.find('.'); dot != std::string_view::npos; dot = text.find('.')) {
@@ -84,7 +85,7 @@ inline std::string uniqueName(std::string_view stem, std::string_view identity) 
   return name + fingerprint(identity, digits);
 }
 
-/// `text` itself where a label can hold it, else a name that stands for it.
+/// Returns `text` if it is a valid label value, and otherwise a valid value derived from it.
 inline std::string asLabelValue(std::string_view text) {
   return isLabelValue(text) ? std::string(text) : uniqueName(text, text);
 }

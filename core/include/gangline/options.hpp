@@ -21,11 +21,11 @@ struct Options {
   std::vector<std::string> set;           ///< `KEY=VALUE`
 
   std::vector<std::filesystem::path> pluginDirs;          ///< Searched before the config's.
-  std::vector<std::filesystem::path> fallbackPluginDirs;  ///< Searched after them.
+  std::vector<std::filesystem::path> fallbackPluginDirs;  ///< Searched after the config's.
 };
 
 /// Adds the config file and the plugin folders that the environment, the user and the system supply.
-/// Nothing else in the library looks at those.
+/// The library ignores these sources unless you call this function.
 Options withEnvironment(Options options);
 
 }  // namespace gangline

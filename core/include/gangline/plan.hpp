@@ -29,7 +29,7 @@ struct StepReport {
     std::string role;  ///< Empty for the workload object.
     std::string field;
     Json value;           ///< Null when the field was removed.
-    bool perPod = false;  ///< `value` is one pod's; others in the role have their own.
+    bool perPod = false;  ///< The value differs between the role's pods, and `value` is one pod's.
   };
 
   std::string name;
@@ -37,7 +37,7 @@ struct StepReport {
   std::vector<std::string> objects = {};  ///< Each as `Kind/name`.
 };
 
-/// Everything to create for one gang, and what that is worth.
+/// Everything to create for one gang, and what the scheduler then guarantees.
 struct Plan {
   Gang gang;
   std::string scheduler;

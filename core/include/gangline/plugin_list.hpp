@@ -12,8 +12,8 @@ struct InstalledPlugin {
   std::string name;
   std::filesystem::path file;
   std::string description = {};  ///< From the NAME.yaml beside it.
-  bool shadowed = false;         ///< An earlier folder has one of this name.
-  std::string refusal = {};      ///< Why it would not be loaded, if it would not.
+  bool shadowed = false;         ///< An earlier folder has a plugin of the same name.
+  std::string refusal = {};      ///< Why gangline would refuse to load it; empty otherwise.
 };
 
 struct PluginList {

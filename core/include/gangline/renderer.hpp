@@ -20,7 +20,7 @@ struct Rendering {
 
 struct Explanation {
   std::vector<Plan> plans;
-  std::vector<Diagnostic> warnings;  ///< The plans' own, and those about the input as a whole.
+  std::vector<Diagnostic> warnings;  ///< The plans' warnings, and warnings about the input as a whole.
 };
 
 /// Puts manifests under a scheduler. Every function gives a whole result or throws Error, and may be

@@ -49,7 +49,7 @@ struct PodSize {
     Effect effect;
     std::string source;  ///< Such as `container main`.
     ResourceList amounts;
-    std::vector<std::string> fromLimits = {};  ///< The amounts that are limits with no request.
+    std::vector<std::string> fromLimits = {};  ///< The resources whose limit stands in for a missing request.
   };
 
   ResourceList requests;

@@ -8,9 +8,9 @@ namespace gangline {
 
 /// The bytes of one input: YAML or JSON, in UTF-8 or UTF-16.
 struct Source {
-  std::string name;  ///< What messages call it.
+  std::string name;  ///< The input's name in messages.
   std::string text;
-  std::filesystem::path folder = ".";  ///< Where the files that it names are.
+  std::filesystem::path folder = ".";  ///< Relative paths in the input start here.
 };
 
 /// Reads files, folders (their .yaml, .yml and .json files, by name) and `-`, the standard input.

@@ -16,28 +16,29 @@
 
 namespace gangline {
 
-/// Any of these may be empty. They are called one at a time, and only during `run`: those of `cluster` from
-/// any thread, and the others from that one. They may use the pool, and must neither throw nor take long.
+/// Any callback may be empty. Callbacks are called one at a time, and only during `run`: the callbacks in
+/// `cluster` from any thread, and the others from the thread that called `run`. They may call the pool, and
+/// must neither throw nor take long.
 struct PoolListener {
-  /// A worker runs. Those that an earlier process left are told of before any is removed, and are idle
-  /// until they are marked.
+  /// Called when a worker is running. Workers adopted from an earlier process are reported before the pool
+  /// removes any worker, and count as idle until you call `markBusy`.
   std::function<void(const Worker&)> onStart = {};
-  /// Its `state` says how. It may never have started.
+  /// Called when a worker has ended, even if it never started. The worker's `state` says how it ended.
   std::function<void(const Worker&)> onEnd = {};
-  /// A count has changed.
+  /// Called when a count in any role's status has changed.
   std::function<void(const std::vector<RoleStatus>&)> onStatus = {};
-  /// The objects that are created and deleted, and trouble that the pool is riding out.
+  /// Reports the objects that the pool creates and deletes, and errors that the pool is retrying.
   Listener cluster = {};
 };
 
 struct PoolResult {
   enum class Outcome {
-    succeeded,   ///< With `endsWithWork`. Its group is released.
-    failed,      ///< The failure budget is spent. Its other pods are deleted, and its group is released.
-    stopped,     ///< By `stop`. Nothing is left.
-    left,        ///< By the stop token. The pods stay for the next process, unless `removeAtEnd`.
+    succeeded,   ///< Only with `endsWithWork`. The pool's group is deleted.
+    failed,      ///< The failure budget is spent. The remaining pods and the group are deleted.
+    stopped,     ///< `stop` was called. Nothing is left on the cluster.
+    left,        ///< The stop token fired. The pods stay for the next process, unless `removeAtEnd` is set.
     deleted,     ///< Someone deleted the Application.
-    superseded,  ///< Another process has taken it over.
+    superseded,  ///< Another process has taken over the Application.
   };
 
   Outcome outcome;
@@ -46,8 +47,8 @@ struct PoolResult {
 
 /// Keeps an Application's pods at the wanted counts. Each role is a size of worker.
 ///
-/// One thread calls `run`. The other functions are for any thread at any time, also before that, and never
-/// wait for the cluster. A pool must outlive its `run`.
+/// One thread calls `run`. The other functions may be called from any thread at any time, even before `run`,
+/// and never wait for the cluster. A pool must outlive its `run`.
 class WorkerPool {
  public:
   /// The sources hold one Application, and perhaps objects that it needs, such as a ConfigMap. A role's
@@ -59,38 +60,42 @@ class WorkerPool {
   WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool();
 
-  /// Launches the Application or adopts it, waits until no other process keeps it, and keeps it. Throws Error
-  /// if it cannot begin, or cannot clean up; other trouble is a warning, and is tried again. Call it once.
+  /// Launches the Application or adopts it, waits until no other process holds its Lease, and manages its
+  /// pods until the pool ends. Throws Error if the pool cannot start or cannot clean up. Other errors are
+  /// reported as warnings and retried. Call `run` only once.
   PoolResult run(const std::stop_token& stop = {});
 
-  /// How many workers of a size there are to be. Those that have succeeded count until they are released.
+  /// Sets the desired number of workers of a role. Workers that have succeeded count until they are released.
   /// Throws Error for a count outside the bounds, and then nothing changes.
   void want(const std::string& role, int count);
   void want(const std::map<std::string, int>& counts);
 
-  /// A further size, wanted 0 times: the pods of `role` with other requests for their first container. Its
-  /// name then works as a role's, and keeps its meaning for as long as the Application exists. Throws Error.
+  /// Adds a size of worker, with a desired count of 0: the pods of `role`, but with `requests` for their
+  /// first container. You can then use `name` wherever a role is expected. The name keeps its meaning for as
+  /// long as the Application exists. Throws Error.
   void addSize(const std::string& name, const std::string& role, const ResourceList& requests);
 
-  /// False if the worker has ended or is being removed, or `run` is over, so it must not be given work.
+  /// Returns false if the worker has ended or is being removed, or if `run` has returned. Do not give the
+  /// worker any work in that case.
   [[nodiscard]] bool markBusy(const std::string& worker);
   void markIdle(const std::string& worker);
 
-  /// Deletes that worker, and wants one fewer. It is replaced instead where the count may not be lower, or
-  /// the scheduler cannot do without it. False if it is unknown, lost, or has failed or been released.
+  /// Deletes the worker, and lowers its role's desired count by 1. If the count may not go lower, or the
+  /// scheduler needs this worker, the worker is replaced instead. Returns false if the worker is unknown,
+  /// lost, failed or already released.
   bool release(const std::string& worker);
 
-  /// Has `run` remove all workers, the group and the record, and return. If another process keeps the
-  /// Application, the outcome is `left` instead, after one lease duration.
+  /// Makes `run` remove all workers, the group and the record, and return. If another process holds the
+  /// Application's Lease, `run` instead returns `left` after one lease duration.
   void stop();
 
-  /// Those that are pending, running or have succeeded.
+  /// Returns the workers that are pending, running or have succeeded.
   [[nodiscard]] std::vector<Worker> workers() const;
   [[nodiscard]] std::vector<RoleStatus> status() const;
 
-  /// The gang as its manifest has it, without its pods.
+  /// The plan for the gang at the manifest's counts, without the pods.
   [[nodiscard]] const Plan& plan() const;
-  /// What the pods get that come after the gang has started.
+  /// The guarantee for pods that are added after the gang has started.
   [[nodiscard]] const Guarantee& growth() const;
 
  private:
@@ -106,9 +111,9 @@ struct Scaled {
   };
 
   std::vector<Count> counts;
-  /// False if no process seems to keep it now. The counts then wait for one.
+  /// False if no process seems to manage the Application now. The counts take effect once a process does.
   bool isKept = true;
-  /// What further pods get; without a reason if no pool has kept it yet.
+  /// The guarantee for added pods. Its reason is empty if no pool has managed the Application yet.
   Guarantee growth = {};
 };
 

@@ -15,17 +15,17 @@ struct Worker {
     succeeded,  ///< Finished work, which is not done again.
     failed,     ///< It counts against the failure budget.
     lost,       ///< Evicted, preempted or deleted by someone else.
-    removed,    ///< By the pool.
+    removed,    ///< Deleted by the pool.
   };
 
-  std::string name;  ///< Its pod's, which no other pod of the Application ever has.
+  std::string name;  ///< The pod's name, which the Application never reuses.
   std::string role;
   int index = 0;  ///< Its `GANGLINE_INDEX`.
   State state = State::pending;
   bool isBusy = false;
   std::string node = {};
   std::string address = {};  ///< Its pod's IP.
-  std::string reason = {};   ///< Why it ended, where the cluster says.
+  std::string reason = {};   ///< Why the worker ended, if the cluster gives a reason.
 };
 
 struct RoleStatus {
@@ -33,7 +33,7 @@ struct RoleStatus {
   int wanted = 0;
   int pending = 0;
   int running = 0;
-  int standby = 0;  ///< How many of the pending and running are more than the parallelism needs.
+  int standby = 0;  ///< How many pending and running workers exceed what the parallelism needs.
   int succeeded = 0;
   /// The bounds of `wanted`: the manifest's, and the scheduler's.
   int least = 0;
@@ -43,8 +43,8 @@ struct RoleStatus {
 };
 
 struct PoolOptions {
-  /// How many failed pods are replaced. Without it, twice the most pods that were ever wanted, and at
-  /// least 6.
+  /// How many failed pods are replaced. The default is twice the highest pod count ever wanted, and at least
+  /// 6.
   std::optional<int> maxFailures = {};
   /// Failures are forgotten after this long without one. Zero is never.
   std::chrono::milliseconds forgiveAfter = {};
@@ -52,15 +52,16 @@ struct PoolOptions {
   std::chrono::milliseconds backoff = std::chrono::seconds(1);
   /// The longest that a change can go unnoticed when the watch misses it.
   std::chrono::milliseconds listEvery = std::chrono::seconds(30);
-  /// How long the next process waits after this one has died. A request has two thirds of it.
+  /// How long the next process waits after this one has died. Each request times out after two thirds of this
+  /// duration.
   std::chrono::milliseconds leaseDuration = std::chrono::seconds(15);
 
   /// `run` returns once every role's work has succeeded.
   bool endsWithWork = false;
-  /// Whatever ends `run` removes everything, as `stop` does.
+  /// `run` removes everything before it returns, as it does after `stop`.
   bool removeAtEnd = false;
 
-  // As for a submit.
+  // These two mean the same as in SubmitOptions.
   bool strict = false;
   bool skipChecks = false;
 };

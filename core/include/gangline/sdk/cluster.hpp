@@ -9,7 +9,7 @@
 
 namespace gangline::sdk {
 
-/// An object in the gang's namespace, or one that has none.
+/// An object in the gang's namespace, or a cluster-scoped object.
 struct Reference {
   std::string apiGroup;
   std::string kind;
@@ -31,7 +31,8 @@ struct Lookup {
   [[nodiscard]] bool isMissing() const { return state == State::missing; }
 };
 
-/// Each question is `unknown` the first time. gangline then finds the answer, and calls the plugin again.
+/// Each lookup returns `unknown` the first time. gangline then fetches the object, and calls the plugin's
+/// method again, when the same lookup returns the result.
 class Cluster {
  public:
   Cluster(Json facts, Json& answer) : facts_(std::move(facts)), answer_(&answer) {}
@@ -47,12 +48,13 @@ class Cluster {
     return {};
   }
 
-  /// On this cluster the pods would start, but not as a gang. gangline warns, and the guarantee becomes
-  /// `none`.
+  /// Call this if the pods would start on this cluster, but not as a gang. gangline warns, and the guarantee
+  /// becomes `none`.
   void voidGuarantee(std::string reason) const { (*answer_)["notAGang"] = std::move(reason); }
 
  protected:
-  /// A fact repeats the fields of its question.
+  /// Returns the entry of `facts` that has all the fields of `question`. If there is none, adds `question` to
+  /// the answer's list `questions`, for gangline to fetch.
   [[nodiscard]] Lookup ask(const char* facts, const char* questions, const Json& question) const {
     for (const Json& fact : valueAt(facts_, Path() / facts)) {
       bool answersIt = true;

@@ -15,7 +15,7 @@
 
 namespace gangline::sdk {
 
-/// A Cluster that also answers with lists.
+/// A Cluster that can also list objects and events.
 class ClusterView : public Cluster {
  public:
   using Cluster::Cluster;
@@ -27,12 +27,12 @@ class ClusterView : public Cluster {
                {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}});
   }
 
-  /// Those of all namespaces.
+  /// The objects of a kind in all namespaces.
   [[nodiscard]] Lookup all(const std::string& apiGroup, const std::string& kind) const {
     return ask("searches", "needsSearches", {{"apiGroup", apiGroup}, {"kind", kind}, {"everywhere", true}});
   }
 
-  /// In the form of `Evidence::events`.
+  /// The object's events, in the form of `Evidence::events`.
   [[nodiscard]] Lookup eventsOf(const Reference& object) const {
     return ask("events", "needsEvents", object.toJson());
   }
@@ -41,33 +41,35 @@ class ClusterView : public Cluster {
 /// A limit on what a queue's pods may ask for together. Amounts are Kubernetes resource maps.
 struct Quota {
   std::string name;  ///< Such as `Queue team`.
-  Json limit = {};   ///< What it does not name is not limited.
+  Json limit = {};   ///< A resource that is not named here is unlimited.
   Json used = {};
-  /// What each admitted gang may come to use. Where their sum is above `used`, it counts instead.
+  /// What each admitted gang may come to use. If the sum exceeds `used`, the sum counts instead.
   std::vector<Json> promised = {};
   bool withinNodes = false;      ///< What all nodes have together is a limit too.
   std::string whyNotFinal = {};  ///< Why a gang may start although it is over the limit.
 
-  /// Of the quotas that have the same text here, each role is charged to the first that suits it.
+  /// Quotas with the same `oneOf` are alternatives: each role is charged to the first quota that suits it.
   std::string oneOf = {};
-  // What a role gets by being charged to it, and what it must tolerate for that.
+  // A role that is charged to this quota gets its node selector and tolerations, and must tolerate its
+  // taints.
   Json nodeSelector = {};
   Json tolerations = {};
   Json taints = {};
 };
 
-/// What stands between a gang and the nodes.
+/// The scheduler's limits that a gang must pass before its pods are placed on nodes.
 struct Survey {
   std::vector<Quota> quotas = {};
-  std::vector<std::string> unevaluated = {};  ///< Each as it would follow "not evaluated:".
-  bool chargesSpares = false;                 ///< Nothing starts without quota for all `replicas`.
+  /// What else could keep the gang out. Each is printed after "not evaluated:".
+  std::vector<std::string> unevaluated = {};
+  bool chargesSpares = false;  ///< Nothing starts without quota for all `replicas`.
 };
 
-/// What a gang on a cluster shows by itself.
+/// The pods and events of a gang on a cluster, which gangline has already read for the plugin.
 struct Evidence {
-  /// Its oldest pod, and then for each role one that waits, one that is bound and one that has failed.
+  /// The gang's oldest pod, and then for each role one waiting pod, one bound pod and one failed pod.
   std::vector<Json> pods;
-  /// Of all its pods, newest last. Each has `type`, `reason`, `action` and `message`.
+  /// The events of all the gang's pods, newest last. Each has `type`, `reason`, `action` and `message`.
   std::vector<Json> events;
   int count = 0;  ///< How many pods it has that have neither failed nor been deleted.
 
@@ -75,7 +77,8 @@ struct Evidence {
     return textAt(pod, spec("nodeName")).empty() && textAt(pod, Path("/status/phase")) != "Failed";
   }
 
-  /// One that waits if there is any; null if there are no pods.
+  /// The pod to diagnose: a waiting pod if there is one, or else the last of `pods`. Null if there are no
+  /// pods.
   [[nodiscard]] const Json& telling() const {
     static const Json none;
     if (const auto found = std::ranges::find_if(pods, waits); found != pods.end()) return *found;
@@ -97,12 +100,12 @@ struct Wait {
     unseen,  ///< No scheduler has looked at it.
     suspended,
     other,
-    unknown,  ///< What would tell could not be seen.
+    unknown,  ///< The objects that would give the cause could not be read.
   };
 
   Cause cause;
   std::string message;
-  std::string remedy = {};  ///< Without one, gangline gives its own for the cause.
+  std::string remedy = {};  ///< If empty, gangline gives its usual advice for the cause.
 };
 
 /// What the scheduler's own objects say of a gang. gangline counts the pods, and reads their conditions.
@@ -110,25 +113,27 @@ struct Diagnosis {
   struct Seats {
     std::optional<int> minimum = {};
     Json requests = {};  ///< What is reserved for each pod.
-    int held = 0;        ///< For how many a node is already held.
+    int held = 0;        ///< How many pods already have a node held for them.
   };
 
-  /// It counts only while the gang is not whole, and then beats gangline's own reading.
+  /// Why the gang waits. Used only while the gang is not whole, and then overrides gangline's own diagnosis.
   std::optional<Wait> wait = {};
   std::string queue = {};
   std::optional<int> minimum = {};  ///< How many pods the scheduler holds together.
   std::map<std::string, Seats> roles = {};
-  std::vector<Json> reserved = {};  ///< In sum, what is set aside for the minimum.
-  std::string unqueued = {};        ///< Why its pods pass the scheduler's group or queue by.
-  std::string notHeld = {};         ///< Why the scheduler has given up holding them together.
+  std::vector<Json> reserved = {};  ///< Resource maps whose sum is reserved for the minimum.
+  std::string unqueued = {};        ///< Why the pods bypass the scheduler's group or queue.
+  std::string notHeld = {};         ///< Why the scheduler no longer holds the pods together.
 };
 
-/// As with the other methods, gangline calls these again whenever they have asked the cluster for more.
+/// Derive from this class to answer `fit` and `status`. As with `Decorator::inspect`, gangline calls a method
+/// again whenever the method has asked the cluster for something new.
 class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// For a gang that is planned, or on the cluster. Throws Refusal if no amount of room would let it start.
+  /// Returns the limits that apply to a planned or existing gang. Throws Refusal if no amount of room would
+  /// let it start.
   [[nodiscard]] virtual Survey survey(const Context& context, const ClusterView& /*cluster*/) const {
     if (context.gang.queue.empty()) return {};
     return {.unevaluated = {"the queue " + context.gang.queue}};
@@ -212,7 +217,8 @@ inline bool mentions(std::string_view text, std::initializer_list<std::string_vi
                              [&](std::string_view one) { return text.find(one) != std::string_view::npos; });
 }
 
-/// The PodGroup that a gang's pods name, and what any PodGroup says.
+/// The PodGroup that a gang's pods name, and a diagnosis from the fields that all schedulers' PodGroups
+/// share.
 struct PodGroupSighting {
   std::string name;
   Json object;  ///< Null unless found.
@@ -242,7 +248,8 @@ inline PodGroupSighting sightPodGroup(const Traits& traits, const Gang& gang, co
   return group;
 }
 
-/// For a scheduler whose queues are objects of the kind Queue. One that is missing beats any other cause.
+/// For a scheduler whose queues are objects of the kind Queue. If the gang's Queue is missing, that replaces
+/// any other cause in `diagnosis`.
 inline void noteMissingQueue(Diagnosis& diagnosis, const Cluster& cluster, const std::string& apiGroup) {
   if (diagnosis.queue.empty() || !cluster.find({apiGroup, "Queue", diagnosis.queue}).isMissing()) return;
   diagnosis.wait = {Wait::Cause::queueMissing, "there is no Queue " + diagnosis.queue};

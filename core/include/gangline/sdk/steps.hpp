@@ -46,7 +46,8 @@ class Editor {
   /// Writes `value` only where the manifest, the templates and the earlier steps have left nothing.
   void setDefault(const Path& path, Json value) const { add(path, std::move(value), "default"); }
 
-  /// Some of the role's pods, where the gang has `separatePods`. Only labels and annotations may differ.
+  /// Returns an editor for `count` of the role's pods, starting at `first`. The gang must have
+  /// `separatePods`, and the editor may change only labels and annotations.
   [[nodiscard]] Editor only(int first, int count = 1) const {
     Editor some = *this;
     some.target_["pods"] = {{"first", first}, {"count", count}};
@@ -77,7 +78,7 @@ class Context {
   void reportQueue(std::string queue) const { (*answer_)["queue"] = std::move(queue); }
 
   Gang gang;
-  Json options;  ///< Only those that the user gave.
+  Json options;  ///< Only the options that the user gave.
 
  private:
   Json* answer_;
@@ -97,15 +98,15 @@ class Decorator {
   /// Called once, before any gang. Throws Refusal for what the options' types do not already rule out.
   virtual void checkOptions(const Json& /*options*/) const {}
 
-  /// Called first for each gang. Throws Refusal for one that the plugin cannot serve.
+  /// Called first for each gang. Throws Refusal if the plugin cannot serve the gang.
   virtual void check(const Context& /*context*/) const {}
 
-  /// Called for the planned gang before it is created on a cluster, and again whenever it has asked for more.
-  /// Throws Refusal if the cluster is not ready for it.
+  /// Called for the planned gang before it is created on a cluster, and again whenever the method has asked
+  /// `cluster` for something new. Throws Refusal if the cluster is not ready for the gang.
   virtual void inspect(const Context& /*context*/, const Cluster& /*cluster*/) const {}
 };
 
-/// A decorator that also adds objects, which gangline names as its own and puts in the gang's namespace.
+/// A decorator that also adds objects, which gangline labels as its own and puts in the gang's namespace.
 class FeatureStep : public Decorator {
  public:
   [[nodiscard]] virtual std::vector<Json> objectsBeforePods(const Context& /*context*/) const { return {}; }
@@ -128,14 +129,16 @@ struct Guarantee {
 
 /// How the scheduler reads a manifest. gangline looks in these fields, strongest first, to fill in the gang.
 struct Traits {
-  std::string schedulerName = {};  ///< Its usual one; empty if it binds no pods itself.
+  std::string schedulerName = {};  ///< The usual name; empty if the scheduler binds no pods itself.
   std::vector<Path> queueFields = {};
   std::vector<Path> priorityClassFields = {};
   std::vector<Path> groupFields = {};
-  std::string groupApiGroup = {};  ///< Of the object that `groupFields` name, if there is one.
-  std::string groupKind = {};      ///< A cluster that does not serve it does not have the scheduler.
-  std::vector<std::string> groupVersions = {};  ///< Of that API, those that the plugin can write, best first.
-  /// It holds nodes with a pod of its own for each member, so a ResourceQuota needs room for both.
+  std::string groupApiGroup = {};  ///< The API group of the object that `groupFields` name, if any.
+  std::string groupKind = {};      ///< That object's kind. `submit` stops if the cluster lacks it.
+  /// The versions of `groupApiGroup` that the plugin can write, best first.
+  std::vector<std::string> groupVersions = {};
+  /// The scheduler holds nodes with a placeholder pod for each member, so a ResourceQuota needs room for
+  /// both.
   bool usesPlaceholders = false;
 };
 
@@ -152,7 +155,7 @@ struct Release {
   std::vector<std::string> finalizers = {};  ///< Removed from those objects and from the deleted pods.
 };
 
-/// The last step, which says what the gang gets.
+/// A scheduler's plugin. It runs as the last step, and states the gang's guarantee.
 class Scheduler : public FeatureStep {
  public:
   /// What becomes of a gang whose pool adds, removes and replaces pods.
@@ -165,12 +168,13 @@ class Scheduler : public FeatureStep {
       /// left, or shrinks before it has started, a group of another name takes its place.
       join,
       /// The group has exactly the minimum that it started with. Each further pod is planned as a gang of its
-      /// own, once the group has started. It too is succeeded by another when it has no pods left.
+      /// own, once the group has started. When the group has no pods left, a new group replaces it.
       apart,
     };
 
     Growth growth = Growth::follow;
-    /// What the further pods get. Without a reason, gangline says that they may be placed one by one.
+    /// The guarantee for pods that are added later. Without a reason, gangline says that they may be placed
+    /// one by one.
     Guarantee guarantee = {Guarantee::Level::none, ""};
     /// For `follow`: a running gang's minimum may count only pods that have nodes.
     bool raisesOnceBound = false;
@@ -186,7 +190,8 @@ class Scheduler : public FeatureStep {
 
   [[nodiscard]] virtual Release release(const EndingGroup& /*group*/) const { return {}; }
 
-  /// Called once, for the gang as its manifest has it. Throws Refusal if no pool can keep it.
+  /// Called once before a pool starts, with the manifest's counts. Throws Refusal if a pool cannot manage the
+  /// gang.
   [[nodiscard]] virtual Resizing resizing(const Context& /*context*/) const { return {}; }
 };
 
