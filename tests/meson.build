@@ -19,7 +19,7 @@ tests_by_folder = {
     'acceptance_test', 'access_test', 'api_server_test', 'checks_test', 'cleanup_test', 'cluster',
     'discovery_test', 'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test',
     'real_engines_test', 'run_test', 'sandbox', 'serve_engines_test', 'serve_operations_test', 'serve_test',
-    'status_test', 'submit_test', 'webhook', 'worker_pool_test', 'workers',
+    'serve_upgrade_test', 'status_test', 'submit_test', 'webhook', 'worker_pool_test', 'workers',
   ],
   'engines': ['sizing_test'],
   'fuzz': ['replay_test', 'targets'],

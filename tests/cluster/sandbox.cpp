@@ -11,11 +11,16 @@ namespace {
 
 Access adminAccess() { return findAccess({Cluster::shared().file("kubeconfig"), ""}, {}); }
 
+std::string nextBoxName() {
+  static int count = 0;
+  return "box-" + std::to_string(++count);
+}
+
 }  // namespace
 
-Sandbox::Sandbox() {
-  static int count = 0;
-  name_ = "box-" + std::to_string(++count);
+Sandbox::Sandbox() : Sandbox(nextBoxName()) {}
+
+Sandbox::Sandbox(std::string name) : name_(std::move(name)) {
   create("{apiVersion: v1, kind: Namespace, metadata: {name: " + name_ +
          "}}\n---\n{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: team}, spec: "
          "{clusterQueue: all}}");

@@ -14,6 +14,7 @@ namespace gangline::test {
 class Sandbox {
  public:
   Sandbox();
+  explicit Sandbox(std::string name);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string placed(std::string manifests) const;
