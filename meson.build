@@ -35,7 +35,7 @@ pkgconfig = import('pkgconfig')
 plugin_install_dir = get_option('libdir') / 'gangline' / 'plugins'
 data_install_dir = get_option('datadir') / 'gangline'
 
-install_data('README.md', install_dir: data_install_dir)
+install_data('CHANGELOG.md', 'README.md', install_dir: data_install_dir)
 foreach folder : ['docs', 'examples', 'templates']
   install_subdir(folder, install_dir: data_install_dir)
 endforeach

@@ -1,6 +1,7 @@
 #pragma once
 
-// Where a cluster is, and who to be there. These hold secrets, so messages use only what says it is for them.
+// A cluster's address and the user's credentials. They hold secrets, so a message may quote only the fields
+// that are marked for messages.
 
 #include <filesystem>
 #include <optional>
@@ -21,7 +22,7 @@ struct Endpoint {
   bool compresses = true;
 };
 
-/// What a request proves itself with.
+/// The credentials that are sent with a request.
 struct Proof {
   std::string authorization;  ///< The header's value.
   std::string certificate;    ///< PEM

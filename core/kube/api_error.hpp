@@ -8,7 +8,8 @@
 
 namespace gangline {
 
-/// A request that failed for good, as one sentence with its remedy.
+/// A request that failed after its retries. Callers tell failures apart by `reason`, and never by the
+/// message.
 class ApiError : public Error {
  public:
   enum class Reason {

@@ -21,7 +21,8 @@ using namespace std::chrono_literals;
 constexpr int mostConflicts = 10;
 
 std::string objectPath(const Resource& resource, const ObjectId& id) {
-  // Each of these would name a collection, and deleting one deletes all that is in it.
+  // Such a name would make the path that of a collection, and deleting a collection deletes all of its
+  // objects.
   for (const std::string& part : {id.name, resource.namespaced ? id.namespaceName : id.name}) {
     if (part.empty() || part == "." || part == "..") {
       throw Error(
@@ -303,7 +304,8 @@ Json Client::create(const Json& object, const std::function<bool(const Json&)>& 
   try {
     return post(object, "", "");
   } catch (const ApiError&) {
-    // Not only "already exists": admission comes first, so the echo may be a full quota.
+    // The retry of a create that worked need not fail with "already exists": admission comes first, and may
+    // find the quota full.
     std::optional<Json> found;
     try {
       found = getLike(object);

@@ -33,7 +33,7 @@ class Client {
   [[nodiscard]] Client singleShot(Duration patience) const;
   /// A copy that calls `guard`, which may throw, at the last moment before each write.
   [[nodiscard]] Client guardedBy(std::function<void()> guard) const;
-  /// A copy that passes on what the server warns of in writes.
+  /// A copy that passes on the server's warnings about writes.
   [[nodiscard]] Client warningTo(std::function<void(const std::string&)> hear) const;
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
@@ -47,7 +47,7 @@ class Client {
 
   /// Empty if there is none, or no such kind.
   [[nodiscard]] std::optional<Json> get(const ObjectId& id) const;
-  /// What now has the name of `object`, in the same version.
+  /// Reads the object that now has the name of `object`, in the same API version.
   [[nodiscard]] std::optional<Json> getLike(const Json& object) const;
 
   /// Visits every match, one at a time. Returns the resourceVersion to watch from. Throws NoKindMatch.
@@ -59,8 +59,8 @@ class Client {
   [[nodiscard]] bool watch(const ListOptions& options, const std::string& resourceVersion, Duration timeout,
                            const std::function<bool(std::string_view type, Json object)>& visit) const;
 
-  /// `object` must have a name. A failure may be the echo of an attempt that worked and whose answer was
-  /// lost, so an object of that name for which `isOurs` holds counts as success.
+  /// `object` must have a name. A retry fails if the first attempt worked and its answer was lost. So after a
+  /// failure, an object of that name for which `isOurs` holds counts as success.
   [[nodiscard]] Json create(const Json& object, const std::function<bool(const Json&)>& isOurs) const;
   /// The object as admission would store it. Nothing is stored.
   [[nodiscard]] Json tryCreate(const Json& object, const std::string& purpose = "") const;
@@ -70,8 +70,8 @@ class Client {
   [[nodiscard]] std::optional<Json> update(Json object,
                                            const std::function<Json(const Json&)>& patchFor) const;
 
-  /// Deletes that very object, never a later one of its name, and leaves its dependents to the garbage
-  /// collector. Returns it if it lingers: in its grace period, or on finalizers.
+  /// Deletes the object with that uid, never a later one of its name, and leaves its dependents to the
+  /// garbage collector. Returns the object if a grace period or a finalizer keeps it.
   [[nodiscard]] std::optional<Json> remove(const Json& object, Removal how = {}) const;
 
   [[nodiscard]] const Access& access() const;

@@ -11,7 +11,7 @@
 
 namespace gangline {
 
-/// Keeps a login's proof fresh, for any number of threads.
+/// Renews a login's token or certificate when it expires. It is thread-safe.
 class Credentials {
  public:
   Credentials(Login login, std::string user) : login_(std::move(login)), user_(std::move(user)) {}

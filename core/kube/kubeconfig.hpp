@@ -10,7 +10,7 @@
 
 namespace gangline {
 
-/// All that finding a cluster takes from the process and the machine.
+/// The environment variables and files that decide which cluster is used.
 struct Surroundings {
   std::vector<std::filesystem::path> kubeconfigs;  ///< Those that do not exist are passed over.
   std::string httpsProxy = {};

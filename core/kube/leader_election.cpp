@@ -13,7 +13,7 @@ namespace {
 
 using std::chrono::seconds;
 
-/// For people, and unique even where process ids repeat, as they do in containers.
+/// The name is readable, and unique even where process ids repeat, as they do in containers.
 std::string nameOfThisProcess() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
@@ -100,7 +100,8 @@ bool LeaderElector::isFree(const Json& lease) {
 }
 
 Json LeaderElector::ourTerm(const Json& lease) const {
-  // The fraction only makes each renewal a change, which is what those who wait look for.
+  // The fraction makes each renewal change the Lease, which is how waiting processes see that its holder is
+  // alive.
   const auto fraction = std::chrono::steady_clock::now().time_since_epoch() % seconds(1);
   const std::string now =
       formatMicroTime(client_.now(), std::chrono::floor<std::chrono::microseconds>(fraction));
@@ -152,7 +153,7 @@ void LeaderElector::handBack() {
       static_cast<void>(client.remove(*lease, {.onlyIfUnchanged = true}));
     }
   } catch (const Error&) {
-    return;  // It runs out.
+    return;  // The Lease expires by itself.
   }
 }
 

@@ -10,14 +10,14 @@
 
 namespace gangline {
 
-/// The right to act for one object, which one process has at a time.
+/// Elects one process at a time to act for an object, through a Lease.
 ///
-/// Its holder starts a request only in the first third of a term, and gives the server the other two to
-/// finish. So all that a holder has sent has landed, or never will, before the next can take over.
+/// The leader starts a request only in the first third of a term, and gives the server the other two to
+/// finish it. So no request of an old leader can take effect after a new one has taken over.
 class LeaderElector {
  public:
-  /// It has the name of `owner`, and goes with it. `onChange` is called from another thread after each
-  /// attempt to renew it.
+  /// The Lease has the name of `owner`, and is deleted with it. `onChange` is called from another thread
+  /// after each attempt to renew the Lease.
   LeaderElector(const Client& client, const Json& owner, Duration term, std::function<void()> onChange);
   LeaderElector(const LeaderElector&) = delete;
   LeaderElector& operator=(const LeaderElector&) = delete;
@@ -25,22 +25,22 @@ class LeaderElector {
 
   static Duration patienceFor(Duration term) { return term * 2 / 3; }
 
-  /// Takes it, and from then on renews it; or else returns who has it. Throws ApiError.
+  /// Takes the Lease and keeps renewing it, or else returns its holder. Throws ApiError.
   std::optional<std::string> tryToTake();
 
-  /// Empty while no request may start, because it could not be renewed in time. That may yet succeed. The
-  /// number changes if another process may have had it in between.
+  /// Empty while no request may start, because the Lease was not renewed in time. A later renewal may
+  /// succeed. The number changes if another process may have held the Lease in between.
   [[nodiscard]] std::optional<int> tenure() const;
-  /// Empty unless another process has taken it.
+  /// The process that has taken the Lease from this one; empty if none has.
   [[nodiscard]] std::string usurper() const;
-  /// Empty unless the last attempt to renew it failed.
+  /// Why the last renewal failed; empty if it did not.
   [[nodiscard]] std::string trouble() const;
 
-  /// Deletes it, so that the next process need not wait. A failure only makes that wait.
+  /// Deletes the Lease, so that the next process need not wait for it to expire. A failure is ignored.
   void handBack();
 
  private:
-  /// Who has it afterwards.
+  /// Returns the holder after the attempt.
   std::string claim(std::optional<Json> found);
   [[nodiscard]] bool isFree(const Json& lease);
   [[nodiscard]] Json ourTerm(const Json& lease) const;
@@ -52,7 +52,7 @@ class LeaderElector {
   Duration term_;
   std::function<void()> onChange_;
 
-  // Only one thread at a time takes or renews it.
+  // Only one thread at a time takes or renews the Lease.
   std::optional<Json> latest_;
   bool hasHeld_ = false;
   std::string watchedVersion_;

@@ -62,8 +62,9 @@ Visibility CachingReader::load(const Reader& source, const ListOptions& options,
 
 std::pair<Visibility, const Store*> CachingReader::find(const GroupKind& kind) const {
   const std::scoped_lock lock(mutex_);
-  if (const auto unlisted = unlisted_.find(kind); unlisted != unlisted_.end())
+  if (const auto unlisted = unlisted_.find(kind); unlisted != unlisted_.end()) {
     return {unlisted->second, nullptr};
+  }
   const auto store = stores_.find(kind);
   if (store == stores_.end()) return {Visibility::hidden, nullptr};
   return {Visibility::visible, &store->second};

@@ -16,11 +16,11 @@ namespace gangline {
 /// How many requests a command has under way at most, besides watches.
 inline constexpr std::size_t parallelRequests = 16;
 
-/// How long to wait before trying again, after `attempts` have failed. Empty if it is no use.
-/// Every request that gangline makes is safe to repeat.
+/// How long to wait before trying again, after `attempts` have failed. Empty if the request is not to be
+/// retried. Every request that gangline makes is safe to repeat.
 std::optional<Duration> backoffAfter(const HttpResponse& response, int attempts, bool reachedBefore);
 
-/// Authenticated requests to one API server, repeated while that may help. For any number of threads.
+/// Authenticated requests to one API server, repeated while that may help. It is thread-safe.
 class Session {
  public:
   Session(Access access, Duration requestTimeout, std::size_t mostUnderWay = parallelRequests);

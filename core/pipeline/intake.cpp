@@ -48,8 +48,9 @@ const Scheduler* load(const std::string& name, const StatedValue& given, const P
   try {
     return &config.scheduler(name);
   } catch (const Error& error) {
-    if (name != given.value || error.cause() != Error::Cause::input || !error.diagnostic().file.empty())
+    if (name != given.value || error.cause() != Error::Cause::input || !error.diagnostic().file.empty()) {
       throw;
+    }
     throw given.origin.error(error.what());
   }
 }

@@ -10,7 +10,7 @@
 namespace gangline {
 namespace {
 
-/// The API server leaves these out.
+/// The API server does not store zero values.
 bool isZero(const Json& value) {
   if (value.is_structured()) return std::ranges::all_of(value, isZero);
   return value.is_null() || value == false || value == 0 || plainText(value).empty();
@@ -43,7 +43,7 @@ Json contentOf(Json object) {
   return object;
 }
 
-/// Its keys, without their values. A list is one value, as it is in a merge patch.
+/// A mapping's keys, without their values. A list is one value, as it is in a merge patch.
 Json outlineOf(const Json& mapping) {
   Json outline = Json::object();
   for (const auto& [key, value] : mapping.get_ref<const Json::object_t&>()) {

@@ -9,7 +9,8 @@ namespace gangline {
 /// Whether `found` has all that `given` states, in the form in which the API server stores it.
 bool fulfils(const Json& found, const Json& given);
 
-/// Notes on the object which fields it is sent with, so that those can be taken back and others' be left.
+/// Records in an annotation which fields the object is sent with. A later patch can then remove those, and
+/// leave the fields that others wrote.
 void noteFields(Json& object);
 
 /// The merge patch that gives `found` the content of `wanted`; null if it has that. Its metadata and status

@@ -9,7 +9,7 @@ namespace {
 constexpr const char* recordFormat = "1";
 constexpr const char* recordAuthor = "gangline";
 
-/// Whoever reads the record does not have the template files.
+/// The manifest with its template files merged in, since a reader of the record does not have those files.
 Json selfContained(const Workload& application) {
   Json manifest = application.objects.front().value;
   for (std::size_t i = 0; i < application.gang.roles.size(); ++i) {

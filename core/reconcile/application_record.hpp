@@ -11,7 +11,7 @@
 namespace gangline {
 
 struct ApplicationState {
-  /// All of it has been created once. A pod that is missing after that is finished or lost, not yet to come.
+  /// Every object has been created once, so a pod that is missing has finished or been lost.
   bool isLaunched;
   int minimum;
   /// A pool has taken it over, so its pods and its group may differ from the manifest.

@@ -40,8 +40,9 @@ void dropUnplanned(const ObservedGang& observed, DesiredGang& gang) {
   const auto isPodReference = [](const Json& owner) { return textAt(owner, {"kind"}) == "Pod"; };
   for (const auto& [id, object] : observed.objects) {
     // An object that a pod owns is for that pod alone, and goes with it.
-    if (isPod(object) || isTerminating(object) || std::ranges::any_of(ownersOf(object), isPodReference))
+    if (isPod(object) || isTerminating(object) || std::ranges::any_of(ownersOf(object), isPodReference)) {
       continue;
+    }
     if (std::ranges::count(gang.objects, id, &DesiredObject::id) == 0) markObsolete(object, gang);
   }
 }

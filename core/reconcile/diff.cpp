@@ -44,8 +44,9 @@ class Differ {
       : wanted_(wanted), observed_(observed.objects) {
     const bool hasRecord = std::ranges::count(wanted.objects, Stage::record, &DesiredObject::stage) > 0;
     for (const auto& planned : wanted.objects) {
-      if (hasRecord ? planned.stage == Stage::record : isWorkloadStage(planned.stage))
+      if (hasRecord ? planned.stage == Stage::record : isWorkloadStage(planned.stage)) {
         owners_.insert(planned.id);
+      }
     }
   }
 
@@ -137,8 +138,9 @@ class Differ {
 
   /// Kubernetes knows no owner in another namespace.
   [[nodiscard]] bool canBeOwned(const DesiredObject& planned) const {
-    if (!wanted_.owner.is_null())
+    if (!wanted_.owner.is_null()) {
       return planned.id.namespaceName == ObjectId::of(wanted_.owner).namespaceName;
+    }
     return !owners_.empty() && !owners_.contains(planned.id) &&
            planned.id.namespaceName == owners_.begin()->namespaceName;
   }
@@ -170,8 +172,9 @@ class Differ {
 
   [[nodiscard]] Actions ungatings() const {
     Actions actions;
-    for (const auto& gated : wanted_.ungated)
+    for (const auto& gated : wanted_.ungated) {
       addPatch({Action::Verb::ungate, ObjectId::of(gated.pod)}, actions);
+    }
     return actions;
   }
 
@@ -219,8 +222,9 @@ Json patchFor(const Action& action, const Json& object, const DesiredGang& wante
 Json objectFor(const Action& action) {
   Json object = action.planned->object;
   if (action.planned->first) noteFields(object);
-  if (!action.owners.empty())
+  if (!action.owners.empty()) {
     assign(object, {"metadata", "ownerReferences"}, withOwners(object, action.owners));
+  }
   return object;
 }
 

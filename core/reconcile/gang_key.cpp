@@ -15,8 +15,9 @@ GangKey GangKey::of(const Json& member) {
     return key;
   }
   // The label of a pod on its own may be its name, shortened.
-  if (std::string label = labelOf(member, keys::gang); label != asLabelValue(id.name))
+  if (std::string label = labelOf(member, keys::gang); label != asLabelValue(id.name)) {
     id.name = std::move(label);
+  }
   // A controller of another name, such as a Deployment's ReplicaSet, is not the workload.
   if (const Json* controller = controllerOf(member);
       controller != nullptr && textAt(*controller, {"name"}) == id.name) {

@@ -91,8 +91,9 @@ class Releaser {
           std::ranges::all_of(members_, [](const Json* one) { return !isPod(*one) || isTerminating(*one); });
       releaseIf(isGone ? "its workload is gone, or never came" : "its work has ended",
                 [&](const Json& object) {
-                  if (isPod(object))
+                  if (isPod(object)) {
                     return isStuck(object) && (areAllLeaving || !servedRunOf(object).empty());
+                  }
                   // Whatever else `render` printed belongs to whoever applied it.
                   return isSchedulersGroup(object) || (isGone && readStamp(object));
                 });

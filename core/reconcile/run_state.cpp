@@ -85,8 +85,9 @@ RunState runStateOf(const ObservedGang& observed, const Stamp& asked, const Gang
     state.objects[id] = isTerminating(owner) ? Standing::departing : Standing::current;
     if (isTerminating(owner)) continue;
     const std::string run = runOfOwner(owner, asked, gang);
-    if (!liveUids.empty() && run != state.run)
+    if (!liveUids.empty() && run != state.run) {
       failTaken(gang, "its pods exist, from two different runs", true);
+    }
     state.run = run;
     state.isPooled = isPooledRecord(owner);
     liveUids.insert(uidOf(owner));

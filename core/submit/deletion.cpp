@@ -124,8 +124,9 @@ void checkMatch(const Match& match, const Kinds& kinds) {
                      id.display())},
         Error::Cause::cluster);
   }
-  if (gangs.size() > 1)
+  if (gangs.size() > 1) {
     throw Error({fmt::format("{} names several gangs; say which: {}", match.display(), join(gangs))});
+  }
 }
 
 void checkAllWereFound(const std::vector<Match>& matches) {
@@ -134,8 +135,9 @@ void checkAllWereFound(const std::vector<Match>& matches) {
     if (!match.gangs.empty()) continue;
     const std::set<std::string>& hidden = match.namesakes.hiddenKinds;
     std::string why = match.whyNone;
-    if (why.empty() && !hidden.empty())
+    if (why.empty() && !hidden.empty()) {
       why = "you may not read the kinds " + join({hidden.begin(), hidden.end()});
+    }
     absences.push_back(fmt::format("no gang {} in the namespace {}{}", match.display(),
                                    match.name.namespaceName, why.empty() ? "" : " (" + why + ")"));
   }

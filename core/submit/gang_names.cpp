@@ -56,7 +56,7 @@ ObjectId readGangName(const std::string& text, const std::string& namespaceName,
 std::vector<ObjectId> readGangNames(const std::vector<std::string>& texts, const std::string& namespaceName,
                                     const Kinds& kinds) {
   const auto isFirstWord = [&](const Kind& kind) { return isNameOf(kind, lowerCase(texts.front())); };
-  // kubectl would take it for the kind of the others.
+  // kubectl would read the first word as the kind of the names after it.
   if (texts.size() > 1 && std::ranges::any_of(kinds.all(), isFirstWord)) {
     throw Error({fmt::format("{0} is a kind; write {0}/{1}, or KIND/{0} for a gang of that name", texts[0],
                              texts[1])});

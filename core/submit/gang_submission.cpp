@@ -50,8 +50,9 @@ GangSubmission::GangSubmission(const InputGang& gang, const SubmitContext& conte
     preflight.checkQuotas(plan_, gang.request.intake.scheduler, ApiReader(cluster.client, &context.rights));
   }
   warnings_.insert(warnings_.begin(), plan_.warnings.begin(), plan_.warnings.end());
-  for (const auto& warning : preflight.finish(plan_.guarantee))
+  for (const auto& warning : preflight.finish(plan_.guarantee)) {
     warnings_.push_back(gang.origin().warning(warning));
+  }
   for (const auto& planned : objects_) {
     if (planned.id.namespaceName == plan_.gang.namespaceName) continue;
     warnings_.push_back(gang.origin().warning(
@@ -79,8 +80,9 @@ void GangSubmission::replan(const PlanContext& context) {
   request.context = context;
   plan_ = plan(std::move(request), context_->cluster.config);
   GangSpec spec{.objects = submittedObjects(plan_, gang_->workload(), stamp_), .run = state_};
-  if (gang_->isForPool)
+  if (gang_->isForPool) {
     std::erase_if(spec.objects, [](const DesiredObject& one) { return one.stage >= Stage::workload; });
+  }
   dropNeedlessNamespaces(spec.objects, context_->cluster.client);
   objects_ = desired(std::move(spec), observed_, context_->cluster.config).objects;
 }

@@ -44,15 +44,17 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
   MissingRights rights;
   for (const auto& entry : byNamespace) {
     if (!attempt(entry.first,
-                 [&] { observeUsers(ApiReader(cluster.client, &rights), entry.second, cluster.config); }))
+                 [&] { observeUsers(ApiReader(cluster.client, &rights), entry.second, cluster.config); })) {
       continue;
+    }
     for (ObservedGang* gang : entry.second) {
       Applier applier(cluster, {});
       attempt(gang->key.workload.display(), [&] { reconcile(spec, *gang, applier); });
     }
   }
-  if (const auto warning = rights.warning("the groups of some kinds are kept"))
+  if (const auto warning = rights.warning("the groups of some kinds are kept")) {
     cluster.reporter.warn(*warning);
+  }
   if (failures > 0) {
     throw Error({"not all was released, after " + counted(failures, "failure")}, Error::Cause::cluster);
   }

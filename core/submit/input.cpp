@@ -16,7 +16,8 @@
 namespace gangline {
 namespace {
 
-/// Fills in what the API server would. Only a create that has a name can be repeated without doubling it.
+/// Fills in the namespace and the name, as the API server would. Only a create with a name can be retried
+/// without making a second object.
 class Completer {
  public:
   Completer(const PlannerConfig& config, std::string usualNamespace)
@@ -26,7 +27,7 @@ class Completer {
     if (readDnsLabel(object.root()["metadata"]["namespace"]).empty()) {
       assign(object.value, {"metadata", "namespace"}, usualNamespace_);
     }
-    // What was read from a cluster still has these.
+    // A manifest that was saved from a cluster still has these fields.
     for (const auto& field : {FieldPath{"metadata", "resourceVersion"},
                               FieldPath::annotation(keys::submitted), FieldPath::annotation(keys::attempt)}) {
       erase(object.value, field);

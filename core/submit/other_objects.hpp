@@ -8,8 +8,8 @@
 
 namespace gangline {
 
-/// The objects of the input that are part of no gang. They are created as they are, but for the attempt's
-/// mark, and never changed.
+/// The objects of the input that are part of no gang. They are created with only the attempt's annotation
+/// added, and are never changed.
 class OtherObjects {
  public:
   /// Throws if the cluster has one of the objects, and it differs from its manifest.

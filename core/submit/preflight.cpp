@@ -69,8 +69,9 @@ Probes Preflight::probe(const InputGang& gang, const Client& client, MissingRigh
     const Json pod = probeFor(gang, index, config_);
     Json admitted;
     try {
-      if (!rights.attempt([&] { admitted = client.tryCreate(pod, "create the pods of role " + role); }))
+      if (!rights.attempt([&] { admitted = client.tryCreate(pod, "create the pods of role " + role); })) {
         continue;
+      }
     } catch (const ApiError& error) {
       using enum ApiError::Reason;
       if (error.reason() == overQuota) {

@@ -107,7 +107,7 @@ class Submission {
     serverWarnings_.insert(warning);
   }
 
-  /// These wait for the end, so that they do not bury an error that has the same cause.
+  /// These warnings are held back until the end, so that they do not bury an error that has the same cause.
   Warnings lateWarnings() {
     Warnings warnings;
     if (auto warning = rights_.warning("some checks were left out")) warnings.push_back(std::move(*warning));

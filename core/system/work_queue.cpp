@@ -13,11 +13,11 @@ WorkQueue::~WorkQueue() {
   changed_.wait(lock, [&] { return threads_ == 0; });
 }
 
-bool WorkQueue::post(const std::string& lane, Job job) {
+bool WorkQueue::post(const std::string& key, Job job) {
   const std::scoped_lock lock(mutex_);
   if (jobs_ == mostJobs_) return false;
-  const bool isNewLane = !lanes_.contains(lane);
-  if (isNewLane && ready_.size() >= idle_ && threads_ < mostThreads_) {
+  const bool isNewKey = !jobsByKey_.contains(key);
+  if (isNewKey && ready_.size() >= idle_ && threads_ < mostThreads_) {
     try {
       std::thread([this] { work(); }).detach();
       ++threads_;
@@ -26,8 +26,8 @@ bool WorkQueue::post(const std::string& lane, Job job) {
     }
   }
   ++jobs_;
-  lanes_[lane].push_back(std::move(job));
-  if (isNewLane) ready_.push_back(lane);
+  jobsByKey_[key].push_back(std::move(job));
+  if (isNewKey) ready_.push_back(key);
   changed_.notify_one();
   return true;
 }
@@ -39,20 +39,20 @@ void WorkQueue::work() {
     changed_.wait_for(lock, std::chrono::seconds(5), [&] { return !ready_.empty() || isEnding_; });
     --idle_;
     if (ready_.empty()) break;
-    const auto lane = lanes_.find(ready_.front());
+    const auto entry = jobsByKey_.find(ready_.front());
     ready_.pop_front();
-    Job job = std::move(lane->second.front());
-    lane->second.pop_front();
+    Job job = std::move(entry->second.front());
+    entry->second.pop_front();
 
     lock.unlock();
     std::exchange(job, nullptr)();
     lock.lock();
 
     --jobs_;
-    if (lane->second.empty()) {
-      lanes_.erase(lane);
+    if (entry->second.empty()) {
+      jobsByKey_.erase(entry);
     } else {
-      ready_.push_back(lane->first);
+      ready_.push_back(entry->first);
     }
   }
   --threads_;

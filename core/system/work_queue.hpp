@@ -10,8 +10,8 @@
 
 namespace gangline {
 
-/// Does jobs that wait for I/O. Those of one lane go in turn, and lanes go side by side, on threads that
-/// come and go with the work.
+/// Runs jobs that wait for I/O, on threads that start and end with the load. Jobs with the same key run in
+/// order, and jobs with different keys at once.
 class WorkQueue {
  public:
   /// It must not throw.
@@ -23,8 +23,8 @@ class WorkQueue {
   /// Waits for all jobs.
   ~WorkQueue();
 
-  /// False if there are too many.
-  bool post(const std::string& lane, Job job);
+  /// Returns false if too many jobs wait.
+  bool post(const std::string& key, Job job);
 
  private:
   void work();
@@ -33,8 +33,8 @@ class WorkQueue {
   std::size_t mostJobs_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<std::string, std::deque<Job>> lanes_;  ///< Those that have a job waiting or under way.
-  std::deque<std::string> ready_;                 ///< Those of them that have none under way.
+  std::map<std::string, std::deque<Job>> jobsByKey_;  ///< The keys that have a job waiting or under way.
+  std::deque<std::string> ready_;                     ///< The keys with no job under way.
   std::size_t jobs_ = 0;
   std::size_t threads_ = 0;
   std::size_t idle_ = 0;

@@ -39,7 +39,7 @@ std::optional<EngineRun> engineRunOf(const Json& pod, const OwnerChain& owners) 
       (label("spark-role") == "driver" || label("spark-role") == "executor")) {
     return EngineRun{std::string(label(sparkIdLabel)), {sparkIdLabel}, "spark-role", readSparkRun};
   }
-  // Its cluster id is the user's choice, and comes again.
+  // Flink's cluster id is the user's choice and may be reused, so the Deployment's uid tells the run.
   const Json* deployment = deploymentAmong(owners);
   if (!isFlinksOwn(pod) || deployment == nullptr) return std::nullopt;
   return EngineRun{std::string(uidOf(*deployment)), {"app", "type"}, "component", readFlinkRun};

@@ -23,7 +23,7 @@ struct EngineRun {
 
   [[nodiscard]] GangMembership read(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
                                     const Reader& reader) const;
-  /// Makes the affiliation this run's. An operator may start many from one object.
+  /// Ties the membership to this run, since an operator may start many runs from one object.
   void adopt(GangMembership& membership) const;
 };
 
@@ -47,10 +47,10 @@ struct EngineFiles {
   Json configuration = Json::object();  ///< Its `data`.
   Json workerTemplate = {};
 
-  /// Those of another owner are an earlier run's, and count as missing.
+  /// A ConfigMap with another owner is an earlier run's, and counts as missing.
   static EngineFiles of(const Json& pod, const char* volume, const Json& owner, const Reader& reader);
 
-  /// A manifest with the owner's name and this `spec`, whose faults are the ConfigMap's.
+  /// A manifest with the owner's name and this `spec`, whose errors name the ConfigMap.
   [[nodiscard]] Parsed asManifest(const Json& owner, Json spec) const;
 };
 

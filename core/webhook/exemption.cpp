@@ -27,7 +27,7 @@ std::string_view usersGroupOf(const Json& pod, const PlannerConfig& config) {
 
 std::optional<Exemption> exemptionOf(const Json& pod, bool isDryRun, const Tenancy& tenancy,
                                      const PlannerConfig& config) {
-  // That is how `submit` sizes its pods.
+  // `submit` sizes its pods by such a dry run.
   const bool isProbe = isDryRun && textAt(pod, FieldPath::annotation(keys::skip)) == "true";
   if (isProbe || isExempt(pod, tenancy) || !labelOf(pod, keys::group).empty()) return Exemption();
 

@@ -19,10 +19,10 @@ bool isExempt(const Json& object, const Tenancy& tenancy);
 std::string_view usersGroupOf(const Json& pod, const PlannerConfig& config);
 
 struct Exemption {
-  std::string warning = {};  ///< If that may come as a surprise.
+  std::string warning = {};  ///< Set if the user may have expected a gang.
 };
 
-/// Empty if the pod is to be looked into.
+/// Empty if the pod is to be planned.
 std::optional<Exemption> exemptionOf(const Json& pod, bool isDryRun, const Tenancy& tenancy,
                                      const PlannerConfig& config);
 

@@ -11,7 +11,8 @@
 namespace gangline::webhook {
 namespace {
 
-/// Before Flink 1.19 it only looks like YAML: each line is a key, and a value that runs to the end.
+/// Before Flink 1.19 the configuration only looks like YAML: each line is a key, and a value that runs to the
+/// end.
 Json readLegacyFlinkConfiguration(std::string_view text) {
   Json conf = Json::object();
   for (const std::string_view line : split(text, '\n')) {
@@ -49,7 +50,7 @@ GangMembership readFlinkRun(const Json& pod, const OwnerChain& owners, const Kin
   const Json& manager = Field(deployment, origin)["spec"]["template"].json();
   const EngineFiles files = EngineFiles::of(manager, "flink-config-volume", deployment, reader);
   Workload read = readFlinkDeployment(files.asManifest(deployment, flinkDeploymentSpec(files, deployment)));
-  // They would be of what Flink's defaults leave open.
+  // The warnings would be about settings that are unknown yet, or that the annotations replace.
   if (!files.missing.empty() || StatedWorkers::on(manager).isWhole()) read.warnings.clear();
   if (!read.whyNoGang.empty()) {
     read.whyNoGang =

@@ -85,8 +85,9 @@ std::vector<std::string> servedIndex(const Json& object) {
 
 std::vector<std::string> unservedIndex(const Json& pod) {
   std::vector<std::string> keys;
-  for (const auto& [key, value] : membersAt(pod, {"metadata", "labels"}))
+  for (const auto& [key, value] : membersAt(pod, {"metadata", "labels"})) {
     keys.push_back(key + "=" + plainText(value));
+  }
   return withControllerUid(std::move(keys), pod);
 }
 

@@ -60,10 +60,11 @@ class GangReconciler {
 
   GangSpec specOf(const ObservedGang& observed) {
     // The first observation is the cache's. What the API server has beyond it is newer, and is not released.
-    if (!idleSince_)
+    if (!idleSince_) {
       idleSince_ = history_.hadPods
                        ? observed.newestCreation()
                        : observed.time - 1s - std::chrono::ceil<std::chrono::seconds>(context_.options.grace);
+    }
     std::vector<const Json*> pods = observed.livePods();
     std::erase_if(pods, [](const Json* pod) { return servedRunOf(*pod).empty(); });
     GangSpec spec;
@@ -123,8 +124,9 @@ class GangReconciler {
     }
     subject_ = planner.subject();
     // The pods stay in this group, whatever their workload has come to say since.
-    if (podPlan && (podPlan->key() != key_ || podPlan->plan.scheduler != schedulerOf(observed)))
+    if (podPlan && (podPlan->key() != key_ || podPlan->plan.scheduler != schedulerOf(observed))) {
       podPlan.reset();
+    }
     context_.patches.forget(key_, podPlan && !podPlan->hasEnded ? podPlan->digest() : "");
     if (!podPlan) return;
     spec = podPlan->spec();
@@ -175,8 +177,9 @@ class GangReconciler {
     context_.metrics.add(gated.whyUnsized.empty() ? Metrics::Count::gatesSized
                                                   : Metrics::Count::gatesUnsized);
     context_.log({LogEntry::Level::info, "gate removed", logFieldsOf(gated.pod)});
-    if (!gated.whyUnsized.empty())
+    if (!gated.whyUnsized.empty()) {
       context_.recorder.warn(gated.pod, "ReleasedUnsized", "not a gang: " + gated.whyUnsized);
+    }
     const auto found = plans_.find(std::string(uidOf(gated.pod)));
     if (found == plans_.end()) return;
     const PodPlan& podPlan = found->second;

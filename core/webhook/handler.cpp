@@ -23,9 +23,9 @@ Duration timeoutIn(std::string_view query) {
   return std::max(timeout - 1s, timeout / 2);
 }
 
-/// Reviews in one lane go in turn: siblings, so that the first one's lookup does for them all, and large
-/// objects, since a lookup makes many copies.
-std::string laneOf(const AdmissionRequest& review, std::size_t bytes) {
+/// Reviews with the same key wait for each other. Sibling pods do, so that the first one's lookup serves them
+/// all. Large objects do, since a lookup makes many copies.
+std::string lookupKeyOf(const AdmissionRequest& review, std::size_t bytes) {
   if (bytes > std::size_t{128} << 10U) return "large";
   const std::string family = isPod(review.object) ? familyOf(review.object) : "";
   return family.empty() ? review.uid : family;
@@ -46,7 +46,7 @@ struct Handler::Call {
   Deadline began;
   Deadline deadline;
   std::stop_source stop{std::nostopstate};
-  std::atomic<bool> isConcluded = false;
+  std::atomic<bool> isFinished = false;
 };
 
 Handler::Handler(ServeContext& context)
@@ -63,21 +63,22 @@ web::Outcome Handler::answer(const web::Request& request, web::Respond respond) 
     context_.metrics.add(Metrics::Result::invalid, std::chrono::steady_clock::now() - call->began);
     return web::Response{400, std::string(error.what()) + "\n"};
   }
-  if (const auto answer = fromMemory(call->review)) return conclude(*call, *answer);
+  if (const auto answer = fromMemory(call->review)) return finishCall(*call, *answer);
 
   call->stop = std::stop_source();
   const auto lookUp = [this, call, respond = std::move(respond)] {
     if (call->stop.stop_requested()) return;
     const auto known = fromMemory(call->review);
-    respond(conclude(*call, known ? *known : fromCluster(*call)));
+    respond(finishCall(*call, known ? *known : fromCluster(*call)));
   };
-  if (!lookups_ || !lookups_->post(laneOf(call->review, request.body.size()), lookUp)) {
-    return conclude(*call, failing(Error({"too many reviews wait for the cluster"}, Error::Cause::cluster)));
+  if (!lookups_ || !lookups_->post(lookupKeyOf(call->review, request.body.size()), lookUp)) {
+    return finishCall(*call,
+                      failure(Error({"too many reviews wait for the cluster"}, Error::Cause::cluster)));
   }
   return web::Deferral{patience, [this, call, patience] {
                          const Error late({"the cluster has not answered within " + formatDuration(patience)},
                                           Error::Cause::cluster);
-                         web::Response response = conclude(*call, failing(late), true);
+                         web::Response response = finishCall(*call, failure(late), true);
                          call->stop.request_stop();
                          return response;
                        }};
@@ -106,7 +107,7 @@ std::optional<AdmissionResponse> Handler::fromMemory(const AdmissionRequest& rev
     podPatch->applyTo(pod);
     return AdmissionResponse::changingPod(object, std::move(pod), false);
   } catch (const std::exception& error) {
-    return failing(error);
+    return failure(error);
   }
 }
 
@@ -118,7 +119,7 @@ AdmissionResponse Handler::fromCluster(Call& call) {
     const Json& object = call.review.object;
     return isPod(object) ? admitPod(call, lookups) : reviewNewWorkload(object, lookups);
   } catch (const std::exception& error) {
-    return failing(error);
+    return failure(error);
   }
 }
 
@@ -146,8 +147,9 @@ AdmissionResponse Handler::admitPod(Call& call, const Lookups& lookups) {
   const AdmissionRequest& review = call.review;
   PodPlanner planner(review.object, lookups, review.uid);
   const auto tell = [&](const char* reason, const std::string& message) {
-    if (!review.isDryRun && !planner.subject().is_null())
+    if (!review.isDryRun && !planner.subject().is_null()) {
       context_.recorder.warn(planner.subject(), reason, message);
+    }
   };
   try {
     const auto podPlan = planner.run(call.deadline);
@@ -160,8 +162,9 @@ AdmissionResponse Handler::admitPod(Call& call, const Lookups& lookups) {
       std::ranges::move(lookups.objectionsTo(podPlan->plan, podPlan->scheduler),
                         std::back_inserter(answer.warnings));
     }
-    if (!review.isDryRun && podPlan->isProven && !podPlan->hasEnded)
+    if (!review.isDryRun && podPlan->isProven && !podPlan->hasEnded) {
       prepareGang(review.object, *podPlan, lookups);
+    }
     for (const auto& warning : answer.warnings) tell("GangWarning", warning);
     return answer;
   } catch (const Error& error) {
@@ -170,7 +173,7 @@ AdmissionResponse Handler::admitPod(Call& call, const Lookups& lookups) {
   }
 }
 
-AdmissionResponse Handler::failing(const std::exception& error) const {
+AdmissionResponse Handler::failure(const std::exception& error) const {
   const auto* known = dynamic_cast<const Error*>(&error);
   const bool isTransient = known != nullptr && known->cause() != Error::Cause::input;
   const std::string message = printable(error.what());
@@ -180,9 +183,9 @@ AdmissionResponse Handler::failing(const std::exception& error) const {
   return {.refusal = message, .isTransient = isTransient};
 }
 
-web::Response Handler::conclude(Call& call, const AdmissionResponse& answer, bool isLate) {
+web::Response Handler::finishCall(Call& call, const AdmissionResponse& answer, bool isLate) {
   web::Response response{200, writeReview(call.review.uid, answer), "application/json"};
-  if (call.isConcluded.exchange(true)) return response;
+  if (call.isFinished.exchange(true)) return response;
   context_.metrics.add(resultOf(answer, isLate), std::chrono::steady_clock::now() - call.began);
 
   const bool hasFailed = answer.isTransient || !answer.refusal.empty();

@@ -27,8 +27,8 @@ class Handler {
   [[nodiscard]] AdmissionResponse admitPod(Call& call, const Lookups& lookups);
   /// Creates or resizes what must exist before the pod is stored, and remembers the patch for its siblings.
   void prepareGang(const Json& pod, const PodPlan& podPlan, const Lookups& lookups);
-  [[nodiscard]] AdmissionResponse failing(const std::exception& error) const;
-  [[nodiscard]] web::Response conclude(Call& call, const AdmissionResponse& answer, bool isLate = false);
+  [[nodiscard]] AdmissionResponse failure(const std::exception& error) const;
+  [[nodiscard]] web::Response finishCall(Call& call, const AdmissionResponse& answer, bool isLate = false);
 
   ServeContext& context_;
   std::optional<WorkQueue> lookups_;

@@ -95,8 +95,9 @@ Workload readOwner(const Json& owner, const Kinds& kinds) { return kinds.kindOf(
 
 void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds& kinds) {
   if (above.empty() || isPod(above.front()) ||
-      readOwner(above.front(), kinds).gang.lifetime != Lifetime::recurring)
+      readOwner(above.front(), kinds).gang.lifetime != Lifetime::recurring) {
     return;
+  }
   for (const auto& [key, value] : membersAt(above.front(), {"metadata", "annotations"})) {
     const FieldPath path = FieldPath::annotation(key);
     if (key.starts_with(keys::prefix) && find(workload.gang.workload, path) == nullptr) {

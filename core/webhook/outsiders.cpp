@@ -22,10 +22,12 @@ bool hasOutsiders(const Json& pod, const GangMembership& membership, const Owner
   bool isFound = false;
   const auto checkUnserved = [&](const Json& other) {
     if (!std::ranges::all_of(labels,
-                             [&](const auto& key) { return labelOf(other, key) == labelOf(pod, key); }))
+                             [&](const auto& key) { return labelOf(other, key) == labelOf(pod, key); })) {
       return;
-    if (membership.isOneControllers ? hasSameOwner(other) : labelOf(other, keys::group).empty())
+    }
+    if (membership.isOneControllers ? hasSameOwner(other) : labelOf(other, keys::group).empty()) {
       isFound = true;
+    }
   };
   // A controller may have adopted the pods of an earlier one, which are in that one's group.
   const auto checkServed = [&](const Json& other) {
@@ -38,8 +40,9 @@ bool hasOutsiders(const Json& pod, const GangMembership& membership, const Owner
                        .namespaceName = ObjectId::of(pod).namespaceName,
                        .indexKey = std::string(key)};
   };
-  if (!labels.empty())
+  if (!labels.empty()) {
     unserved.list(withKey(labels.front() + "=" + labelOf(pod, labels.front())), checkUnserved);
+  }
   for (const Json& owner : owners) {
     if (labels.empty()) unserved.list(withKey(uidOf(owner)), checkUnserved);
     if (membership.isOneControllers) served.list(withKey(uidOf(owner)), checkServed);

@@ -40,29 +40,28 @@ std::shared_ptr<const PodPatch> PatchCache::find(const std::string& key, const J
   return nullptr;
 }
 
-void PatchCache::add(const std::string& key, PodPatch podPatch, const GangKey& group,
+void PatchCache::add(const std::string& key, PodPatch podPatch, const GangKey& gang,
                      const std::string& digest) {
   // Beyond these, pods are still served, but each with a look at the cluster.
   constexpr std::size_t mostInAll = 20'000;
-  constexpr std::size_t mostOfGroup = 200;
+  constexpr std::size_t mostOfGang = 200;
   constexpr std::size_t mostOfKey = 64;
   const std::scoped_lock lock(mutex_);
-  if (patches_.size() >= mostInAll || filings_.count(group) >= mostOfGroup ||
-      patches_.count(key) >= mostOfKey) {
+  if (patches_.size() >= mostInAll || byGang_.count(gang) >= mostOfGang || patches_.count(key) >= mostOfKey) {
     return;
   }
   const auto added = patches_.emplace(key, std::make_shared<const PodPatch>(std::move(podPatch)));
-  filings_.emplace(group, Filing{digest, added});
+  byGang_.emplace(gang, Entry{digest, added});
 }
 
-void PatchCache::forget(const GangKey& group, const std::string& keptDigest) {
+void PatchCache::forget(const GangKey& gang, const std::string& keptDigest) {
   const std::scoped_lock lock(mutex_);
-  for (auto [filing, end] = filings_.equal_range(group); filing != end;) {
-    if (filing->second.digest == keptDigest) {
-      ++filing;
+  for (auto [entry, end] = byGang_.equal_range(gang); entry != end;) {
+    if (entry->second.digest == keptDigest) {
+      ++entry;
     } else {
-      patches_.erase(filing->second.podPatch);
-      filing = filings_.erase(filing);
+      patches_.erase(entry->second.podPatch);
+      entry = byGang_.erase(entry);
     }
   }
 }

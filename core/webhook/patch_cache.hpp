@@ -12,32 +12,32 @@
 
 namespace gangline::webhook {
 
-/// Equal for the pods of one family that a plan cannot tell apart; empty for a pod on its own.
+/// The key is equal for sibling pods that a plan cannot tell apart, and empty for a pod on its own.
 std::string patchKeyOf(const Json& pod, const PlannerConfig& config);
 
-/// The treatments of gangs whose objects are known to be in place, so that their further pods need neither
-/// the cluster nor a plugin. For any thread.
+/// The patches for the pods of gangs whose objects exist, so that further pods need neither the cluster nor a
+/// plugin. It is thread-safe.
 class PatchCache {
  public:
   /// nullptr if there is none.
   [[nodiscard]] std::shared_ptr<const PodPatch> find(const std::string& key, const Json& pod) const;
 
   /// `digest` stands for all that the gang was planned from.
-  void add(const std::string& key, PodPatch podPatch, const GangKey& group, const std::string& digest);
+  void add(const std::string& key, PodPatch podPatch, const GangKey& gang, const std::string& digest);
 
-  /// Drops the group's treatments, but for those of this digest.
-  void forget(const GangKey& group, const std::string& keptDigest = "");
+  /// Drops the gang's patches, except those with this digest.
+  void forget(const GangKey& gang, const std::string& keptDigest = "");
 
  private:
   using PodPatches = std::multimap<std::string, std::shared_ptr<const PodPatch>>;
-  struct Filing {
+  struct Entry {
     std::string digest;
     PodPatches::iterator podPatch;
   };
 
   mutable std::shared_mutex mutex_;
   PodPatches patches_;
-  std::multimap<GangKey, Filing> filings_;
+  std::multimap<GangKey, Entry> byGang_;
 };
 
 }  // namespace gangline::webhook

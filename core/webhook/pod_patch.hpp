@@ -13,10 +13,11 @@ namespace gangline::webhook {
 /// The pod as it was before the webhook changed it, apart from its gate. Throws if its record is damaged.
 Json unserved(Json pod);
 
-/// What was done to one pod, to be done again to others like it.
+/// The changes that were made to one pod, to be repeated on its siblings.
 class PodPatch {
  public:
-  /// It suits only pods that agree with `given` in the labels `decisive`, and in all that it changes.
+  /// The patch suits only pods that agree with `given` in the labels `decisive`, and in every field that it
+  /// changes.
   PodPatch(const Json& given, const Json& changed, const std::vector<std::string>& decisive = {});
 
   [[nodiscard]] bool suits(const Json& pod) const;

@@ -107,8 +107,9 @@ std::optional<PodPlan> PodPlanner::run(Deadline deadline) {
   // A stored pod has been served, and stays served whatever its namespace now says.
   if (!isStored() && !hasOptedIn(namespace_) && !hasOptedIn(given_)) return std::nullopt;
   auto found = findMembership(deadline);
-  if (!found || found->hasOwnGang || isExempt(found->workload.gang.workload, lookups_.tenancy))
+  if (!found || found->hasOwnGang || isExempt(found->workload.gang.workload, lookups_.tenancy)) {
     return std::nullopt;
+  }
   GangMembership& membership = *found;
   PodPlan result{.plan = {},
                  .run = runOf(membership),

@@ -19,7 +19,7 @@ struct AdmissionRequest {
   Json oldObject;
 };
 
-/// Throws Error if it is none.
+/// Throws Error if the body is no AdmissionReview.
 AdmissionRequest readReview(std::string_view body);
 
 struct AdmissionResponse {

@@ -13,7 +13,7 @@ struct RoleMatch {
   std::size_t role;
   /// The pod has a label that the operator gives to that role.
   bool isLabelled;
-  /// The labels that had a say.
+  /// The labels that the match depends on.
   std::vector<std::string> labels;
 };
 

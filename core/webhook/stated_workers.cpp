@@ -51,7 +51,8 @@ void applyStatedWorkers(GangMembership& membership) {
   if (!stated.size) stated.size = byWorkload.size;
 
   if (stated.isWhole()) membership.awaited.clear();
-  if (!membership.awaited.empty()) return;  // Half of it is no use yet.
+  if (!membership.awaited.empty())
+    return;  // With only one of the two annotations, the ConfigMap is still needed.
   membership.statedSize = stated.size;
   if (!stated.count) return;
   Role& workers = gang.roles.back();

@@ -18,16 +18,16 @@ struct StatedWorkers {
   [[nodiscard]] bool isWhole() const { return count && size; }
 };
 
-/// Takes them off a pod or a workload, for which nothing else knows them.
+/// Removes both annotations from a pod or a workload, since the pipeline would refuse them as unknown.
 void eraseStatedWorkers(Json& holder);
 
-/// Has what the workload or its first role's pod states take the forecast's place.
+/// Replaces the forecast by what the annotations of the workload or of its first role's pod state.
 void applyStatedWorkers(GangMembership& membership);
 
 /// A workload whose only role has one pod.
 Workload workloadOfOne(const Json& pod);
 
-/// Gives the only role its count. Without one it is no gang, since `reason`.
+/// Gives the only role its count. Without a count the pods are no gang, and the warning gives `reason`.
 void countOwnerlessPods(GangMembership& membership, std::optional<int> count, std::string_view reason);
 
 }  // namespace gangline::webhook

@@ -77,7 +77,7 @@ PlannerConfig Tenancy::configFor(const Json& namespaceObject, const PlannerConfi
        {keys::queue, &settings.queue},
        {keys::priorityClass, &settings.priorityClass}}};
 
-  // The webhook's flags are defaults for all tenants, and no command of theirs.
+  // The webhook's flags are only defaults, which a tenant may override.
   for (const auto& [key, setting] : defaults) *setting = {.flag = "", .config = setting->resolve()};
   settings.schedulerName = {.flag = "", .config = settings.schedulerName.resolve()};
 
@@ -95,7 +95,8 @@ PlannerConfig Tenancy::configFor(const Json& namespaceObject, const PlannerConfi
   const std::string usual = config.settings.scheduler.resolve();
   if (!usual.empty() && settings.scheduler.config != usual) settings.schedulerName = {};
 
-  // Or a workload could say the same with the scheduler's own key.
+  // A setting that tenants may not choose becomes a flag. Otherwise a workload could set it with the
+  // scheduler's own key.
   for (const auto& [key, setting] : defaults) {
     if (!allows(key)) setting->flag = setting->config;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the administrator leaves to a namespace, and to the workloads in it.
+// The settings that the administrator lets namespaces and workloads choose.
 
 #include <string>
 #include <string_view>
@@ -15,7 +15,7 @@ struct Workload;
 
 namespace gangline::webhook {
 
-/// The annotations by which a workload can speak, without their prefix.
+/// The annotations that a workload can set, without their prefix.
 std::vector<std::string> tenantAnnotations();
 
 struct Tenancy {
@@ -24,7 +24,7 @@ struct Tenancy {
   /// The plugins that a namespace or a workload may choose, besides the configured one.
   std::vector<std::string> schedulers = {};
 
-  /// Loads the plugins, so that a slip shows at the start. Throws Error.
+  /// Loads the plugins, so that a wrong name fails the start. Throws Error.
   void verify(const PlannerConfig& config) const;
 
   [[nodiscard]] bool allows(std::string_view key) const;

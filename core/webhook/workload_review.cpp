@@ -14,10 +14,10 @@
 namespace gangline::webhook {
 namespace {
 
-/// Empty if it is none, or is left alone.
+/// Empty if the object is no workload, or is left alone.
 std::optional<Workload> readAsWorkload(const Json& object, const Tenancy& tenancy, const Kinds& kinds) {
   const Kind* kind = kinds.kindOf(object);
-  // Flink's pods are its gang, and its Deployment has only the first of them.
+  // Flink's Deployment describes only the JobManager, so Flink is planned from its pods.
   if (kind == nullptr || isFlinksOwn(object) || isExempt(object, tenancy) ||
       !kind->objectionTo(object).empty()) {
     return std::nullopt;
@@ -39,7 +39,7 @@ bool isOperatorsPart(const OwnerChain& owners, const Kinds& kinds) {
       owners, [&](const Json& one) { return !isPod(one) && !readOwner(one, kinds).operated.empty(); });
 }
 
-/// Plans it as its pods will be, and takes the plan's labels and annotations for `changed`.
+/// Plans the workload as its pods will be planned, and copies the plan's labels and annotations to `changed`.
 std::vector<std::string> planAhead(GangMembership membership, bool hasEngine, const Json& namespaceObject,
                                    Json& changed, const Lookups& lookups) {
   Workload& workload = membership.workload;
@@ -55,7 +55,7 @@ std::vector<std::string> planAhead(GangMembership membership, bool hasEngine, co
   Intake intake = admit(std::move(workload), config);
   const Scheduler* scheduler = intake.scheduler;
   const Plan planned = lookups.plan(std::move(intake), config);
-  // Each run comes here by itself.
+  // Each run of a recurring workload gets a review of its own.
   if (!isRecurring) {
     PodPatch(given, planned.gang.workload).applyTo(changed);
     assign(changed, FieldPath::annotation(keys::servedBy), planned.scheduler);

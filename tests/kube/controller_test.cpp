@@ -53,8 +53,9 @@ TEST_CASE("a controller takes urgent keys first, retries a failure, and requeues
 
 TEST_CASE("a backoff doubles up to its longest pause") {
   Words pauses;
-  for (const int failures : {1, 2, 3, 4, 1000})
+  for (const int failures : {1, 2, 3, 4, 1000}) {
     pauses.push_back(formatDuration(Backoff{1s, 5s}.after(failures)));
+  }
   CHECK(join(pauses) == "1s, 2s, 4s, 5s, 5s");
 }
 

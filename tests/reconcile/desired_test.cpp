@@ -45,8 +45,9 @@ ObservedGang jobWith(const std::vector<Json>& members) {
 std::string summaryOf(const DesiredGang& gang) {
   Words words;
   for (const auto& planned : gang.objects) words.push_back("keep " + planned.id.name);
-  for (const auto& [id, deletion] : gang.obsolete)
+  for (const auto& [id, deletion] : gang.obsolete) {
     words.push_back("delete " + id.name + (deletion.onlyIfUnchanged ? " if unchanged" : ""));
+  }
   for (const auto& gated : gang.ungated) words.push_back("ungate " + ObjectId::of(gated.pod).name);
   if (gang.result.requeueAfter) words.push_back("again in " + formatDuration(*gang.result.requeueAfter));
   return join(words);

@@ -163,8 +163,9 @@ TEST_CASE("webhook: what a gang's other pods change") {
     CachedCluster cluster(row.scheduler);
     const Json pod =
         podFrom(cluster.add(yaml(Manifest{"StatefulSet", "replicas: 3, podManagementPolicy: Parallel"})));
-    for (int i = 0; i < row.served + row.unserved; ++i)
+    for (int i = 0; i < row.served + row.unserved; ++i) {
       cluster.addPod(pod, "w-" + std::to_string(i), i < row.served, row.patch);
+    }
     checkDecision(cluster.decide(pod), row.expected);
   }
 }

@@ -81,16 +81,16 @@ TEST_CASE("a pod's role is told by the labels that its operator gives it") {
         Has{"nothing tells the pods of role ps from those of worker"});
 }
 
-TEST_CASE("a work queue keeps each lane in order, and holds up no other") {
-  std::promise<void> otherLane;
+TEST_CASE("a work queue keeps each key's jobs in order, and holds up no other key") {
+  std::promise<void> otherKey;
   std::string order;
   {
     WorkQueue queue(2, 3);
     CHECK(queue.post("a", [&] {
-      order += otherLane.get_future().wait_for(1min) == std::future_status::ready ? "1" : "?";
+      order += otherKey.get_future().wait_for(1min) == std::future_status::ready ? "1" : "?";
     }));
     CHECK(queue.post("a", [&] { order += "2"; }));
-    CHECK(queue.post("b", [&] { otherLane.set_value(); }));
+    CHECK(queue.post("b", [&] { otherKey.set_value(); }));
   }
   CHECK(order == "12");
 }
