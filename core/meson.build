@@ -30,7 +30,7 @@ sources_by_folder = {
   'pipeline': ['annotations', 'conflicts', 'draft', 'identity', 'intake', 'planner', 'record'],
   'pool': [
     'decision', 'executor', 'expectations', 'pod_state', 'pool_controller', 'pool_planner', 'pool_reconciler',
-    'pool_record', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
+    'pool_record', 'record_cache', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
   ],
   'reconcile': [
     'amendment', 'application_record', 'applier', 'client_factory', 'desired', 'diff', 'gang_key', 'minimum',

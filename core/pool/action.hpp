@@ -1,6 +1,6 @@
 #pragma once
 
-// What a PoolReconciler wants of the cluster, and what it is told afterwards.
+// The requests that a PoolReconciler asks for, and their results.
 
 #include <memory>
 #include <optional>
@@ -10,60 +10,49 @@
 #include "pool/pool_record.hpp"
 
 namespace gangline {
-
-/// All on which the plan of a pool's gang depends.
-struct PoolSpec {
-  Counts counts;
-  WorkerSizes sizes;
-  GroupShape group;
-
-  friend bool operator==(const PoolSpec&, const PoolSpec&) = default;
-};
-
 namespace action {
 
-struct ReadRecord {};
+struct GetRecord {};
 
-struct SaveRecord {
+struct UpdateRecord {
   PoolRecord changes;
 };
 
 /// Creates, changes and deletes the objects that the steps add.
 struct SyncGroup {
   std::shared_ptr<const PoolSpec> spec;
-  bool isAfterPods = false;
+  bool isAfterPods = false;  ///< Pods exist, so the objects that come after the pods are created too.
 };
 
-struct LookUp {
-  std::string pod;
+struct GetPod {
+  std::string name;
 };
 
-struct Remove {
+struct DeletePod {
   PodState pod;
-  bool endsItsGroup = false;
-  bool isRepeat = false;  ///< Of one that is in doubt.
+  bool endsItsGroup = false;  ///< What the scheduler keeps for the pod's group is deleted too.
+  bool isRepeat = false;      ///< An earlier delete of the pod is in doubt.
 };
 
-struct Create {
+struct CreatePod {
   PodState pod;
   std::shared_ptr<const PoolSpec> spec;
 };
 
 }  // namespace action
 
-using PoolAction = std::variant<action::ReadRecord, action::SaveRecord, action::SyncGroup, action::LookUp,
-                                action::Remove, action::Create>;
+using PoolAction = std::variant<action::GetRecord, action::UpdateRecord, action::SyncGroup, action::GetPod,
+                                action::DeletePod, action::CreatePod>;
 
-struct Answer {
-  enum class Verdict {
-    done,
-    failed,
-    inDoubt,  ///< It may have happened, or yet happen within the patience that the server was given.
-  };
+struct ActionResult {
+  /// A write that is in doubt may have taken effect, or may still do so until its server-side timeout.
+  enum class Status { succeeded, failed, inDoubt };
 
-  Verdict verdict = Verdict::done;
-  PoolRecord stored = {};            ///< After a read or a save.
-  std::optional<PodState> pod = {};  ///< After an errand about one, unless it is gone.
+  Status status = Status::succeeded;
+  PoolRecord record = {};            ///< The record after GetRecord or UpdateRecord.
+  std::optional<PodState> pod = {};  ///< The pod after an action on it, unless the pod is gone.
+
+  [[nodiscard]] bool hasSucceeded() const { return status == Status::succeeded; }
 };
 
 }  // namespace gangline

@@ -1,6 +1,7 @@
 #include "pool/decision.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include "reconcile/minimum.hpp"
@@ -10,231 +11,210 @@ namespace {
 
 using Growth = Resizing::Growth;
 using Phase = PodState::Phase;
-using Members = std::vector<const Member*>;
+using Pods = std::vector<const TrackedPod*>;
 
-/// After its grace period, a deleted pod's node gets this long to say that it has ended.
-constexpr Duration patienceWithNodes = std::chrono::seconds(10);
+/// After a deleted pod's grace period, its node gets this long to report that the pod has ended.
+constexpr Duration nodeTimeout = std::chrono::seconds(10);
 
-const std::set<int>& indicesOf(const Indices& indices, const std::string& role) {
-  static const std::set<int> none;
-  const auto found = indices.find(role);
-  return found == indices.end() ? none : found->second;
-}
-
-int countOf(const Counts& counts, const std::string& role) {
-  const auto found = counts.find(role);
-  return found == counts.end() ? 0 : found->second;
-}
-
-/// Shrinking takes the lowest first.
-enum class Worth { requested, pending, bound, idle, busy };
-
-Worth worthOf(const Member& member) {
-  if (member.isBusy) return Worth::busy;
-  if (member.phase == Phase::requested) return Worth::requested;
-  if (member.phase == Phase::pending) return Worth::pending;
-  return member.phase == Phase::bound ? Worth::bound : Worth::idle;
+/// Scaling down deletes the cheapest pods first: pending, then idle, then busy, and the highest index first.
+auto deletionCostOf(const TrackedPod* pod) {
+  return std::tuple(pod->isBusy, pod->isBusy ? Phase::running : pod->phase, -pod->index);
 }
 
 class Decider {
  public:
-  Decider(const std::vector<Need>& wanted, const Resizing& resizing, const Observation& observed)
-      : wanted_(wanted),
+  Decider(const std::vector<Need>& needs, const Resizing& resizing, const PoolStatus& status,
+          const Expectations& observed, bool isGroupIntact)
+      : needs_(needs),
         resizing_(resizing),
-        observed_(observed),
-        group_(observed.group),
-        alive_(wanted.size()) {
-    for (const auto& [name, member] : observed.members) {
-      const auto need = std::ranges::find(wanted, member.role, &Need::role);
-      if (need == wanted.end()) continue;
-      if (member.isAlive()) alive_[static_cast<std::size_t>(need - wanted.begin())].push_back(&member);
-      if (!member.isAlive() && member.isReleased && !member.isDeleted) spent_.push_back(&member);
-      if (member.generation == group_.generation) {
-        (member.isAlive() ? inGroup_ : leftGroup_).push_back(&member);
-      }
+        group_(status.group),
+        finished_(status.finished),
+        isGroupIntact_(isGroupIntact) {
+    for (const Need& need : needs) alive_.try_emplace(need.role);
+    for (const TrackedPod& pod : observed.pods()) {
+      const auto role = alive_.find(pod.role);
+      if (role == alive_.end()) continue;
+      if (pod.isAlive()) role->second.push_back(&pod);
+      if (!pod.isAlive() && pod.isReleased && !pod.isDeleted) endedAndReleased_.push_back(&pod);
+      if (pod.generation == group_.generation)
+        (pod.isAlive() ? aliveInGroup_ : endedInGroup_).push_back(&pod);
     }
-    hasStarted_ = std::ranges::any_of(inGroup_, &Member::hasStarted);
+    hasStarted_ = std::ranges::any_of(aliveInGroup_, &TrackedPod::hasStarted);
   }
 
   [[nodiscard]] Decision decide() const {
-    Decision decision{resizing_.growth == Growth::follow ? lowered() : fixedGroup()};
+    Decision decision{resizing_.growth == Growth::follow ? loweredGroup() : fixedGroup()};
     if (decision.group != group_) return decision;
     decision.raised = group_;
-    for (const Member* member : spent_) decision.removals.push_back(member->name);
-    for (std::size_t role = 0; role < wanted_.size(); ++role) {
-      const std::vector<int> seats = vacantSeats(role);
-      for (const Member* member : surplus(role, seats.size())) decision.removals.push_back(member->name);
-      addVacancies(role, seats, decision.vacancies);
-      if (resizing_.growth == Growth::follow) raise(role, decision.raised);
+    for (const TrackedPod* pod : endedAndReleased_) decision.toDelete.push_back(pod->name);
+    for (const Need& need : needs_) {
+      const std::vector<int> members = missingMembers(need);
+      for (const TrackedPod* pod : surplus(need, members.size())) decision.toDelete.push_back(pod->name);
+      addMissingPods(need, members, decision.toCreate);
+      if (resizing_.growth == Growth::follow) decision.raised.minimum[need.role] = raisedMinimum(need);
     }
-    if (resizing_.growth == Growth::join) openWithOnePod(decision.vacancies);
+    if (resizing_.growth == Growth::join) startWithOnePod(decision.toCreate);
     return decision;
   }
 
  private:
-  /// A gang that has no pods starts anew, so its group comes first, and whole.
-  [[nodiscard]] GroupShape lowered() const {
+  /// A gang without pods starts anew, so its group gets the whole minimum before any pod is created.
+  [[nodiscard]] GroupShape loweredGroup() const {
     GroupShape group{group_.generation};
-    for (const Need& need : wanted_) {
-      group.minimum[need.role] =
-          inGroup_.empty() ? need.minimum : nextMinimum(need.minimum, countOf(group_.minimum, need.role), 0);
+    for (const Need& need : needs_) {
+      group.minimum[need.role] = aliveInGroup_.empty()
+                                     ? need.minimum
+                                     : nextMinimum(need.minimum, ofRole(group_.minimum, need.role), 0);
     }
     return group;
   }
 
-  void raise(std::size_t role, GroupShape& group) const {
+  [[nodiscard]] int raisedMinimum(const Need& need) const {
     const Phase least = resizing_.raisesOnceBound && hasStarted_ ? Phase::bound : Phase::pending;
-    const auto present = std::ranges::count_if(alive_[role], [&](const Member* member) {
-      return member->phase >= least && !member->isDoomed() && !member->lookUpAt;
+    const auto present = std::ranges::count_if(alive_.at(need.role), [&](const TrackedPod* pod) {
+      return pod->phase >= least && !pod->isLeaving() && !pod->getAt;
     });
-    int& minimum = group.minimum[wanted_[role].role];
-    minimum = nextMinimum(wanted_[role].minimum, minimum, static_cast<int>(present));
+    return nextMinimum(need.minimum, ofRole(group_.minimum, need.role), static_cast<int>(present));
   }
 
-  /// A scheduler may end a group once its pods have ended, and never look at those that join it then. One
-  /// that has started, or has a pod that was in time, is not over.
+  /// A scheduler may end a group once its pods have ended, and then ignore the pods that join it. A group
+  /// that has started, or has a pod that is not late, has not ended.
   [[nodiscard]] GroupShape fixedGroup() const {
-    if (observed_.isGroupIntact && inGroup_.empty()) return newGroup(group_.generation);
-    const bool mayBeOver =
-        !observed_.isGroupIntact && !hasStarted_ && std::ranges::all_of(inGroup_, &Member::isLate);
-    const bool waitsInVain =
-        !hasStarted_ && std::ranges::any_of(wanted_, [&](const Need& need) { return asksTooMuch(need); });
-    return mayBeOver || waitsInVain ? newGroup(group_.generation + 1) : group_;
+    if (isGroupIntact_ && aliveInGroup_.empty()) return newGroup(group_.generation);
+    if (hasStarted_) return group_;
+    const bool mayHaveEnded = !isGroupIntact_ && std::ranges::all_of(aliveInGroup_, &TrackedPod::isLate);
+    const bool cannotStart =
+        std::ranges::any_of(needs_, [&](const Need& need) { return isGroupTooLarge(need); });
+    return mayHaveEnded || cannotStart ? newGroup(group_.generation + 1) : group_;
   }
 
-  /// The group is for pods that are no longer wanted.
-  [[nodiscard]] bool asksTooMuch(const Need& need) const {
-    const int minimum = countOf(group_.minimum, need.role);
+  /// The group waits for pods that are no longer wanted.
+  [[nodiscard]] bool isGroupTooLarge(const Need& need) const {
+    const int minimum = ofRole(group_.minimum, need.role);
     if (resizing_.growth == Growth::join) return minimum > need.minimum;
-    const std::set<int>& finished = indicesOf(observed_.finished, need.role);
-    return minimum > need.pods || std::ranges::any_of(indicesOf(group_.seats, need.role),
-                                                      [&](int seat) { return finished.contains(seat); });
+    const auto isFinished = [&](int index) { return ofRole(finished_, need.role).contains(index); };
+    return minimum > need.pods || std::ranges::any_of(ofRole(group_.seats, need.role), isFinished);
   }
 
   [[nodiscard]] GroupShape newGroup(int generation) const {
     GroupShape group{generation};
-    for (std::size_t role = 0; role < wanted_.size(); ++role) {
-      const Need& need = wanted_[role];
+    for (const Need& need : needs_) {
       group.minimum[need.role] = need.minimum;
       if (resizing_.growth != Growth::apart) continue;
-      // Only as many as at first, so that the least count that the scheduler allows stays the same.
-      std::set<int> seats;
-      for (int index = 0; index < need.initialMinimum; ++index) seats.insert(index);
-      for (const int index : indicesOf(observed_.finished, need.role)) seats.erase(index);
-      for (const Member* member : alive_[role]) {
-        if (!member->generation) seats.erase(member->index);
+      // The group is no larger than the first one, so that the role's lowest count stays the same.
+      std::set<int> members;
+      for (int index = 0; index < need.initialMinimum; ++index) members.insert(index);
+      for (const int index : ofRole(finished_, need.role)) members.erase(index);
+      for (const TrackedPod* pod : alive_.at(need.role)) {
+        if (!pod->generation) members.erase(pod->index);
       }
-      while (std::ssize(seats) > need.pods) seats.erase(*seats.rbegin());
-      group.minimum[need.role] = static_cast<int>(seats.size());
-      if (!seats.empty()) group.seats[need.role] = std::move(seats);
+      while (std::ssize(members) > need.pods) members.erase(*members.rbegin());
+      group.minimum[need.role] = static_cast<int>(members.size());
+      if (!members.empty()) group.seats[need.role] = std::move(members);
     }
     return group;
   }
 
-  /// Those whose pod is neither there nor finished.
-  [[nodiscard]] std::vector<int> vacantSeats(std::size_t role) const {
-    const std::set<int>& seats = indicesOf(group_.seats, wanted_[role].role);
-    std::vector<int> vacant;
-    if (!seats.empty()) std::ranges::set_difference(seats, takenIndices(role), std::back_inserter(vacant));
-    return vacant;
+  /// Returns the indices of the group's fixed members that have no pod and have not finished.
+  [[nodiscard]] std::vector<int> missingMembers(const Need& need) const {
+    const std::set<int>& members = ofRole(group_.seats, need.role);
+    std::vector<int> missing;
+    if (!members.empty())
+      std::ranges::set_difference(members, takenIndices(need), std::back_inserter(missing));
+    return missing;
   }
 
-  [[nodiscard]] std::set<int> takenIndices(std::size_t role) const {
-    std::set<int> taken = indicesOf(observed_.finished, wanted_[role].role);
-    for (const Member* member : alive_[role]) taken.insert(member->index);
-    for (const Member* member : spent_) {
-      if (member->role == wanted_[role].role) taken.insert(member->index);
+  [[nodiscard]] std::set<int> takenIndices(const Need& need) const {
+    std::set<int> taken = ofRole(finished_, need.role);
+    for (const TrackedPod* pod : alive_.at(need.role)) taken.insert(pod->index);
+    for (const TrackedPod* pod : endedAndReleased_) {
+      if (pod->role == need.role) taken.insert(pod->index);
     }
     return taken;
   }
 
-  [[nodiscard]] Members surplus(std::size_t role, std::size_t vacantSeats) const {
-    Members doomed;
-    Members candidates;
-    bool hasIdleSeat = false;
-    for (const Member* member : alive_[role]) {
-      if (member->isDoomed() || isAbandoned(*member, group_)) {
-        doomed.push_back(member);
-      } else if (holdsSeat(*member, group_)) {
-        hasIdleSeat = hasIdleSeat || worthOf(*member) == Worth::idle;
+  [[nodiscard]] Pods surplus(const Need& need, std::size_t missingMembers) const {
+    Pods leaving;
+    Pods candidates;
+    bool hasIdleMember = false;
+    for (const TrackedPod* pod : alive_.at(need.role)) {
+      if (pod->isLeaving() || isInOldGroup(*pod, group_)) {
+        leaving.push_back(pod);
+      } else if (isFixedMember(*pod, group_)) {
+        hasIdleMember = hasIdleMember || (pod->phase == Phase::running && !pod->isBusy);
       } else {
-        candidates.push_back(member);
+        candidates.push_back(pod);
       }
     }
-    const auto excess = std::ssize(alive_[role]) + static_cast<int>(vacantSeats) - wanted_[role].pods;
-    if (doomed.empty() && excess > 0 && !candidates.empty()) {
-      std::ranges::sort(candidates, {},
-                        [](const Member* one) { return std::pair(worthOf(*one), -one->index); });
+    const auto excess = std::ssize(alive_.at(need.role)) + static_cast<int>(missingMembers) - need.pods;
+    if (leaving.empty() && excess > 0 && !candidates.empty()) {
+      std::ranges::sort(candidates, {}, deletionCostOf);
       candidates.resize(std::min(candidates.size(), static_cast<std::size_t>(excess)));
-      // The busy go only once all that is idle has gone. Where an idle one must stay, they finish first.
-      const bool sparesBusy = hasIdleSeat || !candidates.front()->isBusy;
-      std::erase_if(candidates, [&](const Member* member) { return member->isBusy && sparesBusy; });
-      doomed = std::move(candidates);
+      // Busy pods are deleted only after all idle pods. If an idle pod must stay, they finish their work.
+      if (hasIdleMember || !candidates.front()->isBusy)
+        std::erase_if(candidates, std::mem_fn(&TrackedPod::isBusy));
+      leaving = std::move(candidates);
     }
-    // What may not exist yet cannot be deleted. It stays among the surplus, so that no other goes in its
-    // place.
-    std::erase_if(doomed, [](const Member* member) { return member->phase == Phase::requested; });
-    return doomed;
+    // A requested pod cannot be deleted yet. It is left out last, so that no other pod goes in its place.
+    std::erase_if(leaving, std::mem_fn(&TrackedPod::isRequested));
+    return leaving;
   }
 
-  void addVacancies(std::size_t role, const std::vector<int>& seats, std::vector<Vacancy>& vacancies) const {
-    const std::string& name = wanted_[role].role;
-    auto missing =
-        wanted_[role].pods - std::ssize(alive_[role]) - std::ranges::count(spent_, name, &Member::role);
+  void addMissingPods(const Need& need, const std::vector<int>& members,
+                      std::vector<MissingPod>& pods) const {
+    auto missing = need.pods - std::ssize(alive_.at(need.role)) -
+                   std::ranges::count(endedAndReleased_, need.role, &TrackedPod::role);
     if (missing <= 0) return;
-    std::set<int> taken = takenIndices(role);
-    for (auto seat = seats.begin(); seat != seats.end() && missing > 0; ++seat, --missing) {
-      vacancies.push_back(vacancyOfSeat(name, *seat));
-      taken.insert(*seat);
+    std::set<int> taken = takenIndices(need);
+    for (auto index = members.begin(); index != members.end() && missing > 0; ++index, --missing) {
+      pods.push_back(replacementForMember(need.role, *index));
+      taken.insert(*index);
     }
     const bool isApart = resizing_.growth == Growth::apart;
-    if (isApart && isGroupQueued()) return;  // They would take the quota that it waits for.
+    // Pods outside the group would take the quota that the group is waiting for.
+    if (isApart && !hasStarted_ && !group_.seats.empty()) return;
     for (int index = 0; missing > 0; ++index) {
       if (taken.contains(index)) continue;
-      vacancies.push_back({isApart ? PodState{"", name, index} : memberAt(name, index)});
+      pods.push_back({isApart ? PodState{"", need.role, index} : podInGroup(need.role, index)});
       --missing;
     }
   }
 
-  /// Such a group can end as soon as its first pod has, so only that pod is sure to be in time.
-  void openWithOnePod(std::vector<Vacancy>& vacancies) const {
-    for (auto& vacancy : vacancies) vacancy.pod.isLate = !inGroup_.empty();
-    if (std::ranges::any_of(inGroup_,
-                            [](const Member* member) { return member->phase != Phase::requested; })) {
-      return;
-    }
-    vacancies.resize(inGroup_.empty() ? std::min<std::size_t>(vacancies.size(), 1) : 0);
+  /// A group that pods join can end as soon as its first pod has ended. So every later pod counts as late,
+  /// and waits until the first pod exists.
+  void startWithOnePod(std::vector<MissingPod>& pods) const {
+    for (auto& missing : pods) missing.pod.isLate = !aliveInGroup_.empty();
+    if (!std::ranges::all_of(aliveInGroup_, &TrackedPod::isRequested)) return;
+    pods.resize(aliveInGroup_.empty() ? std::min<std::size_t>(pods.size(), 1) : 0);
   }
 
-  [[nodiscard]] PodState memberAt(const std::string& role, int index) const {
-    return {"", role, index, group_.generation, !observed_.isGroupIntact};
+  [[nodiscard]] PodState podInGroup(const std::string& role, int index) const {
+    return {"", role, index, group_.generation, !isGroupIntact_};
   }
 
-  /// A deleted pod that has a node is still a member until it has failed, and its successor one too many.
-  [[nodiscard]] Vacancy vacancyOfSeat(const std::string& role, int index) const {
-    for (const Member* last : leftGroup_) {
-      if (last->role != role || last->index != index || last->phase < Phase::bound ||
-          last->phase == Phase::failed) {
-        continue;
-      }
+  /// The scheduler counts a deleted pod that has a node as a member until the pod has failed. A replacement
+  /// in the group would be one too many, so it waits, and stays outside the group if the pod never fails.
+  [[nodiscard]] MissingPod replacementForMember(const std::string& role, int index) const {
+    for (const TrackedPod* last : endedInGroup_) {
+      if (last->role != role || last->index != index) continue;
+      if (last->phase < Phase::bound || last->phase == Phase::failed) continue;
       const bool mayYetFail = last->phase != Phase::succeeded;
-      return {{"", role, index}, mayYetFail ? last->endedAt + last->grace + patienceWithNodes : Deadline()};
+      return {{"", role, index}, mayYetFail ? last->endedAt + last->grace + nodeTimeout : Deadline()};
     }
-    return {memberAt(role, index)};
+    return {podInGroup(role, index)};
   }
 
-  [[nodiscard]] bool isGroupQueued() const { return !hasStarted_ && !group_.seats.empty(); }
-
-  const std::vector<Need>& wanted_;
+  const std::vector<Need>& needs_;
   const Resizing& resizing_;
-  const Observation& observed_;
   const GroupShape& group_;
-  std::vector<Members> alive_;  ///< As `wanted_` has the roles.
-  /// Ended and released. Each keeps its index while it is there, or the next process would take it for the
-  /// finished work of its successor.
-  Members spent_;
-  Members inGroup_;
-  Members leftGroup_;
+  const Indices& finished_;
+  bool isGroupIntact_;
+  std::map<std::string, Pods> alive_;  ///< By role.
+  /// Each of these pods keeps its index until it is gone. Otherwise the next process would take it for the
+  /// finished work of its replacement.
+  Pods endedAndReleased_;
+  Pods aliveInGroup_;
+  Pods endedInGroup_;
   bool hasStarted_ = false;
 };
 
@@ -245,9 +225,9 @@ std::vector<Need> needsOf(const ScaleBounds& bounds, const Counts& counts, const
   needs.reserve(bounds.roles.size());
   for (const auto& role : bounds.roles) {
     const int count = counts.at(role.name);
-    const int done = static_cast<int>(indicesOf(finished, role.name).size());
+    const int done = static_cast<int>(ofRole(finished, role.name).size());
     const int working = std::max(role.working(count) - done, 0);
-    // With no work left, there is nothing to stand by for.
+    // A role with no work left needs no standby pods either.
     needs.push_back({role.name, working == 0 ? 0 : count - done, working,
                      remainingMinimum(role.minimum(count), {role.working(count), done}),
                      role.minimum(role.initial)});
@@ -255,21 +235,21 @@ std::vector<Need> needsOf(const ScaleBounds& bounds, const Counts& counts, const
   return needs;
 }
 
+Decision decide(const std::vector<Need>& needs, const Resizing& resizing, const PoolStatus& status,
+                const Expectations& observed, bool isGroupIntact) {
+  return Decider(needs, resizing, status, observed, isGroupIntact).decide();
+}
+
 GroupShape firstGroupOf(const ScaleBounds& bounds) {
-  const std::map<std::string, Member> none;
-  return decide(needsOf(bounds, bounds.complete({}), {}), bounds.resizing, {none, {}, {}, true}).group;
+  return decide(needsOf(bounds, bounds.complete({}), {}), bounds.resizing, {}, {}, true).group;
 }
 
-Decision decide(const std::vector<Need>& wanted, const Resizing& resizing, const Observation& observed) {
-  return Decider(wanted, resizing, observed).decide();
+bool isInOldGroup(const PodState& pod, const GroupShape& group) {
+  return pod.generation && *pod.generation != group.generation;
 }
 
-bool isAbandoned(const Member& member, const GroupShape& group) {
-  return member.generation && *member.generation != group.generation;
-}
-
-bool holdsSeat(const Member& member, const GroupShape& group) {
-  return indicesOf(group.seats, member.role).contains(member.index);
+bool isFixedMember(const PodState& pod, const GroupShape& group) {
+  return ofRole(group.seats, pod.role).contains(pod.index);
 }
 
 }  // namespace gangline

@@ -1,8 +1,7 @@
 #pragma once
 
-// From what is wanted and what is observed to what to do. All of this is pure, and knows no scheduler.
+// Decides which pods and which group a pool needs. All of it is pure, and knows no scheduler.
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,47 +10,41 @@
 
 namespace gangline {
 
-/// What is left of a role's count once its finished work is taken off.
+/// A role's counts without its finished work.
 struct Need {
   std::string role;
   int pods = 0;
-  int working = 0;  ///< The pods that are not standby.
+  int working = 0;  ///< The pods that are not on standby.
   int minimum = 0;
   int initialMinimum = 0;
 };
 
 std::vector<Need> needsOf(const ScaleBounds& bounds, const Counts& counts, const Indices& finished);
 
-/// The group of an Application that no pool has changed yet.
-GroupShape firstGroupOf(const ScaleBounds& bounds);
-
-struct Observation {
-  const std::map<std::string, Member>& members;
-  const GroupShape& group;
-  const Indices& finished;
-  /// This process started the group, and it has lost no pod.
-  bool isGroupIntact;
-};
-
-struct Vacancy {
-  PodState pod;  ///< Without a name.
+struct MissingPod {
+  PodState pod;  ///< The pod has no name yet.
   Deadline notBefore = {};
 };
 
-/// In the order in which it must happen. Where `group` is news, the rest is empty until that is recorded.
+/// The fields must take effect in their order. If `group` is not the current group, the other fields are
+/// empty, because the new group must be recorded first.
 struct Decision {
   GroupShape group;
-  std::vector<std::string> removals = {};
-  std::vector<Vacancy> vacancies = {};
-  /// The group with its minimum raised as far as there are pods.
-  GroupShape raised = {};
+  std::vector<std::string> toDelete = {};
+  std::vector<MissingPod> toCreate = {};
+  GroupShape raised = {};  ///< The group, with its minimum raised as far as its pods allow.
 };
 
-Decision decide(const std::vector<Need>& wanted, const Resizing& resizing, const Observation& observed);
+/// `isGroupIntact` says that this process started the current group, and that the group has lost no pod.
+Decision decide(const std::vector<Need>& needs, const Resizing& resizing, const PoolStatus& status,
+                const Expectations& observed, bool isGroupIntact);
 
-/// It waits in a group that another has succeeded.
-bool isAbandoned(const Member& member, const GroupShape& group);
-/// Its group cannot do without it.
-bool holdsSeat(const Member& member, const GroupShape& group);
+/// Returns the group of an Application that no pool has changed yet.
+GroupShape firstGroupOf(const ScaleBounds& bounds);
+
+/// The pod is in a group that `group` has replaced.
+bool isInOldGroup(const PodState& pod, const GroupShape& group);
+/// The group has a fixed set of members, and the pod's index is one of them.
+bool isFixedMember(const PodState& pod, const GroupShape& group);
 
 }  // namespace gangline

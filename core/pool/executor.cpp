@@ -15,31 +15,31 @@ Executor::Executor(ClusterContext cluster, PoolPlanner& planner, Json record, bo
   for (const auto& planned : planner.launchedObjects()) kinds_.insert(planned.id.withoutName());
 }
 
-bool Executor::knows(const Json& record) const {
+bool Executor::isLatest(const Json& record) const {
   const std::scoped_lock lock(mutex_);
   return resourceVersionOf(record) == resourceVersionOf(record_);
 }
 
-Answer Executor::takeRecord(std::optional<Json> record) {
+ActionResult Executor::setRecord(std::optional<Json> record) {
   isRecordGone_ = !record || uidOf(*record) != uidOf(owner_) || isTerminating(*record);
-  if (!record || isRecordGone_) return {Answer::Verdict::failed};
-  Answer answer{.stored = readPoolRecord(*record)};
-  static_cast<void>(planner_.bounds().with(answer.stored.sizes));  // It throws if a size is not valid.
+  if (!record || isRecordGone_) return {ActionResult::Status::failed};
+  ActionResult result{.record = readPoolRecord(*record)};
+  static_cast<void>(planner_.bounds().with(result.record.sizes));  // It throws if a size is not valid.
   const std::scoped_lock lock(mutex_);
   record_ = std::move(*record);
-  return answer;
+  return result;
 }
 
-Answer Executor::operator()(const action::ReadRecord& /*read*/) {
-  return takeRecord(cluster_.client.getLike(owner_));
+ActionResult Executor::operator()(const action::GetRecord& /*get*/) {
+  return setRecord(cluster_.client.getLike(owner_));
 }
 
-Answer Executor::operator()(const action::SaveRecord& save) {
-  Json patch = patchForRecord(save.changes);
+ActionResult Executor::operator()(const action::UpdateRecord& update) {
+  Json patch = patchForRecord(update.changes);
   recordBounds(patch, planner_.bounds());
   const auto attemptOf = [](const PoolRecord& stored) { return stored.status ? stored.status->attempt : 0; };
-  return takeRecord(cluster_.client.update(record_, [&](const Json& latest) {
-    return attemptOf(readPoolRecord(latest)) > attemptOf(save.changes) ? Json() : patch;
+  return setRecord(cluster_.client.update(record_, [&](const Json& latest) {
+    return attemptOf(readPoolRecord(latest)) > attemptOf(update.changes) ? Json() : patch;
   }));
 }
 
@@ -49,11 +49,11 @@ void Executor::measure(const WorkerSizes& sizes) {
   MissingRights rights;
   Preflight preflight(cluster_.config, {});
   try {
-    planner_.useSizes(sizes,
-                      sizesOf(preflight.probe(sample, cluster_.client, rights), sample.workload().origin()));
+    planner_.setMeasuredSizes(
+        sizes, sizesOf(preflight.probe(sample, cluster_.client, rights), sample.workload().origin()));
   } catch (const ApiError& error) {
     if (error.reason() == ApiError::Reason::noAnswer) throw;
-    planner_.useSizes(sizes, {});  // Pods that run need their group, even if new ones would be refused.
+    planner_.setMeasuredSizes(sizes, {});  // Running pods need their group, even if new pods are refused.
     preflight.warn(std::string("the group is sized from the manifest: ") + error.what());
   }
   for (auto& warning : preflight.finish(sample.draft.guarantee)) {
@@ -69,7 +69,7 @@ bool Executor::isOurs(const Json& member) const {
          (stamp->stage == Stage::before || stamp->stage == Stage::after);
 }
 
-Answer Executor::operator()(const action::SyncGroup& sync) {
+ActionResult Executor::operator()(const action::SyncGroup& sync) {
   measure(sync.spec->sizes);
   const GangSpec spec{.objects = planner_.groupObjects(sync.spec),
                       .owner = owner_,
@@ -98,42 +98,37 @@ ObjectId Executor::podId(const std::string& name) const {
   return {"", "Pod", planner_.key().workload.namespaceName, name};
 }
 
-Answer Executor::answerAbout(const std::string& pod, const ObservedGang& observed) const {
-  const auto found = observed.objects.find(podId(pod));
-  return {.pod = found != observed.objects.end() ? readPodState(found->second, uidOf(owner_)) : std::nullopt};
+ActionResult Executor::resultWith(const Json& pod) const { return {.pod = readPodState(pod, uidOf(owner_))}; }
+
+ActionResult Executor::operator()(const action::GetPod& get) const {
+  return resultWith(cluster_.client.get(podId(get.name)).value_or(Json()));
 }
 
-Answer Executor::operator()(const action::LookUp& lookUp) const {
-  return {.pod = readPodState(cluster_.client.get(podId(lookUp.pod)).value_or(Json()), uidOf(owner_))};
-}
-
-/// Deletes a pod together with what its scheduler keeps for its group.
-void Executor::deletePod(Json pod, const std::string& note) const {
+/// If `pod` names a group, this also deletes what the scheduler keeps for that group. Returns the pod if it
+/// is still terminating, and otherwise null.
+Json Executor::deletePod(const Json& pod, const std::string& note) const {
   ObservedGang observed{planner_.key()};
-  observed.add(std::move(pod));
-  Applier applier(cluster_, {note});
-  reconcile({GangSpec::Phase::deleted}, observed, applier);
+  observed.add(pod);
+  DesiredGang wanted = desired({GangSpec::Phase::deleted}, observed, cluster_.config);
+  markObsolete(pod, wanted);  // `desired` leaves a pod without gangline's annotations alone.
+  Applier(cluster_, {note}).apply(std::move(wanted), observed);
+  const auto found = observed.objects.find(ObjectId::of(pod));
+  return found != observed.objects.end() ? found->second : Json();
 }
 
-Answer Executor::operator()(const action::Remove& remove) const {
-  const ObjectId id = podId(remove.pod.name);
-  if (remove.endsItsGroup) {
-    if (auto pod = cluster_.client.get(id); pod && uidOf(*pod) == remove.pod.uid)
-      deletePod(std::move(*pod), "its group is over");
-    return (*this)(action::LookUp{id.name});
+ActionResult Executor::operator()(const action::DeletePod& deletion) const {
+  const ObjectId id = podId(deletion.pod.name);
+  if (deletion.endsItsGroup) {
+    const auto pod = cluster_.client.get(id);
+    if (pod && uidOf(*pod) == deletion.pod.uid) deletePod(*pod, "its group is over");
+    return (*this)(action::GetPod{id.name});
   }
-  // The group goes on, so the scheduler keeps its finalizers and its objects.
-  ObservedGang observed{planner_.key()};
-  observed.add({{"apiVersion", "v1"},
-                {"kind", "Pod"},
-                {"metadata", {{"name", id.name}, {"namespace", id.namespaceName}, {"uid", remove.pod.uid}}}});
-  DesiredGang wanted;
-  markObsolete(observed.objects.at(id), wanted);
-  Applier(cluster_, {}).apply(std::move(wanted), observed);
-  return answerAbout(id.name, observed);
+  // This stub names no group, so the scheduler keeps its finalizers and its objects.
+  const Json metadata = {{"name", id.name}, {"namespace", id.namespaceName}, {"uid", deletion.pod.uid}};
+  return resultWith(deletePod({{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}}, ""));
 }
 
-Answer Executor::operator()(const action::Create& create) const {
+ActionResult Executor::operator()(const action::CreatePod& create) const {
   const ObjectId id = podId(create.pod.name);
   GangSpec spec{.objects = planner_.podObjects(create.pod, create.spec)};
   std::ranges::find(spec.objects, id, &DesiredObject::id)
@@ -144,10 +139,10 @@ Answer Executor::operator()(const action::Create& create) const {
   try {
     reconcile(std::move(spec), observed, applier);
   } catch (const Error&) {
-    if (!observed.objects.contains(id))
-      throw;  // Otherwise the pod exists, whatever became of the other objects.
+    // Once the pod exists, the create has succeeded, whatever became of the other objects.
+    if (!observed.objects.contains(id)) throw;
   }
-  if (Answer answer = answerAbout(id.name, observed); answer.pod) return answer;
+  if (ActionResult result = resultWith(observed.objects.at(id)); result.pod) return result;
   deletePod(observed.objects.at(id), "it would not be known again");
   throw Error({"a step or a webhook changes the labels, the owner or the hostname by which gangline knows " +
                id.display() + "; exempt these pods from it"},

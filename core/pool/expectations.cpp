@@ -5,130 +5,132 @@
 namespace gangline {
 namespace {
 
-/// A pod that is told to stop may well exit with 0, which is no finished work.
-Worker::State stateOf(const Member& member) {
+/// A deleted pod may well exit with 0, which does not count as finished work.
+Worker::State stateOf(const TrackedPod& pod) {
   using State = Worker::State;
-  if (member.isDeleted) return member.isBeingRemoved ? State::removed : State::lost;
-  if (member.phase == PodState::Phase::failed) return member.isDisrupted ? State::lost : State::failed;
-  if (member.phase == PodState::Phase::succeeded) return State::succeeded;
-  return member.phase == PodState::Phase::running ? State::running : State::pending;
+  if (pod.isDeleted) return pod.isBeingRemoved ? State::removed : State::lost;
+  if (pod.phase == PodState::Phase::failed) return pod.isDisrupted ? State::lost : State::failed;
+  if (pod.phase == PodState::Phase::succeeded) return State::succeeded;
+  return pod.phase == PodState::Phase::running ? State::running : State::pending;
 }
 
-/// Someone may have created another pod under a member's name.
-bool isAnotherPod(const Member& member, const PodState& report) {
-  return !member.uid.empty() && !report.uid.empty() && member.uid != report.uid;
+/// Someone may have created another pod under a known pod's name.
+bool isAnotherPod(const TrackedPod& pod, const PodState& seen) {
+  return !pod.uid.empty() && !seen.uid.empty() && pod.uid != seen.uid;
 }
 
 }  // namespace
 
-void Expectations::see(const PodState& report, bool isGone, Deadline now) {
-  Member* member = find(report.name);
-  if (member != nullptr && isAnotherPod(*member, report)) {
-    member->lookUpAt = now;
+void Expectations::onEvent(const PodState& seen, bool isGone, Deadline now) {
+  TrackedPod* pod = find(seen.name);
+  if (pod != nullptr && isAnotherPod(*pod, seen)) {
+    pod->getAt = now;
     return;
   }
-  if (member != nullptr) advance(*member, report, now);
-  if (member == nullptr && !justGone_.contains(report.name)) strangers_.try_emplace(report.name, now);
-  if (isGone) drop(report.name, now);
+  if (pod != nullptr) update(*pod, seen, now);
+  if (pod == nullptr && !justGone_.contains(seen.name)) unconfirmed_.insert(seen.name);
+  if (isGone) remove(seen.name, now);
 }
 
-void Expectations::seeList(const std::vector<PodState>& reports, Deadline now) {
+void Expectations::onList(const std::vector<PodState>& list, Deadline now) {
   std::set<std::string_view> listed;
-  for (const auto& report : reports) {
-    listed.insert(report.name);
-    isListed_ ? see(report, false, now) : admit(report, now);
+  for (const auto& seen : list) {
+    listed.insert(seen.name);
+    hasSynced_ ? onEvent(seen, false, now) : add(seen, now);
   }
-  for (auto& [name, member] : members_) {
-    if (member.phase != PodState::Phase::requested && !listed.contains(name)) member.lookUpAt = now;
+  for (auto& [name, pod] : pods_) {
+    if (!pod.isRequested() && !listed.contains(name)) pod.getAt = now;
   }
-  isListed_ = true;
+  hasSynced_ = true;
 }
 
-void Expectations::confirm(const std::string& name, const std::optional<PodState>& answer, Deadline now) {
-  Member* member = find(name);
-  // One that is neither was seen to go while the answer was on its way.
-  const bool isStranger = strangers_.erase(name) > 0;
-  if (!answer) {
-    drop(name, now);
-  } else if (member != nullptr && isAnotherPod(*member, *answer)) {
-    drop(name, now);
-    admit(*answer, now);
-  } else if (member != nullptr) {
-    member->lookUpAt.reset();
-    advance(*member, *answer, now);
-  } else if (isStranger) {
-    admit(*answer, now);
+void Expectations::onResponse(const std::string& name, const std::optional<PodState>& seen, Deadline now) {
+  TrackedPod* pod = find(name);
+  if (!seen) {
+    remove(name, now);
+  } else if (pod == nullptr) {
+    // Otherwise an event showed that the pod was gone while the response was in flight.
+    if (unconfirmed_.contains(name)) add(*seen, now);
+  } else if (isAnotherPod(*pod, *seen)) {
+    remove(name, now);
+    add(*seen, now);
+  } else {
+    unconfirmed_.erase(name);
+    pod->getAt.reset();
+    update(*pod, *seen, now);
   }
 }
 
-void Expectations::expect(const PodState& pod, Deadline now) {
-  members_.emplace(pod.name, Member{pod}).first->second.knownSince = now;
+TrackedPod& Expectations::expect(const PodState& pod, Deadline now) {
+  TrackedPod& tracked = pods_.emplace(pod.name, TrackedPod{pod}).first->second;
+  tracked.knownSince = now;
+  return tracked;
 }
 
-void Expectations::doubt(const std::string& name, std::optional<Deadline> mayLandUntil) {
-  Member* member = find(name);
-  if (member == nullptr || member->phase != PodState::Phase::requested) return;
-  member->lookUpAt = mayLandUntil;
-  if (!mayLandUntil) members_.erase(name);
+void Expectations::onCreateFailed(const std::string& name, std::optional<Deadline> inDoubtUntil) {
+  TrackedPod* pod = find(name);
+  if (pod == nullptr || !pod->isRequested()) return;
+  pod->getAt = inDoubtUntil;
+  if (!inDoubtUntil) pods_.erase(name);
 }
 
-void Expectations::dropLiving(Deadline now) {
-  std::vector<std::string> living;
-  for (auto& [name, member] : members_) {
-    if (!member.isAlive()) continue;
-    member.isBeingRemoved = true;
-    living.push_back(name);
+void Expectations::onAllDeleted(Deadline now) {
+  std::vector<std::string> alive;
+  for (auto& [name, pod] : pods_) {
+    if (!pod.isAlive()) continue;
+    pod.isBeingRemoved = true;
+    alive.push_back(name);
   }
-  for (const auto& name : living) drop(name, now);
+  for (const auto& name : alive) remove(name, now);
 }
 
-Member* Expectations::find(const std::string& name) {
-  const auto found = members_.find(name);
-  return found == members_.end() ? nullptr : &found->second;
+TrackedPod* Expectations::find(const std::string& name) {
+  const auto found = pods_.find(name);
+  return found == pods_.end() ? nullptr : &found->second;
 }
 
-std::vector<std::pair<std::string, Deadline>> Expectations::questions() const {
-  std::vector<std::pair<std::string, Deadline>> names(strangers_.begin(), strangers_.end());
-  for (const auto& [name, member] : members_) {
-    if (member.lookUpAt) names.emplace_back(name, *member.lookUpAt);
+std::vector<std::pair<std::string, Deadline>> Expectations::podsToGet() const {
+  std::vector<std::pair<std::string, Deadline>> names;
+  names.reserve(unconfirmed_.size());
+  for (const auto& name : unconfirmed_) names.emplace_back(name, Deadline());
+  for (const auto& [name, pod] : pods_) {
+    if (pod.getAt) names.emplace_back(name, *pod.getAt);
   }
   return names;
 }
 
-void Expectations::admit(const PodState& report, Deadline now) {
-  strangers_.erase(report.name);
-  expect(report, now);
-  Member& member = members_.at(report.name);
-  become(member, stateOf(member), now);
+void Expectations::add(const PodState& seen, Deadline now) {
+  unconfirmed_.erase(seen.name);
+  updateState(expect(seen, now), now);
 }
 
-void Expectations::advance(Member& member, const PodState& report, Deadline now) {
-  if (member.phase == PodState::Phase::requested) member.lookUpAt.reset();
-  member.phase = std::max(member.phase, report.phase);
-  member.isDeleted = member.isDeleted || report.isDeleted;
-  member.isDisrupted = member.isDisrupted || report.isDisrupted;
-  member.grace = std::max(member.grace, report.grace);
+void Expectations::update(TrackedPod& pod, const PodState& seen, Deadline now) {
+  if (pod.isRequested()) pod.getAt.reset();
+  pod.phase = std::max(pod.phase, seen.phase);
+  pod.isDeleted = pod.isDeleted || seen.isDeleted;
+  pod.isDisrupted = pod.isDisrupted || seen.isDisrupted;
+  pod.grace = std::max(pod.grace, seen.grace);
   for (const auto text : {&PodState::uid, &PodState::node, &PodState::address, &PodState::reason}) {
-    if (!(report.*text).empty()) member.*text = report.*text;
+    if (!(seen.*text).empty()) pod.*text = seen.*text;
   }
-  become(member, stateOf(member), now);
+  updateState(pod, now);
 }
 
-void Expectations::drop(const std::string& name, Deadline now) {
-  strangers_.erase(name);
+void Expectations::remove(const std::string& name, Deadline now) {
+  unconfirmed_.erase(name);
   justGone_.insert(name);
-  Member* member = find(name);
-  if (member == nullptr) return;
-  member->isDeleted = true;
-  if (member->phase != PodState::Phase::requested) become(*member, stateOf(*member), now);
-  members_.erase(name);
+  if (TrackedPod* pod = find(name); pod != nullptr && !pod->isRequested()) {
+    pod->isDeleted = true;
+    updateState(*pod, now);
+  }
+  pods_.erase(name);
 }
 
-void Expectations::become(Member& member, Worker::State state, Deadline now) {
-  if (!member.isAlive() || state == member.state) return;
-  member.state = state;
-  member.endedAt = now;
-  events_.push_back({member, !isListed_});
+void Expectations::updateState(TrackedPod& pod, Deadline now) {
+  if (!pod.isAlive() || stateOf(pod) == pod.state) return;
+  pod.state = stateOf(pod);
+  pod.endedAt = now;
+  transitions_.push_back(pod);
 }
 
 }  // namespace gangline

@@ -21,7 +21,7 @@ Phase phaseOf(const Json& pod) {
   return isBound(pod) ? Phase::bound : Phase::pending;
 }
 
-/// Kubernetes' own condition is DisruptionTarget, and others who evict pods name theirs alike.
+/// Kubernetes' own condition is DisruptionTarget, and other evictors use similar names.
 const Json& disruptionOf(const Json& pod) {
   static const Json none;
   for (const Json& condition : listAt(pod, {"status", "conditions"})) {
@@ -46,8 +46,8 @@ std::string whyEnded(const Json& pod) {
   return "";
 }
 
-/// What `submit` created has no note, and is of the first group unless it is a spare.
-void readNote(const Json& pod, PodState& state) {
+/// A pod from `submit` has no such annotation, and is in the first group unless it is a spare.
+void readWorkerAnnotation(const Json& pod, PodState& state) {
   const Json note = Json::parse(textAt(pod, FieldPath::annotation(keys::worker)), nullptr, false);
   if (!note.is_object()) {
     if (stageOf(pod) != Stage::spares) state.generation = 0;
@@ -69,7 +69,7 @@ std::optional<PodState> readPodState(const Json& pod, std::string_view recordUid
       std::from_chars(digits.begin(), digits.end(), state.index).ec != std::errc()) {
     return std::nullopt;
   }
-  readNote(pod, state);
+  readWorkerAnnotation(pod, state);
   state.uid = uidOf(pod);
   state.phase = phaseOf(pod);
   state.isDeleted = isTerminating(pod);
@@ -99,7 +99,7 @@ Json trimmedToPodState(const Json& pod) {
                                {"spec", "nodeName"},
                                {"status", "phase"},
                                {"status", "podIP"}});
-  // Only a pod from `submit` needs its stamp, and only a pod that is ending its whole status.
+  // Only a pod from `submit` needs its stamp, and only a pod that is ending needs its whole status.
   const FieldPath stamp = FieldPath::annotation(keys::submitted);
   if (find(pod, FieldPath::annotation(keys::worker)) == nullptr) assign(kept, stamp, textAt(pod, stamp));
   if (isTerminating(pod) || phaseOf(pod) == Phase::failed || !disruptionOf(pod).is_null()) {

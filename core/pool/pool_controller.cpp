@@ -18,9 +18,9 @@ using Outcome = PoolResult::Outcome;
 Deadline now() { return std::chrono::steady_clock::now(); }
 
 bool isTransient(const Error& error) {
-  const auto* answer = dynamic_cast<const ApiError*>(&error);
+  const auto* apiError = dynamic_cast<const ApiError*>(&error);
   return error.cause() == Error::Cause::cluster &&
-         (answer == nullptr || answer->reason() != ApiError::Reason::denied);
+         (apiError == nullptr || apiError->reason() != ApiError::Reason::denied);
 }
 
 class PoolController {
@@ -37,12 +37,11 @@ class PoolController {
   PoolResult run(bool isLaunch) {
     if (auto result = awaitLease()) return *result;
     const auto handBack = [](PoolController* self) {
-      // While a create may yet take effect, the next process has to wait for the Lease to run out.
-      if (self->shared_.use([](const PoolReconciler& pool) { return pool.isQuiet(); }))
-        self->elector_.handBack();
+      // While a create may still take effect, the next process has to wait for the Lease to run out.
+      if (!self->shared_.lock()->hasPendingCreates()) self->elector_.handBack();
     };
     const std::unique_ptr<PoolController, decltype(handBack)> atEnd(this, handBack);
-    return keepAndClear(isLaunch);
+    return runAsLeader(isLaunch);
   }
 
  private:
@@ -56,14 +55,14 @@ class PoolController {
     if (throttle_.allows(topic)) warn(std::string(error.what()) + " (it is tried again)");
   }
 
-  /// Empty if the record is gone.
+  /// Returns nothing if the record is gone.
   [[nodiscard]] std::optional<Json> latestRecord() const {
     auto record = context_.cluster.client.until({}).getLike(record_);
     return record && uidOf(*record) == uidOf(record_) ? record : std::nullopt;
   }
 
   /// Repeats `work` through an outage, unless a right is missing or the pool is stopped.
-  void insist(const std::function<void()>& work) {
+  void retryThroughOutage(const std::function<void()>& work) {
     retry({250ms, 1s}, {}, [&] {
       try {
         work();
@@ -76,7 +75,7 @@ class PoolController {
     });
   }
 
-  /// Empty once this process has the Lease.
+  /// Returns nothing once this process has the Lease, and a result if it gives up.
   std::optional<PoolResult> awaitLease() {
     const Duration term = context_.options.leaseDuration;
     const Duration pause = std::min<Duration>(term / 8, 500ms);
@@ -95,7 +94,7 @@ class PoolController {
         if (!isTransient(error) && holder.empty()) throw;
         warnOfRetry("lease", error);
       }
-      // To remove everything, this process has to outwait a holder that has died.
+      // To remove everything, this process has to wait until a dead holder's Lease has run out.
       if (stop_.stop_requested() && !giveUp) giveUp = deadlineIn(context_.removesAll() ? term + pause : 0ms);
       if (giveUp && *giveUp <= now())
         result = {Outcome::left, gang_ + " is left to the process that has its Lease"};
@@ -104,15 +103,13 @@ class PoolController {
     return result;
   }
 
-  PoolResult keepAndClear(bool isLaunch) {
+  PoolResult runAsLeader(bool isLaunch) {
     std::optional<Json> record;
-    insist([&] { record = latestRecord(); });
+    retryThroughOutage([&] { record = latestRecord(); });
     if (!record) return deleted();
     const PoolRecord stored = readPoolRecord(*record);
-    const int attempt = shared_.use([&](PoolReconciler& pool) {
-      pool.begin(stored, isLaunch);
-      return pool.poolStatus().attempt;
-    });
+    shared_.lock()->start(stored, isLaunch);
+    const int attempt = shared_.lock()->poolStatus().attempt;
 
     const ClusterContext& cluster = context_.cluster;
     const Client client =
@@ -122,48 +119,47 @@ class PoolController {
             });
     Executor executor({client, cluster.config, cluster.reporter, DryRun::none, std::to_string(attempt)},
                       context_.planner, *record, !context_.options.skipChecks);
-    PoolResult result = keep(executor);
-    shared_.use([](PoolReconciler& pool) { pool.close(); });
+    PoolResult result = runController(executor);
+    shared_.lock()->close();
 
     const bool removesAll = result.outcome == Outcome::deleted || context_.removesAll();
     if (result.outcome == Outcome::superseded || (result.outcome == Outcome::left && !removesAll))
       return result;
-    insist([&] {
+    retryThroughOutage([&] {
       executor.finish(removesAll ? GangSpec::Phase::deleted : GangSpec::Phase::ended, cluster.unstoppable());
     });
-    shared_.use([](PoolReconciler& pool) { pool.dismissAll(now()); });
-    tellListener();
+    shared_.lock()->onAllDeleted(now());
+    notifyListener();
     if (result.outcome == Outcome::left) return {Outcome::stopped, gang_ + " is stopped, and removed"};
     return result;
   }
 
   Informer::Options podInformer(const Store& pods) {
     const GangKey& key = context_.planner.key();
-    const auto see = [this](const Informer::Event& event) {
+    const auto onEvent = [this](const Informer::Event& event) {
       const bool isGone = event.after.is_null();
       const auto pod =
           event.isInitial ? std::nullopt : readPodState(isGone ? event.before : event.after, uidOf(record_));
-      if (pod) shared_.change([&](PoolReconciler& pool) { pool.see(*pod, isGone, now()); });
+      if (pod) shared_.change()->onPodEvent(*pod, isGone, now());
     };
-    const auto seeAll = [this, &pods] {
+    const auto onSync = [this, &pods] {
       std::vector<PodState> all;
       pods.list({}, [&](const Json& object) {
         if (auto pod = readPodState(object, uidOf(record_))) all.push_back(std::move(*pod));
       });
-      shared_.change([&](PoolReconciler& pool) { pool.seeList(all, now()); });
+      shared_.change()->onPodList(std::move(all), now());
     };
     return {{"", "Pod", key.workload.namespaceName, key.selector()},
             trimmedToPodState,
-            see,
-            seeAll,
+            onEvent,
+            onSync,
             context_.options.listEvery};
   }
 
   Informer::Options recordInformer(const Store& records, const Executor& executor) {
     const Store::Name name = Store::nameOf(record_);
     const auto check = [this, &records, &executor, name] {
-      if (!executor.knows(records.get(name)))
-        shared_.change([](PoolReconciler& pool) { pool.questionRecord(); });
+      if (!executor.isLatest(records.get(name))) shared_.change()->invalidateRecord();
     };
     return {.list = {"", "ConfigMap", name.first, "", "metadata.name=" + name.second},
             .onEvent = [check](const Informer::Event& /*event*/) { check(); },
@@ -171,12 +167,12 @@ class PoolController {
             .watchTimeout = context_.options.listEvery};
   }
 
-  PoolResult keep(Executor& executor) {
+  PoolResult runController(Executor& executor) {
     Store pods;
     Store records;
     Informer podWatch(context_.cluster.client.until({}), pods, podInformer(pods));
     Informer recordWatch(context_.cluster.client, records, recordInformer(records, executor));
-    insist([&] { podWatch.runUntil({}, [] { return true; }); });
+    retryThroughOutage([&] { podWatch.runUntil({}, [] { return true; }); });
     for (Informer* informer : {&podWatch, &recordWatch}) {
       informer->start([this](const std::exception& error) { warnOfRetry("watch", error); });
     }
@@ -188,12 +184,12 @@ class PoolController {
     shared_.controller.run(
         1, done.get_token(),
         [&](std::monostate /*key*/) {
-          tellListener();
-          result = ending(executor);
+          notifyListener();
+          result = finalResult(executor);
           if (result) done.request_stop();
           return result ? Result() : sendNextBatch(executor);
         },
-        // Each failed request is an Answer, so an exception here is one that no retry would mend.
+        // A failed request is an ActionResult and does not throw, so a retry would not help here.
         [&](std::monostate /*key*/, const std::exception& /*error*/) {
           failure = std::current_exception();
           done.request_stop();
@@ -214,34 +210,34 @@ class PoolController {
         warn("nothing is done until its Lease is renewed: " + trouble);
       return {};
     }
-    const bool mayBeOvertaken = std::exchange(tenure_, tenure) != tenure;
-    const Batch batch = shared_.use([&](PoolReconciler& pool) {
-      if (mayBeOvertaken) pool.questionRecord();
-      return pool.next(now());
-    });
+    // Another process may have held the Lease in between, and changed the record.
+    if (std::exchange(tenure_, tenure) != tenure) shared_.lock()->invalidateRecord();
+    const Batch batch = shared_.lock()->nextBatch(now());
     // Two requests are left free for the Lease.
     forEachOnThreads(batch.actions.size(), parallelRequests - 2, [&](std::size_t i) {
-      const Answer answer = attempt(batch.actions[i], executor);
-      shared_.use([&](PoolReconciler& pool) { pool.hear(batch.actions[i], answer, now()); });
+      const ActionResult result = execute(batch.actions[i], executor);
+      shared_.lock()->onResult(batch.actions[i], result, now());
     });
     return {batch.actions.empty() ? timeUntil(batch.dueAt) : 0ms};
   }
 
-  Answer attempt(const PoolAction& action, Executor& executor) {
-    if (stop_.stop_requested() || !mayAct()) return {Answer::Verdict::failed};
+  ActionResult execute(const PoolAction& action, Executor& executor) {
+    if (stop_.stop_requested() || !mayAct()) return {ActionResult::Status::failed};
     try {
       return std::visit(executor, action);
     } catch (const Error& error) {
       if (!stop_.stop_requested()) warnOfRetry(batchKeyOf(action), error);
-      const auto* answer = dynamic_cast<const ApiError*>(&error);
-      return {answer != nullptr && answer->leavesDoubt() ? Answer::Verdict::inDoubt
-                                                         : Answer::Verdict::failed};
+      const auto* apiError = dynamic_cast<const ApiError*>(&error);
+      const bool isInDoubt = apiError != nullptr && apiError->leavesDoubt();
+      return {isInDoubt ? ActionResult::Status::inDoubt : ActionResult::Status::failed};
     }
   }
 
-  void tellListener() {
-    auto [workers, warnings, status] = shared_.use(
-        [](PoolReconciler& pool) { return std::tuple(pool.takeNews(), pool.takeWarnings(), pool.status()); });
+  void notifyListener() {
+    auto pool = shared_.lock();
+    auto [workers, warnings, status] =
+        std::tuple(pool->takeWorkerEvents(), pool->takeWarnings(), pool->status());
+    pool.lock.unlock();  // The listener may call the pool.
     Reporter& reporter = context_.cluster.reporter;
     const PoolListener& listener = context_.listener;
     for (const auto& worker : workers) {
@@ -251,18 +247,18 @@ class PoolController {
     if (std::exchange(status_, status) != status) reporter.tell(listener.onStatus, status);
   }
 
-  std::optional<PoolResult> ending(const Executor& executor) {
+  /// Returns nothing while the pool goes on.
+  std::optional<PoolResult> finalResult(const Executor& executor) {
     if (executor.isRecordGone()) return deleted();
     const std::string usurper = elector_.usurper();
-    return shared_.use([&](const PoolReconciler& pool) -> std::optional<PoolResult> {
-      if (!usurper.empty() || pool.isSuperseded()) {
-        return PoolResult{Outcome::superseded,
-                          gang_ + " was taken over by " + (usurper.empty() ? "another process" : usurper)};
-      }
-      if (pool.hasEnded() && pool.isQuiet()) return resultOf(pool.poolStatus());
-      if (stop_.stop_requested()) return PoolResult{Outcome::left, gang_ + " stays, with its pods"};
-      return std::nullopt;
-    });
+    const auto pool = shared_.lock();
+    if (!usurper.empty() || pool->isSuperseded()) {
+      return PoolResult{Outcome::superseded,
+                        gang_ + " was taken over by " + (usurper.empty() ? "another process" : usurper)};
+    }
+    if (pool->hasEnded() && !pool->hasPendingCreates()) return resultOf(pool->poolStatus());
+    if (stop_.stop_requested()) return PoolResult{Outcome::left, gang_ + " stays, with its pods"};
+    return std::nullopt;
   }
 
   [[nodiscard]] PoolResult resultOf(const PoolStatus& status) const {

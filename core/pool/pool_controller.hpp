@@ -16,18 +16,21 @@ class SharedReconciler {
  public:
   explicit SharedReconciler(PoolReconciler reconciler) : reconciler_(std::move(reconciler)) {}
 
-  template <typename Work>
-  auto use(Work work) {
-    const std::scoped_lock lock(mutex_);
-    return work(reconciler_);
-  }
+  /// Holds the lock for as long as it exists.
+  struct Locked {
+    std::unique_lock<std::mutex> lock;
+    PoolReconciler* reconciler;
 
-  /// Like `use`, and has the pool reconciled afterwards.
-  template <typename Work>
-  auto change(Work work) {
-    const std::scoped_lock lock(mutex_);
+    PoolReconciler* operator->() const { return reconciler; }
+  };
+
+  Locked lock() { return {std::unique_lock(mutex_), &reconciler_}; }
+
+  /// Like `lock`, and has the pool reconciled afterwards.
+  Locked change() {
+    Locked locked = lock();
     controller.enqueue({});
-    return work(reconciler_);
+    return locked;
   }
 
   Controller<std::monostate> controller;
@@ -37,18 +40,18 @@ class SharedReconciler {
   PoolReconciler reconciler_;
 };
 
-/// What one process needs to keep an Application that has been launched.
+/// What one process needs to manage an Application that has been launched.
 struct PoolContext {
   ClusterContext cluster;
   SharedReconciler& shared;
   PoolPlanner& planner;
   const PoolOptions& options;
   const PoolListener& listener;
-  std::function<bool()> removesAll;  ///< Asked at the end, whether to delete everything.
+  std::function<bool()> removesAll;  ///< Says whether to delete everything at the end.
 };
 
-/// Waits for the Lease, and keeps the pool until it ends or the cluster's client is stopped. `isLaunch` says
-/// that this process has just created `record`.
+/// Waits for the Lease, and manages the pool until it ends or the cluster's client is stopped. `isLaunch`
+/// says that this process has just created `record`.
 PoolResult runPool(const PoolContext& context, const Json& record, bool isLaunch);
 
 }  // namespace gangline

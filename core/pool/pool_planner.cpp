@@ -10,7 +10,7 @@
 namespace gangline {
 namespace {
 
-/// The annotation states a minimum as the field does, and beats it.
+/// A minimum in the annotation overrides the one in the role's field.
 void takeAnnotatedMinimums(ScaleBounds& bounds, Workload workload) {
   for (auto& role : workload.gang.roles) role.minAvailable = -1;
   applyMinAvailable(readAnnotations(workload).minAvailable, workload);
@@ -25,7 +25,7 @@ Resizing resizingOf(const InputGang& gang) {
   const Scheduler* scheduler = gang.request.intake.scheduler;
   Resizing resizing = scheduler != nullptr ? scheduler->resize(gang.draft.gang) : Resizing();
   if (gang.draft.gang.userGroup) {
-    resizing.growth = Resizing::Growth::follow;  // Its name is the user's, so no other can take its place.
+    resizing.growth = Resizing::Growth::follow;  // The user named the group, so no other can replace it.
     resizing.whyNoShrink = "gangline never changes your group " + gang.draft.gang.group;
   }
   if (resizing.growth == Resizing::Growth::apart && resizing.whyNoShrink.empty()) {
@@ -51,7 +51,7 @@ Step resizingStep(std::size_t role, const ResourceList& requests) {
           }};
 }
 
-/// One for each role, with no pods.
+/// Returns a Cast without pods for each role.
 std::vector<Cast> emptyCasts(const ScaleBounds& bounds, const Counts& counts) {
   std::vector<Cast> casts;
   casts.reserve(bounds.roles.size());
@@ -64,19 +64,19 @@ std::vector<Cast> emptyCasts(const ScaleBounds& bounds, const Counts& counts) {
 PoolPlanner::PoolPlanner(const InputGang& gang, const PlannerConfig& config)
     : config_(config),
       key_{workloadOf(gang.draft.gang)},
-      seed_(gang.request),
+      baseRequest_(gang.request),
       bounds_(readScaleBounds(gang.workload().root())) {
   onBehalfOf(gang.origin(), [&] { bounds_.resizing = resizingOf(gang); });
-  Workload& workload = seed_.intake.workload;
+  Workload& workload = baseRequest_.intake.workload;
   for (auto& role : workload.gang.roles) role.pods = {role.pods.front()};
   takeAnnotatedMinimums(bounds_, workload);
   // A role's pods are copies of one, so what holds for the first holds for however many there are.
-  std::vector<Edit>& overruled = seed_.intake.overruled;
+  std::vector<Edit>& overruled = baseRequest_.intake.overruled;
   std::erase_if(overruled, [](const Edit& edit) { return edit.pods && edit.pods->first > 0; });
   for (auto& edit : overruled) edit.pods.reset();
 }
 
-void PoolPlanner::settle(Plan launched, const Stamp& stamp) {
+void PoolPlanner::setLaunchedPlan(Plan launched, const Stamp& stamp) {
   stamp_ = stamp;
   const std::string& version = launched.gang.groupApiVersion;
   context_ = {stamp.run, version.substr(version.rfind('/') + 1)};
@@ -92,7 +92,7 @@ InputGang PoolPlanner::sampleOf(const WorkerSizes& sizes) const {
   return {std::move(request), std::move(draft)};
 }
 
-void PoolPlanner::useSizes(const WorkerSizes& sizes, std::vector<std::optional<PodSize>> measured) {
+void PoolPlanner::setMeasuredSizes(const WorkerSizes& sizes, std::vector<std::optional<PodSize>> measured) {
   const std::scoped_lock lock(mutex_);
   measuredFor_ = sizes;
   context_.sizes = std::move(measured);
@@ -101,7 +101,7 @@ void PoolPlanner::useSizes(const WorkerSizes& sizes, std::vector<std::optional<P
 
 PlanRequest PoolPlanner::requestFor(const WorkerSizes& sizes, std::vector<Cast> casts,
                                     const std::string& runId) const {
-  PlanRequest request = seed_;
+  PlanRequest request = baseRequest_;
   Workload& workload = request.intake.workload;
   std::vector<Role>& roles = workload.gang.roles;
   for (std::size_t i = 0; i < roles.size(); ++i) {
@@ -110,7 +110,7 @@ PlanRequest PoolPlanner::requestFor(const WorkerSizes& sizes, std::vector<Cast> 
   std::vector<Step> resizingSteps;
   for (const auto& [name, size] : sizes) {
     const auto base = static_cast<std::size_t>(&bounds_.role(size.role) - bounds_.roles.data());
-    for (Edit edit : seed_.intake.overruled) {
+    for (Edit edit : baseRequest_.intake.overruled) {
       if (std::exchange(edit.role, roles.size()) == base) request.intake.overruled.push_back(std::move(edit));
     }
     resizingSteps.push_back(resizingStep(roles.size(), size.requests));
@@ -118,7 +118,7 @@ PlanRequest PoolPlanner::requestFor(const WorkerSizes& sizes, std::vector<Cast> 
     workload.podPlaces.push_back(std::move(places));
     Role copy = roles[base];
     Role& role = roles.emplace_back(std::move(copy));
-    assign(role.pods.front(), FieldPath::label(keys::role), role.name);  // For that role's pod template.
+    assign(role.pods.front(), FieldPath::label(keys::role), role.name);  // The label picks the pod template.
     role.name = name;
     role.initial = RoleCounts();
   }
@@ -141,11 +141,12 @@ const PoolPlanner::CachedPlan& PoolPlanner::planFor(const std::shared_ptr<const 
     if (bounds.resizing.growth != Resizing::Growth::apart) {
       casts[i].indices = firstIndices(count);
       casts[i].standby = count - role.working(count);
-    } else if (const auto seats = group.seats.find(role.name); seats != group.seats.end()) {
-      casts[i].indices.assign(seats->second.begin(), seats->second.end());
+    } else {
+      const std::set<int>& members = ofRole(group.seats, role.name);
+      casts[i].indices.assign(members.begin(), members.end());
     }
-    const int minimum = group.minimum.contains(role.name) ? group.minimum.at(role.name) : 0;
-    casts[i].minAvailable = std::min(minimum, static_cast<int>(casts[i].indices.size()));
+    casts[i].minAvailable =
+        std::min(ofRole(group.minimum, role.name), static_cast<int>(casts[i].indices.size()));
   }
 
   const std::string runId =
@@ -170,17 +171,17 @@ std::vector<DesiredObject> PoolPlanner::groupObjects(const std::shared_ptr<const
   return planFor(spec).objects;
 }
 
-std::vector<DesiredObject> PoolPlanner::plannedApart(const PodState& pod, const PoolSpec& spec) const {
+std::vector<DesiredObject> PoolPlanner::planOutsideGroup(const PodState& pod, const PoolSpec& spec) const {
   const ScaleBounds bounds = bounds_.with(spec.sizes);
   std::vector<Cast> casts = emptyCasts(bounds, spec.counts);
   Cast& cast = casts[static_cast<std::size_t>(&bounds.role(pod.role) - bounds.roles.data())];
   cast.indices = {pod.index};
   cast.minAvailable = 1;
   Plan planned = plan(requestFor(spec.sizes, std::move(casts), stamp_.run + "/" + pod.name), config_);
-  // The others' objects, such as the Service, are for all pods.
-  const auto isForAll = [](const Json& object) { return !isSchedulersGroup(object); };
-  std::erase_if(planned.before, isForAll);
-  std::erase_if(planned.after, isForAll);
+  // Objects that the scheduler did not add, such as the Service, are shared by all pods.
+  const auto isShared = [](const Json& object) { return !isSchedulersGroup(object); };
+  std::erase_if(planned.before, isShared);
+  std::erase_if(planned.after, isShared);
   markPod(planned.workload.front(), pod);
   return plannedObjects(planned, stamp_);
 }
@@ -188,7 +189,7 @@ std::vector<DesiredObject> PoolPlanner::plannedApart(const PodState& pod, const 
 std::vector<DesiredObject> PoolPlanner::podObjects(const PodState& pod,
                                                    const std::shared_ptr<const PoolSpec>& spec) {
   const std::scoped_lock lock(mutex_);
-  if (!pod.generation) return plannedApart(pod, *spec);
+  if (!pod.generation) return planOutsideGroup(pod, *spec);
   Json object = Json::parse(planFor(spec).pods.at({pod.role, pod.index}));
   markPod(object, pod);
   return {stampedObject(std::move(object), Stage::workload, stamp_)};

@@ -3,14 +3,15 @@
 #include <memory>
 #include <mutex>
 
-#include "pool/action.hpp"
+#include "pool/pod_state.hpp"
+#include "pool/pool_record.hpp"
 #include "reconcile/desired.hpp"
 #include "submit/input.hpp"
 
 namespace gangline {
 
-/// What the pipeline makes of an Application at whatever counts its pool has. It does no I/O, and is for any
-/// thread. The functions that plan throw Error.
+/// Runs the pipeline for an Application at any counts. It does no I/O, and any thread may use it after
+/// `setLaunchedPlan`. The functions that plan throw Error.
 class PoolPlanner {
  public:
   /// Asks the scheduler how the gang is resized.
@@ -19,21 +20,21 @@ class PoolPlanner {
   [[nodiscard]] const GangKey& key() const { return key_; }
   [[nodiscard]] const ScaleBounds& bounds() const { return bounds_; }
 
-  /// What the launch found. `launched` is the plan of the manifest's own counts.
-  void settle(Plan launched, const Stamp& stamp);
+  /// `launched` is the plan for the manifest's own counts. Call this before any function below.
+  void setLaunchedPlan(Plan launched, const Stamp& stamp);
 
   [[nodiscard]] const std::string& runId() const { return stamp_.run; }
   /// The objects that the steps added to that plan.
   [[nodiscard]] const std::vector<DesiredObject>& launchedObjects() const { return launched_; }
 
-  /// A gang with one pod of each role and size, to find out what admission makes of them.
+  /// Returns a gang with one pod of each role and size, to find out what admission makes of them.
   [[nodiscard]] InputGang sampleOf(const WorkerSizes& sizes) const;
-  void useSizes(const WorkerSizes& sizes, std::vector<std::optional<PodSize>> measured);
+  void setMeasuredSizes(const WorkerSizes& sizes, std::vector<std::optional<PodSize>> measured);
 
-  /// The objects that the steps add.
+  /// Returns the objects that the steps add.
   std::vector<DesiredObject> groupObjects(const std::shared_ptr<const PoolSpec>& spec);
 
-  /// The pod, after any objects that its scheduler needs for it alone.
+  /// Returns the pod, and any objects that the scheduler needs for this pod alone.
   std::vector<DesiredObject> podObjects(const PodState& pod, const std::shared_ptr<const PoolSpec>& spec);
 
  private:
@@ -47,11 +48,11 @@ class PoolPlanner {
   const CachedPlan& planFor(const std::shared_ptr<const PoolSpec>& spec);
   [[nodiscard]] PlanRequest requestFor(const WorkerSizes& sizes, std::vector<Cast> casts,
                                        const std::string& runId) const;
-  [[nodiscard]] std::vector<DesiredObject> plannedApart(const PodState& pod, const PoolSpec& spec) const;
+  [[nodiscard]] std::vector<DesiredObject> planOutsideGroup(const PodState& pod, const PoolSpec& spec) const;
 
   const PlannerConfig& config_;
   GangKey key_;
-  PlanRequest seed_;  ///< With one pod of each role.
+  PlanRequest baseRequest_;  ///< The gang's request, with one pod of each role.
   ScaleBounds bounds_;
   Stamp stamp_;
   std::vector<DesiredObject> launched_;

@@ -7,117 +7,96 @@
 #include <vector>
 
 #include "pool/decision.hpp"
+#include "pool/record_cache.hpp"
 #include "pool/slow_start.hpp"
 
 namespace gangline {
 
-/// A pool without its I/O, its threads and its clock: it is told what has happened, and says what to do.
+/// A pool without I/O, threads or a clock. The caller passes in what has happened, and gets the next actions.
 class PoolReconciler {
  public:
-  /// `patience` is how long a request may take effect after it has failed.
-  PoolReconciler(ScaleBounds bounds, const PoolOptions& options, Duration patience);
+  /// `requestTimeout` is how long a failed request may still take effect.
+  PoolReconciler(const ScaleBounds& bounds, const PoolOptions& options, Duration requestTimeout);
 
-  // What the caller wants; WorkerPool describes each.
-  void want(const Counts& changes);
-  void addSize(const std::string& name, const WorkerSize& size);
-  bool mark(const std::string& worker, bool isBusy);
+  // WorkerPool describes these four.
+  void want(const Counts& changes) { record_.queueCounts(changes); }
+  void addSize(const std::string& name, const WorkerSize& size) { record_.addSize(name, size); }
+  bool setBusy(const std::string& worker, bool isBusy);
   bool release(const std::string& worker);
 
-  /// The Lease is taken, and `account` was read after that. `isLaunch` says that no pod was ever created.
-  /// Throws if it has a size of the same name as the caller's, and other requests.
-  void begin(const PoolRecord& stored, bool isLaunch);
-
-  /// This process is done with its workers, so none may be given work.
+  /// `stored` must have been read after the Lease was taken. `isLaunch` says that this process created the
+  /// record. Throws if an added size conflicts with a stored one.
+  void start(const PoolRecord& stored, bool isLaunch);
+  /// From now on, no worker can be marked busy or released.
   void close() { isClosed_ = true; }
-  /// After that, those that had not ended have been deleted.
-  void dismissAll(Deadline now);
+  /// The caller has deleted every pod that had not ended.
+  void onAllDeleted(Deadline now);
 
-  // What the cluster reports.
-  void see(const PodState& pod, bool isGone, Deadline now);
-  void seeList(const std::vector<PodState>& pods, Deadline now);
-  /// Events are no more than hints of the record, since an old one would undo a change.
-  void questionRecord() { isRecordInQuestion_ = true; }
+  void onPodEvent(const PodState& pod, bool isGone, Deadline now);
+  void onPodList(std::vector<PodState> pods, Deadline now);
+  /// Has the record read again. An event's copy of it is not used, since a stale copy would undo a change.
+  void invalidateRecord() { isRecordStale_ = true; }
 
-  /// Each errand must be answered before the next wave is asked for.
-  Batch next(Deadline now);
-  void hear(const PoolAction& action, const Answer& answer, Deadline now);
+  /// Every action of a batch must be passed to `onResult` before the next call.
+  Batch nextBatch(Deadline now);
+  void onResult(const PoolAction& action, const ActionResult& result, Deadline now);
 
-  /// The workers that have started or ended since the last call.
-  std::vector<Worker> takeNews() { return std::exchange(news_, {}); }
-  std::vector<std::string> takeWarnings() { return std::exchange(warnings_, {}); }
+  /// Returns the workers that have started or ended since the last call.
+  std::vector<Worker> takeWorkerEvents() { return std::exchange(workerEvents_, {}); }
+  std::vector<std::string> takeWarnings() { return record_.takeWarnings(); }
 
   [[nodiscard]] std::vector<Worker> workers() const;
   [[nodiscard]] std::vector<RoleStatus> status() const;
-  [[nodiscard]] const PoolStatus& poolStatus() const { return status_; }
-  [[nodiscard]] int failureBudget() const;
-  /// Its result is in the record.
+  [[nodiscard]] const PoolStatus& poolStatus() const { return record_.status; }
+  /// The pool has a result, and the result is in the record.
   [[nodiscard]] bool hasEnded() const;
-  [[nodiscard]] bool isSuperseded() const { return isSuperseded_; }
-  /// No create may yet take effect.
-  [[nodiscard]] bool isQuiet() const;
+  [[nodiscard]] bool isSuperseded() const { return record_.isSuperseded(); }
+  /// A create may still take effect.
+  [[nodiscard]] bool hasPendingCreates() const;
 
  private:
-  /// With the caller's latest wishes.
-  [[nodiscard]] Counts wanted() const;
-  /// By how much those will change a count. Nothing is done meanwhile that they would undo.
-  [[nodiscard]] int comingChange(const std::string& role) const;
-  void takeNextCounts();
-  void takeRecord(const PoolRecord& stored);
-  void recount();
-  void absorbEvents(Deadline now);
-  void accountForEnd(const Member& member, Deadline now);
+  void handleTransitions(Deadline now, bool isFirstList = false);
+  void onPodEnded(const TrackedPod& pod, Deadline now);
   Decision updateStatus(Deadline now);
-  void adoptGroup(GroupShape group);
+  void setGroup(GroupShape group);
 
-  Batch batchFor(Deadline now);
-  void addLookUps(BatchBuilder& batch) const;
-  void addRemovals(BatchBuilder& batch, const std::vector<std::string>& names);
-  void addCreations(BatchBuilder& batch, const std::vector<Vacancy>& vacancies, Deadline now);
-  [[nodiscard]] std::vector<std::string> failedPodsToClear() const;
-  /// In that group, or else in any.
+  void fillBatch(Deadline now);
+  void offerDeletes(const std::vector<std::string>& names);
+  void offerCreates(const std::vector<MissingPod>& pods, Deadline now);
+  [[nodiscard]] std::vector<std::string> oldFailedPods() const;
+  /// A live pod exists in the group of that generation, or without a generation, anywhere.
   [[nodiscard]] bool hasPods(std::optional<int> generation = {}) const;
-  std::string nameFor(const PodState& pod);
+  std::string newNameFor(const PodState& pod);
 
-  void hear(const action::ReadRecord& read, const Answer& answer, Deadline now);
-  void hear(const action::SaveRecord& save, const Answer& answer, Deadline now);
-  void hear(const action::SyncGroup& sync, const Answer& answer, Deadline now);
-  void hear(const action::LookUp& lookUp, const Answer& answer, Deadline now);
-  void hear(const action::Remove& remove, const Answer& answer, Deadline now);
-  void hear(const action::Create& create, const Answer& answer, Deadline now);
+  void handle(const action::GetRecord& get, const ActionResult& result, Deadline now);
+  void handle(const action::UpdateRecord& update, const ActionResult& result, Deadline now);
+  void handle(const action::SyncGroup& sync, const ActionResult& result, Deadline now);
+  void handle(const action::GetPod& get, const ActionResult& result, Deadline now);
+  void handle(const action::DeletePod& deletion, const ActionResult& result, Deadline now);
+  void handle(const action::CreatePod& create, const ActionResult& result, Deadline now);
 
-  ScaleBounds manifestBounds_;
   PoolOptions options_;
-  Duration patience_;
-
-  PoolRecord stored_;
-  PoolRecord unsaved_;  ///< The caller's, until the record has them.
-  /// A round records the counts, shapes the group and sees to the pods. What is asked for meanwhile waits for
-  /// the next, or a caller that keeps changing its mind would never get a pod.
-  Counts nextCounts_;
-  bool isInRound_ = false;
-  PoolStatus status_;
-  bool isRecordInQuestion_ = false;
-  bool isSuperseded_ = false;
+  Duration requestTimeout_;
   bool isClosed_ = false;
 
-  // What follows from those.
-  ScaleBounds bounds_;
-  std::shared_ptr<const PoolSpec> spec_;
+  RecordCache record_;
+  bool isRecordStale_ = false;
+  /// A round saves the counts, syncs the group, and then creates or deletes pods. New counts wait for the
+  /// next round. Otherwise a caller that keeps changing them would never get a pod.
+  bool isInRound_ = false;
 
-  std::shared_ptr<const PoolSpec> synced_;
-  Deadline groupDueAt_;
-  bool isGroupIntact_ = false;
+  std::shared_ptr<const PoolSpec> syncedSpec_;
+  Deadline nextGroupSync_;
+  bool isGroupIntact_ = false;  ///< This process started the current group, and the group has lost no pod.
 
   Expectations expectations_;
+  SlowStart slowStart_;
   std::map<std::pair<std::string, int>, BackoffTimer> lossesByIndex_;
   Deadline lastFailure_;
-  SlowStarts slowStarts_;
-  /// Set while this process can know that a host name has not been a pod's name.
+  /// Only the process that launched the pool can know which host names have been used as pod names.
   std::optional<std::set<std::string>> usedHostNames_;
   int serial_ = 0;
-
-  std::vector<Worker> news_;
-  std::vector<std::string> warnings_;
+  std::vector<Worker> workerEvents_;
 };
 
 }  // namespace gangline

@@ -21,7 +21,7 @@ constexpr const char* statusKey = "pool";
 constexpr const char* boundsKey = "scaling";
 constexpr std::array resultNames = {"", "succeeded", "failed"};
 
-/// Gives `read` the JSON under one key of the record.
+/// Passes the JSON under one key of the record to `read`, and names the key in any error.
 void readEntry(const Json& record, const std::string& key, const std::function<void(const Field&)>& read) {
   const Origin origin;
   try {

@@ -9,18 +9,35 @@
 
 namespace gangline {
 
-/// By role.
+/// Pod indices by role.
 using Indices = std::map<std::string, std::set<int>>;
 
+/// Returns the role's entry in Counts or Indices, or an empty value if the role has none.
+template <typename Value>
+const Value& ofRole(const std::map<std::string, Value>& byRole, const std::string& role) {
+  static const Value none{};
+  const auto found = byRole.find(role);
+  return found == byRole.end() ? none : found->second;
+}
+
 struct GroupShape {
-  int generation = 0;  ///< How many groups came before it.
+  int generation = 0;  ///< How many groups came before this one.
   Counts minimum = {};
-  Indices seats = {};  ///< Where further pods are kept apart, the indices whose pods are its members.
+  Indices seats = {};  ///< The fixed members' indices, if extra pods stay outside the group.
 
   friend bool operator==(const GroupShape&, const GroupShape&) = default;
 };
 
-/// What the pods cannot tell the next process. Only the process that has the Lease writes it.
+/// Everything that the plan of a pool's gang depends on.
+struct PoolSpec {
+  Counts counts;
+  WorkerSizes sizes;
+  GroupShape group;
+
+  friend bool operator==(const PoolSpec&, const PoolSpec&) = default;
+};
+
+/// What the next process cannot learn from the pods. Only the holder of the Lease writes it.
 struct PoolStatus {
   enum class Result { none, succeeded, failed };
 
@@ -35,7 +52,7 @@ struct PoolStatus {
 };
 
 struct PoolRecord {
-  Counts counts = {};  ///< Only those that were ever changed.
+  Counts counts = {};  ///< Only the counts that were ever changed.
   WorkerSizes sizes = {};
   std::optional<PoolStatus> status = {};
 };
@@ -43,12 +60,12 @@ struct PoolRecord {
 /// Throws if a key is damaged, since a guess could cost pods.
 PoolRecord readPoolRecord(const Json& record);
 
-/// The merge patch that writes all that `changes` has.
+/// Returns the merge patch that writes `changes` to the record.
 Json patchForRecord(const PoolRecord& changes);
 
-/// The terms that the record holds: its manifest's, and once a pool has kept it, its scheduler's.
+/// Returns the manifest's bounds, and also the scheduler's if a pool has ever managed the record.
 ScaleBounds recordedBounds(const Json& record);
-/// Adds to a merge patch what `recordedTerms` needs besides the manifest.
+/// Adds to a merge patch what `recordedBounds` needs besides the manifest.
 void recordBounds(Json& patch, const ScaleBounds& bounds);
 
 }  // namespace gangline

@@ -16,7 +16,7 @@ int floorOf(const RoleRules& role, const Resizing& resizing) {
   return resizing.whyNoShrink.empty() ? 0 : role.minimum(role.initial);
 }
 
-/// Empty if the count is allowed.
+/// Returns why the count is not allowed, or an empty string.
 std::string whyNot(int count, const RoleRules& role, const ScaleBounds& bounds) {
   if (count < role.least) return fmt::format("its scale.min is {}", role.least);
   if (count > role.most) {
@@ -71,7 +71,7 @@ ScaleBounds ScaleBounds::with(const WorkerSizes& sizes) const {
     }
     RoleRules& added = bounds.roles.emplace_back(RoleRules{.name = name, .most = base.most});
     added.asked = {.replicas = 0, .parallelism = {}, .slots = base.asked.slots};
-    // The role's own pods make up a minimum that it states.
+    // A minimum that the base role states is met by that role's own pods.
     if (base.minAvailable || base.needed) added.minAvailable = 0;
   }
   return bounds;

@@ -1,7 +1,5 @@
 #pragma once
 
-// The counts that a pool may be asked for.
-
 #include <map>
 #include <string>
 #include <vector>
@@ -23,27 +21,28 @@ struct WorkerSize {
 
 using WorkerSizes = std::map<std::string, WorkerSize>;
 
+/// The counts that a pool's roles may have.
 struct ScaleBounds {
   std::string application;
   std::vector<RoleRules> roles;
   Resizing resizing = {};
 
-  /// Throws if there is none.
+  /// Throws if there is no such role.
   [[nodiscard]] const RoleRules& role(const std::string& name) const;
   [[nodiscard]] int least(const RoleRules& role) const;
   [[nodiscard]] int most(const RoleRules& role) const;
 
-  /// With a further role for each size. Throws if one cannot be added.
+  /// Returns the bounds with one more role for each size. Throws if a size is not valid.
   [[nodiscard]] ScaleBounds with(const WorkerSizes& sizes) const;
 
-  /// A count for every role: the stated one, within its bounds, or else the initial one.
+  /// Returns a count for every role: the stated count or else the initial one, clamped to the bounds.
   [[nodiscard]] Counts complete(const Counts& stated) const;
 
   /// Throws unless `changes` may be made to `counts`.
   void check(const Counts& changes, const Counts& counts) const;
 };
 
-/// The manifest's own, which knows no scheduler.
+/// Returns the manifest's own bounds, without those of a scheduler.
 ScaleBounds readScaleBounds(const Field& application);
 
 }  // namespace gangline

@@ -64,7 +64,7 @@ Scaled scaleApplication(const std::string& name, const std::map<std::string, int
   try {
     scaled.isKept = isLeased(context.client, *record);
   } catch (const ApiError&) {
-    scaled.isKept = true;  // The counts are written, and nothing says otherwise.
+    scaled.isKept = true;  // The counts are written, so an unreadable Lease is no error.
   }
   return scaled;
 }

@@ -5,38 +5,36 @@
 namespace gangline {
 
 std::string batchKeyOf(const PoolAction& action) {
-  if (const auto* create = std::get_if<action::Create>(&action)) return "create " + create->pod.role;
+  if (const auto* create = std::get_if<action::CreatePod>(&action)) return "create " + create->pod.role;
   return std::to_string(action.index());
 }
 
-void SlowStart::hear(bool hasSucceeded, Duration firstPause, Deadline now) {
-  constexpr std::size_t widest = 64;  // A wave holds up all that comes after it.
-  if (hasSucceeded) {
-    backoff.succeed(now);
-    if (backoff.due() <= now) width = std::min(width + 1, widest);
-  } else {
-    backoff.fail(now, {firstPause, firstPause * 16});
-    width = 1;  // One request finds out as much as many.
-  }
+void SlowStart::startBatch(Deadline now) {
+  batch = {};
+  batchStart_ = now;
+  for (auto& [key, limit] : limits_) limit.inBatch = 0;
 }
 
-bool BatchBuilder::offer(PoolAction action, Deadline notBefore) {
-  if (!admits(action, notBefore)) return false;
-  add(std::move(action));
+bool SlowStart::offer(PoolAction action, Deadline notBefore) {
+  Limit& limit = limits_[batchKeyOf(action)];
+  const Deadline due = std::max(notBefore, limit.timer.due());
+  if (due > batchStart_) batch.dueAt = std::min(batch.dueAt, due);
+  if (due > batchStart_ || limit.inBatch >= limit.batchSize) return false;
+  ++limit.inBatch;
+  batch.actions.push_back(std::move(action));
   return true;
 }
 
-bool BatchBuilder::admits(const PoolAction& action, Deadline notBefore) {
-  const std::string name = batchKeyOf(action);
-  const SlowStart& lane = slowStarts_[name];
-  const Deadline due = std::max(notBefore, lane.backoff.due());
-  if (due > now_) batch.dueAt = std::min(batch.dueAt, due);
-  return due <= now_ && taken_[name] < lane.width;
-}
-
-void BatchBuilder::add(PoolAction action) {
-  ++taken_[batchKeyOf(action)];
-  batch.actions.push_back(std::move(action));
+void SlowStart::onResult(const PoolAction& action, bool hasSucceeded, Deadline now) {
+  constexpr int largestBatch = 64;  // The pool does nothing else until a batch has ended.
+  Limit& limit = limits_[batchKeyOf(action)];
+  if (hasSucceeded) {
+    limit.timer.succeed(now);
+    if (limit.timer.due() <= now) limit.batchSize = std::min(limit.batchSize + 1, largestBatch);
+  } else {
+    limit.timer.fail(now, backoff_);
+    limit.batchSize = 1;  // One request is enough to find out whether the failure lasts.
+  }
 }
 
 }  // namespace gangline

@@ -1,7 +1,5 @@
 #pragma once
 
-// How fast errands may go. Those of one lane fail for the same reasons, and so wait together.
-
 #include <map>
 #include <string>
 #include <vector>
@@ -11,41 +9,38 @@
 
 namespace gangline {
 
-std::string batchKeyOf(const PoolAction& action);
-
-struct SlowStart {
-  BackoffTimer backoff;
-  std::size_t width = 16;  ///< How many errands it may have in a wave.
-
-  void hear(bool hasSucceeded, Duration firstPause, Deadline now);
-};
-
-using SlowStarts = std::map<std::string, SlowStart>;
-
-/// Executor to run in any order, or all at once. Without any, nothing is to be done before `dueAt` or news.
+/// The actions may run in any order, or all at once. If there are none, the pool has nothing to do until
+/// `dueAt` or the next event.
 struct Batch {
   std::vector<PoolAction> actions = {};
   Deadline dueAt = Deadline::max();
 };
 
-/// Takes errands whose time has come, as far as their lanes allow.
-class BatchBuilder {
+/// Actions with the same key fail for the same reasons, so they share a backoff and a batch size.
+std::string batchKeyOf(const PoolAction& action);
+
+/// Builds batches that grow while requests succeed, and shrink to one request after a failure.
+class SlowStart {
  public:
-  BatchBuilder(SlowStarts& lanes, Deadline now) : slowStarts_(lanes), now_(now) {}
+  explicit SlowStart(Duration firstPause) : backoff_{firstPause, firstPause * 16} {}
 
-  /// Adds it if it is admitted.
+  void startBatch(Deadline now);
+  /// Adds the action to `batch`. Returns false if the action is not due, or the batch has enough of its key.
   bool offer(PoolAction action, Deadline notBefore = {});
-  bool admits(const PoolAction& action, Deadline notBefore);
-  void add(PoolAction action);
-
-  [[nodiscard]] bool isEmpty() const { return batch.actions.empty(); }
+  void onResult(const PoolAction& action, bool hasSucceeded, Deadline now);
 
   Batch batch;
 
  private:
-  SlowStarts& slowStarts_;
-  Deadline now_;
-  std::map<std::string, std::size_t> taken_;
+  struct Limit {
+    BackoffTimer timer;
+    int batchSize = 16;
+    int inBatch = 0;
+  };
+
+  Backoff backoff_;
+  Deadline batchStart_;
+  std::map<std::string, Limit> limits_;
 };
 
 }  // namespace gangline

@@ -53,7 +53,7 @@ Plan withoutPods(Plan plan) {
   return plan;
 }
 
-/// A bar for each pod's one request would tell nothing.
+/// Each pod is created by a request of its own, so a progress bar would show nothing.
 Listener withoutProgress(Listener listener) {
   listener.onProgress = nullptr;
   return listener;
@@ -76,10 +76,10 @@ class WorkerPool::State {
 
   PoolResult run(const std::stop_token& stop) {
     if (hasRun_.exchange(true)) throw Error({"a WorkerPool runs once; make another"});
-    const std::stop_callback passOn(stop, [this] { halt_.request_stop(); });
+    const std::stop_callback forwardStop(stop, [this] { halt_.request_stop(); });
     bool isLaunch = false;
     try {
-      // Whoever is to remove everything must first find it.
+      // A pool that must remove everything finishes its launch first, so that it finds all of it.
       isLaunch = launch(factory_.cluster(removesAll() ? std::stop_token() : stop));
     } catch (const Error& error) {
       if (error.cause() != Error::Cause::stopped) throw;
@@ -98,7 +98,7 @@ class WorkerPool::State {
  private:
   [[nodiscard]] bool removesAll() const { return isStopping_ || options_.removeAtEnd; }
 
-  /// False if it was there.
+  /// Returns false if the Application existed already.
   bool launch(const ClusterContext& cluster) {
     const Origin origin = input_.gangs.front().origin();
     const SubmitOptions how{.strict = options_.strict, .skipChecks = options_.skipChecks};
@@ -109,7 +109,7 @@ class WorkerPool::State {
       throw Error(origin.warning("was deleted while it was being launched; run it again"),
                   Error::Cause::cluster);
     }
-    planner.settle(std::move(gang.plan), *stamp);
+    planner.setLaunchedPlan(std::move(gang.plan), *stamp);
     record_ = std::move(*record);
     return gang.outcome == Submitted::Outcome::created;
   }
@@ -141,36 +141,26 @@ void WorkerPool::stop() { state_->stop(); }
 
 void WorkerPool::want(const std::string& role, int count) { want(Counts{{role, count}}); }
 
-void WorkerPool::want(const std::map<std::string, int>& counts) {
-  state_->shared.change([&](PoolReconciler& reconciler) { reconciler.want(counts); });
-}
+void WorkerPool::want(const std::map<std::string, int>& counts) { state_->shared.change()->want(counts); }
 
 void WorkerPool::addSize(const std::string& name, const std::string& role, const ResourceList& requests) {
   const Json resources = {{"requests", toJson(requests)}};
   const Origin origin = Origin::named("size " + name);
   checkResources(Field(resources, origin));
-  state_->shared.change([&](PoolReconciler& reconciler) { reconciler.addSize(name, {role, requests}); });
+  state_->shared.change()->addSize(name, {role, requests});
 }
 
 bool WorkerPool::markBusy(const std::string& worker) {
-  return state_->shared.change([&](PoolReconciler& reconciler) { return reconciler.mark(worker, true); });
+  return state_->shared.change()->setBusy(worker, true);
 }
 
-void WorkerPool::markIdle(const std::string& worker) {
-  state_->shared.change([&](PoolReconciler& reconciler) { reconciler.mark(worker, false); });
-}
+void WorkerPool::markIdle(const std::string& worker) { state_->shared.change()->setBusy(worker, false); }
 
-bool WorkerPool::release(const std::string& worker) {
-  return state_->shared.change([&](PoolReconciler& reconciler) { return reconciler.release(worker); });
-}
+bool WorkerPool::release(const std::string& worker) { return state_->shared.change()->release(worker); }
 
-std::vector<Worker> WorkerPool::workers() const {
-  return state_->shared.use([](const PoolReconciler& reconciler) { return reconciler.workers(); });
-}
+std::vector<Worker> WorkerPool::workers() const { return state_->shared.lock()->workers(); }
 
-std::vector<RoleStatus> WorkerPool::status() const {
-  return state_->shared.use([](const PoolReconciler& reconciler) { return reconciler.status(); });
-}
+std::vector<RoleStatus> WorkerPool::status() const { return state_->shared.lock()->status(); }
 
 const Plan& WorkerPool::plan() const { return state_->plan; }
 const Guarantee& WorkerPool::growth() const { return state_->planner.bounds().resizing.guarantee; }

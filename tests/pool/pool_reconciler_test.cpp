@@ -14,29 +14,29 @@ using namespace std::chrono_literals;
 class OnePod {
  public:
   explicit OnePod(const PoolOptions& options) : reconciler(bounds(), options, 10s) {
-    reconciler.begin({}, true);
-    reconciler.seeList({}, now_);
+    reconciler.start({}, true);
+    reconciler.onPodList({}, now_);
     awaitCreate();
   }
 
-  /// The seconds until it is asked for again; -1 if it never is.
+  /// Ends the pod, and returns the seconds until its replacement is created, or -1 if none is.
   int secondsAfter(PodState::Phase end, Duration life = {}) {
     pod_.phase = end;
     now_ += life;
-    reconciler.next(now_);
-    reconciler.see(pod_, end != PodState::Phase::failed, now_);
+    reconciler.nextBatch(now_);
+    reconciler.onPodEvent(pod_, end != PodState::Phase::failed, now_);
     return awaitCreate();
   }
 
   int awaitCreate() {
     const Deadline start = now_;
     while (!reconciler.hasEnded() && now_ - start < 1h) {
-      const Batch batch = reconciler.next(now_);
+      const Batch batch = reconciler.nextBatch(now_);
       if (batch.actions.empty()) now_ = batch.dueAt;
       for (const PoolAction& action : batch.actions) {
         meanwhile();
-        reconciler.hear(action, answerTo(action), now_);
-        if (std::holds_alternative<action::Create>(action)) return static_cast<int>((now_ - start) / 1s);
+        reconciler.onResult(action, resultOf(action), now_);
+        if (std::holds_alternative<action::CreatePod>(action)) return static_cast<int>((now_ - start) / 1s);
       }
     }
     return -1;
@@ -44,7 +44,7 @@ class OnePod {
 
   PoolReconciler reconciler;
   bool isOverQuota = false;
-  std::function<void()> meanwhile = [] {};  ///< During each request.
+  std::function<void()> meanwhile = [] {};  ///< Called during each request.
 
  private:
   static ScaleBounds bounds() {
@@ -53,11 +53,11 @@ class OnePod {
     return readScaleBounds(Field(application, origin));
   }
 
-  Answer answerTo(const PoolAction& action) {
-    if (const auto* save = std::get_if<action::SaveRecord>(&action)) return {.stored = save->changes};
-    const auto* create = std::get_if<action::Create>(&action);
+  ActionResult resultOf(const PoolAction& action) {
+    if (const auto* save = std::get_if<action::UpdateRecord>(&action)) return {.record = save->changes};
+    const auto* create = std::get_if<action::CreatePod>(&action);
     if (create == nullptr) return {};
-    if (isOverQuota) return {Answer::Verdict::failed};
+    if (isOverQuota) return {ActionResult::Status::failed};
     pod_ = create->pod;
     pod_.phase = PodState::Phase::pending;
     return {.pod = pod_};

@@ -13,12 +13,12 @@ namespace {
 using namespace std::chrono_literals;
 using Growth = Resizing::Growth;
 using Phase = PodState::Phase;
-using Verdict = Answer::Verdict;
+using Status = ActionResult::Status;
 
-constexpr Duration patience = 10s;
+constexpr Duration requestTimeout = 10s;
 constexpr Duration listEvery = 30s;
 
-ScaleBounds randomTerms(Dice& dice) {
+ScaleBounds randomBounds(Dice& dice) {
   constexpr std::array growths = {Growth::follow, Growth::follow, Growth::join, Growth::apart};
   ScaleBounds bounds{
       "w", {}, {.growth = growths.at(dice.below(growths.size())), .raisesOnceBound = dice.oneIn(3)}};
@@ -45,14 +45,14 @@ Item takeAny(std::vector<Item>& items, Dice& dice) {
 struct Process {
   PoolReconciler reconciler;
   std::vector<PoolAction> unsent = {};
-  std::vector<std::pair<PoolAction, Answer>> unheard = {};
+  std::vector<std::pair<PoolAction, ActionResult>> undelivered = {};
   std::vector<std::vector<PodState>> lateLists = {};
   std::set<std::string> started = {};
   std::set<std::string> ended = {};
   std::set<std::string> busy = {};
   std::set<std::string> confirmed = {};
   std::set<std::string> mayBeDeleted = {};
-  Counts asked = {};  ///< Where nothing else has had a say since.
+  Counts asked = {};  ///< The caller's counts, unless something else has changed them since.
   bool hasMissedScaling = false;
 };
 
@@ -62,7 +62,7 @@ class Schedule {
       : dice_(seed),
         listsPeriodically_(listsPeriodically),
         tally_(tally),
-        bounds_(randomTerms(dice_)),
+        bounds_(randomBounds(dice_)),
         world_(bounds_.resizing.growth),
         process_(startProcess(true)) {}
 
@@ -73,33 +73,33 @@ class Schedule {
 
  private:
   Process startProcess(bool isLaunch) {
-    Process process{PoolReconciler(bounds_, {.maxFailures = 1000, .listEvery = listEvery}, patience)};
-    process.reconciler.begin(world_.record, isLaunch);
-    process.reconciler.seeList(world_.list(), now_);
+    Process process{PoolReconciler(bounds_, {.maxFailures = 1000, .listEvery = listEvery}, requestTimeout)};
+    process.reconciler.start(world_.record, isLaunch);
+    process.reconciler.onPodList(world_.list(), now_);
     world_.events.clear();
     return process;
   }
 
   void misbehave() {
-    const std::size_t report = dice_.below(100);
-    if (report < 45) {
+    const std::size_t roll = dice_.below(100);
+    if (roll < 45) {
       work(true);
-    } else if (report < 68) {
+    } else if (roll < 68) {
       for (int events = dice_.between(1, 4); events > 0; --events) deliverEvent();
-    } else if (report < 79) {
+    } else if (roll < 79) {
       for (const auto& pod : world_.list()) {
         if (dice_.oneIn(2)) world_.advance(pod.name);
       }
-    } else if (report < 82) {
+    } else if (roll < 82) {
       harmPod();
-    } else if (report < 92) {
+    } else if (roll < 92) {
       actAsCaller();
-    } else if (report < 99) {
+    } else if (roll < 99) {
       passTime(Duration(dice_.between(1, 12'000)));
     } else {
       restart();
     }
-    hearNews();
+    checkWorkerEvents();
   }
 
   std::string anyPod() {
@@ -122,10 +122,10 @@ class Schedule {
   void deliverEvent() {
     if (!process_.lateLists.empty() && dice_.oneIn(4)) {
       ++tally_["lists late"];
-      process_.reconciler.seeList(takeAny(process_.lateLists, dice_), now_);
+      process_.reconciler.onPodList(takeAny(process_.lateLists, dice_), now_);
     }
     if (world_.events.empty()) return;
-    const Report event = takeAny(world_.events, dice_);
+    const PodEvent event = takeAny(world_.events, dice_);
     if (dice_.oneIn(4)) {
       ++tally_["events dropped"];
       return;
@@ -134,7 +134,7 @@ class Schedule {
       ++tally_["events repeated"];
       world_.events.push_back(event);
     }
-    process_.reconciler.see(event.pod, event.isGone, now_);
+    process_.reconciler.onPodEvent(event.pod, event.isGone, now_);
   }
 
   void actAsCaller() {
@@ -152,25 +152,25 @@ class Schedule {
       world_.record.counts[role.role] = dice_.between(role.least, role.most);
       process_.asked.erase(role.role);
       process_.hasMissedScaling = true;
-      if (dice_.oneIn(2)) reconciler.questionRecord();
+      if (dice_.oneIn(2)) reconciler.invalidateRecord();
     } else if (act == 4 && reconciler.release(pod)) {
       released_.insert(pod);
       process_.asked.clear();
     } else if (act == 5) {
       reconciler.addSize("huge", {"large", {}});
-    } else if (act == 6 && reconciler.mark(pod, false)) {
+    } else if (act == 6 && reconciler.setBusy(pod, false)) {
       process_.busy.erase(pod);
     } else if (act > 6) {
       for (const auto& worker : process_.started) {
-        if (!dice_.oneIn(2) || !reconciler.mark(worker, true)) continue;
+        if (!dice_.oneIn(2) || !reconciler.setBusy(worker, true)) continue;
         require(!process_.mayBeDeleted.contains(worker), "no work is given to a pod that may be deleted");
         process_.busy.insert(worker);
       }
     }
   }
 
-  void hearNews() {
-    for (const Worker& worker : process_.reconciler.takeNews()) {
+  void checkWorkerEvents() {
+    for (const Worker& worker : process_.reconciler.takeWorkerEvents()) {
       const bool isStart = worker.state == Worker::State::running;
       require(!process_.ended.contains(worker.name), "nothing is told of a worker after its end");
       require((isStart ? process_.started : process_.ended).insert(worker.name).second,
@@ -187,7 +187,7 @@ class Schedule {
     if (now_ < nextList_ || !listsPeriodically_) return;
     nextList_ = now_ + listEvery;
     process_.lateLists.push_back(world_.list());
-    process_.reconciler.questionRecord();
+    process_.reconciler.invalidateRecord();
   }
 
   /// kill -9. The next process has to wait for the Lease.
@@ -198,49 +198,49 @@ class Schedule {
     std::erase_if(released_, [&](const std::string& pod) { return world_.pods().contains(pod); });
   }
 
-  /// One small step of the pool's. False if it has nothing to do now.
+  /// Takes one small step of the pool's work. Returns false if the pool has nothing to do now.
   bool work(bool mayFail) {
     PoolReconciler& reconciler = process_.reconciler;
     auto& unsent = process_.unsent;
-    auto& unheard = process_.unheard;
-    if (!unheard.empty() && (unsent.empty() || dice_.oneIn(2))) {
-      const auto [action, answer] = takeAny(unheard, dice_);
-      if (answer.pod) process_.confirmed.insert(answer.pod->name);
-      reconciler.hear(action, answer, now_);
+    auto& undelivered = process_.undelivered;
+    if (!undelivered.empty() && (unsent.empty() || dice_.oneIn(2))) {
+      const auto [action, result] = takeAny(undelivered, dice_);
+      if (result.pod) process_.confirmed.insert(result.pod->name);
+      reconciler.onResult(action, result, now_);
     } else if (!unsent.empty()) {
       PoolAction action = takeAny(unsent, dice_);
-      Answer answer = send(action, mayFail);
-      unheard.emplace_back(std::move(action), std::move(answer));
+      ActionResult result = send(action, mayFail);
+      undelivered.emplace_back(std::move(action), std::move(result));
     } else {
-      Batch batch = reconciler.next(now_);
+      Batch batch = reconciler.nextBatch(now_);
       dueAt_ = batch.dueAt;
       unsent = std::move(batch.actions);
-      checkWave();
+      checkBatch();
       return !unsent.empty();
     }
     return true;
   }
 
-  Answer send(const PoolAction& action, bool mayFail) {
+  ActionResult send(const PoolAction& action, bool mayFail) {
     if (!mayFail || !dice_.oneIn(8)) return world_.carryOut(action);
     const std::size_t fault = dice_.below(4);
     ++tally_[fault == 0 ? "requests refused" : "requests in doubt"];
     if (fault == 1) world_.carryOut(action);
-    const auto* removal = std::get_if<action::Remove>(&action);
+    const auto* removal = std::get_if<action::DeletePod>(&action);
     if (removal != nullptr && fault != 0) process_.mayBeDeleted.insert(removal->pod.name);
-    if (fault == 2 && (removal != nullptr || std::holds_alternative<action::Create>(action))) {
+    if (fault == 2 && (removal != nullptr || std::holds_alternative<action::CreatePod>(action))) {
       ++tally_[removal != nullptr ? "deletes late" : "creates late"];
-      lateWrites_.emplace_back(action, now_ + Duration(dice_.between(1, patience.count())));
+      lateWrites_.emplace_back(action, now_ + Duration(dice_.between(1, requestTimeout.count())));
     }
-    return {fault == 0 ? Verdict::failed : Verdict::inDoubt};
+    return {fault == 0 ? Status::failed : Status::inDoubt};
   }
 
-  void checkWave() {
+  void checkBatch() {
     if (process_.unsent.empty()) return;
     for (const RoleStatus& role : process_.reconciler.status()) {
       checkCreations(role);
       for (const PoolAction& action : process_.unsent) {
-        const auto* removal = std::get_if<action::Remove>(&action);
+        const auto* removal = std::get_if<action::DeletePod>(&action);
         if (removal != nullptr && removal->pod.role == role.role) checkRemoval(*removal, role);
       }
     }
@@ -248,7 +248,7 @@ class Schedule {
 
   void checkCreations(const RoleStatus& role) const {
     const auto isOfRole = [&](const PoolAction& action) {
-      const auto* creation = std::get_if<action::Create>(&action);
+      const auto* creation = std::get_if<action::CreatePod>(&action);
       return creation != nullptr && creation->pod.role == role.role;
     };
     const auto asked = std::ranges::count_if(process_.unsent, isOfRole);
@@ -264,7 +264,7 @@ class Schedule {
     return pod.phase == Phase::succeeded && !pod.isDeleted && !released_.contains(pod.name);
   }
 
-  void checkRemoval(const action::Remove& removal, const RoleStatus& role) {
+  void checkRemoval(const action::DeletePod& removal, const RoleStatus& role) {
     const std::string& victim = removal.pod.name;
     if (removal.pod.phase > Phase::running || released_.contains(victim) ||
         process_.mayBeDeleted.contains(victim)) {
@@ -277,7 +277,7 @@ class Schedule {
       return;
     }
     ++tally_[isBusy ? "busy workers taken" : "other workers taken"];
-    require(!world_.isSeated(removal.pod), "no pod is taken that its group needs");
+    require(!world_.isFixedMember(removal.pod), "no pod is taken that its group needs");
     const auto staying = std::ranges::count_if(process_.reconciler.workers(), [&](const Worker& worker) {
       return worker.role == role.role && worker.state <= Worker::State::running && !isBeingTaken(worker.name);
     });
@@ -288,15 +288,15 @@ class Schedule {
       if (other.role != role.role || !World::isAlive(other) || process_.busy.contains(name)) continue;
       require(!isBusy || !process_.started.contains(name), "no busy worker is taken while one is idle");
       const bool isPending = other.phase < Phase::running && process_.confirmed.contains(name);
-      require(
-          !process_.started.contains(victim) || !isPending || world_.isSeated(other) || isBeingTaken(name),
-          "pending workers are taken first");
+      require(!process_.started.contains(victim) || !isPending || world_.isFixedMember(other) ||
+                  isBeingTaken(name),
+              "pending workers are taken first");
     }
   }
 
   [[nodiscard]] bool isBeingTaken(const std::string& pod) const {
     return std::ranges::any_of(process_.unsent, [&](const PoolAction& action) {
-      const auto* removal = std::get_if<action::Remove>(&action);
+      const auto* removal = std::get_if<action::DeletePod>(&action);
       return removal != nullptr && removal->pod.name == pod;
     });
   }
@@ -305,7 +305,7 @@ class Schedule {
   void calmDown() {
     // A busy worker outlasts a shrink while an idle one has to stay.
     if (bounds_.resizing.growth == Growth::apart) {
-      for (const auto& worker : std::exchange(process_.busy, {})) process_.reconciler.mark(worker, false);
+      for (const auto& worker : std::exchange(process_.busy, {})) process_.reconciler.setBusy(worker, false);
     }
     const Deadline giveUp = now_ + 10min;
     for (Deadline rightSince = now_; now_ - rightSince <= listEvery;) {
@@ -323,12 +323,12 @@ class Schedule {
     int steps = 0;
     for (bool isStirring = true; isStirring;) {
       isStirring = false;
-      for (auto& list : std::exchange(process_.lateLists, {})) process_.reconciler.seeList(list, now_);
+      for (auto& list : std::exchange(process_.lateLists, {})) process_.reconciler.onPodList(list, now_);
       while (!world_.events.empty()) {
-        const Report event = takeAny(world_.events, dice_);
-        process_.reconciler.see(event.pod, event.isGone, now_);
+        const PodEvent event = takeAny(world_.events, dice_);
+        process_.reconciler.onPodEvent(event.pod, event.isGone, now_);
       }
-      for (; work(false); hearNews()) require(++steps < 2000, "it does not spin");
+      for (; work(false); checkWorkerEvents()) require(++steps < 2000, "it does not spin");
       for (const auto& pod : world_.list()) isStirring = world_.advance(pod.name) || isStirring;
       isStirring = isStirring || !world_.events.empty();
     }
@@ -365,7 +365,7 @@ class Schedule {
       if (!World::isAlive(pod)) continue;
       if (pod.phase != Phase::running) return "it converges: every pod runs";
       if (released_.contains(name)) return "it converges: released workers are gone";
-      hasSpare = hasSpare || !world_.isSeated(pod);
+      hasSpare = hasSpare || !world_.isFixedMember(pod);
     }
     const auto stated = world_.record.counts.find(role.name);
     const int count = stated == world_.record.counts.end() ? role.initial : stated->second;

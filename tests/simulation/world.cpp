@@ -41,33 +41,33 @@ bool World::hasSucceeded(const std::string& role, int index) const {
   return succeeded_.contains(role) && succeeded_.at(role).contains(index);
 }
 
-bool World::isSeated(const PodState& pod) const {
+bool World::isFixedMember(const PodState& pod) const {
   const auto seats = group_.seats.find(pod.role);
   return seats != group_.seats.end() && seats->second.contains(pod.index);
 }
 
-Answer World::carryOut(const PoolAction& action) {
-  if (const auto* save = std::get_if<action::SaveRecord>(&action)) {
-    for (const auto& [role, count] : save->changes.counts) record.counts[role] = count;
-    for (const auto& [name, size] : save->changes.sizes) record.sizes[name] = size;
-    record.status = save->changes.status;
+ActionResult World::carryOut(const PoolAction& action) {
+  if (const auto* update = std::get_if<action::UpdateRecord>(&action)) {
+    for (const auto& [role, count] : update->changes.counts) record.counts[role] = count;
+    for (const auto& [name, size] : update->changes.sizes) record.sizes[name] = size;
+    record.status = update->changes.status;
   } else if (const auto* sync = std::get_if<action::SyncGroup>(&action)) {
     shape(sync->spec->group);
     return {};
-  } else if (const auto* lookUp = std::get_if<action::LookUp>(&action)) {
-    return {.pod = get(lookUp->pod)};
-  } else if (const auto* removal = std::get_if<action::Remove>(&action)) {
+  } else if (const auto* getPod = std::get_if<action::GetPod>(&action)) {
+    return {.pod = get(getPod->name)};
+  } else if (const auto* removal = std::get_if<action::DeletePod>(&action)) {
     const auto pod = get(removal->pod.name);
     if (pod && isAlive(*pod)) filled_[pod->role].erase(pod->index);
     if (pod) remove(pod->name);
     return {.pod = get(removal->pod.name)};
-  } else if (const auto* creation = std::get_if<action::Create>(&action)) {
+  } else if (const auto* creation = std::get_if<action::CreatePod>(&action)) {
     require(growth_ == Growth::apart || creation->pod.index < creation->spec->counts.at(creation->pod.role),
             "a member's index is one that the plan has");
     create(creation->pod);
     return {.pod = get(creation->pod.name)};
   }
-  return {.stored = record};
+  return {.record = record};
 }
 
 void World::create(PodState pod) {

@@ -19,7 +19,7 @@ struct Breach : std::logic_error {
 
 void require(bool holds, const char* promise);
 
-struct Report {
+struct PodEvent {
   PodState pod;
   bool isGone;
 };
@@ -36,19 +36,19 @@ class World {
   [[nodiscard]] int alive(const std::string& role) const;
   [[nodiscard]] bool hasSucceeded(const std::string& role, int index) const;
   [[nodiscard]] const GroupShape& group() const { return group_; }
-  [[nodiscard]] bool isSeated(const PodState& pod) const;
+  [[nodiscard]] bool isFixedMember(const PodState& pod) const;
 
-  /// Does what the errand asks, whether or not anyone hears of it.
-  Answer carryOut(const PoolAction& action);
+  /// Carries out the action, whether or not the pool gets the result.
+  ActionResult carryOut(const PoolAction& action);
 
-  /// The next thing that happens to a healthy pod. False if there is none, or the scheduler holds it.
+  /// Moves a healthy pod to its next phase. Returns false if there is none, or the scheduler holds the pod.
   bool advance(const std::string& name);
   void end(const std::string& name, PodState::Phase phase, bool isDisrupted = false);
   void remove(const std::string& name);
   void vanish(const std::string& name);
 
   PoolRecord record;
-  std::vector<Report> events;
+  std::vector<PodEvent> events;
 
  private:
   void create(PodState pod);
