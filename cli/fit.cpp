@@ -1,3 +1,5 @@
+#include "status/fit.hpp"
+
 #include <array>
 
 #include <fmt/core.h>
@@ -6,7 +8,7 @@
 #include "gauges.hpp"
 #include "manifest/text.hpp"
 #include "resources/pod_size.hpp"
-#include "status/inspector.hpp"
+#include "status/trimming.hpp"
 #include "terminal.hpp"
 
 namespace gangline::cli {
@@ -28,12 +30,12 @@ void addPlacement(Rows& rows, const Attempt& attempt, bool isWide) {
     if (roles.empty() || roles.back().first != role) roles.emplace_back(role, std::vector<std::string>());
     roles.back().second.push_back(fmt::format("{} on {}", pods, node));
   }
-  for (auto& [role, seats] : roles) {
-    if (const std::size_t all = seats.size(); all > mostNodes && !isWide) {
-      seats.resize(mostNodes / 2);
-      seats.push_back(fmt::format("and more on {} nodes", all - seats.size()));
+  for (auto& [role, nodes] : roles) {
+    if (const std::size_t all = nodes.size(); all > mostNodes && !isWide) {
+      nodes.resize(mostNodes / 2);
+      nodes.push_back(fmt::format("and more on {} nodes", all - nodes.size()));
     }
-    rows.push_back({"", role + ": " + join(seats)});
+    rows.push_back({"", role + ": " + join(nodes)});
   }
 }
 
@@ -68,10 +70,10 @@ std::set<std::string> resourcesAskedIn(const std::vector<Fit>& fits) {
   return resources;
 }
 
-/// Before any of the gangs, with the first one's scheduler set apart.
-std::string describeNodes(const NodeCapacity& room, const std::vector<Fit>& fits, bool isWide) {
-  if (room.nodes.size() > mostNodes && !isWide) {
-    return fmt::format("-o wide lists the {} nodes\n", room.nodes.size());
+/// Shows the nodes before any gang is placed. The first gang's scheduler has a column of its own.
+std::string describeNodes(const NodeCapacity& capacity, const std::vector<Fit>& fits, bool isWide) {
+  if (capacity.nodes.size() > mostNodes && !isWide) {
+    return fmt::format("-o wide lists the {} nodes\n", capacity.nodes.size());
   }
   std::set<std::string> resources = resourcesAskedIn(fits);
   if (isWide || resources.empty()) resources.insert(podSlots);
@@ -79,7 +81,7 @@ std::string describeNodes(const NodeCapacity& room, const std::vector<Fit>& fits
   const NodeRules rules(
       first.gang.roles.size() == 1 && fits.size() == 1 ? first.gang.roles.front().pods.front() : Json());
   Rows rows = {{"NODE", "RESOURCE", "ALLOCATABLE", upperCase(first.holder), "OTHERS", "FREE"}};
-  for (const Node& node : room.nodes) {
+  for (const Node& node : capacity.nodes) {
     const auto held = node.held.find(first.holder);
     const ResourceList own = held != node.held.end() ? held->second : ResourceList();
     const std::array columns = {node.allocatable, own, node.used() - own, node.free()};
@@ -87,18 +89,18 @@ std::string describeNodes(const NodeCapacity& room, const std::vector<Fit>& fits
       const bool isFirst = resource == *resources.begin();
       auto& row = rows.emplace_back(std::vector{isFirst ? node.name : "", resource});
       for (const ResourceList& column : columns) row.push_back(roughly(resource, column.get(resource)));
-      if (isFirst) row.push_back(rules.objectionOf(node));
+      if (isFirst) row.push_back(rules.whyRejected(node));
     }
   }
   return table(rows);
 }
 
-std::string forecastAsText(const FitReport& forecast, bool isWide) {
+std::string reportAsText(const FitReport& report, bool isWide) {
   std::vector<std::string> sections;
-  sections.reserve(forecast.fits.size() + 1);
-  for (const Fit& fit : forecast.fits) sections.push_back(describeFit(fit, isWide));
-  if (forecast.room && !forecast.room->nodes.empty()) {
-    sections.push_back(describeNodes(*forecast.room, forecast.fits, isWide));
+  sections.reserve(report.fits.size() + 1);
+  for (const Fit& fit : report.fits) sections.push_back(describeFit(fit, isWide));
+  if (report.capacity && !report.capacity->nodes.empty()) {
+    sections.push_back(describeNodes(*report.capacity, report.fits, isWide));
   }
   return join(sections, "\n");
 }
@@ -126,19 +128,19 @@ Json jsonOf(const Node& node) {
           {"free", gangline::toJson(node.free())}};
 }
 
-/// A no beats a doubt.
-Verdict overallVerdict(const FitReport& forecast) {
+/// One gang that does not fit decides the answer, even if another is unknown.
+Verdict overallVerdict(const FitReport& report) {
   for (const Verdict verdict : {Verdict::doesNotFit, Verdict::unknown}) {
-    if (std::ranges::any_of(forecast.fits, [&](const Fit& fit) { return fit.minimum.verdict == verdict; })) {
+    if (std::ranges::any_of(report.fits, [&](const Fit& fit) { return fit.minimum.verdict == verdict; })) {
       return verdict;
     }
   }
   return Verdict::fits;
 }
 
-Json jsonOf(const FitReport& forecast) {
+Json jsonOf(const FitReport& report) {
   Json gangs = Json::array();
-  for (const Fit& fit : forecast.fits) {
+  for (const Fit& fit : report.fits) {
     const Gang& gang = fit.candidate.gang;
     gangs.push_back({{"kind", gang.kind},
                      {"name", gang.name},
@@ -152,11 +154,10 @@ Json jsonOf(const FitReport& forecast) {
                      {"use", gaugesAsJson(fit.gauges)}});
   }
   Json nodes = Json::array();
-  if (forecast.room) {
-    for (const Node& node : forecast.room->nodes) nodes.push_back(jsonOf(node));
+  if (report.capacity) {
+    for (const Node& node : report.capacity->nodes) nodes.push_back(jsonOf(node));
   }
-  return {
-      {"fits", jsonOf(overallVerdict(forecast))}, {"gangs", std::move(gangs)}, {"nodes", std::move(nodes)}};
+  return {{"fits", jsonOf(overallVerdict(report))}, {"gangs", std::move(gangs)}, {"nodes", std::move(nodes)}};
 }
 
 }  // namespace
@@ -169,12 +170,12 @@ ExitCode fit(const Arguments& arguments) {
     throw Error({"the snapshot and the manifests cannot both come from standard input; pass -f FILE"});
   }
   std::vector<Source> sources = readInput(arguments);
-  Inspector inspector(arguments.options, arguments.cluster, arguments.snapshots, {.onWarning = printWarning});
-  const FitReport forecast = inspector.fit(std::move(sources));
-  conclude(arguments.output == "json" ? jsonText(jsonOf(forecast))
-                                      : forecastAsText(forecast, arguments.output == "wide"),
-           forecast.warnings, arguments);
-  const Verdict verdict = overallVerdict(forecast);
+  ClientFactory factory(arguments.options, arguments.cluster, {.onWarning = printWarning});
+  const FitReport report = fitOf(std::move(sources), factory, readSnapshots(arguments.snapshots).get());
+  conclude(arguments.output == "json" ? jsonText(jsonOf(report))
+                                      : reportAsText(report, arguments.output == "wide"),
+           report.warnings, arguments);
+  const Verdict verdict = overallVerdict(report);
   if (verdict == Verdict::unknown) return failure;
   return verdict == Verdict::fits ? success : answerIsNo;
 }

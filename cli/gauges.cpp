@@ -14,7 +14,7 @@ namespace {
 
 constexpr long barWidth = 24;
 
-/// Only nothing looks empty, and only all looks full.
+/// Rounding never makes a bar look empty or full.
 std::size_t cellsFor(Quantity part, Quantity total) {
   if (part == Quantity()) return 0;
   if (part >= total) return barWidth;
@@ -30,7 +30,7 @@ std::vector<std::string> rowOf(const Gauge& gauge, const std::string& holder) {
     Quantity& sum = name == first ? own : others;
     sum = sum + amount;
   }
-  // An overcommitted node holds more than it has, and the others have no less free for that.
+  // This is not the sum of `held`, since an overcommitted node takes nothing from the other nodes.
   const std::size_t taken =
       gauge.total == Quantity() ? barWidth : cellsFor(gauge.total - gauge.free, gauge.total);
   std::string bar(others == Quantity() ? taken : std::min(cellsFor(own, gauge.total), taken), '#');
@@ -52,7 +52,7 @@ std::vector<std::string> rowOf(const Gauge& gauge, const std::string& holder) {
 std::string barsOf(const std::vector<Gauge>& gauges, const std::string& holder) {
   Rows rows;
   for (const Gauge& gauge : gauges) {
-    // Nodes seldom run out of these.
+    // Nodes seldom run out of pod slots.
     const bool isAmple =
         gauge.isOfNodes && gauge.resource == podSlots && gauge.free * 4 > gauge.total && gauges.size() > 1;
     if (!isAmple) rows.push_back(rowOf(gauge, holder));

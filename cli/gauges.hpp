@@ -9,7 +9,7 @@
 
 namespace gangline::cli {
 
-/// A line for each. Of nodes, what `holder`'s pods use is set apart from what others' do.
+/// One line for each gauge. A bar of nodes sets the usage of `holder`'s pods apart from the rest.
 std::string barsOf(const std::vector<Gauge>& gauges, const std::string& holder);
 
 Json gaugesAsJson(const std::vector<Gauge>& gauges);

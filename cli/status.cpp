@@ -1,7 +1,9 @@
+#include "status/status.hpp"
+
 #include <fmt/core.h>
 
 #include "manifest/text.hpp"
-#include "status/inspector.hpp"
+#include "status/trimming.hpp"
 #include "status_text.hpp"
 
 namespace gangline::cli {
@@ -10,10 +12,10 @@ namespace {
 /// Prints each gang that is new or has changed, as `kubectl get --watch` does.
 class StatusPrinter {
  public:
-  StatusPrinter(const Arguments& arguments, const Inspector::Question& question)
+  StatusPrinter(const Arguments& arguments, const StatusQuery& query)
       : arguments_(arguments),
-        isInDetail_(!question.begin()->second.empty()),
-        columns_{arguments.allNamespaces || question.size() > 1, arguments.output == "wide"},
+        isInDetail_(!query.begin()->second.empty()),
+        columns_{arguments.allNamespaces || query.size() > 1, arguments.output == "wide"},
         widest_(statusHeader(columns_)) {}
 
   void print(const StatusReport& report) {
@@ -22,7 +24,7 @@ class StatusPrinter {
     std::vector<GangStatus> changed;
     for (const GangStatus& gang : report.gangs) {
       const auto before = shown_.extract({gang.id, gang.group});
-      if (before.empty() || gistOf(before.mapped()) != gistOf(gang)) changed.push_back(gang);
+      if (before.empty() || summaryOf(before.mapped()) != summaryOf(gang)) changed.push_back(gang);
       now.emplace(Identity(gang.id, gang.group), gang);
     }
     for (const auto& [identity, gang] : std::exchange(shown_, std::move(now))) {
@@ -41,8 +43,9 @@ class StatusPrinter {
  private:
   using Identity = std::pair<ObjectId, std::string>;
 
-  /// The use of the nodes, and the counts in a scheduler's message, change all the time.
-  [[nodiscard]] Json gistOf(const GangStatus& gang) const {
+  /// What counts as a change. The nodes' usage and a scheduler's message are left out, since they change
+  /// often.
+  [[nodiscard]] Json summaryOf(const GangStatus& gang) const {
     return Json::array({statusRow(gang, {}, {}), isInDetail_ ? statusAsJson(gang)["roles"] : Json()});
   }
 
@@ -99,7 +102,7 @@ void requireAllNamed(const StatusReport& report) {
               Error::Cause::cluster);
 }
 
-[[noreturn]] void watch(Inspector& inspector, const Inspector::Question& question, StatusPrinter& printer,
+[[noreturn]] void watch(const std::function<StatusReport()>& read, StatusPrinter& printer,
                         Duration firstPass) {
   // A large cluster is read less often, so that a watch costs it a tenth of what a loop would.
   constexpr Duration shortestPause = std::chrono::seconds(2);
@@ -107,7 +110,7 @@ void requireAllNamed(const StatusReport& report) {
     pause(std::max(shortestPause, pass * 10), {});
     const Deadline start = deadlineIn({});
     try {
-      printer.print(inspector.status(question));
+      printer.print(read());
       pass = std::chrono::duration_cast<Duration>(deadlineIn({}) - start);
     } catch (const ApiError& error) {
       if (error.reason() != ApiError::Reason::noAnswer) throw;
@@ -120,21 +123,23 @@ void requireAllNamed(const StatusReport& report) {
 
 ExitCode status(const Arguments& arguments) {
   if (!arguments.files.empty() && !arguments.names.empty()) throw Error({"give either NAME or -f FILE"});
-  Inspector inspector(arguments.options, arguments.cluster, arguments.snapshots, {.onWarning = printWarning});
-  const Inspector::Question question = arguments.files.empty()
-                                           ? inspector.aboutNames(arguments.names, arguments.allNamespaces)
-                                           : inspector.aboutManifests(readInput(arguments));
+  ClientFactory factory(arguments.options, arguments.cluster, {.onWarning = printWarning});
+  const auto snapshot = readSnapshots(arguments.snapshots);
+  const StatusQuery query = arguments.files.empty()
+                                ? queryForNames(arguments.names, arguments.allNamespaces, factory)
+                                : queryForManifests(readInput(arguments), factory);
+  const auto read = [&] { return statusOf(query, factory, snapshot.get()); };
   const Deadline start = deadlineIn({});
-  const StatusReport report = inspector.status(question);
-  StatusPrinter printer(arguments, question);
+  const StatusReport report = read();
+  StatusPrinter printer(arguments, query);
   printer.print(report);
   if (arguments.watch) {
-    watch(inspector, question, printer, std::chrono::duration_cast<Duration>(deadlineIn({}) - start));
+    watch(read, printer, std::chrono::duration_cast<Duration>(deadlineIn({}) - start));
   }
 
   requireAllNamed(report);
   if (report.gangs.empty() && arguments.output != "json") {
-    std::fputs(("no gangs " + printable(placeOf(question.begin()->first)) + "\n").c_str(), stderr);
+    std::fputs(("no gangs " + printable(placeOf(query.begin()->first)) + "\n").c_str(), stderr);
   }
   return success;
 }

@@ -11,7 +11,7 @@ namespace {
 
 using State = GangStatus::State;
 
-/// In one unit, and at least 2 of it.
+/// Uses the largest unit of which the age has at least 2.
 std::string ageOf(const GangStatus& gang, Timestamp now) {
   if (!gang.created) return "-";
   const long seconds = std::max<long>((now - *gang.created).count(), 0);
@@ -33,10 +33,10 @@ std::string firstMessageOf(const GangStatus& gang) {
 std::string rolesOf(const GangStatus& gang) {
   if (gang.roles.empty() || gang.state == State::unknown) return "";
   Rows rows = {{"ROLE", "WANTED", "NEEDED", "CREATED", "BOUND", "RUNNING", "SUCCEEDED", "FAILED", "EACH"}};
-  for (const RoleTally& role : gang.roles) {
+  for (const RoleSummary& role : gang.roles) {
     auto& row = rows.emplace_back(1, orDash(role.name));
-    for (const int count :
-         {role.wanted, role.needed, role.created, role.bound, role.running, role.succeeded, role.failed}) {
+    for (const int count : {role.wanted, role.needed, role.pods.created, role.pods.bound, role.pods.running,
+                            role.succeeded, role.failed}) {
       row.push_back(std::to_string(count));
     }
     row.push_back(role.size.toString());
@@ -56,7 +56,7 @@ Rows::value_type statusHeader(StatusColumns columns) {
 Rows::value_type statusRow(const GangStatus& gang, Timestamp now, StatusColumns columns) {
   std::vector<std::string> reasons;
   if (gang.wait) reasons.emplace_back(nameOf(gang.wait->cause));
-  for (const Condition& condition : gang.conditions) reasons.emplace_back(nameOf(condition.sort));
+  for (const Condition& condition : gang.conditions) reasons.emplace_back(condition.type);
   Rows::value_type row = {gang.id.display(),
                           orDash(gang.scheduler),
                           orDash(gang.queue),
@@ -78,7 +78,7 @@ std::string statusInDetail(const GangStatus& gang, Timestamp now) {
   for (const auto& remark : gang.remarks) addFolded(rows, gang.wait ? "" : "note", remark);
   if (gang.wait && !gang.wait->remedy.empty()) addFolded(rows, "what to do", gang.wait->remedy);
   for (const Condition& condition : gang.conditions) {
-    rows.push_back({"not a gang", fmt::format("{}: {}", nameOf(condition.sort), condition.message)});
+    rows.push_back({"not a gang", fmt::format("{}: {}", condition.type, condition.message)});
   }
   if (!gang.unseen.empty()) rows.push_back({"not seen", join({gang.unseen.begin(), gang.unseen.end()})});
 
@@ -93,20 +93,20 @@ std::string statusInDetail(const GangStatus& gang, Timestamp now) {
 
 Json statusAsJson(const GangStatus& gang) {
   Json roles = Json::array();
-  for (const RoleTally& role : gang.roles) {
+  for (const RoleSummary& role : gang.roles) {
     roles.push_back({{"name", role.name},
                      {"wanted", role.wanted},
                      {"needed", role.needed},
-                     {"created", role.created},
-                     {"bound", role.bound},
-                     {"running", role.running},
+                     {"created", role.pods.created},
+                     {"bound", role.pods.bound},
+                     {"running", role.pods.running},
                      {"succeeded", role.succeeded},
                      {"failed", role.failed},
                      {"requests", gangline::toJson(role.size)}});
   }
   Json conditions = Json::array();
   for (const Condition& condition : gang.conditions) {
-    conditions.push_back({{"flaw", nameOf(condition.sort)}, {"message", condition.message}});
+    conditions.push_back({{"flaw", condition.type}, {"message", condition.message}});
   }
   Json wait;
   if (gang.wait) {

@@ -15,7 +15,7 @@ struct StatusColumns {
 Rows::value_type statusHeader(StatusColumns columns);
 Rows::value_type statusRow(const GangStatus& gang, Timestamp now, StatusColumns columns);
 
-/// With its roles, and the reason for a wait.
+/// Shows one gang with its roles, the reason for its wait and its usage bars.
 std::string statusInDetail(const GangStatus& gang, Timestamp now);
 
 Json statusAsJson(const GangStatus& gang);

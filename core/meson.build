@@ -40,8 +40,8 @@ sources_by_folder = {
   'resources': ['pod_size', 'quantity', 'resource_list'],
   'settings': ['environment', 'settings'],
   'status': [
-    'conditions', 'diagnosis', 'event_log', 'fact_cache', 'fit', 'gang_lister', 'gang_status', 'inspector',
-    'limits', 'live_gang', 'status', 'trimming', 'waits',
+    'conditions', 'diagnosis', 'event_log', 'fact_cache', 'fit', 'gang_lister', 'gang_status', 'limits',
+    'live_gang', 'status', 'trimming', 'waits',
   ],
   'submit': [
     'deletion', 'gang_names', 'gang_submission', 'garbage_collection', 'input', 'inventory', 'launcher',

@@ -30,7 +30,7 @@ ResourceList resourcesIn(const Json& map) {
       const auto amount = Quantity::parse(plainText(value));
       if (amount) resources.set(name, std::max(*amount, Quantity()));
     } catch (const std::overflow_error&) {
-      resources.set(name, Quantity::whole(INT64_MAX));  // Kubernetes caps it so too.
+      resources.set(name, Quantity::whole(INT64_MAX));  // Kubernetes has the same cap.
     }
   }
   return resources;

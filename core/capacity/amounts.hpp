@@ -1,6 +1,6 @@
 #pragma once
 
-// Amounts of resources, for sums that must be quick and for people.
+// Reads, converts and prints amounts of resources.
 
 #include <cstdint>
 #include <string>
@@ -11,19 +11,19 @@
 
 namespace gangline {
 
-/// The resource of which each pod takes one.
+/// Each pod takes one of this resource.
 inline constexpr const char* podSlots = "pods";
 
-/// Rounded up. It stops at 2^62, which is more than any node has of anything.
+/// Rounds up. The result is at most 2^62, which is more than any node has of anything.
 std::int64_t thousandthsOf(Quantity amount);
 
-/// Reads a resource map that a cluster has stored. What is no quantity is left out.
+/// Reads a resource map that a cluster has stored. Values that are not quantities are left out.
 ResourceList resourcesIn(const Json& map);
 
-/// With no amount above 2^46, or 64 TiB, so that sums over a whole cluster cannot overflow.
+/// Limits each amount to 2^46, or 64 TiB, so that sums over a whole cluster cannot overflow.
 ResourceList capped(const ResourceList& amounts);
 
-/// `whole` less `taken`, and never below zero. It has the names of `whole`.
+/// Subtracts `taken` from `whole`, but not below zero. The result has only the resources of `whole`.
 ResourceList whatIsLeft(const ResourceList& whole, const ResourceList& taken);
 
 /// `1.5` for CPU, `3.2Gi` for memory. Bytes are rounded.

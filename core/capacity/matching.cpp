@@ -8,8 +8,8 @@
 namespace gangline {
 namespace {
 
-/// For `Gt` and `Lt`.
-bool comparesSo(std::string_view value, std::string_view operation, std::string_view bound) {
+/// Evaluates the operators `Gt` and `Lt`.
+bool satisfiesBound(std::string_view value, std::string_view operation, std::string_view bound) {
   const auto left = parseNumber<std::int64_t>(value);
   const auto right = parseNumber<std::int64_t>(bound);
   return left && right && ((operation == "Gt" && *left > *right) || (operation == "Lt" && *left < *right));
@@ -46,7 +46,7 @@ bool Requirement::isMetBy(const Labels& labels) const {
   if (operation == "In") return isListed;
   if (operation == "NotIn") return !isListed;
   return operation == "Exists" ||
-         (values.size() == 1 && comparesSo(label->second, operation, values.front()));
+         (values.size() == 1 && satisfiesBound(label->second, operation, values.front()));
 }
 
 std::vector<Requirement> readRequirements(const Json& list) {
@@ -73,7 +73,7 @@ std::vector<Taint> readTaints(const Json& list) {
 bool Toleration::tolerates(const Taint& taint) const {
   if ((!effect.empty() && effect != taint.effect) || (!key.empty() && key != taint.key)) return false;
   if (operation.empty() || operation == "Equal") return value == taint.value;
-  return operation == "Exists" || comparesSo(taint.value, operation, value);
+  return operation == "Exists" || satisfiesBound(taint.value, operation, value);
 }
 
 std::vector<Toleration> readTolerations(const Json& list) {

@@ -22,7 +22,7 @@ Labels readLabels(const Json* map);
 Labels labelsOf(const Json& object);
 std::optional<int> priorityOf(const Json& pod);
 
-/// One of `matchExpressions`.
+/// One element of `matchExpressions`.
 struct Requirement {
   std::string key;
   std::string operation;
@@ -40,7 +40,7 @@ struct Taint {
   std::string effect;
 };
 
-/// Without those that are only a preference.
+/// Leaves out `PreferNoSchedule` taints, which keep no pod away.
 std::vector<Taint> readTaints(const Json& list);
 
 struct Toleration : Taint {

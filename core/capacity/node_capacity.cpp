@@ -35,7 +35,7 @@ bool isBeingResized(const Json& pod) {
   return hasCondition(pod, {"PodResizePending", "PodResizeInProgress"});
 }
 
-/// Until a resize is done, a container holds the larger of its sizes. One that cannot be done changes
+/// During a resize, a container holds the larger of its old and new sizes. An infeasible resize changes
 /// nothing.
 Json withSizesHeld(Json pod) {
   const bool isRefused = textAt(pod, {"status", "conditions", FieldPath::where("type", "PodResizePending"),
@@ -86,24 +86,25 @@ void NodeCapacityBuilder::addPod(const Json& pod, const std::string& holder) {
 
   ResourceList& held = nodes_[node].held[holder];
   try {
-    ResourceList footprint = requestsHeldBy(pod);
-    footprint.set(podSlots, Quantity::whole(1));
-    held = std::move(footprint) + held;
+    ResourceList requests = requestsHeldBy(pod);
+    requests.set(podSlots, Quantity::whole(1));
+    held = std::move(requests) + held;
   } catch (const Error& error) {
-    room_.misfits.push_back({fmt::format("the node {} counts as full, because of {}", node, error.what())});
+    capacity_.warnings.push_back(
+        {fmt::format("the node {} counts as full, because of {}", node, error.what())});
     filled_[node] = holder;
   }
-  room_.lowestPriority = std::min(room_.lowestPriority, priorityOf(pod).value_or(0));
-  noteRepellents(pod);
+  capacity_.lowestPriority = std::min(capacity_.lowestPriority, priorityOf(pod).value_or(0));
+  addAntiAffinityTerms(pod);
 }
 
-void NodeCapacityBuilder::noteRepellents(const Json& pod) {
+void NodeCapacityBuilder::addAntiAffinityTerms(const Json& pod) {
   for (Json term : listAt(pod, {"spec", "affinity", "podAntiAffinity", requiredRules})) {
     if (!term.is_object()) continue;
     if (listAt(term, {"namespaces"}).empty()) {
       term["namespaces"] = Json::array({textAt(pod, {"metadata", "namespace"})});
     }
-    room_.repellents.insert(term.dump());
+    capacity_.antiAffinityTerms.insert(term.dump());
   }
 }
 
@@ -113,10 +114,10 @@ NodeCapacity NodeCapacityBuilder::finish() && {
     node.held[holder] = node.free() + node.held[holder];
   }
   for (auto& [name, node] : nodes_) {
-    if (!node.name.empty()) room_.nodes.push_back(std::move(node));
+    if (!node.name.empty()) capacity_.nodes.push_back(std::move(node));
   }
-  std::ranges::sort(room_.nodes, {}, &Node::name);
-  return std::move(room_);
+  std::ranges::sort(capacity_.nodes, {}, &Node::name);
+  return std::move(capacity_);
 }
 
 }  // namespace gangline

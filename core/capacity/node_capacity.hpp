@@ -1,6 +1,6 @@
 #pragma once
 
-// What is on a cluster's nodes, and what is left.
+// Adds up what each node has, and what its pods request.
 
 #include <climits>
 #include <map>
@@ -19,49 +19,49 @@ namespace gangline {
 struct Node {
   std::string name;
   Labels labels = {};
-  /// Those that keep pods away, and those that stand for its being cordoned or not ready.
+  /// The taints that keep pods away. A node that is cordoned or not ready has one for that too.
   std::vector<Taint> taints = {};
   ResourceList allocatable = {};
-  /// What its pods ask for, by whose they are.
+  /// The requests of the node's pods, by the name that `holderOf` gives them.
   std::map<std::string, ResourceList, std::less<>> held = {};
 
   [[nodiscard]] ResourceList used() const;
-  /// Never below zero.
+  /// An overcommitted resource counts as zero.
   [[nodiscard]] ResourceList free() const;
 };
 
 struct NodeCapacity {
-  std::vector<Node> nodes;  ///< By name.
+  std::vector<Node> nodes;  ///< Sorted by name.
   int lowestPriority = INT_MAX;
-  /// The required anti-affinity terms of the pods that are there, each once, as JSON.
-  std::set<std::string> repellents = {};
+  /// The distinct required anti-affinity terms of the bound pods, as JSON text.
+  std::set<std::string> antiAffinityTerms = {};
 
-  /// Why some pods could not be sized, each of which is taken to leave its node no room.
-  std::vector<Diagnostic> misfits = {};
-  /// If not, the nodes may have less room than this says.
+  /// One for each pod whose requests could not be read. Such a pod's node counts as full.
+  std::vector<Diagnostic> warnings = {};
+  /// False if some pods could not be listed, so that the nodes may have less free than they seem to.
   bool hasAllPods = true;
 };
 
-/// What a pod on a cluster takes of its node. Throws if its amounts are beyond reading.
+/// What a stored pod takes of its node. Throws Error if its requests cannot be read.
 ResourceList requestsHeldBy(const Json& pod);
 
-/// Takes nodes and pods in any order, one at a time, and keeps neither.
+/// Takes nodes and pods one at a time, in any order, and keeps only their sums.
 class NodeCapacityBuilder {
  public:
   void addNode(const Json& node);
-  /// Passes over one that has no node, has ended, or was added before.
+  /// Ignores a pod that has no node, has ended, or was added before.
   void addPod(const Json& pod, const std::string& holder);
 
   NodeCapacity finish() &&;
 
  private:
-  void noteRepellents(const Json& pod);
+  void addAntiAffinityTerms(const Json& pod);
 
-  NodeCapacity room_;
-  std::unordered_map<std::string, Node> nodes_;  ///< One that only a pod has named has no name yet.
+  NodeCapacity capacity_;
+  std::unordered_map<std::string, Node> nodes_;  ///< `name` is empty until the Node is added.
   std::unordered_set<std::string> pods_;
-  std::unordered_map<std::string, std::string>
-      filled_;  ///< Nodes with a pod that could not be sized, and its holder.
+  /// For each node with a pod that could not be sized, that pod's holder.
+  std::unordered_map<std::string, std::string> filled_;
 };
 
 }  // namespace gangline

@@ -13,13 +13,13 @@ std::vector<Requirement> requirementsFor(const Labels& labels) {
   return requirements;
 }
 
-std::string objectionFrom(const Taint& taint) {
+std::string reasonFor(const Taint& taint) {
   if (taint.key == cordonTaint) return "cordoned";
   if (taint.key == notReadyTaint || taint.key == unreachableTaint) return "not ready";
   return "tainted " + taint.key + (taint.value.empty() ? "" : "=" + taint.value) + ":" + taint.effect;
 }
 
-bool repels(const Json& term, const Labels& labels, const std::string& namespaceName) {
+bool termMatches(const Json& term, const Labels& labels, const std::string& namespaceName) {
   const Json* selector = child(term, "labelSelector");
   const Json& namespaces = listAt(term, {"namespaces"});
   const bool mayReach = child(term, "namespaceSelector") != nullptr ||
@@ -62,7 +62,7 @@ NodeRules::NodeRules(const Json& pod) : nodeName_(textAt(pod, {"spec", "nodeName
     Term read{readRequirements(listAt(term, {"matchExpressions"})),
               readRequirements(listAt(term, {"matchFields"}))};
     if (!read.labels.empty() || !read.fields.empty()) {
-      affinity_->push_back(std::move(read));  // An empty one matches nothing.
+      affinity_->push_back(std::move(read));  // An empty term matches nothing.
     }
   }
 }
@@ -88,7 +88,7 @@ bool NodeRules::agreesWith(const Labels& labels) const {
   return agree(selector_) && (!affinity_ || std::ranges::any_of(*affinity_, agree, &Term::labels));
 }
 
-std::string NodeRules::objectionOf(const Node& node) const {
+std::string NodeRules::whyRejected(const Node& node) const {
   if (!nodeName_.empty() && nodeName_ != node.name) return "not its nodeName";
   if (!areMetBy(selector_, node.labels)) return "outside its nodeSelector";
   const auto isMet = [&](const Term& term) {
@@ -97,25 +97,24 @@ std::string NodeRules::objectionOf(const Node& node) const {
   };
   if (affinity_ && std::ranges::none_of(*affinity_, isMet)) return "outside its node affinity";
   const Taint* taint = firstIntolerable(node.taints);
-  // A pod that names its node passes no scheduler.
-  return taint == nullptr || (!nodeName_.empty() && taint->effect == "NoSchedule") ? ""
-                                                                                   : objectionFrom(*taint);
+  // A pod with a nodeName bypasses the scheduler, so `NoSchedule` does not stop it.
+  return taint == nullptr || (!nodeName_.empty() && taint->effect == "NoSchedule") ? "" : reasonFor(*taint);
 }
 
 std::vector<std::string> constraintsBeyondRules(const Json& pod, const std::string& namespaceName,
-                                                const NodeCapacity& room) {
+                                                const NodeCapacity& capacity) {
   const Labels labels = labelsOf(pod);
   const auto has = [&](const FieldPath& list) { return !listAt(pod, FieldPath{"spec"} / list).empty(); };
   const auto isHard = [](const Json& spread) {
     return textAt(spread, {"whenUnsatisfiable"}) != "ScheduleAnyway";
   };
-  const auto repelsIt = [&](const std::string& term) {
-    return repels(Json::parse(term), labels, namespaceName);
+  const auto matchesPod = [&](const std::string& term) {
+    return termMatches(Json::parse(term), labels, namespaceName);
   };
   const std::array<std::pair<const char*, bool>, 8> constraints = {{
       {"pod affinity", has({"affinity", "podAffinity", requiredRules})},
       {"pod anti-affinity", has({"affinity", "podAntiAffinity", requiredRules})},
-      {"other pods' anti-affinity", std::ranges::any_of(room.repellents, repelsIt)},
+      {"other pods' anti-affinity", std::ranges::any_of(capacity.antiAffinityTerms, matchesPod)},
       {"topology spread", std::ranges::any_of(listAt(pod, {"spec", "topologySpreadConstraints"}), isHard)},
       {"volumes", std::ranges::any_of(listAt(pod, {"spec", "volumes"}), bindsToNodes)},
       {"resource claims", has({"resourceClaims"})},
@@ -129,11 +128,11 @@ std::vector<std::string> constraintsBeyondRules(const Json& pod, const std::stri
   return names;
 }
 
-bool mayPreempt(const Json& pod, const NodeCapacity& room) {
+bool mayPreempt(const Json& pod, const NodeCapacity& capacity) {
   if (textAt(pod, {"spec", "preemptionPolicy"}) == "Never") return false;
-  // Only admission knows what a class is worth.
+  // Only admission knows the value of a PriorityClass, so a pod with one may outrank any other.
   return priorityOf(pod).value_or(textAt(pod, {"spec", "priorityClassName"}).empty() ? 0 : INT_MAX) >
-         room.lowestPriority;
+         capacity.lowestPriority;
 }
 
 }  // namespace gangline

@@ -1,7 +1,5 @@
 #pragma once
 
-// Where a pod may go, apart from its size.
-
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,18 +8,19 @@
 
 namespace gangline {
 
+/// kube-scheduler's filters for one pod: nodeName, nodeSelector, required node affinity and taints.
 class NodeRules {
  public:
   explicit NodeRules(const Json& pod);
 
-  /// As a queue may add them when it admits the pod.
+  /// Adds the selector and the tolerations that a queue gives the pod when it admits it.
   void add(const Labels& selector, const std::vector<Toleration>& tolerations);
 
-  /// What the node has against it, as it would follow "2 nodes": `cordoned`. Empty if nothing.
-  [[nodiscard]] std::string objectionOf(const Node& node) const;
-  /// Whether it might accept a node that has these labels, whatever others that has.
+  /// Why the pod may not use the node, in words that can follow "2 nodes are". Empty if it may.
+  [[nodiscard]] std::string whyRejected(const Node& node) const;
+  /// Whether some node with these labels could suit the pod. The node's other labels are not known.
   [[nodiscard]] bool agreesWith(const Labels& labels) const;
-  /// nullptr if it tolerates them all.
+  /// Returns nullptr if the pod tolerates all the taints.
   [[nodiscard]] const Taint* firstIntolerable(const std::vector<Taint>& taints) const;
 
  private:
@@ -36,11 +35,12 @@ class NodeRules {
   std::vector<Toleration> tolerations_;
 };
 
-/// The pod's further constraints, which NodeRules does not know: `pod affinity`. Each can only keep it out.
+/// Names the pod's constraints that NodeRules does not evaluate, such as `pod affinity`. Each of them can
+/// only rule out more nodes.
 std::vector<std::string> constraintsBeyondRules(const Json& pod, const std::string& namespaceName,
-                                                const NodeCapacity& room);
+                                                const NodeCapacity& capacity);
 
-/// Whether a scheduler might evict other pods for it.
-bool mayPreempt(const Json& pod, const NodeCapacity& room);
+/// Whether a scheduler might evict other pods for this pod.
+bool mayPreempt(const Json& pod, const NodeCapacity& capacity);
 
 }  // namespace gangline

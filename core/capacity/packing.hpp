@@ -1,6 +1,6 @@
 #pragma once
 
-// Putting pods of a few sizes onto nodes, in plain numbers.
+// Bin packing of pods of a few sizes onto nodes, in plain integers.
 
 #include <cstdint>
 #include <vector>
@@ -11,31 +11,32 @@ struct Packing {
   /// One amount for each resource.
   using Amounts = std::vector<std::int64_t>;
 
-  struct Sort {
+  /// Pods that have the same size, and may use the same nodes.
+  struct PodSet {
     int count = 0;
     Amounts size;
     std::vector<bool> isAllowed;  ///< By node.
   };
 
   std::vector<Amounts> free;  ///< By node.
-  std::vector<Sort> sorts;
+  std::vector<PodSet> podSets;
 
-  /// How many of that sort the nodes take if no other comes.
-  [[nodiscard]] std::int64_t roomFor(std::size_t sort) const;
+  /// How many pods of the set would fit if there were no other sets.
+  [[nodiscard]] std::int64_t countThatFits(std::size_t podSet) const;
 };
 
 struct Arrangement {
   enum class Verdict { fits, doesNotFit, notFound };
 
   Verdict verdict;
-  std::vector<std::vector<int>> counts = {};  ///< If it fits: by sort, and then by node.
+  std::vector<std::vector<int>> counts = {};  ///< By pod set and then by node, if the pods fit.
 };
 
-/// One sort is always decided. Several are NP-hard: where neither a quick placement nor a quick proof is
-/// found, an exact search gets `steps`, and `notFound` says that it needed more.
+/// The answer for one pod set is always certain. Several are NP-hard: if neither a heuristic placement nor a
+/// quick proof is found, an exact search runs for `steps`. `notFound` means that it needed more.
 Arrangement pack(const Packing& packing, std::int64_t steps = 10'000'000);
 
-/// As many as a quick placement finds room for.
+/// Places as many pods as a heuristic can. The result is by pod set and then by node.
 std::vector<std::vector<int>> packSome(const Packing& packing);
 
 }  // namespace gangline

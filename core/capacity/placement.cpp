@@ -20,7 +20,7 @@ std::set<std::string> resourcesOf(const std::vector<Demand>& demands) {
   return names;
 }
 
-Packing packingOf(const std::vector<Demand>& demands, const NodeCapacity& room) {
+Packing packingOf(const std::vector<Demand>& demands, const NodeCapacity& capacity) {
   const std::set<std::string> resources = resourcesOf(demands);
   const auto inNumbers = [&](const ResourceList& list) {
     Packing::Amounts amounts;
@@ -28,22 +28,24 @@ Packing packingOf(const std::vector<Demand>& demands, const NodeCapacity& room) 
     return amounts;
   };
   Packing packing;
-  for (const Node& node : room.nodes) packing.free.push_back(inNumbers(node.free()));
+  for (const Node& node : capacity.nodes) packing.free.push_back(inNumbers(node.free()));
   for (const auto& demand : demands) {
-    Packing::Sort& sort = packing.sorts.emplace_back(Packing::Sort{demand.count, inNumbers(demand.size), {}});
-    for (const Node& node : room.nodes) sort.isAllowed.push_back(demand.rules.objectionOf(node).empty());
+    Packing::PodSet& podSet =
+        packing.podSets.emplace_back(Packing::PodSet{demand.count, inNumbers(demand.size), {}});
+    for (const Node& node : capacity.nodes)
+      podSet.isAllowed.push_back(demand.rules.whyRejected(node).empty());
   }
   return packing;
 }
 
-std::vector<Spot> spotsOf(const std::vector<std::vector<int>>& counts) {
-  std::vector<Spot> spots;
+std::vector<Assignment> assignmentsOf(const std::vector<std::vector<int>>& counts) {
+  std::vector<Assignment> assignments;
   for (std::size_t demand = 0; demand < counts.size(); ++demand) {
     for (std::size_t node = 0; node < counts[demand].size(); ++node) {
-      if (counts[demand][node] > 0) spots.push_back({demand, node, counts[demand][node]});
+      if (counts[demand][node] > 0) assignments.push_back({demand, node, counts[demand][node]});
     }
   }
-  return spots;
+  return assignments;
 }
 
 }  // namespace
@@ -54,50 +56,50 @@ Demand demandFor(const Role& role, int count) {
   return demand;
 }
 
-Placement place(const std::vector<Demand>& demands, const NodeCapacity& room) {
-  const Packing packing = packingOf(demands, room);
+Placement place(const std::vector<Demand>& demands, const NodeCapacity& capacity) {
+  const Packing packing = packingOf(demands, capacity);
   const Arrangement found = pack(packing);
-  Placement placement{found.verdict, spotsOf(found.counts)};
+  Placement placement{found.verdict, assignmentsOf(found.counts)};
   if (placement.fits()) return placement;
   for (std::size_t role = 0; role < demands.size(); ++role) {
-    const std::int64_t fitting = packing.roomFor(role);
+    const std::int64_t fitting = packing.countThatFits(role);
     if (fitting < demands[role].count) {
-      placement.shortages.push_back(shortageOf(demands[role], fitting, room));
+      placement.shortages.push_back(shortageOf(demands[role], fitting, capacity));
     }
   }
   if (placement.shortages.empty()) {
     placement.shortages.push_back(
-        jointShortageOf(demands, room, found.verdict == Arrangement::Verdict::doesNotFit));
+        jointShortageOf(demands, capacity, found.verdict == Arrangement::Verdict::doesNotFit));
   }
   return placement;
 }
 
-std::vector<Spot> placeSome(const std::vector<Demand>& demands, const NodeCapacity& room) {
-  return spotsOf(packSome(packingOf(demands, room)));
+std::vector<Assignment> placeSome(const std::vector<Demand>& demands, const NodeCapacity& capacity) {
+  return assignmentsOf(packSome(packingOf(demands, capacity)));
 }
 
-void occupy(NodeCapacity& room, const std::vector<Demand>& demands, const std::vector<Spot>& spots,
-            const std::string& holder) {
-  for (const Spot& spot : spots) {
-    ResourceList& held = room.nodes[spot.node].held[holder];
-    held = std::move(held) + demands[spot.demand].size * spot.count;
+void occupy(NodeCapacity& capacity, const std::vector<Demand>& demands,
+            const std::vector<Assignment>& assignments, const std::string& holder) {
+  for (const Assignment& assignment : assignments) {
+    ResourceList& held = capacity.nodes[assignment.node].held[holder];
+    held = std::move(held) + demands[assignment.demand].size * assignment.count;
   }
 }
 
-bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity room) {
-  for (Node& node : room.nodes) node.held.clear();
-  return pack(packingOf(demands, room)).verdict == Arrangement::Verdict::doesNotFit;
+bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity capacity) {
+  for (Node& node : capacity.nodes) node.held.clear();
+  return pack(packingOf(demands, capacity)).verdict == Arrangement::Verdict::doesNotFit;
 }
 
-std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapacity& room) {
+std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapacity& capacity) {
   std::vector<Gauge> gauges;
   for (const auto& resource : resourcesOf(demands)) {
     gauges.push_back({.of = "", .resource = resource, .isOfNodes = true});
   }
   std::size_t usable = 0;
-  for (const Node& node : room.nodes) {
+  for (const Node& node : capacity.nodes) {
     if (std::ranges::none_of(demands,
-                             [&](const Demand& one) { return one.rules.objectionOf(node).empty(); })) {
+                             [&](const Demand& one) { return one.rules.whyRejected(node).empty(); })) {
       continue;
     }
     ++usable;
@@ -111,9 +113,9 @@ std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapaci
       }
     }
   }
-  const std::string all = counted(room.nodes.size(), "node");
+  const std::string all = counted(capacity.nodes.size(), "node");
   for (Gauge& gauge : gauges) {
-    gauge.of = usable == room.nodes.size() ? all : std::to_string(usable) + " of " + all;
+    gauge.of = usable == capacity.nodes.size() ? all : std::to_string(usable) + " of " + all;
   }
   return gauges;
 }

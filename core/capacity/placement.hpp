@@ -1,6 +1,6 @@
 #pragma once
 
-// A gang's pods on a Room's nodes, or what is short.
+// Places a gang's pods on nodes, or says what the nodes lack.
 
 #include <string>
 #include <vector>
@@ -15,13 +15,14 @@ namespace gangline {
 struct Demand {
   std::string role;
   int count = 0;
-  ResourceList size;  ///< Of one pod, with its one of `pods`.
+  ResourceList size;  ///< The requests of one pod, including its pod slot.
   NodeRules rules;
 };
 
 Demand demandFor(const Role& role, int count);
 
-struct Spot {
+/// Puts `count` pods on one node. `demand` and `node` are indexes.
+struct Assignment {
   std::size_t demand;
   std::size_t node;
   int count;
@@ -29,35 +30,36 @@ struct Spot {
 
 struct Placement {
   Arrangement::Verdict verdict = Arrangement::Verdict::fits;
-  std::vector<Spot> spots = {};
-  std::vector<std::string> shortages = {};  ///< If it does not fit, for people.
+  std::vector<Assignment> assignments = {};
+  std::vector<std::string> shortages = {};  ///< Messages that say why the pods do not fit.
 
   [[nodiscard]] bool fits() const { return verdict == Arrangement::Verdict::fits; }
 };
 
-Placement place(const std::vector<Demand>& demands, const NodeCapacity& room);
+Placement place(const std::vector<Demand>& demands, const NodeCapacity& capacity);
 
-/// As many as there is room for.
-std::vector<Spot> placeSome(const std::vector<Demand>& demands, const NodeCapacity& room);
+/// Places as many of the pods as fit.
+std::vector<Assignment> placeSome(const std::vector<Demand>& demands, const NodeCapacity& capacity);
 
-void occupy(NodeCapacity& room, const std::vector<Demand>& demands, const std::vector<Spot>& spots,
-            const std::string& holder);
+/// Adds the assigned pods' requests to their nodes, under the name `holder`.
+void occupy(NodeCapacity& capacity, const std::vector<Demand>& demands,
+            const std::vector<Assignment>& assignments, const std::string& holder);
 
-/// Whether they are sure not to fit even when all other pods have gone.
-bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity room);
+/// Whether the pods are certain not to fit even on empty nodes.
+bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity capacity);
 constexpr const char* tooLargeForNodes = "it would not fit even if the nodes were empty";
 
-/// One resource of some nodes, or of a quota.
+/// The usage of one resource, on some nodes or in a quota.
 struct Gauge {
   std::string of;
   std::string resource;
   Quantity total = {};
-  std::map<std::string, Quantity> held = {};  ///< By holder; of a quota, `used` and `promised`.
+  std::map<std::string, Quantity> held = {};  ///< By holder. A quota has `used` and `promised`.
   Quantity free = {};
   bool isOfNodes = false;
 };
 
-/// One for each resource that is asked for, over the nodes that may be used.
-std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapacity& room);
+/// One gauge for each requested resource, summed over the nodes that the pods may use.
+std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapacity& capacity);
 
 }  // namespace gangline

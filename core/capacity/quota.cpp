@@ -9,7 +9,7 @@
 namespace gangline {
 namespace {
 
-/// A limit stands in for a missing request, so this is the size of the pod without its requests.
+/// A limit stands in for a missing request, so the size of a pod without requests is the sum of its limits.
 ResourceList limitsOf(Json pod) {
   erase(pod, FieldPath{"spec", "resources", "requests"});
   for (const char* list : {"containers", "initContainers"}) {

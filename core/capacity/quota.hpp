@@ -1,7 +1,5 @@
 #pragma once
 
-// Limits on what pods may ask for together: a namespace's, or a queue's.
-
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,20 +9,21 @@
 
 namespace gangline {
 
+/// A limit on what pods may request together: a ResourceQuota, or a scheduler's queue.
 struct Quota {
   std::string name;    ///< Such as `ResourceQuota compute`.
-  ResourceList limit;  ///< What it does not name is not limited.
+  ResourceList limit;  ///< A resource that is absent here has no limit.
   ResourceList used = {};
-  /// What is set aside beyond that, for pods that are yet to come.
+  /// What is reserved beyond `used`, for pods that have no nodes yet.
   ResourceList promised = {};
   /// What all nodes have, if the queue admits no more than that.
   ResourceList ceiling = {};
   /// Why a gang may start although it is over the limit. Empty if it cannot.
   std::string whyNotFinal = {};
 
-  /// Of the allowances that have the same text here, each role is charged to one.
+  /// Quotas with the same text here are alternatives, like Kueue's flavors. Each role is charged to one.
   std::string oneOf = {};
-  // What a role gets by being charged to it, and what it must tolerate for that.
+  // A role that is charged to this quota gets the selector and the tolerations, and must tolerate the taints.
   Labels nodeSelector = {};
   std::vector<Toleration> tolerations = {};
   std::vector<Taint> taints = {};
@@ -32,17 +31,17 @@ struct Quota {
   [[nodiscard]] ResourceList left() const;
 };
 
-/// Empty for one with scopes, which may not apply.
+/// Empty for a ResourceQuota with scopes, since it may not apply to the pods.
 std::optional<Quota> readResourceQuota(const Json& resourceQuota);
 
-/// What one pod counts for, under each name that a limit may use. `requests` beat those that it states.
+/// What one pod is charged, under each name that a quota may use. `requests` replace the pod's own.
 ResourceList chargesOf(const Json& pod, const ResourceList& requests);
 
 /// The same for a gang's minimum.
 ResourceList chargesOf(const Gang& gang);
 
 struct Shortfall {
-  bool isPermanent;  ///< Even with nothing else running.
+  bool isPermanent;  ///< The quota is too small even if nothing else uses it.
   std::string text;
 };
 

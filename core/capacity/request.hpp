@@ -9,40 +9,41 @@
 
 namespace gangline {
 
-/// What the gangs so far have left.
-struct Stock {
-  /// By namespace and name; a queue has no namespace.
+/// The nodes and the quotas, on the assumption that the earlier gangs have been placed.
+struct AssumedState {
+  /// By the quota's namespace and name. A queue has no namespace.
   using Charges = std::map<std::pair<std::string, std::string>, ResourceList>;
 
-  std::optional<NodeCapacity> room;
+  std::optional<NodeCapacity> capacity;
   Charges charged = {};
 
-  /// With what they have used of it.
-  [[nodiscard]] Quota asItStands(Quota quota, const std::string& namespaceName = "") const;
+  /// Adds the earlier gangs' charges to the quota's `used`.
+  [[nodiscard]] Quota withCharges(Quota quota, const std::string& namespaceName = "") const;
 };
 
-/// Some pods of a gang, against the quotas and then the nodes.
+/// Checks `count` pods of each role against the quotas, and then against the nodes.
 class GangRequest {
  public:
-  GangRequest(const Candidate& candidate, int Role::* count, const Stock& stock);
+  GangRequest(const Candidate& candidate, int Role::* count, const AssumedState& assumed);
 
   [[nodiscard]] const Attempt& attempt() const { return attempt_; }
   [[nodiscard]] bool isRefused() const { return attempt_.verdict == Attempt::Verdict::doesNotFit; }
   [[nodiscard]] bool lacksQuota() const { return lacksQuota_; }
   [[nodiscard]] const std::vector<Demand>& demands() const { return demands_; }
-  /// What those pods count for in a quota.
+  /// What the pods are charged in a quota.
   [[nodiscard]] const ResourceList& total() const { return total_; }
 
-  void takeFrom(Stock& stock, const std::string& holder) const;
+  /// Charges the pods to their quotas and nodes, so that later gangs see them.
+  void assumeIn(AssumedState& assumed, const std::string& holder) const;
 
  private:
-  /// With a doubt, the gang may start all the same.
+  /// `doubt` says why the gang may start all the same. Without one, the refusal is certain.
   void refuse(const std::string& shortage, const std::string& doubt = "");
   void charge(const Quota& quota, const std::string& namespaceName, const ResourceList& charges,
-              const Stock& stock);
+              const AssumedState& assumed);
   void choose(const std::vector<const Quota*>& choice, Demand& demand, const ResourceList& charges,
-              const Stock& stock);
-  void placeOn(const NodeCapacity& room, const Gang& gang);
+              const AssumedState& assumed);
+  void placeOn(const NodeCapacity& capacity, const Gang& gang);
 
   std::vector<Demand> demands_;
   ResourceList total_;
@@ -50,8 +51,8 @@ class GangRequest {
   bool isCertain_ = false;
   bool lacksQuota_ = false;
   std::string whyOtherNodes_;  ///< A queue may steer the pods to other nodes than were assumed.
-  std::vector<Spot> spots_;
-  Stock::Charges charged_;
+  std::vector<Assignment> assignments_;
+  AssumedState::Charges charged_;
 };
 
 void addOnce(std::vector<std::string>& texts, const std::string& text);

@@ -12,7 +12,7 @@ namespace {
 
 using Parts = std::vector<std::string>;
 
-/// The largest few, by their values.
+/// The few entries with the largest values.
 template <typename Value>
 std::vector<std::pair<std::string, Value>> largestOf(const std::map<std::string, Value>& values) {
   constexpr std::size_t most = 4;
@@ -34,17 +34,17 @@ void addHolders(const Gauge& gauge, Parts& parts) {
   }
 }
 
-/// What one resource allows a role, were there enough of the others.
+/// How many pods of a role one resource allows, if the other resources were unlimited.
 struct Supply {
   std::int64_t pods = 0;
   Quantity mostOnANode = {};
-  bool isTightSomewhere = false;  ///< On some node, no other allows fewer.
+  bool isTightSomewhere = false;  ///< On some node, this resource allows the fewest pods.
 };
 
-std::map<std::string, Supply> suppliesFor(const Demand& demand, const NodeCapacity& room) {
+std::map<std::string, Supply> suppliesFor(const Demand& demand, const NodeCapacity& capacity) {
   std::map<std::string, Supply> supplies;
-  for (const Node& node : room.nodes) {
-    if (!demand.rules.objectionOf(node).empty()) continue;
+  for (const Node& node : capacity.nodes) {
+    if (!demand.rules.whyRejected(node).empty()) continue;
     const ResourceList free = node.free();
     std::pair<std::int64_t, Supply*> tightest(INT64_MAX, nullptr);
     for (const auto& [name, amount] : demand.size.amounts()) {
@@ -79,25 +79,25 @@ void addSupply(const Demand& demand, const Gauge& gauge, const Supply& supply, P
   addHolders(gauge, parts);
 }
 
-void addExclusions(const Demand& demand, const NodeCapacity& room, Parts& parts) {
+void addExclusions(const Demand& demand, const NodeCapacity& capacity, Parts& parts) {
   std::map<std::string, std::size_t> nodes;
-  for (const Node& node : room.nodes) ++nodes[demand.rules.objectionOf(node)];
+  for (const Node& node : capacity.nodes) ++nodes[demand.rules.whyRejected(node)];
   nodes.erase("");
-  for (const auto& [objection, count] : largestOf(nodes)) {
-    parts.push_back(fmt::format("{} {} {}", counted(count, "node"), count == 1 ? "is" : "are", objection));
+  for (const auto& [reason, count] : largestOf(nodes)) {
+    parts.push_back(fmt::format("{} {} {}", counted(count, "node"), count == 1 ? "is" : "are", reason));
   }
-  if (room.nodes.empty()) parts.emplace_back("there are no nodes");
+  if (capacity.nodes.empty()) parts.emplace_back("there are no nodes");
 }
 
 }  // namespace
 
-std::string shortageOf(const Demand& demand, std::int64_t fitting, const NodeCapacity& room) {
+std::string shortageOf(const Demand& demand, std::int64_t fitting, const NodeCapacity& capacity) {
   Parts parts = {fmt::format("{}: room for {} of {}", demand.role, fitting, demand.count)};
-  const std::map<std::string, Supply> supplies = suppliesFor(demand, room);
+  const std::map<std::string, Supply> supplies = suppliesFor(demand, capacity);
   const auto isShort = [&](const auto& entry) { return entry.second.pods < demand.count; };
-  // Where none is short by itself, each is on some nodes.
+  // If no resource is short in sum, the message names each one that is the tightest on some node.
   const bool isOneShort = std::ranges::any_of(supplies, isShort);
-  for (const Gauge& gauge : gaugesOf({demand}, room)) {
+  for (const Gauge& gauge : gaugesOf({demand}, capacity)) {
     const auto supply = supplies.find(gauge.resource);
     if (supply == supplies.end() || !(isOneShort ? isShort(*supply) : supply->second.isTightSomewhere)) {
       continue;
@@ -105,16 +105,16 @@ std::string shortageOf(const Demand& demand, std::int64_t fitting, const NodeCap
     addSupply(demand, gauge, supply->second, parts);
   }
   if (!isOneShort && !supplies.empty()) parts.emplace_back("what is free is on different nodes");
-  addExclusions(demand, room, parts);
+  addExclusions(demand, capacity, parts);
   return join(parts, "; ");
 }
 
-std::string jointShortageOf(const std::vector<Demand>& demands, const NodeCapacity& room, bool isProven) {
+std::string jointShortageOf(const std::vector<Demand>& demands, const NodeCapacity& capacity, bool isProven) {
   if (!isProven) return "each role fits alone, and no way was found to place them together; there may be one";
   Parts parts = {"each role fits alone, but not all together"};
   ResourceList needed;
   for (const auto& demand : demands) needed = std::move(needed) + demand.size * demand.count;
-  for (const Gauge& gauge : gaugesOf(demands, room)) {
+  for (const Gauge& gauge : gaugesOf(demands, capacity)) {
     if (gauge.free >= needed.get(gauge.resource)) continue;
     parts.push_back(fmt::format("{}, and they need {}", whatIsFree(gauge),
                                 roughly(gauge.resource, needed.get(gauge.resource))));

@@ -16,28 +16,28 @@ std::string displayOf(const Gang& gang) { return gang.kind + "/" + gang.name; }
 
 class Simulation {
  public:
-  explicit Simulation(const std::optional<NodeCapacity>& room) : untouched_{room}, stock_{room} {}
+  explicit Simulation(const std::optional<NodeCapacity>& capacity) : initial_{capacity}, assumed_{capacity} {}
 
   Fit next(Candidate candidate) {
     Fit fit{std::move(candidate)};
     const Gang& gang = fit.candidate.gang;
-    const GangRequest minimum(fit.candidate, &Role::minAvailable, stock_);
+    const GangRequest minimum(fit.candidate, &Role::minAvailable, assumed_);
     std::optional<GangRequest> more;
     const GangRequest& whole =
-        gang.replicas() == gang.members() ? minimum : more.emplace(fit.candidate, &Role::replicas, stock_);
+        gang.replicas() == gang.members() ? minimum : more.emplace(fit.candidate, &Role::replicas, assumed_);
     fit.minimum = minimum.attempt();
     fit.whole = whole.attempt();
     addGauges(fit, whole);
     addUnstatedAmounts(fit);
-    if (stock_.room) addWhatWasLeftOut(fit, *stock_.room);
+    if (assumed_.capacity) addUnevaluated(fit, *assumed_.capacity);
 
     if (minimum.isRefused()) {
-      addRivalry(fit, minimum);
+      addContention(fit, minimum);
       return fit;
     }
     addPlaceholders(fit, minimum);
-    (whole.isRefused() ? minimum : whole).takeFrom(stock_, displayOf(gang));
-    if (whole.isRefused() && !whole.lacksQuota()) takeSpares(gang, minimum, whole);
+    (whole.isRefused() ? minimum : whole).assumeIn(assumed_, displayOf(gang));
+    if (whole.isRefused() && !whole.lacksQuota()) assumeSpares(gang, minimum, whole);
     earlier_.push_back(displayOf(gang));
     areEarlierWhole_ = areEarlierWhole_ && fit.candidate.guarantee.level == Guarantee::Level::whole;
     return fit;
@@ -45,23 +45,23 @@ class Simulation {
 
  private:
   void addGauges(Fit& fit, const GangRequest& request) const {
-    if (stock_.room) fit.gauges = gaugesOf(request.demands(), *stock_.room);
+    if (assumed_.capacity) fit.gauges = gaugesOf(request.demands(), *assumed_.capacity);
     std::vector<Quota> quotas;
     quotas.reserve(fit.candidate.quotas.size() + fit.candidate.queues.size());
     for (const auto& quota : fit.candidate.quotas) {
-      quotas.push_back(stock_.asItStands(quota, fit.candidate.gang.namespaceName));
+      quotas.push_back(assumed_.withCharges(quota, fit.candidate.gang.namespaceName));
     }
-    for (const auto& queue : fit.candidate.queues) quotas.push_back(stock_.asItStands(queue));
+    for (const auto& queue : fit.candidate.queues) quotas.push_back(assumed_.withCharges(queue));
     std::ranges::move(gaugesOf(quotas, request.total()), std::back_inserter(fit.gauges));
   }
 
-  static void addWhatWasLeftOut(Fit& fit, const NodeCapacity& room) {
+  static void addUnevaluated(Fit& fit, const NodeCapacity& capacity) {
     const Gang& gang = fit.candidate.gang;
     for (const Role& role : gang.roles) {
-      for (const auto& name : constraintsBeyondRules(role.pods.front(), gang.namespaceName, room)) {
+      for (const auto& name : constraintsBeyondRules(role.pods.front(), gang.namespaceName, capacity)) {
         addOnce(fit.candidate.unevaluated, name);
       }
-      if (fit.whole.verdict == Verdict::doesNotFit && mayPreempt(role.pods.front(), room)) {
+      if (fit.whole.verdict == Verdict::doesNotFit && mayPreempt(role.pods.front(), capacity)) {
         addOnce(fit.candidate.unevaluated, "preemption");
       }
     }
@@ -74,36 +74,36 @@ class Simulation {
     if (!fit.candidate.usesPlaceholders) return;
     for (const Quota& quota : fit.candidate.quotas) {
       const auto shortfall =
-          shortfallOf(stock_.asItStands(quota, fit.candidate.gang.namespaceName), request.total() * 2);
+          shortfallOf(assumed_.withCharges(quota, fit.candidate.gang.namespaceName), request.total() * 2);
       if (shortfall) {
         fit.remarks.push_back("it would start, but not as a gang: with its placeholders " + shortfall->text);
       }
     }
   }
 
-  /// Whether it would wait with no pod on a node.
-  [[nodiscard]] bool takesItsTurn(const Candidate& candidate, const GangRequest& request) const {
+  /// Whether the gang would wait with no pod on a node, and so could not deadlock.
+  [[nodiscard]] bool waitsUnbound(const Candidate& candidate, const GangRequest& request) const {
     if (request.attempt().pods == 1) return true;
     if (candidate.guarantee.level == Guarantee::Level::whole) return areEarlierWhole_;
     const auto holdsItBack = [&](const Quota& queue) {
-      const Quota standing = stock_.asItStands(queue);
-      return (request.lacksQuota() && shortfallOf(standing, request.total())) ||
-             shortfallOf({queue.name, queue.ceiling, standing.used, standing.promised}, request.total());
+      const Quota charged = assumed_.withCharges(queue);
+      return (request.lacksQuota() && shortfallOf(charged, request.total())) ||
+             shortfallOf({queue.name, queue.ceiling, charged.used, charged.promised}, request.total());
     };
     return candidate.guarantee.level == Guarantee::Level::quota &&
            std::ranges::any_of(candidate.queues, holdsItBack);
   }
 
-  void addRivalry(Fit& fit, const GangRequest& request) const {
-    if (earlier_.empty() || GangRequest(fit.candidate, &Role::minAvailable, untouched_).isRefused()) return;
+  void addContention(Fit& fit, const GangRequest& request) const {
+    if (earlier_.empty() || GangRequest(fit.candidate, &Role::minAvailable, initial_).isRefused()) return;
     fit.remarks.push_back(fmt::format("it would fit without {}; submitted together, {}",
                                       earlier_.size() > 3 ? "the gangs before it" : join(earlier_, " and "),
-                                      takesItsTurn(fit.candidate, request)
+                                      waitsUnbound(fit.candidate, request)
                                           ? "one would wait for the other to end"
                                           : "each could get part of its pods, and deadlock"));
   }
 
-  /// On a cluster, the dry run has already met that refusal.
+  /// A ResourceQuota refuses pods that omit a resource that it limits. On a cluster, the dry run finds that.
   static void addUnstatedAmounts(Fit& fit) {
     for (const Role& role : fit.candidate.gang.roles) {
       const ResourceList stated = chargesOf(role.pods.front(), role.size.requests);
@@ -119,30 +119,30 @@ class Simulation {
     }
   }
 
-  /// Those for which there is room are placed too.
-  void takeSpares(const Gang& gang, const GangRequest& minimum, const GangRequest& whole) {
-    if (!stock_.room) return;
+  /// The scheduler also places the spare pods that fit, so later gangs cannot have their nodes.
+  void assumeSpares(const Gang& gang, const GangRequest& minimum, const GangRequest& whole) {
+    if (!assumed_.capacity) return;
     std::vector<Demand> spares = whole.demands();
     for (Demand& spare : spares) {
       const auto needed = std::ranges::find(minimum.demands(), spare.role, &Demand::role);
       if (needed != minimum.demands().end()) spare.count -= needed->count;
     }
-    occupy(*stock_.room, spares, placeSome(spares, *stock_.room), displayOf(gang));
+    occupy(*assumed_.capacity, spares, placeSome(spares, *assumed_.capacity), displayOf(gang));
   }
 
-  const Stock untouched_;
-  Stock stock_;
+  const AssumedState initial_;
+  AssumedState assumed_;
   std::vector<std::string> earlier_;
   bool areEarlierWhole_ = true;
 };
 
 }  // namespace
 
-std::vector<Fit> tryInOrder(std::vector<Candidate> candidates, const std::optional<NodeCapacity>& room) {
-  Simulation trial(room);
+std::vector<Fit> tryInOrder(std::vector<Candidate> candidates, const std::optional<NodeCapacity>& capacity) {
+  Simulation simulation(capacity);
   std::vector<Fit> fits;
   fits.reserve(candidates.size());
-  for (auto& candidate : candidates) fits.push_back(trial.next(std::move(candidate)));
+  for (auto& candidate : candidates) fits.push_back(simulation.next(std::move(candidate)));
   return fits;
 }
 

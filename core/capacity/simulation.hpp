@@ -1,6 +1,6 @@
 #pragma once
 
-// Would these gangs start, one after another? All of this is pure.
+// Simulates scheduling gangs one after another. All of this is pure.
 
 #include <optional>
 #include <string>
@@ -12,31 +12,31 @@
 
 namespace gangline {
 
-/// A gang, and what the cluster has said of it.
+/// A gang to simulate, with the limits that were read from the cluster.
 struct Candidate {
-  /// Each role has one pod: as admission leaves it, where that is known.
+  /// Each role has one pod. If a dry run was made, it is the pod that admission returned.
   Gang gang;
   std::string scheduler = {};
   Guarantee guarantee = {};
-  std::string holder = {};  ///< What the Room calls the pods of its scheduler.
+  std::string holder = {};  ///< The key in `Node::held` for its scheduler's pods.
 
-  std::vector<Quota> quotas = {};  ///< Its namespace's.
+  std::vector<Quota> quotas = {};  ///< The ResourceQuotas of its namespace.
   std::vector<Quota> queues = {};
-  bool queuesChargeSpares = false;  ///< Even its minimum needs their quota for all its pods.
+  bool queuesChargeSpares = false;  ///< The queues admit it only with quota for all its pods.
   bool usesPlaceholders = false;
   std::size_t boundPods = 0;                ///< How many pods a gang of its name already has on the nodes.
-  std::vector<std::string> obstacles = {};  ///< What keeps it out, however much room there is.
+  std::vector<std::string> obstacles = {};  ///< What keeps it from starting even on empty nodes.
   std::vector<std::string> unevaluated = {};
 };
 
-/// For some of a gang's pods.
+/// The result of simulating a gang's minimum, or all its pods.
 struct Attempt {
   enum class Verdict {
     fits,
     doesNotFit,
-    unknown,  ///< Nothing speaks against it, but the nodes or their pods were not seen.
+    unknown,  ///< No check failed, but the nodes or their pods could not be read.
   };
-  struct Seat {
+  struct Binding {
     std::string role;
     std::string node;
     int pods;
@@ -44,9 +44,9 @@ struct Attempt {
 
   int pods = 0;
   Verdict verdict = Verdict::fits;
-  std::vector<Seat> placement = {};
+  std::vector<Binding> placement = {};
   std::vector<std::string> shortages = {};
-  /// Why it may start although it does not fit. If there is nothing here, it will not.
+  /// Why the pods may start although they do not fit. Empty if `doesNotFit` is certain.
   std::vector<std::string> doubts = {};
 };
 
@@ -54,14 +54,14 @@ struct Fit {
   Candidate candidate;
   Attempt minimum = {};
   Attempt whole = {};
-  std::vector<Gauge> gauges = {};  ///< As it found them.
+  std::vector<Gauge> gauges = {};  ///< The usage before this gang is placed.
   std::vector<std::string> remarks = {};
 };
 
-/// Each gang whose minimum fits takes its share of the room and of the quotas from those after it.
-std::vector<Fit> tryInOrder(std::vector<Candidate> candidates, const std::optional<NodeCapacity>& room);
+/// A gang whose minimum fits is charged to the nodes and the quotas before the next gang is tried.
+std::vector<Fit> tryInOrder(std::vector<Candidate> candidates, const std::optional<NodeCapacity>& capacity);
 
-/// For the limits that `charges` count against.
+/// One gauge for each limit that `charges` count against.
 std::vector<Gauge> gaugesOf(const std::vector<Quota>& quotas, const ResourceList& charges);
 
 }  // namespace gangline

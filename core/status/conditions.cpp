@@ -1,41 +1,40 @@
-#include "status/conditions.hpp"
-
 #include <fmt/core.h>
 
 #include "capacity/amounts.hpp"
 #include "manifest/text.hpp"
+#include "status/gang_status.hpp"
 
 namespace gangline {
 namespace {
 
 std::string whyBoundInPart(const GangStatus& status) {
-  // Once work is done, pods are replaced one by one.
+  // Once some pods have succeeded, their successors come one by one.
   const bool hasProgressed =
-      std::ranges::any_of(status.roles, [](const RoleTally& role) { return role.succeeded > 0; });
-  // A pod that no scheduler has looked at yet is most often a replacement, a moment old.
-  const bool isInPassing = status.wait && status.wait->cause == Wait::Cause::unseen;
-  if (status.state != GangStatus::State::partial || hasProgressed || isInPassing) return "";
+      std::ranges::any_of(status.roles, [](const RoleSummary& role) { return role.succeeded > 0; });
+  // A pod that no scheduler has looked at yet is usually a replacement that was just created.
+  const bool isTransient = status.waitsFor(Wait::Cause::unseen);
+  if (status.state != GangStatus::State::partial || hasProgressed || isTransient) return "";
   return fmt::format("only {} of the {} pods that it needs have nodes, and they hold that room", status.bound,
                      status.needed);
 }
 
-std::string whyOtherScheduler(const Evidence& evidence) {
-  for (const Json& pod : evidence.live.pods) {
+std::string whyOtherScheduler(const GangFacts& facts) {
+  for (const Json& pod : facts.live.pods) {
     const std::string_view name = textAt(pod, {"spec", "schedulerName"});
-    if (stageOfPod(pod) > PodStage::running || !evidence.isForeign || !evidence.isForeign(name)) continue;
+    if (stageOfPod(pod) > PodStage::running || !facts.isOtherScheduler || !facts.isOtherScheduler(name))
+      continue;
     return fmt::format("the pod {} has the schedulerName {}; unless that is {}, it is placed on its own",
-                       ObjectId::of(pod).name, inQuotes(name), evidence.live.scheduler);
+                       ObjectId::of(pod).name, inQuotes(name), facts.live.scheduler);
   }
   return "";
 }
 
 std::string whyLarger(const GangStatus& status, const Diagnosis& diagnosis) {
   ResourceList total;
-  for (const RoleTally& role : status.roles) {
-    if (role.created == 0) continue;
+  for (const RoleSummary& role : status.roles) {
+    if (role.pods.created == 0) continue;
     total = std::move(total) + role.size * std::min(role.needed, role.members.created);
-    const auto seats = diagnosis.roles.find(role.name);
-    const auto reserved = seats != diagnosis.roles.end() ? seats->second.requests : std::nullopt;
+    const auto reserved = diagnosis.reservationFor(role.name).requests;
     for (const auto& [name, amount] : role.size.amounts()) {
       if (!reserved || amount <= reserved->get(name)) continue;
       return fmt::format("a pod of role {} asks for {}, and {} was reserved for it", role.name,
@@ -51,27 +50,25 @@ std::string whyLarger(const GangStatus& status, const Diagnosis& diagnosis) {
   return "";
 }
 
-std::string whyNotHeld(const GangStatus& status, const Evidence& evidence) {
-  const Diagnosis& diagnosis = evidence.diagnosis;
-  const int first = std::min(evidence.live.gang.minMember(), status.needed);
-  if (!diagnosis.notHeld.empty() || !evidence.live.isCounted || diagnosis.minimum.value_or(first) >= first) {
-    return diagnosis.notHeld;
-  }
-  return fmt::format("its group holds {} pods together, and it needs {}", diagnosis.minimum.value_or(0),
-                     first);
+std::string whyNotHeld(const GangStatus& status, const GangFacts& facts) {
+  const Diagnosis& diagnosis = facts.diagnosis;
+  const int needed = std::min(facts.live.gang.minMember(), status.needed);
+  const int held = diagnosis.minimum.value_or(needed);
+  if (!diagnosis.notHeld.empty() || !facts.live.hasWorkload || held >= needed) return diagnosis.notHeld;
+  return fmt::format("its group holds {} pods together, and it needs {}", held, needed);
 }
 
 }  // namespace
 
-std::vector<Condition> conditionsOf(const GangStatus& status, const Evidence& evidence) {
-  const std::string notHeld = whyNotHeld(status, evidence);
+std::vector<Condition> conditionsOf(const GangStatus& status, const GangFacts& facts) {
+  const std::string notHeld = whyNotHeld(status, facts);
   std::vector<Condition> conditions = {
-      {Condition::Sort::boundInPart, whyBoundInPart(status)},
-      {Condition::Sort::unqueued, evidence.diagnosis.unqueued},
-      {Condition::Sort::otherScheduler, whyOtherScheduler(evidence)},
-      // More pods than were planned ask for more in sum, too.
-      {Condition::Sort::largerThanReserved, notHeld.empty() ? whyLarger(status, evidence.diagnosis) : ""},
-      {Condition::Sort::notHeld, notHeld},
+      {"bound-in-part", whyBoundInPart(status)},
+      {"unqueued", facts.diagnosis.unqueued},
+      {"other-scheduler", whyOtherScheduler(facts)},
+      // A gang with more pods than were planned also requests more in sum, which is no second finding.
+      {"larger-than-reserved", notHeld.empty() ? whyLarger(status, facts.diagnosis) : ""},
+      {"not-held", notHeld},
   };
   std::erase_if(conditions, [](const Condition& condition) { return condition.message.empty(); });
   return conditions;

@@ -1,7 +1,5 @@
 #pragma once
 
-// What a scheduler's plugin says of a gang on a cluster. sdk/status.hpp describes each field.
-
 #include <map>
 #include <optional>
 #include <string>
@@ -12,6 +10,7 @@
 
 namespace gangline {
 
+/// Why a gang is waiting, and what the user can do about it.
 struct Wait {
   enum class Cause {
     queueMissing,
@@ -25,7 +24,7 @@ struct Wait {
     unseen,
     suspended,
     other,
-    unknown,  ///< What would tell could not be seen.
+    unknown,  ///< The objects that would give the cause could not be read.
   };
 
   Cause cause;
@@ -35,27 +34,28 @@ struct Wait {
 
 std::string_view nameOf(Wait::Cause cause);
 
+/// What a scheduler's plugin says about a gang on a cluster. sdk/status.hpp describes each field.
 struct Diagnosis {
-  struct Seats {
-    std::optional<int> minimum;
-    std::optional<ResourceList> requests;
+  struct Reservation {
+    std::optional<int> minimum = {};
+    std::optional<ResourceList> requests = {};
     int held = 0;
   };
 
   std::optional<Wait> wait = {};
   std::string queue = {};
   std::optional<int> minimum = {};
-  std::map<std::string, Seats> roles = {};
+  std::map<std::string, Reservation> roles = {};
   ResourceList reserved = {};
   std::string unqueued = {};
   std::string notHeld = {};
+
+  [[nodiscard]] Reservation reservationFor(const std::string& role) const {
+    return roles.contains(role) ? roles.at(role) : Reservation();
+  }
 };
 
 Diagnosis diagnose(const Scheduler& scheduler, const LiveGang& live, const Json& events,
                    const Informant& informant);
-
-enum class PodStage { waiting, bound, running, succeeded, failed, leaving };
-
-PodStage stageOfPod(const Json& pod);
 
 }  // namespace gangline

@@ -9,7 +9,7 @@
 namespace gangline {
 namespace {
 
-/// Times are in UTC, so their texts sort, once the `Z` is gone that would come after a decimal point.
+/// Times are in UTC, so they sort as text. The `Z` is cut off, since it would sort after a decimal point.
 std::string latestTimeOf(const Json& event) {
   std::string_view latest;
   for (const FieldPath& path : {FieldPath{"metadata", "creationTimestamp"},
@@ -24,27 +24,29 @@ std::string latestTimeOf(const Json& event) {
 
 }  // namespace
 
-Subject Subject::of(const Json& object) {
+ObjectReference ObjectReference::of(const Json& object) {
   ObjectId id = ObjectId::of(object);
   return {std::move(id.kind), std::move(id.name), std::string(uidOf(object))};
 }
 
+ObjectReference ObjectReference::from(const Json& reference) {
+  const auto field = [&](const char* name) { return std::string(textAt(reference, {name})); };
+  return {field("kind"), field("name"), field("uid")};
+}
+
 EventLog::EventLog(const Reader& reader, const std::string& scope)
-    : isSeen_(reader.canList({"", "Event", scope}, [this](const Json& event) {
-        Json gist;
-        for (const char* field : {"type", "reason", "action", "message"}) {
-          gist[field] = textAt(event, {field});
-        }
-        const auto involved = [&](const char* field) {
-          return std::string(textAt(event, {"involvedObject", field}));
-        };
-        entries_[{ObjectId::of(event).namespaceName, involved("kind"), involved("name")}].push_back(
-            {latestTimeOf(event), involved("uid"), gist.dump()});
+    : isSeen_(reader.canList({"", "Event", scope}, [this](Json event) {
+        Json summary;
+        for (const char* field : {"type", "reason", "action", "message"})
+          summary[field] = textAt(event, {field});
+        const auto [kind, name, uid] = ObjectReference::from(event["involvedObject"]);
+        entries_[{ObjectId::of(event).namespaceName, kind, name}].push_back(
+            {latestTimeOf(event), uid, summary.dump()});
       })) {}
 
-Json EventLog::about(const std::string& namespaceName, const std::vector<Subject>& subjects) const {
+Json EventLog::about(const std::string& namespaceName, const std::vector<ObjectReference>& objects) const {
   std::vector<const Entry*> found;
-  for (const auto& [kind, name, uid] : subjects) {
+  for (const auto& [kind, name, uid] : objects) {
     const auto entries = entries_.find({namespaceName, kind, name});
     if (entries == entries_.end()) continue;
     for (const Entry& entry : entries->second) {
@@ -53,15 +55,15 @@ Json EventLog::about(const std::string& namespaceName, const std::vector<Subject
   }
   std::ranges::stable_sort(found, {}, &Entry::time);
 
-  // Each pod has events of its own that name it. They must not crowd out a rare one.
-  constexpr int mostOfASort = 10;
-  std::map<std::string, int> sorts;
+  // Messages that name a pod differ for each pod. The limit keeps them from crowding out a rare reason.
+  constexpr int mostPerReason = 10;
+  std::map<std::string, int> perReason;
   std::set<std::string_view> texts;
   Json events = Json::array();
   for (const Entry* entry : found | std::views::reverse) {
     if (!texts.insert(entry->text).second) continue;
     Json event = Json::parse(entry->text);
-    if (++sorts[event["reason"].dump() + event["action"].dump()] <= mostOfASort) {
+    if (++perReason[event["reason"].dump() + event["action"].dump()] <= mostPerReason) {
       events.push_back(std::move(event));
     }
   }

@@ -9,24 +9,28 @@
 
 namespace gangline {
 
-/// An object, as an Event names it.
-struct Subject {
+/// An Event's `involvedObject`.
+struct ObjectReference {
   std::string kind;
   std::string name;
   std::string uid = {};  ///< If known, the events of an earlier object of that name are left out.
 
-  static Subject of(const Json& object);
+  static ObjectReference of(const Json& object);
+  /// Reads an `involvedObject` or an ownerReference.
+  static ObjectReference from(const Json& reference);
 };
 
-/// The Events of one namespace, or of all.
+/// Lists the Events of the namespace `scope` once, or of all namespaces if that is empty.
 class EventLog {
  public:
   EventLog(const Reader& reader, const std::string& scope);
 
+  /// False if the Events could not be listed.
   [[nodiscard]] bool isSeen() const { return isSeen_; }
 
-  /// The latest few that differ, newest last. Each has `type`, `reason`, `action` and `message`.
-  [[nodiscard]] Json about(const std::string& namespaceName, const std::vector<Subject>& subjects) const;
+  /// The latest few distinct events, newest last. Each has `type`, `reason`, `action` and `message`.
+  [[nodiscard]] Json about(const std::string& namespaceName,
+                           const std::vector<ObjectReference>& objects) const;
 
  private:
   struct Entry {

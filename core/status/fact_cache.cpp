@@ -11,56 +11,59 @@ FactCache::FactCache(const Reader& reader, std::string scope, const std::vector<
   for (const auto& object : offered) offered_[ObjectId::of(object.value)] = object.value;
 }
 
-Informant FactCache::informant(std::set<std::string>& unseen) {
-  const auto find = [this, &unseen](const ObjectId& id) {
-    Fact fact = answer({id.apiGroup, id.kind, scope_}, {id.namespaceName, "/" + id.name},
-                       [&](const Reader& reader, bool /*isIndexed*/) {
-                         Fact found = reader.get(id);
-                         return Fact{found.state, trimmed(std::move(found.object))};
-                       });
-    if (fact.state != Fact::State::found && offered_.contains(id))
-      fact = {Fact::State::found, offered_.at(id)};
-    if (fact.state == Fact::State::unknown) unseen.insert(id.kind);
+Informant FactCache::informant(std::set<std::string>* unseen) {
+  const auto noted = [unseen](const std::string& kind, Fact fact) {
+    if (unseen != nullptr && fact.state == Fact::State::unknown) unseen->insert(kind);
     return fact;
   };
-  const auto search = [this, &unseen](const Search& wanted) {
-    Fact found{Fact::State::found, Json::array()};
-    if (!wanted.label.empty() && !(isMetadataKey(wanted.label) && isLabelValue(wanted.value))) return found;
-    Fact fact =
-        answer(wanted, {wanted.namespaceName, wanted.value}, [&](const Reader& reader, bool isIndexed) {
-          const std::string labels = wanted.label.empty() ? "" : wanted.label + "=" + wanted.value;
-          const ListOptions options{
-              wanted.apiGroup, wanted.kind, wanted.namespaceName,
-              labels,          "",          isIndexed && !wanted.namespaceName.empty() ? labels : ""};
-          const auto keep = [&](Json object) { found.object.push_back(trimmed(std::move(object))); };
-          return reader.canList(options, keep) ? found : Fact();
-        });
-    if (fact.state == Fact::State::unknown) unseen.insert(wanted.kind);
-    return fact;
-  };
-  return {.find = find, .search = search};
+  return {.find = [this, noted](const ObjectId& id) { return noted(id.kind, get(id)); },
+          .search = [this, noted](const Search& search) { return noted(search.kind, list(search)); }};
 }
 
-Fact FactCache::answer(const Search& sort, const Store::Name& question,
-                       const std::function<Fact(const Reader&, bool isIndexed)>& ask) {
+Fact FactCache::get(const ObjectId& id) {
+  // No label value has a slash, so a name is never taken for one.
+  Fact fact = answer({id.apiGroup, id.kind, id.namespaceName, "", "/" + id.name}, [&](const Reader& reader) {
+    Fact found = reader.get(id);
+    return Fact{found.state, trimmed(std::move(found.object))};
+  });
+  if (fact.state != Fact::State::found && offered_.contains(id)) return {Fact::State::found, offered_.at(id)};
+  return fact;
+}
+
+Fact FactCache::list(const Search& search) {
+  Fact found{Fact::State::found, Json::array()};
+  if (!search.label.empty() && !(isMetadataKey(search.label) && isLabelValue(search.value))) return found;
+  return answer(search, [&](const Reader& reader) {
+    ListOptions options{search.apiGroup, search.kind, search.namespaceName};
+    if (!search.label.empty()) options.labels = search.label + "=" + search.value;
+    // Only a batch is indexed by label, and only within a namespace.
+    if (&reader != &reader_ && !search.namespaceName.empty()) options.indexKey = options.labels;
+    const auto keep = [&](Json object) { found.object.push_back(trimmed(std::move(object))); };
+    return reader.canList(options, keep) ? found : Fact();
+  });
+}
+
+Fact FactCache::answer(const Search& question, const std::function<Fact(const Reader&)>& ask) {
   constexpr std::size_t mostSingleQuestions = 8;
-  Batch& batch = batches_[{sort.apiGroup, sort.kind, sort.label}];
-  if (const auto known = batch.facts.find(question); known != batch.facts.end()) return known->second;
-  // A list of one namespace cannot answer a question about all of them.
-  const bool isInScope = scope_.empty() || question.first == scope_;
-  // It is tried only once, since a list that was denied would be denied again.
-  if (batch.facts.size() == mostSingleQuestions) {
-    const ListOptions all{.apiGroup = sort.apiGroup,
-                          .kind = sort.kind,
-                          .namespaceName = scope_,
-                          .labels = sort.label,
-                          .isOptional = true};
-    const auto byLabel = [label = sort.label](const Json& object) {
+  Batch& batch = batches_[{question.apiGroup, question.kind, question.label}];
+  const Store::Name name(question.namespaceName, question.value);
+  if (batch.facts.contains(name)) return batch.facts.at(name);
+  // The list is tried only once, since one that was denied would be denied again.
+  if (!batch.all && batch.facts.size() == mostSingleQuestions) {
+    const auto byLabel = [label = question.label](const Json& object) {
       return std::vector{label + "=" + labelOf(object, label)};
     };
-    if (batch.all.emplace(byLabel).load(reader_, all, trimmed) != Visibility::visible) batch.all.reset();
+    auto all = std::make_unique<CachingReader>(byLabel);
+    const ListOptions options{.apiGroup = question.apiGroup,
+                              .kind = question.kind,
+                              .namespaceName = scope_,
+                              .labels = question.label,
+                              .isOptional = true};
+    if (all->load(reader_, options, trimmed) == Visibility::visible) batch.all = std::move(all);
   }
-  return batch.facts[question] = batch.all && isInScope ? ask(*batch.all, true) : ask(reader_, false);
+  // A list of one namespace cannot answer a question about all of them.
+  if (batch.all && (scope_.empty() || question.namespaceName == scope_)) return ask(*batch.all);
+  return batch.facts[name] = ask(reader_);
 }
 
 }  // namespace gangline

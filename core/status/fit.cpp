@@ -11,7 +11,7 @@
 namespace gangline {
 namespace {
 
-/// The gang with one pod for each role, as admission leaves it where that is known.
+/// Gives each role one pod: the result of its dry run, or else its template.
 Gang admittedGang(Gang gang, const Workload& workload, const Probes& probes,
                   std::vector<std::string>& unevaluated) {
   bool isPinnedApart = false;
@@ -34,9 +34,8 @@ struct Fitter {
   const Input& input;
   const Reader& reader;
   const PlannerConfig& config;
-  const Client* client;
   MissingRights& rights;
-  FitReport& report;
+  const Client* client = nullptr;  ///< Null for a snapshot.
 
   /// Plans the gang as `submit` would, sized by a dry run.
   Plan planOnCluster(const InputGang& gang, Preflight& preflight, Probes& probes) const {
@@ -64,7 +63,7 @@ struct Fitter {
   }
 
   /// Takes the gang through the checks of `submit`. What would stop that command is an obstacle here.
-  [[nodiscard]] Candidate check(const InputGang& gang, const Informant& informant) const {
+  [[nodiscard]] Candidate check(const InputGang& gang, const Informant& informant, FitReport& report) const {
     Candidate candidate;
     Preflight preflight(config, informant, [&](const Error& error) {
       if (isObstacle(error)) candidate.obstacles.emplace_back(error.what());
@@ -77,7 +76,7 @@ struct Fitter {
     addQuotas(candidate, informant);
     const Scheduler* scheduler = gang.request.intake.scheduler;
     if (preflight.inspect(planned, scheduler) && scheduler != nullptr) {
-      preflight.attempt([&] { addQueues(candidate, planned.gang, *scheduler, informant, report.room); });
+      preflight.attempt([&] { addQueues(candidate, planned.gang, *scheduler, informant, report.capacity); });
     }
     std::ranges::move(planned.warnings, std::back_inserter(report.warnings));
     for (const auto& warning : preflight.finish(planned.guarantee))
@@ -88,30 +87,49 @@ struct Fitter {
     candidate.holder = holderFor(planned.gang, scheduler, config);
     candidate.usesPlaceholders = scheduler != nullptr && scheduler->traits.usesPlaceholders &&
                                  planned.guarantee.level != Guarantee::Level::none;
-    const auto holdsRoom = [](const Json& pod) { return isBound(pod) && !podHasEnded(pod); };
-    if (report.room)
-      candidate.boundPods = observe(reader, {workloadOf(planned.gang)}, {.filter = holdsRoom}).objects.size();
+    const auto occupiesNode = [](const Json& pod) { return isBound(pod) && !podHasEnded(pod); };
+    if (report.capacity)
+      candidate.boundPods =
+          observe(reader, {workloadOf(planned.gang)}, {.filter = occupiesNode}).objects.size();
     return candidate;
+  }
+
+  [[nodiscard]] FitReport run() const {
+    std::set<std::string> namespaces;
+    for (const auto& gang : input.gangs) namespaces.insert(gang.draft.gang.namespaceName);
+    FitReport report{.capacity = readNodeCapacity(reader, namespaces, config), .warnings = input.warnings};
+    if (report.capacity) std::ranges::copy(report.capacity->warnings, std::back_inserter(report.warnings));
+
+    FactCache facts(reader, namespaces.size() == 1 ? *namespaces.begin() : "", input.others);
+    std::vector<Candidate> candidates;
+    for (const auto& gang : input.gangs) {
+      onBehalfOf(gang.origin(), [&] { candidates.push_back(check(gang, facts.informant(), report)); });
+    }
+    report.fits = tryInOrder(std::move(candidates), report.capacity);
+    return report;
   }
 };
 
 }  // namespace
 
-FitReport fitOf(const Input& input, const Reader& reader, const PlannerConfig& config, const Client* client,
-                MissingRights& rights) {
-  std::set<std::string> namespaces;
-  for (const auto& gang : input.gangs) namespaces.insert(gang.draft.gang.namespaceName);
-  FitReport report{.room = readNodeCapacity(reader, namespaces, config), .warnings = input.warnings};
-  if (report.room) std::ranges::copy(report.room->misfits, std::back_inserter(report.warnings));
-
-  FactCache facts(reader, namespaces.size() == 1 ? *namespaces.begin() : "", input.others);
-  std::set<std::string> unseen;  // Whoever asked says what that leaves unevaluated.
-  const Fitter fitter{input, reader, config, client, rights, report};
-  std::vector<Candidate> candidates;
-  for (const auto& gang : input.gangs) {
-    onBehalfOf(gang.origin(), [&] { candidates.push_back(fitter.check(gang, facts.informant(unseen))); });
+FitReport fitOf(std::vector<Source> sources, ClientFactory& factory, CachingReader* snapshot) {
+  const PlannerConfig& config = factory.config();
+  const Input input =
+      readInputGangs(std::move(sources), config, factory.selector(), factory.usualNamespace());
+  MissingRights rights;
+  if (snapshot == nullptr) {
+    const Client client = factory.cluster({}).client;
+    FitReport report = Fitter{input, ApiReader(client, &rights), config, rights, &client}.run();
+    if (auto warning = rights.warning("not all was evaluated"))
+      report.warnings.push_back(std::move(*warning));
+    return report;
   }
-  report.fits = tryInOrder(std::move(candidates), report.room);
+  // Asking for the store makes pods visible, even if the snapshot has none.
+  const bool hasNoPods = snapshot->storeOf("", "Pod").size() == 0;
+  FitReport report = Fitter{input, *snapshot, config, rights}.run();
+  if (!report.capacity)
+    throw Error({"the snapshot has no nodes; save it with `kubectl get nodes,pods -A -o json`"});
+  if (hasNoPods) report.warnings.push_back({"the snapshot has no pods, so the nodes count as empty"});
   return report;
 }
 

@@ -1,23 +1,23 @@
-// `gangline fit`.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "capacity/simulation.hpp"
+#include "gangline/source.hpp"
 #include "kube/reader.hpp"
-#include "submit/input.hpp"
+#include "reconcile/client_factory.hpp"
 
 namespace gangline {
 
 struct FitReport {
   std::vector<Fit> fits = {};
-  std::optional<NodeCapacity> room = {};  ///< Before any of the gangs is placed.
+  std::optional<NodeCapacity> capacity = {};  ///< Before any of the gangs is placed.
   std::vector<Diagnostic> warnings = {};
 };
 
-/// With a client, the pods are sized by a dry run, and what RBAC denies to that is noted in `rights`.
-FitReport fitOf(const Input& input, const Reader& reader, const PlannerConfig& config, const Client* client,
-                MissingRights& rights);
+/// `gangline fit`. It reads the snapshot if there is one. Otherwise it reads the cluster, where dry runs size
+/// the pods. Throws Error.
+FitReport fitOf(std::vector<Source> sources, ClientFactory& factory, CachingReader* snapshot);
 
 }  // namespace gangline

@@ -20,8 +20,7 @@ class GangLister {
              const std::function<void(LiveGang)>& visit)
       : config_(config), kinds_(config.settings.kinds), warnings_(warnings), visit_(visit) {}
 
-  /// Groups are read before their workloads, and those before their pods, in the order in which they are
-  /// created.
+  /// Lists groups, then workloads, then pods, which is the order in which they are created.
   void load(const Reader& reader, const std::string& scope) {
     std::set<ObjectId> added;
     for (const auto& marks : config_.marks) added.insert(marks.addedKinds.begin(), marks.addedKinds.end());
@@ -33,51 +32,50 @@ class GangLister {
                    .isOptional = true},
                   [&](const Json& object) { noteGroup(object); });
     }
+    const auto cache = [&](const ListOptions& options, const Transform& transform) {
+      if (cache_.load(reader, options, transform) != Visibility::visible) unlisted_.insert(options.kind);
+    };
     const auto keep = [&](Json object) { return noteWorkload(object) ? trimmed(std::move(object)) : Json(); };
-    cache_.load(reader, {"", "ConfigMap", scope, std::string(keys::gang)}, keep);
+    cache({"", "ConfigMap", scope, std::string(keys::gang)}, keep);  // These are the Applications' records.
     for (const Kind& kind : kinds_.all()) {
-      if (kind.mayBeLoose || kind.name == "Application") continue;  // Its record stands for an Application.
-      if (cache_.load(reader, {kind.apiGroup, kind.name, scope}, keep) != Visibility::visible)
-        unlisted_.insert(kind.name);
+      if (!kind.mayBeLoose && kind.name != "Application") cache({kind.apiGroup, kind.name, scope}, keep);
     }
-    arePodsSeen_ =
-        cache_.load(reader, {"", "Pod", scope, std::string(keys::group)}, trimmed) == Visibility::visible;
+    cache({"", "Pod", scope, std::string(keys::group)}, trimmed);
   }
 
+  /// Workloads take their pods first. The pods that remain are gangs by themselves, and so are unused groups.
   void run() {
-    for (const ObjectId& id : workloads_) {
-      const Json object = cache_.get(id).object;
-      auto fault = faultIn([&] {
-        if (isApplicationRecord(object)) {
-          visitApplication(object);
-        } else {
-          hasRecord(object) ? visitRendered(object) : visitServed(object);
-        }
-      });
-      if (fault) warnings_.push_back(std::move(*fault));
+    for (const auto& entry : workloads_) {
+      if (auto fault = faultIn([&] { visitWorkload(entry.first, entry.second); }))
+        warnings_.push_back(std::move(*fault));
     }
     for (const GangKey& key : listGangKeys(cache_, {podKind()})) visitPods(key);
-    for (auto& [name, group] : groups_) visitLeftover(std::move(group));
+    for (auto& [name, group] : groups_) visitGroup(std::move(group));
   }
 
  private:
+  /// How a workload became a gang. Workloads are visited in this order.
+  enum class Mode { rendered, application, served };
+
   void noteGroup(const Json& object) {
     const auto record = legibleRecordOf(object);
     if (!record || record->createdBy.empty() || isTerminating(object)) return;
-    groups_.emplace(Store::Name(ObjectId::of(object).namespaceName, record->group),
-                    gangOfLeftover(object, *record));
+    const ObjectId workload = ObjectId::fromReference(record->workload, ObjectId::of(object).namespaceName);
+    groups_.emplace(Store::Name(workload.namespaceName, record->group),
+                    gangWithoutWorkload(workload, record->group, object));
   }
 
   /// Returns whether the object is needed later.
   bool noteWorkload(const Json& object) {
     const std::string controller = controllerUidOf(object);
-    if (!controller.empty()) children_.emplace(controller, Subject::of(object));
+    if (!controller.empty()) children_.emplace(controller, ObjectReference::of(object));
     const Kind* kind = kinds_.readerOf(object);
-    // Each replica of a served workload is found by its pods.
-    const bool isServed =
-        kind != nullptr && kind->readReplicaOf == nullptr && !servingPluginOf(object).empty();
-    if (isApplicationRecord(object) || isServed || (kind != nullptr && hasRecord(object))) {
-      workloads_.push_back(ObjectId::of(object));
+    if (isApplicationRecord(object)) {
+      workloads_.emplace(Mode::application, ObjectId::of(object));
+    } else if (kind != nullptr && hasRecord(object)) {
+      workloads_.emplace(Mode::rendered, ObjectId::of(object));
+    } else if (kind != nullptr && kind->readReplicaOf == nullptr && !servingPluginOf(object).empty()) {
+      workloads_.emplace(Mode::served, ObjectId::of(object));  // Each replica's gang is found by its pods.
     } else if (kind != nullptr && !controller.empty()) {
       runs_.emplace(controller, ObjectId::of(object));
     } else {
@@ -86,107 +84,125 @@ class GangLister {
     return true;
   }
 
-  /// Takes a gang's pods out of the cache, so that no other gang gets them.
-  std::vector<Json> claimPods(const GangKey& key, std::string_view controller = "") {
+  /// The pods that no earlier gang has taken, oldest first. With `controller`, only the pods of that uid.
+  [[nodiscard]] std::vector<Json> podsOf(const GangKey& key, std::string_view controller = "") const {
     const auto isWanted = [&](const Json& pod) {
       return controller.empty() || controllerUidOf(pod) == controller;
     };
-    const ObservedGang observed = observe(cache_, key, {.filter = isWanted});
+    ObservedGang observed = observe(cache_, key, {.filter = isWanted});
     std::vector<Json> pods;
-    for (const Json* pod : observed.pods()) {
-      cache_.storeOf("", "Pod").put(Store::nameOf(*pod), nullptr);
-      pods.push_back(*pod);
-    }
+    for (const Json* pod : observed.pods())
+      pods.push_back(std::move(observed.objects.at(ObjectId::of(*pod))));
     return pods;
   }
 
-  [[nodiscard]] std::vector<Subject> withDescendants(const Json& object) const {
-    std::vector<Subject> family = {Subject::of(object)};
+  /// The workload and all that it controls, such as a Deployment's ReplicaSets.
+  [[nodiscard]] std::vector<ObjectReference> withDescendants(const Json& object) const {
+    std::vector<ObjectReference> tree = {ObjectReference::of(object)};
     std::set<std::string> seen;
-    for (std::size_t i = 0; i < family.size(); ++i) {
-      if (!seen.insert(family[i].uid).second) continue;
-      for (auto [one, end] = children_.equal_range(family[i].uid); one != end; ++one)
-        family.push_back(one->second);
+    for (std::size_t i = 0; i < tree.size(); ++i) {
+      if (!seen.insert(tree[i].uid).second) continue;
+      for (auto [one, end] = children_.equal_range(tree[i].uid); one != end; ++one)
+        tree.push_back(one->second);
     }
-    return family;
+    return tree;
+  }
+
+  void visitWorkload(Mode mode, const ObjectId& id) {
+    const Json object = cache_.get(id).object;
+    if (object.is_null()) return;  // The list of its kind was denied after the first page.
+    if (mode == Mode::rendered) visitRendered(object);
+    if (mode == Mode::served) visitServed(object);
+    if (mode == Mode::application) visitApplication(object);
+  }
+
+  void visitApplication(const Json& record) {
+    const ObjectId id = GangKey::of(record).workload;
+    LiveGang live = gangOfApplication(record, podsOf({id}));  // A pool's pods may be in many groups.
+    if (isPooledRecord(record)) pooled_.insert(id);
+    emit(std::move(live));
   }
 
   void visitRendered(const Json& object) {
     const Origin origin = Origin::named(ObjectId::of(object).display());
-    LiveGang live = gangOfWorkload(object, readRecord(Field(object, origin)).value_or(Record()), kinds_);
+    const Record record = readRecord(Field(object, origin)).value_or(Record());
+    LiveGang live = gangOfWorkload(object, record, kinds_);
     // Its pods are labelled with the name that it was rendered under, which may be a generateName.
     GangKey key{workloadOf(live.gang), live.gang.group};
     key.workload.name = labelOf(live.gang.roles.front().pods.front(), keys::gang);
-    if (key.workload.name.empty()) return;  // It only got a pod template.
-    if (!live.isTemplate) {
-      live.makers = withDescendants(object);
-      live.pods = claimPods(key);
-    }
-    for (auto [run, end] = runs_.equal_range(std::string(uidOf(object))); live.isTemplate && run != end;
-         ++run) {
-      const Json job = cache_.get(run->second).object;
-      LiveGang ofRun = gangOfRun(job, live, kinds_);
-      ofRun.makers = withDescendants(job);
-      ofRun.pods = claimPods(key, uidOf(job));
-      emit(std::move(ofRun));
+    if (key.workload.name.empty()) return;  // It only got a pod template, and is no gang.
+    if (live.isTemplate) {
+      for (auto [run, end] = runs_.equal_range(std::string(uidOf(object))); run != end; ++run) {
+        visitRun(cache_.get(run->second).object, record, live.gang, key);
+      }
+    } else {
+      live.controllers = withDescendants(object);
+      live.pods = podsOf(key);
     }
     emit(std::move(live));
   }
 
-  /// A served workload's templates are as its user wrote them, so its pods tell its group and its scheduler.
+  /// A run, such as a CronJob's Job, has the record and the minimum of its parent.
+  void visitRun(const Json& object, const Record& record, const Gang& parent, const GangKey& key) {
+    if (object.is_null()) return;  // As in `visitWorkload`.
+    LiveGang live = gangOfWorkload(object, record, kinds_);
+    live.gang.lifetime = Lifetime::recurring;
+    for (Role& role : live.gang.roles) {
+      const auto same = std::ranges::find(parent.roles, role.name, &Role::name);
+      if (same != parent.roles.end()) role.minAvailable = std::min(role.minAvailable, same->minAvailable);
+    }
+    live.controllers = withDescendants(object);
+    live.pods = podsOf(key, uidOf(object));
+    emit(std::move(live));
+  }
+
+  /// A served workload's templates are as its user wrote them, so its pods give its group and its scheduler.
   void visitServed(const Json& object) {
     const ObjectId id = ObjectId::of(object);
     std::set<GangKey> runs;
-    for (const auto& [name, pod] : observe(cache_, {id}).objects) {
+    for (const Json& pod : podsOf({id})) {
       if (GangKey key = GangKey::of(pod); key.workload.kind == id.kind) runs.insert(std::move(key));
     }
     LiveGang live = gangOfWorkload(object, {std::string(servingPluginOf(object)), ""}, kinds_);
-    // Each of several runs is a gang of its own.
+    // Each of several runs is a gang of its own, which `visitPods` finds.
     if (runs.size() > 1 || (runs.empty() && !live.gang.suspended)) return;
-    live.makers = withDescendants(object);
-    if (!runs.empty()) takeServedPods(live, claimPods(*runs.begin()));
+    live.controllers = withDescendants(object);
+    if (!runs.empty()) {
+      live.setPods(podsOf(*runs.begin()));
+      const Record record = legibleRecordOf(live.pods.front()).value_or(Record());
+      live.scheduler = record.scheduler;
+      live.gang.group = record.group;
+    }
     emit(std::move(live));
   }
 
-  void visitApplication(const Json& record) {
-    static_cast<void>(gangOfApplication(record, {}));  // If the record is damaged, its pods stay unclaimed.
-    const ObjectId id = GangKey::of(record).workload;
-    if (isPooledRecord(record)) pooled_.insert(id);
-    emit(gangOfApplication(record, claimPods({id})));  // A pool's pods may be in many groups.
-  }
-
   void visitPods(const GangKey& key) {
-    std::vector<Json> pods = claimPods(key);
+    std::vector<Json> pods = podsOf(key);
     if (pods.empty()) return;
     const auto group = groups_.find({key.workload.namespaceName, key.group});
     LiveGang live = gangOfPods(group != groups_.end() ? workloadOf(group->second.gang) : key.workload,
                                key.group, std::move(pods));
-    if (const SchedulerMarks* marks = marksOn(live.pods.front(), config_);
-        marks != nullptr && live.scheduler.empty()) {
-      live.scheduler = marks->plugin;
-    }
-    if (const Json* controller = controllerOf(live.pods.front())) {
-      live.makers.push_back({std::string(textAt(*controller, {"kind"})),
-                             std::string(textAt(*controller, {"name"})),
-                             std::string(textAt(*controller, {"uid"}))});
-    }
+    const SchedulerMarks* marks = marksOn(live.pods.front(), config_);
+    if (marks != nullptr && live.scheduler.empty()) live.scheduler = marks->plugin;
     emit(std::move(live));
   }
 
-  /// A group that no gang so far has used.
-  void visitLeftover(LiveGang live) {
+  /// A group is listed by itself only if no gang so far has used it.
+  void visitGroup(LiveGang live) {
     const ObjectId id = workloadOf(live.gang);
-    const std::set<std::string>& users = schedulersOf_[{id.namespaceName, live.gang.group}];
+    const std::set<std::string>& users = schedulersByGroup_[{id.namespaceName, live.gang.group}];
     if (pooled_.contains(id) || users.contains(live.scheduler) || users.contains("")) return;
     if (unlisted_.contains(id.kind) || kinds_.named(id.apiGroup, id.kind) == nullptr)
       live.unseen.insert(id.kind);
     emit(std::move(live));
   }
 
+  /// Takes the gang's pods out of the cache, so that no other gang gets them, and visits the gang.
   void emit(LiveGang live) {
     const ObjectId id = workloadOf(live.gang);
-    schedulersOf_[{id.namespaceName, live.gang.group}].insert(live.scheduler);
-    if (!arePodsSeen_) live.unseen.insert("Pod");
+    for (const Json& pod : live.pods) cache_.storeOf("", "Pod").put(Store::nameOf(pod), nullptr);
+    schedulersByGroup_[{id.namespaceName, live.gang.group}].insert(live.scheduler);
+    if (unlisted_.contains("Pod")) live.unseen.insert("Pod");
     try {
       visit_(std::move(live));
     } catch (const std::overflow_error& error) {
@@ -200,14 +216,12 @@ class GangLister {
   const std::function<void(LiveGang)>& visit_;
 
   CachingReader cache_{gangIndex};
-  std::vector<ObjectId> workloads_;
+  std::multimap<Mode, ObjectId> workloads_;
   std::multimap<std::string, ObjectId> runs_;  ///< By their controller's uid, as are the children.
-  std::multimap<std::string, Subject> children_;
+  std::multimap<std::string, ObjectReference> children_;
   std::map<Store::Name, LiveGang> groups_;
-  std::set<std::string> unlisted_;
-  bool arePodsSeen_ = false;
-  std::map<Store::Name, std::set<std::string>>
-      schedulersOf_;  ///< For each group, the schedulers of its gangs.
+  std::set<std::string> unlisted_;                                  ///< The kinds that could not be listed.
+  std::map<Store::Name, std::set<std::string>> schedulersByGroup_;  ///< Of the gangs visited so far.
   std::set<ObjectId> pooled_;
 };
 

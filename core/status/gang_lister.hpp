@@ -11,7 +11,7 @@ namespace gangline {
 void listGangs(const Reader& reader, const std::string& scope, const PlannerConfig& config,
                std::vector<Diagnostic>& warnings, const std::function<void(LiveGang)>& visit);
 
-/// Does `work` for one gang. An error that does not concern the other gangs is returned, and not thrown.
+/// Does `work` for one gang, and returns its Error. An ApiError or a stop concerns all gangs, and is thrown.
 std::optional<Diagnostic> faultIn(const std::function<void()>& work);
 
 }  // namespace gangline

@@ -1,7 +1,6 @@
 #pragma once
 
-// From a gang's pods, its events and its plugin's word to its state. All of this is pure, and knows no
-// scheduler.
+// Works out a gang's status from its pods, its events and its plugin's diagnosis. All of this is pure.
 
 #include <optional>
 #include <set>
@@ -13,33 +12,28 @@
 
 namespace gangline {
 
-/// A sign that a gang is not treated as one.
+/// A sign that a gang's pods are not scheduled as a gang. docs/status.md lists the types.
 struct Condition {
-  enum class Sort { boundInPart, unqueued, otherScheduler, largerThanReserved, notHeld };
-
-  Sort sort;
+  std::string type;
   std::string message;
 };
 
-struct RoleTally {
-  std::string name;
-  int wanted = 0;
-  int needed = 0;
-  // Each includes the ones after it.
+/// Counts pods that have not ended. Each count includes the ones after it.
+struct PodCounts {
   int created = 0;
   int bound = 0;
   int running = 0;
+};
 
+struct RoleSummary {
+  std::string name;
+  int wanted = 0;
+  int needed = 0;
+  PodCounts pods = {};
+  PodCounts members = {};  ///< Without spare pods that have a group of their own.
   int succeeded = 0;
   int failed = 0;
-  ResourceList size = {};  ///< Of its largest pod, or else of its template.
-
-  /// The same counts without pods that are in a group of their own.
-  struct Members {
-    int created = 0;
-    int bound = 0;
-    int running = 0;
-  } members = {};
+  ResourceList size = {};  ///< The requests of its largest pod, or else of its template.
 };
 
 struct GangStatus {
@@ -63,31 +57,38 @@ struct GangStatus {
   std::optional<Timestamp> created = {};
 
   State state = State::unknown;
-  int bound = 0;  ///< Of those that it needs.
+  int bound = 0;  ///< Counts only pods that the gang needs.
   int needed = 0;
-  std::vector<RoleTally> roles = {};
+  PodCounts members = {};  ///< The sum over the roles.
+  std::vector<RoleSummary> roles = {};
   std::optional<Wait> wait = {};
   std::vector<Condition> conditions = {};
-  std::set<std::string> unseen = {};  ///< The kinds that might have said more.
+  std::set<std::string> unseen = {};  ///< What could not be read.
 
-  // Only for a gang that is asked for by name.
+  // These are filled in only for a gang that is asked for by name.
   std::vector<Gauge> gauges = {};
-  std::string holder = {};  ///< What those call the pods of its scheduler.
+  std::string holder = {};  ///< The key in `Gauge::held` for its scheduler's pods.
   std::vector<std::string> remarks = {};
+
+  [[nodiscard]] bool waitsFor(Wait::Cause cause) const { return wait && wait->cause == cause; }
 };
 
 std::string_view nameOf(GangStatus::State state);
-std::string_view nameOf(Condition::Sort sort);
 
-struct Evidence {
+/// All that was read about one gang.
+struct GangFacts {
   const LiveGang& live;
   Diagnosis diagnosis = {};
-  Json events = Json::array();  ///< Of its pods, and of what makes them.
+  Json events = Json::array();  ///< About its pods and their controllers.
   std::set<std::string> unseen = {};
-  /// Whether the gang's scheduler is sure to pass over a pod with that schedulerName.
-  std::function<bool(std::string_view)> isForeign = {};
+  /// Whether the gang's scheduler is certain to ignore a pod with that schedulerName.
+  std::function<bool(std::string_view)> isOtherScheduler = {};
 };
 
-GangStatus assess(const Evidence& evidence);
+GangStatus assess(const GangFacts& facts);
+
+// `assess` calls these two once the status has its counts and its state.
+std::optional<Wait> waitOf(const GangStatus& status, const GangFacts& facts);
+std::vector<Condition> conditionsOf(const GangStatus& status, const GangFacts& facts);
 
 }  // namespace gangline

@@ -8,29 +8,30 @@ namespace gangline {
 namespace {
 
 ResourceList amountsIn(const Field& map) {
-  static_cast<void>(map.members());  // It must be a mapping.
+  static_cast<void>(map.members());  // Throws unless the field is a mapping.
   return resourcesIn(map.json());
 }
 
-Quota readQuota(const Field& stated, const std::optional<NodeCapacity>& room) {
-  Quota quota{.name = stated["name"].requiredText(),
-              .limit = amountsIn(stated["limit"]),
-              .used = amountsIn(stated["used"]),
-              .whyNotFinal = stated["whyNotFinal"].text(),
-              .oneOf = stated["oneOf"].text(),
-              .nodeSelector = readLabels(&stated["nodeSelector"].json()),
-              .tolerations = readTolerations(listAt(stated.json(), {"tolerations"})),
-              .taints = readTaints(listAt(stated.json(), {"taints"}))};
+Quota readQueue(const Field& queue, const std::optional<NodeCapacity>& capacity) {
+  Quota quota{.name = queue["name"].requiredText(),
+              .limit = amountsIn(queue["limit"]),
+              .used = amountsIn(queue["used"]),
+              .whyNotFinal = queue["whyNotFinal"].text(),
+              .oneOf = queue["oneOf"].text(),
+              .nodeSelector = readLabels(&queue["nodeSelector"].json()),
+              .tolerations = readTolerations(listAt(queue.json(), {"tolerations"})),
+              .taints = readTaints(listAt(queue.json(), {"taints"}))};
   ResourceList promised;
-  for (const Field& share : stated["promised"].elements()) {
+  for (const Field& share : queue["promised"].elements()) {
     promised = std::move(promised) + capped(amountsIn(share));
   }
   quota.promised = whatIsLeft(promised, quota.used);
-  if (!room || !stated["withinNodes"].boolean().value_or(false)) return quota;
+  if (!capacity || !queue["withinNodes"].boolean().value_or(false)) return quota;
 
   ResourceList& all = quota.ceiling;
-  for (const Node& node : room->nodes) all = std::move(all) + node.allocatable;
-  // Where nothing is promised, the nodes themselves say better what is short.
+  for (const Node& node : capacity->nodes) all = std::move(all) + node.allocatable;
+  // The nodes limit the queue only in promised resources. For the others, placement says better what is
+  // short.
   for (const auto& [name, amount] : quota.promised.amounts()) {
     if (amount == Quantity()) continue;
     quota.limit.set(name,
@@ -52,9 +53,9 @@ std::optional<NodeCapacity> readNodeCapacity(const Reader& reader, const std::se
   };
   const bool hasAllPods = addPodsOf("");
   if (!hasAllPods) std::ranges::for_each(ownNamespaces, addPodsOf);
-  NodeCapacity room = std::move(builder).finish();
-  room.hasAllPods = hasAllPods;
-  return room;
+  NodeCapacity capacity = std::move(builder).finish();
+  capacity.hasAllPods = hasAllPods;
+  return capacity;
 }
 
 std::string holderFor(const Gang& gang, const Scheduler* scheduler, const PlannerConfig& config) {
@@ -65,22 +66,22 @@ std::string holderFor(const Gang& gang, const Scheduler* scheduler, const Planne
 void addQuotas(Candidate& candidate, const Informant& informant) {
   const Fact quotas = informant.search({"", "ResourceQuota", candidate.gang.namespaceName});
   if (quotas.state == Fact::State::unknown) candidate.unevaluated.emplace_back("ResourceQuotas");
-  for (const Json& stated : quotas.object) {
-    if (auto quota = readResourceQuota(stated)) {
+  for (const Json& resourceQuota : quotas.object) {
+    if (auto quota = readResourceQuota(resourceQuota)) {
       candidate.quotas.push_back(std::move(*quota));
     } else {
-      candidate.unevaluated.push_back("the ResourceQuota " + ObjectId::of(stated).name +
+      candidate.unevaluated.push_back("the ResourceQuota " + ObjectId::of(resourceQuota).name +
                                       ", which has scopes");
     }
   }
 }
 
 void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& scheduler,
-               const Informant& informant, const std::optional<NodeCapacity>& room) {
+               const Informant& informant, const std::optional<NodeCapacity>& capacity) {
   inquire(scheduler.step, "survey", planned, Json::object(), informant, [&](const Field& answer) {
     if (!answer && !planned.queue.empty()) candidate.unevaluated.push_back("the queue " + planned.queue);
-    for (const Field& stated : answer["quotas"].elements())
-      candidate.queues.push_back(readQuota(stated, room));
+    for (const Field& queue : answer["quotas"].elements())
+      candidate.queues.push_back(readQueue(queue, capacity));
     std::ranges::move(answer["unevaluated"].texts(), std::back_inserter(candidate.unevaluated));
     candidate.queuesChargeSpares = answer["chargesSpares"].boolean().value_or(false);
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading what limits a gang: the nodes, its namespace's quotas and its scheduler's.
+// Reads what limits a gang: the nodes, its namespace's ResourceQuotas and its scheduler's queues.
 
 #include <optional>
 #include <set>
@@ -13,21 +13,21 @@
 
 namespace gangline {
 
-/// Empty if the nodes cannot be seen. Where not all pods can be, it has those of `ownNamespaces`.
+/// Empty if the nodes cannot be listed. If not all pods can be listed, it counts those of `ownNamespaces`.
 std::optional<NodeCapacity> readNodeCapacity(const Reader& reader, const std::set<std::string>& ownNamespaces,
                                              const PlannerConfig& config);
 
-/// What a Room calls the pods of the gang's scheduler.
+/// The key in `Node::held` for the pods of the gang's scheduler.
 std::string holderFor(const Gang& gang, const Scheduler* scheduler, const PlannerConfig& config);
 
-/// Adds the ResourceQuotas of its namespace.
+/// Adds the ResourceQuotas of the candidate's namespace.
 void addQuotas(Candidate& candidate, const Informant& informant);
 
-/// Adds what the plugin says of the queues. `planned` is the gang as that plugin made it.
+/// Adds the queues' limits, as the plugin reports them. `planned` is the gang as that plugin made it.
 void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& scheduler,
-               const Informant& informant, const std::optional<NodeCapacity>& room);
+               const Informant& informant, const std::optional<NodeCapacity>& capacity);
 
-/// Whether the error says that the cluster is not ready for a gang, as opposed to a failure to ask.
+/// True if the cluster is not ready for the gang, and false if the request itself failed.
 bool isObstacle(const Error& error);
 
 }  // namespace gangline

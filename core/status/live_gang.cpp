@@ -17,31 +17,21 @@
 namespace gangline {
 namespace {
 
-/// An object in a snapshot may have none.
-std::optional<Timestamp> statedCreationOf(const Json& object) {
+/// An object in a snapshot may have no creationTimestamp.
+std::optional<Timestamp> knownCreationOf(const Json& object) {
   return creationOf(object) == Timestamp() ? std::nullopt : std::optional(creationOf(object));
-}
-
-Gang gangNamed(const ObjectId& id, const std::string& group) {
-  Gang gang;
-  gang.apiVersion = id.apiGroup.empty() ? "v1" : id.apiGroup + "/v1";
-  gang.kind = id.kind;
-  gang.name = id.name;
-  gang.namespaceName = id.namespaceName;
-  gang.group = group;
-  return gang;
 }
 
 void applyStatedMinimum(Workload& workload) {
   const FieldPath path = FieldPath::annotation(keys::minAvailable);
-  StatedValue wish;
-  wish.add(workload.root().at(path));
-  forEachHolder(workload, [&](const Holder& holder) { wish.add(holder.root().at(path)); });
+  StatedValue minimum;
+  minimum.add(workload.root().at(path));
+  forEachHolder(workload, [&](const Holder& holder) { minimum.add(holder.root().at(path)); });
   workload.isLive = true;
   try {
-    applyMinAvailable(wish, workload);
+    applyMinAvailable(minimum, workload);
   } catch (const Error&) {
-    return;  // Its roles have been edited since.
+    return;  // The roles were edited after the annotation was written.
   }
 }
 
@@ -52,7 +42,7 @@ LiveGang gangFrom(Workload workload, const Json& object, const Record& record) {
     role.pods.assign(1, workload.completed(index, role.pods.front()));
     role.size.requests = capped(role.size.requests);
   }
-  LiveGang live{std::move(workload.gang), record.scheduler, statedCreationOf(object)};
+  LiveGang live{std::move(workload.gang), record.scheduler, knownCreationOf(object)};
   live.gang.group = record.group;
   if (record.isUserGroup) live.gang.userGroup.emplace();
   live.hasEnded = isTerminating(object);
@@ -64,26 +54,16 @@ Parsed asParsed(Json object) {
   return {std::move(object), Origin::named(id.display() + " in " + id.namespaceName)};
 }
 
-/// For a manifest that has nothing of what the steps added.
-void takePods(LiveGang& live, std::vector<Json> pods) {
-  live.pods = std::move(pods);
-  for (Role& role : live.gang.roles) {
-    const auto pod = std::ranges::find(live.pods, role.name, roleOfPod);
-    if (pod != live.pods.end()) role.pods.front() = *pod;
-  }
-}
-
-void takePoolsCounts(LiveGang& live, const Json& record, const PoolRecord& account,
-                     const PoolStatus& status) {
+void applyPoolCounts(LiveGang& live, const Json& record, const PoolRecord& pool, const PoolStatus& status) {
   std::vector<Role>& roles = live.gang.roles;
-  const ScaleBounds bounds = recordedBounds(record).with(account.sizes);
-  for (const auto& [name, size] : account.sizes) {
+  const ScaleBounds bounds = recordedBounds(record).with(pool.sizes);
+  for (const auto& [name, size] : pool.sizes) {
     Role role = *std::ranges::find(roles, size.role, &Role::name);
     role.name = name;
     for (const auto& [resource, amount] : size.requests.amounts()) role.size.requests.set(resource, amount);
     roles.push_back(std::move(role));
   }
-  const std::vector<Need> needs = needsOf(bounds, bounds.complete(account.counts), status.finished);
+  const std::vector<Need> needs = needsOf(bounds, bounds.complete(pool.counts), status.finished);
   for (std::size_t index = 0; index < roles.size(); ++index) {
     const auto stated = status.group.minimum.find(roles[index].name);
     roles[index].replicas = needs[index].pods;
@@ -92,7 +72,7 @@ void takePoolsCounts(LiveGang& live, const Json& record, const PoolRecord& accou
   }
   live.gang.elastic = true;
   live.hasEnded = live.hasEnded || status.result != PoolStatus::Result::none;
-  // Each group that has taken another's place has a name of its own.
+  // A pool's group gets a new name in each generation, and only the pods have that name.
   for (const Json& pod : live.pods) {
     const auto state = readPodState(pod, uidOf(record));
     const auto own = legibleRecordOf(pod);
@@ -101,6 +81,27 @@ void takePoolsCounts(LiveGang& live, const Json& record, const PoolRecord& accou
 }
 
 }  // namespace
+
+PodStage stageOfPod(const Json& pod) {
+  const std::string_view phase = textAt(pod, {"status", "phase"});
+  if (phase == "Succeeded") return PodStage::succeeded;
+  if (phase == "Failed") return PodStage::failed;
+  if (isTerminating(pod)) return PodStage::terminating;
+  if (!isBound(pod)) return PodStage::waiting;
+  return phase == "Running" ? PodStage::running : PodStage::bound;
+}
+
+bool LiveGang::isMember(const Json& pod) const {
+  return labelOf(pod, keys::group) == asLabelValue(gang.group);
+}
+
+void LiveGang::setPods(std::vector<Json> observed) {
+  pods = std::move(observed);
+  for (Role& role : gang.roles) {
+    const auto pod = std::ranges::find(pods, role.name, roleOfPod);
+    if (pod != pods.end()) role.pods.front() = *pod;
+  }
+}
 
 LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds) {
   const Parsed parsed = asParsed(std::move(object));
@@ -113,80 +114,56 @@ LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds) {
   return live;
 }
 
-void takeServedPods(LiveGang& live, std::vector<Json> pods) {
-  const Record record = legibleRecordOf(pods.front()).value_or(Record());
-  live.scheduler = record.scheduler;
-  live.gang.group = record.group;
-  takePods(live, std::move(pods));
-}
-
-LiveGang gangOfRun(Json object, const LiveGang& parent, const Kinds& kinds) {
-  const Record record{.scheduler = parent.scheduler,
-                      .group = parent.gang.group,
-                      .isUserGroup = parent.gang.userGroup.has_value()};
-  LiveGang live = gangOfWorkload(std::move(object), record, kinds);
-  live.gang.lifetime = Lifetime::recurring;
-  for (Role& role : live.gang.roles) {
-    const auto same = std::ranges::find(parent.gang.roles, role.name, &Role::name);
-    if (same != parent.gang.roles.end()) role.minAvailable = std::min(role.minAvailable, same->minAvailable);
-  }
-  return live;
-}
-
 LiveGang gangOfApplication(const Json& record, std::vector<Json> pods) {
   const Parsed parsed = asParsed(record);
   const auto marks = readRecord(parsed.root());
   if (!marks || !readApplicationState(record)) {
     throw parsed.origin.error("is in a format that this gangline cannot read; upgrade gangline");
   }
-  static_cast<void>(recordedBounds(record));  // It names a manifest that is damaged.
+  static_cast<void>(recordedBounds(record));  // Throws a clear error if the manifest is damaged.
   Json manifest = readJson(textAt(record, {"data", "manifest"}));
   LiveGang live = gangFrom(readApplication({std::move(manifest), parsed.origin}), record, *marks);
   live.gang.namespaceName = ObjectId::of(record).namespaceName;
-  takePods(live, std::move(pods));
-  if (const PoolRecord account = readPoolRecord(record); account.status) {
-    takePoolsCounts(live, record, account, *account.status);
+  live.setPods(std::move(pods));
+  if (const PoolRecord pool = readPoolRecord(record); pool.status) {
+    applyPoolCounts(live, record, pool, *pool.status);
   } else {
     live.hasEnded = live.hasEnded || (!live.pods.empty() && std::ranges::all_of(live.pods, podHasEnded));
   }
   return live;
 }
 
-LiveGang gangOfPods(const ObjectId& id, const std::string& group, std::vector<Json> pods) {
-  LiveGang live{.gang = gangNamed(id, group), .created = statedCreationOf(pods.front()), .isCounted = false};
-  live.gang.separatePods = !hasController(pods.front());
-  live.gang.workload["metadata"]["labels"] = labelsOf(pods.front());
-  if (const auto record = legibleRecordOf(pods.front())) {
-    live.scheduler = record->scheduler;
-    if (record->isUserGroup) live.gang.userGroup.emplace();
-  }
+LiveGang gangWithoutWorkload(const ObjectId& workload, const std::string& group, const Json& member) {
+  LiveGang live{.gang = {}, .created = knownCreationOf(member), .hasWorkload = false};
+  live.gang.apiVersion = workload.apiGroup.empty() ? "v1" : workload.apiGroup + "/v1";
+  live.gang.kind = workload.kind;
+  live.gang.name = workload.name;
+  live.gang.namespaceName = workload.namespaceName;
+  live.gang.group = group;
+  live.scheduler = legibleRecordOf(member).value_or(Record()).scheduler;
+  return live;
+}
+
+LiveGang gangOfPods(const ObjectId& workload, const std::string& group, std::vector<Json> pods) {
+  const Json& oldest = pods.front();
+  LiveGang live = gangWithoutWorkload(workload, group, oldest);
+  live.gang.separatePods = !hasController(oldest);
+  live.gang.workload["metadata"]["labels"] = labelsOf(oldest);
+  if (legibleRecordOf(oldest).value_or(Record()).isUserGroup) live.gang.userGroup.emplace();
+  if (const Json* controller = controllerOf(oldest)) live.controllers = {ObjectReference::from(*controller)};
+  const auto isOver = [](const Json& pod) { return stageOfPod(pod) > PodStage::running; };
   std::map<std::string, Role> roles;
   for (const Json& pod : pods) {
     const std::string name = roleOfPod(pod);
     Role& role = roles.try_emplace(name, Role{name, std::vector<Json>(1, pod), 0, 0}).first->second;
-    // A controller replaces those.
-    if (!live.gang.separatePods && (podHasEnded(pod) || isTerminating(pod))) continue;
+    if (!live.gang.separatePods && isOver(pod)) continue;  // Its controller replaces it.
     ++role.replicas;
-    role.minAvailable += isInGroup(pod, group) ? 1 : 0;
+    role.minAvailable += live.isMember(pod) ? 1 : 0;
   }
   for (auto& [name, role] : roles) live.gang.roles.push_back(std::move(role));
-  live.hasEnded =
-      std::ranges::all_of(pods, [](const Json& pod) { return podHasEnded(pod) || isTerminating(pod); });
+  live.hasEnded = std::ranges::all_of(pods, isOver);
   live.pods = std::move(pods);
   return live;
-}
-
-LiveGang gangOfLeftover(const Json& object, const Record& record) {
-  const ObjectId id = ObjectId::fromReference(record.workload, ObjectId::of(object).namespaceName);
-  return {.gang = gangNamed(id, record.group),
-          .scheduler = record.scheduler,
-          .created = statedCreationOf(object),
-          .isCounted = false,
-          .isOrphan = true};
-}
-
-bool isInGroup(const Json& pod, const std::string& group) {
-  return textAt(pod, FieldPath::label(keys::group)) == asLabelValue(group);
 }
 
 }  // namespace gangline

@@ -1,7 +1,5 @@
 #pragma once
 
-// A gang as a cluster holds it.
-
 #include <optional>
 #include <set>
 #include <string>
@@ -15,44 +13,45 @@
 
 namespace gangline {
 
+/// The stages up to `running` are in the order in which a pod goes through them.
+enum class PodStage { waiting, bound, running, succeeded, failed, terminating };
+
+PodStage stageOfPod(const Json& pod);
+
+/// A gang on a cluster: its roles as its workload asks for them, and the pods that were observed.
 struct LiveGang {
-  /// Each role has one pod: its template, or else one of its pods.
-  Gang gang;
-  std::string scheduler = {};  ///< The plugin's name; empty if nothing tells.
+  Gang gang;                   ///< Each role has one pod: its template, or else one of its pods.
+  std::string scheduler = {};  ///< The plugin's name; empty if it is not known.
   std::optional<Timestamp> created = {};
   std::vector<Json> pods = {};  ///< Oldest first.
-  /// What creates its pods, and gets the events of a refusal.
-  std::vector<Subject> makers = {};
+  /// The objects that create its pods, and so get the `FailedCreate` events.
+  std::vector<ObjectReference> controllers = {};
   std::optional<Completions> completions = {};
-
-  /// If not, nothing but its pods was found, and its roles have only as many as there are.
-  bool isCounted = true;
-  std::set<std::string> unseen = {};  ///< Kinds without which its state cannot be told.
+  std::set<std::string> unseen =
+      {};                   ///< Kinds that could not be listed, and without which its state is unknown.
+  bool hasWorkload = true;  ///< Without a workload, the roles count only the pods that exist.
   bool hasEnded = false;
-  bool isTemplate = false;  ///< Its runs are gangs of their own.
-  bool isOrphan = false;    ///< There is only its group.
+  bool isTemplate = false;  ///< The workload recurs, and each run is a gang of its own.
+
+  /// Only the gang's group is left.
+  [[nodiscard]] bool isOrphan() const { return !hasWorkload && pods.empty(); }
+  /// False for a spare pod that has a group of its own.
+  [[nodiscard]] bool isMember(const Json& pod) const;
+  /// For a workload whose templates lack what the plugin added: the pods also take the templates' place.
+  void setPods(std::vector<Json> observed);
 };
 
-// These throw Error if the object makes no sense.
+// These throw Error if the object cannot be read.
 
 LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds);
 
-/// Gives a workload that the webhook has admitted its pods, which must not be none.
-void takeServedPods(LiveGang& live, std::vector<Json> pods);
-
-/// One run of a recurring workload.
-LiveGang gangOfRun(Json object, const LiveGang& parent, const Kinds& kinds);
-
-/// From an Application's record, at the counts that its pool has now.
+/// Reads an Application's record. If a pool has taken it over, the roles have the pool's current counts.
 LiveGang gangOfApplication(const Json& record, std::vector<Json> pods);
 
-/// From pods alone, which must not be none.
-LiveGang gangOfPods(const ObjectId& id, const std::string& group, std::vector<Json> pods);
+/// For a workload that was not found. `member` is its group or its oldest pod. The gang has no roles.
+LiveGang gangWithoutWorkload(const ObjectId& workload, const std::string& group, const Json& member);
 
-/// From an object that was added for a workload.
-LiveGang gangOfLeftover(const Json& object, const Record& record);
-
-/// A spare pod may have a group of its own.
-bool isInGroup(const Json& pod, const std::string& group);
+/// The same with roles that are made from the pods, of which there must be at least one.
+LiveGang gangOfPods(const ObjectId& workload, const std::string& group, std::vector<Json> pods);
 
 }  // namespace gangline

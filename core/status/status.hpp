@@ -1,14 +1,12 @@
 #pragma once
 
-// `gangline status`.
-
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "gangline/source.hpp"
 #include "kube/reader.hpp"
-#include "manifest/label_selector.hpp"
-#include "pipeline/planner_config.hpp"
+#include "reconcile/client_factory.hpp"
 #include "status/gang_status.hpp"
 
 namespace gangline {
@@ -20,8 +18,16 @@ struct StatusReport {
   std::vector<Diagnostic> warnings = {};
 };
 
-/// `scope` is a namespace, or empty for all. With `names`, only those gangs, and the use of nodes and queues.
-StatusReport statusOf(const Reader& reader, const std::string& scope, const std::vector<ObjectId>& names,
-                      const LabelSelector& selector, const PlannerConfig& config);
+/// The gangs to report, by namespace. An empty namespace stands for all namespaces, and an empty list for all
+/// gangs. Only a gang that is named gets the usage of nodes and queues.
+using StatusQuery = std::map<std::string, std::vector<ObjectId>>;
+
+/// Each of `names` is `NAME` or `KIND/NAME`.
+StatusQuery queryForNames(const std::vector<std::string>& names, bool allNamespaces,
+                          const ClientFactory& factory);
+StatusQuery queryForManifests(std::vector<Source> sources, const ClientFactory& factory);
+
+/// `gangline status`. It reads the snapshot if there is one, and otherwise the cluster. Throws Error.
+StatusReport statusOf(const StatusQuery& query, ClientFactory& factory, const Reader* snapshot);
 
 }  // namespace gangline

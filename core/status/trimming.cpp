@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "kube/metadata.hpp"
+#include "kube/snapshot.hpp"
+#include "reconcile/gang_key.hpp"
 
 namespace gangline {
 namespace {
@@ -31,6 +33,12 @@ Json trimmed(Json object) {
   if (isBound(object)) erase(object, FieldPath{"spec", "volumes"});
   keepInEach(object, {"status", "conditions"}, {"message", "reason", "status", "type"});
   return object;
+}
+
+std::unique_ptr<CachingReader> readSnapshots(const std::vector<std::string>& paths) {
+  auto cache = paths.empty() ? nullptr : std::make_unique<CachingReader>(gangIndex);
+  for (const auto& path : paths) readSnapshot(path, trimmed, *cache);
+  return cache;
 }
 
 }  // namespace gangline

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "gangline/json.hpp"
+#include "kube/reader.hpp"
 
 namespace gangline {
 
-/// The object without what neither `fit` nor `status` reads, which is mostly the larger part.
+/// The Transform of the caches here. It drops what neither `fit` nor `status` reads, often the larger part.
 Json trimmed(Json object);
+
+/// Reads the files into one cache of trimmed objects; nullptr if there are no files. Throws Error.
+std::unique_ptr<CachingReader> readSnapshots(const std::vector<std::string>& paths);
 
 }  // namespace gangline

@@ -1,9 +1,7 @@
-#include "status/waits.hpp"
-
 #include <fmt/core.h>
 
 #include "manifest/text.hpp"
-#include "reconcile/marks.hpp"
+#include "status/gang_status.hpp"
 
 namespace gangline {
 namespace {
@@ -19,25 +17,24 @@ std::string latestMessage(const Json& events, std::string_view reason) {
   return std::string(message);
 }
 
-std::optional<Wait> waitForPods(const GangStatus& status, const Evidence& evidence) {
-  const LiveGang& live = evidence.live;
-  int created = 0;
-  for (const RoleTally& role : status.roles) created += role.members.created;
-  const std::string refusal = latestMessage(evidence.events, "FailedCreate");
-  // Some pods come only once others run, and are not missed unless they have been refused.
+std::optional<Wait> waitForMissingPods(const GangStatus& status, const GangFacts& facts) {
+  const LiveGang& live = facts.live;
+  const int created = status.members.created;
+  const std::string refusal = latestMessage(facts.events, "FailedCreate");
+  // Later pods are created only once others run, so they count as missing only if they were refused.
   const bool hasLaterPods = live.gang.minMember() < live.gang.members();
-  const int own =
+  const int needed =
       hasLaterPods && refusal.empty() ? std::min(live.gang.minMember(), status.needed) : status.needed;
   const auto succeeded = static_cast<int>(std::ranges::count(live.pods, PodStage::succeeded, stageOfPod));
-  const int held = hasLaterPods ? 0 : evidence.diagnosis.minimum.value_or(0) - succeeded;
-  if (created >= std::max(own, held)) return std::nullopt;
+  const int held = hasLaterPods ? 0 : facts.diagnosis.minimum.value_or(0) - succeeded;
+  if (created >= std::max(needed, held)) return std::nullopt;
 
-  if (created >= own) {
+  if (created >= needed) {
     return Wait{Cause::tooFewPods,
                 fmt::format("its group waits for {} pods, and it has only {}", held, created),
                 "if it was scaled down, render or submit it again, so that its group follows"};
   }
-  const std::string count = fmt::format("{} of the {} pods that it needs exist", created, own);
+  const std::string count = fmt::format("{} of the {} pods that it needs exist", created, needed);
   if (refusal.empty()) return Wait{Cause::tooFewPods, count};
   if (!isQuotaRefusal(refusal)) {
     return Wait{Cause::tooFewPods, count + ": " + refusal,
@@ -47,10 +44,10 @@ std::optional<Wait> waitForPods(const GangStatus& status, const Evidence& eviden
               "wait for other pods in the namespace to end, ask for less, or have the ResourceQuota raised"};
 }
 
-std::optional<Wait> waitOfPods(const Evidence& evidence) {
+std::optional<Wait> waitFromPodConditions(const GangFacts& facts) {
   std::string refusal;
-  for (const Json& pod : evidence.live.pods) {
-    if (stageOfPod(pod) != PodStage::waiting || !isInGroup(pod, evidence.live.gang.group)) continue;
+  for (const Json& pod : facts.live.pods) {
+    if (stageOfPod(pod) != PodStage::waiting || !facts.live.isMember(pod)) continue;
     std::vector<std::string> gates;
     for (const Json& gate : listAt(pod, {"spec", "schedulingGates"})) {
       gates.emplace_back(textAt(gate, {"name"}));
@@ -59,45 +56,45 @@ std::optional<Wait> waitOfPods(const Evidence& evidence) {
       return Wait{Cause::gated,
                   fmt::format("the pod {} has the scheduling gate {}", ObjectId::of(pod).name, join(gates))};
     }
-    // A pod that would fit may say so, and then tells less than one that would not.
+    // A pod that would fit by itself may have the condition too. An unschedulable pod has the better message.
     const Json* scheduled = find(pod, {"status", "conditions", FieldPath::where("type", "PodScheduled")});
     if (scheduled == nullptr || textAt(*scheduled, {"status"}) != "False") continue;
     if (refusal.empty() || textAt(*scheduled, {"reason"}) == "Unschedulable") {
       refusal = textAt(*scheduled, {"message"});
     }
   }
-  if (refusal.empty()) refusal = latestMessage(evidence.events, "FailedScheduling");
+  if (refusal.empty()) refusal = latestMessage(facts.events, "FailedScheduling");
   return refusal.empty() ? std::nullopt
                          : std::optional(Wait{Cause::noRoom, "the scheduler says: " + refusal});
 }
 
-Wait waitInSilence(const Evidence& evidence) {
-  if (!evidence.unseen.empty()) {
+Wait waitWithoutReason(const GangFacts& facts) {
+  if (!facts.unseen.empty()) {
     return {Cause::unknown, "its pods give no reason, and what else might was not seen"};
   }
-  const auto& pods = evidence.live.pods;
+  const auto& pods = facts.live.pods;
   const auto waiting = std::ranges::find(pods, PodStage::waiting, stageOfPod);
   const std::string_view name = waiting != pods.end() ? textAt(*waiting, {"spec", "schedulerName"}) : "";
   return {Cause::unseen, "no scheduler has said anything of its pods",
           fmt::format("if that lasts, check that the scheduler {} is running", inQuotes(name))};
 }
 
-Wait causeOf(const GangStatus& status, const Evidence& evidence) {
-  const LiveGang& live = evidence.live;
-  if (live.isOrphan) {
+Wait causeOf(const GangStatus& status, const GangFacts& facts) {
+  const LiveGang& live = facts.live;
+  if (live.isOrphan()) {
     return {Cause::tooFewPods,
             "there is only its group, which may hold capacity; its workload is gone, has moved, or is yet to "
             "come",
             "`gangline gc` releases the group"};
   }
-  // Once some pods have nodes, the lack of the others says more than a lack of room.
-  const std::optional<Wait>& heard = evidence.diagnosis.wait;
-  if (heard && (heard->cause != Cause::noRoom || status.bound == 0)) return *heard;
+  // Once some pods have nodes, missing pods explain the wait better than a lack of room does.
+  const std::optional<Wait>& reported = facts.diagnosis.wait;
+  if (reported && (reported->cause != Cause::noRoom || status.bound == 0)) return *reported;
   if (live.gang.suspended && status.bound == 0) return {Cause::suspended, "it is suspended"};
-  if (auto wait = waitForPods(status, evidence)) return *wait;
-  if (heard) return *heard;
-  if (auto wait = waitOfPods(evidence)) return *wait;
-  return waitInSilence(evidence);
+  if (auto wait = waitForMissingPods(status, facts)) return *wait;
+  if (reported) return *reported;
+  if (auto wait = waitFromPodConditions(facts)) return *wait;
+  return waitWithoutReason(facts);
 }
 
 std::string usualRemedy(Cause cause, const GangStatus& status) {
@@ -131,13 +128,13 @@ std::string usualRemedy(Cause cause, const GangStatus& status) {
 
 }  // namespace
 
-std::optional<Wait> waitOf(const GangStatus& status, const Evidence& evidence) {
-  const std::vector<Json>& pods = evidence.live.pods;
+std::optional<Wait> waitOf(const GangStatus& status, const GangFacts& facts) {
+  const std::vector<Json>& pods = facts.live.pods;
   const bool neverStarted =
       status.state == State::ended && !pods.empty() && std::ranges::none_of(pods, isBound);
   std::optional<Wait> wait;
-  if (status.state == State::waiting || status.state == State::partial) wait = causeOf(status, evidence);
-  if (status.state == State::unknown || neverStarted) wait = evidence.diagnosis.wait;
+  if (status.state == State::waiting || status.state == State::partial) wait = causeOf(status, facts);
+  if (status.state == State::unknown || neverStarted) wait = facts.diagnosis.wait;
   if (wait && wait->remedy.empty()) wait->remedy = usualRemedy(wait->cause, status);
   return wait;
 }

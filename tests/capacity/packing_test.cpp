@@ -11,16 +11,16 @@ namespace {
 using Verdict = Arrangement::Verdict;
 
 /// Tries each node for each pod in turn.
-bool fitsSomehow(Packing& packing, std::size_t sort = 0, int placed = 0, std::size_t firstNode = 0) {
-  if (sort == packing.sorts.size()) return true;
-  const auto& [count, size, isAllowed] = packing.sorts[sort];
-  if (placed == count) return fitsSomehow(packing, sort + 1);
+bool fitsSomehow(Packing& packing, std::size_t podSet = 0, int placed = 0, std::size_t firstNode = 0) {
+  if (podSet == packing.podSets.size()) return true;
+  const auto& [count, size, isAllowed] = packing.podSets[podSet];
+  if (placed == count) return fitsSomehow(packing, podSet + 1);
   for (std::size_t node = firstNode; node < packing.free.size(); ++node) {
     Packing::Amounts& free = packing.free[node];
     const Packing::Amounts before = free;
     std::ranges::transform(free, size, free.begin(), std::minus());
     const bool fits =
-        isAllowed[node] && std::ranges::min(free) >= 0 && fitsSomehow(packing, sort, placed + 1, node);
+        isAllowed[node] && std::ranges::min(free) >= 0 && fitsSomehow(packing, podSet, placed + 1, node);
     free = before;
     if (fits) return true;
   }
@@ -28,12 +28,12 @@ bool fitsSomehow(Packing& packing, std::size_t sort = 0, int placed = 0, std::si
 }
 
 bool isSound(const std::vector<std::vector<int>>& counts, Packing packing) {
-  for (std::size_t sort = 0; sort < packing.sorts.size(); ++sort) {
-    const auto& [count, size, isAllowed] = packing.sorts[sort];
-    if (std::accumulate(counts[sort].begin(), counts[sort].end(), 0) != count) return false;
+  for (std::size_t podSet = 0; podSet < packing.podSets.size(); ++podSet) {
+    const auto& [count, size, isAllowed] = packing.podSets[podSet];
+    if (std::accumulate(counts[podSet].begin(), counts[podSet].end(), 0) != count) return false;
     for (std::size_t node = 0; node < packing.free.size(); ++node) {
-      if (counts[sort][node] < 0 || (counts[sort][node] > 0 && !isAllowed[node])) return false;
-      for (std::size_t i = 0; i < size.size(); ++i) packing.free[node][i] -= size[i] * counts[sort][node];
+      if (counts[podSet][node] < 0 || (counts[podSet][node] > 0 && !isAllowed[node])) return false;
+      for (std::size_t i = 0; i < size.size(); ++i) packing.free[node][i] -= size[i] * counts[podSet][node];
     }
   }
   return std::ranges::all_of(packing.free, [](const auto& free) { return std::ranges::min(free) >= 0; });
@@ -44,10 +44,10 @@ Packing randomPacking(Dice& dice) {
   for (int nodes = dice.between(2, 5); nodes > 0; --nodes) {
     packing.free.push_back({dice.between(4, 14), dice.between(4, 14)});
   }
-  for (int sorts = dice.between(2, 4); sorts > 0; --sorts) {
-    auto& sort = packing.sorts.emplace_back(
-        Packing::Sort{dice.between(0, 4), {dice.between(1, 6), dice.between(0, 6)}, {}});
-    for (std::size_t node = 0; node < packing.free.size(); ++node) sort.isAllowed.push_back(!dice.oneIn(6));
+  for (int podSets = dice.between(2, 4); podSets > 0; --podSets) {
+    auto& podSet = packing.podSets.emplace_back(
+        Packing::PodSet{dice.between(0, 4), {dice.between(1, 6), dice.between(0, 6)}, {}});
+    for (std::size_t node = 0; node < packing.free.size(); ++node) podSet.isAllowed.push_back(!dice.oneIn(6));
   }
   return packing;
 }
@@ -71,12 +71,12 @@ TEST_CASE("mixed roles fit exactly when an exhaustive search finds a way") {
   }
   // Either answer came both quickly and only by the search.
   CHECK(cases.size() == 4);
-  for (const auto& [sort, count] : cases) CHECK(count >= 50);
+  for (const auto& [podSet, count] : cases) CHECK(count >= 50);
 }
 
 TEST_CASE("roles that need different resources are paired on thousands of nodes") {
   Packing packing{std::vector<Packing::Amounts>(3000, {10, 10}), {}};
-  packing.sorts = {{3000, {5, 1}, std::vector(3000, true)}, {9000, {1, 3}, std::vector(3000, true)}};
+  packing.podSets = {{3000, {5, 1}, std::vector(3000, true)}, {9000, {1, 3}, std::vector(3000, true)}};
   const Arrangement found = pack(packing);
   REQUIRE(found.verdict == Verdict::fits);
   CHECK(isSound(found.counts, packing));
