@@ -112,7 +112,7 @@ void addPoolFlags(CLI::App& command, PoolOptions& pool) {
               "Forget failures after this long without one, or 0 for never");
   addDuration(command, "--backoff", pool.backoff,
               "The first pause before a pod or a request is tried yet again");
-  addDuration(command, "--list-every", pool.listEvery, "How soon a change that the watch missed is noticed");
+  addDuration(command, "--list-every", pool.listEvery, "How soon a watch that hangs is noticed");
   addDuration(command, "--lease-duration", pool.leaseDuration,
               "How long the next run waits after this one is killed");
 }
@@ -156,7 +156,7 @@ void addWebhookFlags(CLI::App& command, Arguments& arguments) {
   addDuration(command, "--sizing-timeout", webhook.sizingTimeout,
               "How long a Spark driver waits at its gate");
   addDuration(command, "--list-every", webhook.listEvery,
-              "How soon a change that no watch showed is noticed");
+              "How soon a watch that hangs is noticed, and each gang is checked again");
   addDuration(command, "--drain", webhook.drain, "How long it goes on serving after SIGTERM");
   addValue(command, "--log-level", arguments.logLevel, "debug|info|warning|error",
            "The least that is logged; default info")

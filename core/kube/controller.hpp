@@ -25,15 +25,19 @@ class Controller {
            const OnError& onError) {
     forEachOnThreads(workers, workers, [&](std::size_t /*worker*/) {
       while (const auto key = queue_.get(stop)) {
+        Result result;
         try {
-          const Result result = reconcile(*key);
-          queue_.forget(*key);
-          if (result.requeueAfter) {
-            queue_.add(*key, *result.requeueAfter, result.isUrgent ? Priority::high : Priority::low);
-          }
+          result = reconcile(*key);
         } catch (const std::exception& error) {
           if (!stop.stop_requested()) onError(*key, error);
+          result.requeue = true;
+        }
+        if (result.requeue) {
           queue_.addRateLimited(*key);
+        } else {
+          queue_.forget(*key);
+          const Priority priority = result.isUrgent ? Priority::high : Priority::low;
+          if (result.requeueAfter) queue_.add(*key, *result.requeueAfter, priority);
         }
         queue_.done(*key);
       }

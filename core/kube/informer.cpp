@@ -28,13 +28,25 @@ void Informer::start(std::function<void(const std::exception&)> onError) {
       } catch (const std::exception& error) {
         resourceVersion_.clear();
         if (!stop.stop_requested()) onError(error);
+        const std::scoped_lock lock(errorMutex_);
+        lastError_ = std::current_exception();
       }
     }
   });
 }
 
+std::exception_ptr Informer::lastError() const {
+  const std::scoped_lock lock(errorMutex_);
+  return lastError_;
+}
+
+void Informer::waitForSync(const std::stop_token& stop) const {
+  retry({1ms, 20ms}, stop, [&] { return hasSynced_ || lastError(); });
+  if (!hasSynced_) std::rethrow_exception(lastError());
+}
+
 void Informer::list() {
-  const Backoff backoff{1s, std::clamp<Duration>(options_.watchTimeout / 4, 1s, 30s)};
+  const Backoff backoff{1s, std::clamp<Duration>(options_.watchTimeout / 4, 1s, options_.longestPause)};
   nextList_ = deadlineIn(backoff.after(++listsInARow_));
   std::set<Store::Name> gone = store_.names();
   resourceVersion_ = client_.list(options_.list, [&](Json object) {

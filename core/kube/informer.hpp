@@ -32,6 +32,8 @@ class Informer {
     std::function<void()> onSync = {};
     /// A watch that hangs looks like one with no news, so no watch lasts longer.
     Duration watchTimeout = std::chrono::seconds(30);
+    /// While watches fail or are forbidden, lists are at most this far apart.
+    Duration longestPause = std::chrono::seconds(30);
   };
 
   /// The store must outlive the informer.
@@ -51,6 +53,10 @@ class Informer {
 
   /// The first list is complete.
   [[nodiscard]] bool hasSynced() const { return hasSynced_; }
+  /// The last error that the informer's thread has met, if any.
+  [[nodiscard]] std::exception_ptr lastError() const;
+  /// Waits until the thread has made the first list, and throws the error if that has failed.
+  void waitForSync(const std::stop_token& stop) const;
 
  private:
   void list();
@@ -64,6 +70,8 @@ class Informer {
   Deadline nextList_;
   int listsInARow_ = 0;
   std::atomic<bool> hasSynced_ = false;
+  mutable std::mutex errorMutex_;
+  std::exception_ptr lastError_;
   std::optional<std::jthread> thread_;
 };
 

@@ -36,8 +36,9 @@ class Decider {
       if (role == alive_.end()) continue;
       if (pod.isAlive()) role->second.push_back(&pod);
       if (!pod.isAlive() && pod.isReleased && !pod.isDeleted) endedAndReleased_.push_back(&pod);
-      if (pod.generation == group_.generation)
+      if (pod.generation == group_.generation) {
         (pod.isAlive() ? aliveInGroup_ : endedInGroup_).push_back(&pod);
+      }
     }
     hasStarted_ = std::ranges::any_of(aliveInGroup_, &TrackedPod::hasStarted);
   }
@@ -119,8 +120,9 @@ class Decider {
   [[nodiscard]] std::vector<int> missingMembers(const Need& need) const {
     const std::set<int>& members = ofRole(group_.seats, need.role);
     std::vector<int> missing;
-    if (!members.empty())
+    if (!members.empty()) {
       std::ranges::set_difference(members, takenIndices(need), std::back_inserter(missing));
+    }
     return missing;
   }
 
@@ -151,8 +153,9 @@ class Decider {
       std::ranges::sort(candidates, {}, deletionCostOf);
       candidates.resize(std::min(candidates.size(), static_cast<std::size_t>(excess)));
       // Busy pods are deleted only after all idle pods. If an idle pod must stay, they finish their work.
-      if (hasIdleMember || !candidates.front()->isBusy)
+      if (hasIdleMember || !candidates.front()->isBusy) {
         std::erase_if(candidates, std::mem_fn(&TrackedPod::isBusy));
+      }
       leaving = std::move(candidates);
     }
     // A requested pod cannot be deleted yet. It is left out last, so that no other pod goes in its place.

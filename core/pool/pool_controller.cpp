@@ -87,8 +87,9 @@ class PoolController {
         if (!latestRecord()) result = deleted();
         const auto other = result ? std::nullopt : elector_.tryToTake();
         if (!other) return true;
-        if (std::exchange(holder, *other) != *other)
+        if (std::exchange(holder, *other) != *other) {
           warn(holder + " has its Lease; this process takes over once that one has ended");
+        }
       } catch (const Error& error) {
         // An API server that is starting denies everything.
         if (!isTransient(error) && holder.empty()) throw;
@@ -96,8 +97,9 @@ class PoolController {
       }
       // To remove everything, this process has to wait until a dead holder's Lease has run out.
       if (stop_.stop_requested() && !giveUp) giveUp = deadlineIn(context_.removesAll() ? term + pause : 0ms);
-      if (giveUp && *giveUp <= now())
+      if (giveUp && *giveUp <= now()) {
         result = {Outcome::left, gang_ + " is left to the process that has its Lease"};
+      }
       return result.has_value();
     });
     return result;
@@ -123,8 +125,9 @@ class PoolController {
     shared_.lock()->close();
 
     const bool removesAll = result.outcome == Outcome::deleted || context_.removesAll();
-    if (result.outcome == Outcome::superseded || (result.outcome == Outcome::left && !removesAll))
+    if (result.outcome == Outcome::superseded || (result.outcome == Outcome::left && !removesAll)) {
       return result;
+    }
     retryThroughOutage([&] {
       executor.finish(removesAll ? GangSpec::Phase::deleted : GangSpec::Phase::ended, cluster.unstoppable());
     });
@@ -206,8 +209,9 @@ class PoolController {
     const std::optional<int> tenure = elector_.tenure();
     if (!tenure) {
       const std::string trouble = elector_.trouble();
-      if (!trouble.empty() && throttle_.allows("lease"))
+      if (!trouble.empty() && throttle_.allows("lease")) {
         warn("nothing is done until its Lease is renewed: " + trouble);
+      }
       return {};
     }
     // Another process may have held the Lease in between, and changed the record.

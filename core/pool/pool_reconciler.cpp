@@ -111,8 +111,9 @@ Decision PoolReconciler::updateStatus(Deadline now) {
   status.peak = std::max(status.peak, total);
   const std::vector<Need> needs = needsOf(record_.bounds(), record_.spec()->counts, status.finished);
   if (status.result == PoolStatus::Result::none) {
-    if (options_.forgiveAfter > Duration() && now - lastFailure_ >= options_.forgiveAfter)
+    if (options_.forgiveAfter > Duration() && now - lastFailure_ >= options_.forgiveAfter) {
       status.failures = 0;
+    }
     const int failureBudget = options_.maxFailures.value_or(std::max(2 * status.peak, 6));
     const bool isDone =
         !status.finished.empty() && std::ranges::count(needs, 0, &Need::working) == std::ssize(needs);
@@ -171,8 +172,9 @@ void PoolReconciler::fillBatch(Deadline now) {
   const bool isSynced = syncedSpec_ == record_.spec();
   if (batch.actions.empty() && !isSynced) slowStart_.offer(action::SyncGroup{record_.spec()});
   if (batch.actions.empty() && isSynced) offerDeletes(decision.toDelete);
-  if (batch.actions.empty() && (isSynced || hasPods(status.group.generation)))
+  if (batch.actions.empty() && (isSynced || hasPods(status.group.generation))) {
     offerCreates(decision.toCreate, now);
+  }
   if (batch.actions.empty() && decision.raised != status.group) {
     setGroup(decision.raised);
     fillBatch(now);

@@ -71,8 +71,9 @@ void RecordCache::onRead(const PoolRecord& stored) {
   const ScaleBounds bounds = manifestBounds_.with(stored.sizes);
   const Counts allowed = bounds.complete(stored.counts);
   for (const auto& count : stored.counts) {
-    if (hasEntry(allowed, count) || hasEntry(stored_.counts, count))
+    if (hasEntry(allowed, count) || hasEntry(stored_.counts, count)) {
       continue;  // Each count is warned of once.
+    }
     try {
       bounds.check({count}, stored.counts);
     } catch (const Error& refusal) {

@@ -105,8 +105,9 @@ void ScaleBounds::check(const Counts& changes, const Counts& counts) const {
 
 ScaleBounds readScaleBounds(const Field& application) {
   ScaleBounds bounds{application["metadata"]["name"].requiredText(), {}};
-  for (const auto& role : application["spec"]["roles"].elements())
+  for (const auto& role : application["spec"]["roles"].elements()) {
     bounds.roles.push_back(readRoleRules(role));
+  }
   return bounds;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gang/keys.hpp"
+#include "kinds/kinds.hpp"
 #include "kube/metadata.hpp"
 #include "pipeline/record.hpp"
 
@@ -26,6 +27,8 @@ inline bool isSchedulersGroup(const Json& object) {
 inline std::string labelOf(const Json& object, std::string_view key) {
   return std::string(textAt(object, FieldPath::label(key)));
 }
+
+inline bool isLivePod(const Json& pod) { return !podHasEnded(pod) && !isTerminating(pod); }
 
 inline std::string roleOfPod(const Json& pod) { return labelOf(pod, keys::role); }
 

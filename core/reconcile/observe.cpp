@@ -46,7 +46,7 @@ std::vector<const Json*> ObservedGang::pods() const {
 
 std::vector<const Json*> ObservedGang::livePods() const {
   std::vector<const Json*> live = pods();
-  std::erase_if(live, [](const Json* pod) { return podHasEnded(*pod) || isTerminating(*pod); });
+  std::erase_if(live, [](const Json* pod) { return !isLivePod(*pod); });
   return live;
 }
 

@@ -10,14 +10,16 @@ Result reconcile(const GangKey& key, const GangSource& source, Applier& applier)
   // 1. Read what the cluster has of the gang.
   ObservedGang observed = observe(source.reader, key, source.options);
 
-  // 2. Plan it. Its minimum is lowered here, by minimum.cpp, before the scheduler's plugin runs.
+  // 2. Plan it. A running gang's minimum is lowered by now, and the scheduler's plugin has written it down.
   GangSpec spec = source.plan(observed);
 
   // 3. A cache may not show the newest pod yet, so a release starts over on what the API server says.
   if (source.confirmation &&
       !desired({.phase = spec.phase, .idleSince = spec.idleSince}, observed, cluster.config)
            .obsolete.empty()) {
-    return reconcile(key, {ApiReader(cluster.client), *source.confirmation, source.plan}, applier);
+    ObserveOptions options = *source.confirmation;
+    for (const auto& [id, object] : observed.objects) options.kinds.insert({id.apiGroup, id.kind, "", ""});
+    return reconcile(key, {ApiReader(cluster.client), options, source.plan}, applier);
   }
   return reconcile(std::move(spec), observed, applier);
 }

@@ -9,7 +9,8 @@ struct GangSource {
   const Reader& reader;
   ObserveOptions options;
   std::function<GangSpec(const ObservedGang&)> plan;
-  /// Set if `reader` is a cache. Nothing is deleted before the API server, read with these options, agrees.
+  /// Set if `reader` is a cache. Nothing is deleted before the API server, read with these options and for
+  /// the kinds that the cache has shown, agrees.
   std::optional<ObserveOptions> confirmation = {};
 };
 

@@ -158,7 +158,8 @@ class Releaser {
       const ObjectId id = ObjectId::of(*object);
       const auto record = legibleRecordOf(*object);
       if (gang_.obsolete.contains(id) != obsolete || !record || record->scheduler == noScheduler) continue;
-      if (!isPod(*object) && !(obsolete && isSchedulersGroup(*object))) continue;
+      if (isPod(*object) ? !obsolete && isTerminating(*object) : !obsolete || !isSchedulersGroup(*object))
+        continue;
       const std::string label = labelOf(*object, keys::group);
       groups.insert({record->scheduler, id.namespaceName,
                      record->isUserGroup || label.empty() ? record->group : label, record->isUserGroup});

@@ -21,8 +21,9 @@ std::string whyBoundInPart(const GangStatus& status) {
 std::string whyOtherScheduler(const GangFacts& facts) {
   for (const Json& pod : facts.live.pods) {
     const std::string_view name = textAt(pod, {"spec", "schedulerName"});
-    if (stageOfPod(pod) > PodStage::running || !facts.isOtherScheduler || !facts.isOtherScheduler(name))
+    if (stageOfPod(pod) > PodStage::running || !facts.isOtherScheduler || !facts.isOtherScheduler(name)) {
       continue;
+    }
     return fmt::format("the pod {} has the schedulerName {}; unless that is {}, it is placed on its own",
                        ObjectId::of(pod).name, inQuotes(name), facts.live.scheduler);
   }

@@ -20,8 +20,9 @@ Json samplesOf(const std::vector<const Json*>& pods) {
   Json samples = Json::array();
   std::set<std::pair<std::string, PodStage>> sampled;
   for (const Json* pod : pods | std::views::reverse) {
-    if (sampled.emplace(roleOfPod(*pod), stageOfPod(*pod)).second || pod == pods.front())
+    if (sampled.emplace(roleOfPod(*pod), stageOfPod(*pod)).second || pod == pods.front()) {
       samples.push_back(*pod);
+    }
   }
   std::ranges::reverse(samples.get_ref<Json::array_t&>());
   return samples;

@@ -37,8 +37,9 @@ ObjectReference ObjectReference::from(const Json& reference) {
 EventLog::EventLog(const Reader& reader, const std::string& scope)
     : isSeen_(reader.canList({"", "Event", scope}, [this](Json event) {
         Json summary;
-        for (const char* field : {"type", "reason", "action", "message"})
+        for (const char* field : {"type", "reason", "action", "message"}) {
           summary[field] = textAt(event, {field});
+        }
         const auto [kind, name, uid] = ObjectReference::from(event["involvedObject"]);
         entries_[{ObjectId::of(event).namespaceName, kind, name}].push_back(
             {latestTimeOf(event), uid, summary.dump()});

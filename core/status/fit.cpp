@@ -24,8 +24,9 @@ Gang admittedGang(Gang gang, const Workload& workload, const Probes& probes,
     pods.assign(1, pod);
     isPinnedApart = isPinnedApart || differs;
   }
-  if (!std::ranges::all_of(probes, &std::optional<Json>::has_value))
+  if (!std::ranges::all_of(probes, &std::optional<Json>::has_value)) {
     unevaluated.emplace_back("what admission adds to the pods");
+  }
   if (isPinnedApart) unevaluated.emplace_back("each pod's own nodeName");
   return gang;
 }
@@ -79,8 +80,9 @@ struct Fitter {
       preflight.attempt([&] { addQueues(candidate, planned.gang, *scheduler, informant, report.capacity); });
     }
     std::ranges::move(planned.warnings, std::back_inserter(report.warnings));
-    for (const auto& warning : preflight.finish(planned.guarantee))
+    for (const auto& warning : preflight.finish(planned.guarantee)) {
       report.warnings.push_back(gang.origin().warning(warning));
+    }
 
     candidate.scheduler = planned.scheduler;
     candidate.guarantee = planned.guarantee;
@@ -88,9 +90,10 @@ struct Fitter {
     candidate.usesPlaceholders = scheduler != nullptr && scheduler->traits.usesPlaceholders &&
                                  planned.guarantee.level != Guarantee::Level::none;
     const auto occupiesNode = [](const Json& pod) { return isBound(pod) && !podHasEnded(pod); };
-    if (report.capacity)
+    if (report.capacity) {
       candidate.boundPods =
           observe(reader, {workloadOf(planned.gang)}, {.filter = occupiesNode}).objects.size();
+    }
     return candidate;
   }
 
@@ -120,15 +123,17 @@ FitReport fitOf(std::vector<Source> sources, ClientFactory& factory, CachingRead
   if (snapshot == nullptr) {
     const Client client = factory.cluster({}).client;
     FitReport report = Fitter{input, ApiReader(client, &rights), config, rights, &client}.run();
-    if (auto warning = rights.warning("not all was evaluated"))
+    if (auto warning = rights.warning("not all was evaluated")) {
       report.warnings.push_back(std::move(*warning));
+    }
     return report;
   }
   // Asking for the store makes pods visible, even if the snapshot has none.
   const bool hasNoPods = snapshot->storeOf("", "Pod").size() == 0;
   FitReport report = Fitter{input, *snapshot, config, rights}.run();
-  if (!report.capacity)
+  if (!report.capacity) {
     throw Error({"the snapshot has no nodes; save it with `kubectl get nodes,pods -A -o json`"});
+  }
   if (hasNoPods) report.warnings.push_back({"the snapshot has no pods, so the nodes count as empty"});
   return report;
 }

@@ -46,8 +46,9 @@ class GangLister {
   /// Workloads take their pods first. The pods that remain are gangs by themselves, and so are unused groups.
   void run() {
     for (const auto& entry : workloads_) {
-      if (auto fault = faultIn([&] { visitWorkload(entry.first, entry.second); }))
+      if (auto fault = faultIn([&] { visitWorkload(entry.first, entry.second); })) {
         warnings_.push_back(std::move(*fault));
+      }
     }
     for (const GangKey& key : listGangKeys(cache_, {podKind()})) visitPods(key);
     for (auto& [name, group] : groups_) visitGroup(std::move(group));
@@ -91,8 +92,9 @@ class GangLister {
     };
     ObservedGang observed = observe(cache_, key, {.filter = isWanted});
     std::vector<Json> pods;
-    for (const Json* pod : observed.pods())
+    for (const Json* pod : observed.pods()) {
       pods.push_back(std::move(observed.objects.at(ObjectId::of(*pod))));
+    }
     return pods;
   }
 
@@ -102,8 +104,9 @@ class GangLister {
     std::set<std::string> seen;
     for (std::size_t i = 0; i < tree.size(); ++i) {
       if (!seen.insert(tree[i].uid).second) continue;
-      for (auto [one, end] = children_.equal_range(tree[i].uid); one != end; ++one)
+      for (auto [one, end] = children_.equal_range(tree[i].uid); one != end; ++one) {
         tree.push_back(one->second);
+      }
     }
     return tree;
   }
@@ -192,8 +195,9 @@ class GangLister {
     const ObjectId id = workloadOf(live.gang);
     const std::set<std::string>& users = schedulersByGroup_[{id.namespaceName, live.gang.group}];
     if (pooled_.contains(id) || users.contains(live.scheduler) || users.contains("")) return;
-    if (unlisted_.contains(id.kind) || kinds_.named(id.apiGroup, id.kind) == nullptr)
+    if (unlisted_.contains(id.kind) || kinds_.named(id.apiGroup, id.kind) == nullptr) {
       live.unseen.insert(id.kind);
+    }
     emit(std::move(live));
   }
 

@@ -121,8 +121,9 @@ GangStatus assess(const GangFacts& facts) {
     status.state = State::starting;
     status.wait.reset();
   }
-  if (status.state == State::waiting && status.waitsFor(Wait::Cause::suspended))
+  if (status.state == State::waiting && status.waitsFor(Wait::Cause::suspended)) {
     status.state = State::suspended;
+  }
   if (!live.hasEnded && !live.isTemplate) status.conditions = conditionsOf(status, facts);
   return status;
 }

@@ -80,8 +80,9 @@ void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& sched
                const Informant& informant, const std::optional<NodeCapacity>& capacity) {
   inquire(scheduler.step, "survey", planned, Json::object(), informant, [&](const Field& answer) {
     if (!answer && !planned.queue.empty()) candidate.unevaluated.push_back("the queue " + planned.queue);
-    for (const Field& queue : answer["quotas"].elements())
+    for (const Field& queue : answer["quotas"].elements()) {
       candidate.queues.push_back(readQueue(queue, capacity));
+    }
     std::ranges::move(answer["unevaluated"].texts(), std::back_inserter(candidate.unevaluated));
     candidate.queuesChargeSpares = answer["chargesSpares"].boolean().value_or(false);
   });

@@ -77,8 +77,9 @@ void addNodeUsage(GangStatus& status, const Gang& remainder, const NodeCapacity&
   if (remainder.members() > 0) explainPlacement(status, remainder, place(demands, capacity), capacity);
 
   // Waiting does not help if the whole minimum is too large for empty nodes.
-  for (std::size_t index = 0; index < demands.size(); ++index)
+  for (std::size_t index = 0; index < demands.size(); ++index) {
     demands[index].count = status.roles[index].needed;
+  }
   if (!isTooLargeFor(demands, capacity)) return;
   status.remarks.emplace_back(tooLargeForNodes);
   if (status.wait->cause == Wait::Cause::noRoom) status.wait->remedy = "add nodes, or ask for less";
@@ -103,8 +104,9 @@ void addFullQueues(GangStatus& status, const std::vector<Quota>& queues, const R
   if (!status.waitsFor(Wait::Cause::noRoom)) return;
   for (const Quota& queue : queues) {
     if (!queue.oneOf.empty()) continue;  // A flavor is charged on admission, so `used` includes this gang.
-    if (const auto shortfall = shortfallOf({queue.name, queue.limit, queue.used}, lacking))
+    if (const auto shortfall = shortfallOf({queue.name, queue.limit, queue.used}, lacking)) {
       status.remarks.push_back(shortfall->text);
+    }
   }
 }
 
@@ -159,8 +161,9 @@ class StatusReader {
 
   void addUsage(GangStatus& status, const GangFacts& facts, const Scheduler* scheduler) {
     const LiveGang& live = facts.live;
-    if (!std::exchange(hasReadNodes_, true))
+    if (!std::exchange(hasReadNodes_, true)) {
       capacity_ = readNodeCapacity(reader_, {live.gang.namespaceName}, config_);
+    }
     Candidate candidate{remainderOf(live, status, facts.diagnosis)};
     const ResourceList lacking = chargesOf(candidate.gang);
     status.holder = holderFor(live.gang, scheduler, config_);
@@ -177,8 +180,9 @@ class StatusReader {
     addQuotas(candidate, cache_.informant());
     tryPlugin(live.scheduler, [&] {
       try {
-        if (scheduler != nullptr)
+        if (scheduler != nullptr) {
           addQueues(candidate, candidate.gang, *scheduler, cache_.informant(), capacity_);
+        }
       } catch (const Error& error) {
         if (!isObstacle(error)) throw;  // The gang's Wait already reports an obstacle.
       }

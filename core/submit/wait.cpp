@@ -83,7 +83,8 @@ Binding awaitBinding(const Gang& gang, const ClusterContext& cluster, Deadline d
                          [&](const Informer::Event& event) {
                            tally.see(event.after.is_null() ? event.before : event.after,
                                      event.after.is_null());
-                         }});
+                         },
+                     .longestPause = std::chrono::seconds(1)});
   informer.runUntil(deadline, [&] {
     const Binding binding = tally.binding();
     cluster.reporter.progress({key.workload.display(), "pods bound", binding.bound, binding.needed});
@@ -97,9 +98,11 @@ bool awaitDeletion(const ObservedGang& gang, const std::set<std::string>& groups
   Store pods;
   Informer informer(cluster.client, pods,
                     {.list = {"", "Pod", gang.key.workload.namespaceName, gang.key.selector()},
-                     .transform = [&](const Json& pod) {
-                       return groups.contains(labelOf(pod, keys::group)) ? identityOf(pod) : Json();
-                     }});
+                     .transform =
+                         [&](const Json& pod) {
+                           return groups.contains(labelOf(pod, keys::group)) ? identityOf(pod) : Json();
+                         },
+                     .longestPause = std::chrono::seconds(1)});
   if (!groups.empty() && !informer.runUntil(deadline, [&] { return pods.size() == 0; })) {
     cluster.reporter.warn({gang.key.workload.display() + " still has " + counted(pods.size(), "pod") +
                            "; look at their nodes and finalizers"});

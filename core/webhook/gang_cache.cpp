@@ -8,9 +8,7 @@
 namespace gangline::webhook {
 namespace {
 
-bool isLiveMember(const Json& object) {
-  return !object.is_null() && !(isPod(object) && (podHasEnded(object) || isTerminating(object)));
-}
+bool isLiveMember(const Json& object) { return !object.is_null() && (!isPod(object) || isLivePod(object)); }
 
 std::vector<std::string> withControllerUid(std::vector<std::string> keys, const Json& object) {
   if (const Json* controller = controllerOf(object)) keys.emplace_back(textAt(*controller, {"uid"}));
@@ -61,6 +59,8 @@ ResourceList requestsOf(const Json& pod) {
 }
 
 Json trimmedServedPod(const Json& pod) {
+  const bool hasSucceeded = textAt(pod, {"status", "phase"}) == "Succeeded";
+  if (podHasEnded(pod) && !(hasSucceeded && GangKey::of(pod).workload.kind == "Pod")) return nullptr;
   Json kept = trimmedPod(pod, {{"metadata", "creationTimestamp"},
                                {"metadata", "deletionTimestamp"},
                                FieldPath::label(keys::gang),
@@ -70,13 +70,18 @@ Json trimmedServedPod(const Json& pod) {
                                {"spec", "nodeName"},
                                gatePath().parent()});
   if (const auto record = legibleRecordOf(pod)) recordCreation(kept, *record);
-  if (podHasEnded(pod)) {
-    assign(kept, {"status", "phase"}, textAt(pod, {"status", "phase"}));
+  if (hasSucceeded) {
+    assign(kept, {"status", "phase"}, "Succeeded");
   } else {
     const Json container = {{"resources", {{"requests", toJson(requestsOf(pod))}}}};
     assign(kept, {"spec", "containers"}, Json::array({container}));
   }
   return kept;
+}
+
+Json readLivePod(const Reader& api, const Json& cached) {
+  Json pod = api.get(ObjectId::of(cached)).object;
+  return uidOf(pod) == uidOf(cached) && isLivePod(pod) ? pod : Json();
 }
 
 std::vector<std::string> servedIndex(const Json& object) {
@@ -94,10 +99,10 @@ std::vector<std::string> unservedIndex(const Json& pod) {
 struct GangCache::UnservedWatch {
   Store pods{unservedIndex};
   Informer informer;
-  std::mutex firstList;
+
   Deadline idleAt;
 
-  UnservedWatch(const Client& client, const std::string& namespaceName, Duration watchTimeout)
+  UnservedWatch(const Client& client, const std::string& namespaceName, const Options& options)
       : informer(client, pods,
                  {.list = {"", "Pod", namespaceName, "!" + std::string(keys::served),
                            "status.phase!=Succeeded,status.phase!=Failed"},
@@ -105,36 +110,34 @@ struct GangCache::UnservedWatch {
                       [](const Json& pod) {
                         return isTerminating(pod) ? Json() : trimmedPod(pod, {{"metadata", "labels"}});
                       },
-                  .watchTimeout = watchTimeout}) {}
+                  .watchTimeout = options.watchTimeout}) {
+    informer.start(options.onError);
+  }
 };
 
 GangCache::GangCache(Client client, Options options)
     : client_(std::move(client)), options_(std::move(options)) {
   const auto watch = [&](const ObjectId& kind, Transform transform) {
-    ServedWatch& added = served_.emplace_back(
+    Informer& informer = served_.emplace_back(
         client_, reader_.storeOf(kind.apiGroup, kind.kind),
         Informer::Options{.list = {kind.apiGroup, kind.kind, "", std::string(keys::served)},
                           .transform = std::move(transform),
                           .onEvent = [this](const Informer::Event& event) { see(event); },
                           .watchTimeout = options_.watchTimeout});
-    added.informer.start([this, &added](const std::exception& error) {
-      added.hasFailed = true;
-      options_.onError(error);
-    });
+    informer.start(options_.onError);
   };
   watch(podKind(), trimmedServedPod);
   for (const ObjectId& kind : options_.addedKinds) watch(kind, withoutStatus);
 }
 
 GangCache::~GangCache() {
-  for (auto& watch : served_) watch.informer.stop();
+  for (Informer& informer : served_) informer.stop();
   for (auto& [name, watch] : unserved_) watch->informer.stop();
 }
 
 bool GangCache::hasSynced() const {
-  return served_.front().informer.hasSynced() && std::ranges::all_of(served_, [](const ServedWatch& one) {
-           return one.informer.hasSynced() || one.hasFailed;
-         });
+  return served_.front().hasSynced() &&
+         std::ranges::all_of(served_, [](const Informer& one) { return one.hasSynced() || one.lastError(); });
 }
 
 void GangCache::see(const Informer::Event& event) {
@@ -154,19 +157,19 @@ void GangCache::see(const Informer::Event& event) {
   if (after) options_.onChange({*after, false, isGated(event.after), event.isInitial});
 }
 
-std::shared_ptr<const Store> GangCache::unservedPodsIn(const std::string& namespaceName) {
+std::shared_ptr<const Store> GangCache::unservedPodsIn(const std::string& namespaceName,
+                                                       const std::stop_token& stop) {
+  std::shared_ptr<UnservedWatch> failed;  // Its thread is joined after the lock is given up.
   std::unique_lock lock(mutex_);
   std::shared_ptr<UnservedWatch>& slot = unserved_[namespaceName];
-  if (!slot) slot = std::make_shared<UnservedWatch>(client_, namespaceName, options_.watchTimeout);
+  // A review cannot wait for the informer's backoff.
+  if (slot && !slot->informer.hasSynced() && slot->informer.lastError()) failed.swap(slot);
+  if (!slot) slot = std::make_shared<UnservedWatch>(client_, namespaceName, options_);
   slot->idleAt = deadlineIn(std::chrono::minutes(10));
   const std::shared_ptr<UnservedWatch> watch = slot;
   lock.unlock();
 
-  const std::scoped_lock listing(watch->firstList);
-  if (!watch->informer.hasSynced()) {
-    watch->informer.runUntil({}, [] { return true; });
-    watch->informer.start(options_.onError);
-  }
+  watch->informer.waitForSync(stop);
   return {watch, &watch->pods};
 }
 

@@ -27,7 +27,11 @@ struct GangHistory {
 };
 
 /// The served pod, cut down to what `observe` and the PodPlanner read. Its size does not depend on the pod's.
+/// Null for a pod that has ended, unless it is a loose pod that has succeeded, which its scheduler still
+/// counts.
 Json trimmedServedPod(const Json& pod);
+/// The whole of a cached pod. Null if it has ended or gone since.
+Json readLivePod(const Reader& api, const Json& cached);
 /// What a pod asks for, whether it is whole or trimmed.
 ResourceList requestsOf(const Json& pod);
 
@@ -65,7 +69,7 @@ class GangCache {
 
   /// The unfinished pods of a namespace that the webhook has not served. The first call lists them, and may
   /// throw. They are then watched until `stopIdleWatches` finds them unused for ten minutes.
-  std::shared_ptr<const Store> unservedPodsIn(const std::string& namespaceName);
+  std::shared_ptr<const Store> unservedPodsIn(const std::string& namespaceName, const std::stop_token& stop);
   void stopIdleWatches();
 
   [[nodiscard]] GangHistory historyOf(const GangKey& key) const;
@@ -75,13 +79,6 @@ class GangCache {
   [[nodiscard]] std::pair<std::size_t, std::size_t> totals() const;
 
  private:
-  struct ServedWatch {
-    std::atomic<bool> hasFailed = false;
-    Informer informer;
-
-    ServedWatch(const Client& client, Store& store, Informer::Options options)
-        : informer(client, store, std::move(options)) {}
-  };
   struct UnservedWatch;
 
   void see(const Informer::Event& event);
@@ -92,7 +89,7 @@ class GangCache {
   mutable std::mutex mutex_;
   std::map<GangKey, GangHistory> histories_;
   std::map<std::string, std::shared_ptr<UnservedWatch>> unserved_;
-  std::deque<ServedWatch> served_;  ///< The first is for pods.
+  std::deque<Informer> served_;  ///< The first is for pods.
 };
 
 }  // namespace gangline::webhook

@@ -27,14 +27,20 @@ class GangReconciler {
                         return specOf(observed);
                       }};
     source.options.kinds.insert(podKind());
-    source.confirmation = {.kinds = source.options.kinds,
-                           .labels = fmt::format("{}={}", keys::group, asLabelValue(key_.group))};
+    // One ended pod shows that the work has ended, and a Job may have thousands.
+    const auto withOneEndedPod = [ended = 0](const Json& object) mutable {
+      return !isPod(object) || !podHasEnded(object) || isTerminating(object) || ++ended == 1;
+    };
+    source.confirmation = {.labels = fmt::format("{}={}", keys::group, asLabelValue(key_.group)),
+                           .filter = withOneEndedPod};
     try {
       apply(source);
     } catch (const Error& error) {
-      const auto* answer = dynamic_cast<const ApiError*>(&error);
-      if (answer != nullptr && answer->reason() == ApiError::Reason::conflict) return {100ms};
       if (error.cause() == Error::Cause::stopped) throw;
+      const auto* answer = dynamic_cast<const ApiError*>(&error);
+      // Another replica was faster, or the cache is behind.
+      const bool isConflict = answer != nullptr && answer->reason() == ApiError::Reason::conflict;
+      if (isConflict && gated_.empty()) return {.requeue = true};
       context_.patches.forget(key_);
       if (!subject_.is_null()) context_.recorder.warn(subject_, "GangUpkeepFailed", error.what());
       // No pod stays gated for ever, even if its gang's objects cannot be made.
@@ -65,6 +71,9 @@ class GangReconciler {
                        ? observed.newestCreation()
                        : observed.time - 1s - std::chrono::ceil<std::chrono::seconds>(context_.options.grace);
     }
+    for (const Json* pod : observed.pods()) {
+      if (podHasEnded(*pod)) idleSince_ = std::max(*idleSince_, creationOf(*pod));  // The cache drops those.
+    }
     std::vector<const Json*> pods = observed.livePods();
     std::erase_if(pods, [](const Json* pod) { return servedRunOf(*pod).empty(); });
     GangSpec spec;
@@ -79,14 +88,8 @@ class GangReconciler {
     return spec;
   }
 
-  /// The cache has only part of a pod. Null if the pod has gone since, of which an event will tell.
-  [[nodiscard]] Json readWhole(const Json& cached) const {
-    Json pod = lookups_.api.get(ObjectId::of(cached)).object;
-    return uidOf(pod) == uidOf(cached) && !podHasEnded(pod) && !isTerminating(pod) ? pod : Json();
-  }
-
   void planGatedPod(const Json& cached, GangSpec& spec) {
-    const Json pod = readWhole(cached);
+    const Json pod = readLivePod(lookups_.api, cached);
     if (!isGated(pod)) return;
     subject_ = pod;
     GatedPod& gated = gated_.emplace_back(GatedPod{pod, pod});
@@ -106,11 +109,12 @@ class GangReconciler {
       gated.whyUnsized = error.what();
       context_.recorder.warn(pod, "GangUpkeepFailed", error.what());
       context_.onError(error, &key_);
+      result_.requeue = true;
     }
   }
 
   void planFromPod(const Json& cached, const ObservedGang& observed, GangSpec& spec) {
-    const Json pod = readWhole(cached);
+    const Json pod = readLivePod(lookups_.api, cached);
     if (pod.is_null()) return;
     PodPlanner planner(pod, lookups_);
     std::optional<PodPlan> podPlan;

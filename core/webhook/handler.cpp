@@ -129,11 +129,17 @@ void Handler::prepareGang(const Json& pod, const PodPlan& podPlan, const Lookups
   GangSpec spec = podPlan.spec();
   spec.lastStage = Stage::before;  // The pod is not stored yet.
   Applier applier = context_.applierFor(lookups.stop, {});
-  reconcile(key,
-            {lookups.served,
-             {context_.cache.addedKinds()},
-             [&](const ObservedGang& /*observed*/) -> const GangSpec& { return spec; }},
-            applier);
+  // The cache may still show a group that has just been released.
+  ObserveOptions byName{.kinds = {}};
+  for (const DesiredObject& planned : spec.objects) {
+    if (planned.stage == Stage::before) byName.owners.push_back(planned.id);
+  }
+  ObservedGang observed = observe(lookups.api, key, byName);
+  for (const auto& [id, object] : observed.objects) {
+    if (servedRunOf(object) == podPlan.run) continue;
+    throw Error({id.display() + " exists, and is not this gang's; delete it"}, Error::Cause::cluster);
+  }
+  reconcile(std::move(spec), observed, applier);
 
   const Json given = unserved(pod);
   if (const std::string patchKey = patchKeyOf(given, lookups.config);

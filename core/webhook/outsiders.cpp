@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "reconcile/marks.hpp"
+#include "webhook/gang_cache.hpp"
 
 namespace gangline::webhook {
 
 bool hasOutsiders(const Json& pod, const GangMembership& membership, const OwnerChain& owners,
-                  const std::string& run, const Reader& served, const Store& unserved) {
+                  const std::string& run, const Reader& api, const Reader& served, const Store& unserved) {
   std::vector<std::string> labels = membership.sharedLabels;
   std::erase_if(labels, [&](const std::string& key) { return labelOf(pod, key).empty(); });
   const auto hasSameOwner = [&](const Json& other) {
@@ -20,18 +21,19 @@ bool hasOutsiders(const Json& pod, const GangMembership& membership, const Owner
            });
   };
   bool isFound = false;
+  const auto confirm = [&](const Json& cached) { isFound = isFound || !readLivePod(api, cached).is_null(); };
   const auto checkUnserved = [&](const Json& other) {
     if (!std::ranges::all_of(labels,
                              [&](const auto& key) { return labelOf(other, key) == labelOf(pod, key); })) {
       return;
     }
     if (membership.isOneControllers ? hasSameOwner(other) : labelOf(other, keys::group).empty()) {
-      isFound = true;
+      confirm(other);
     }
   };
   // A controller may have adopted the pods of an earlier one, which are in that one's group.
   const auto checkServed = [&](const Json& other) {
-    if (servedRunOf(other) != run && !podHasEnded(other) && !isTerminating(other)) isFound = true;
+    if (servedRunOf(other) != run && isLivePod(other)) confirm(other);
   };
 
   const auto withKey = [&](std::string_view key) {

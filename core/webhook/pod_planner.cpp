@@ -259,7 +259,7 @@ void PodPlanner::settleMinimums(Intake& intake, const GangMembership& membership
     facts.raisesOnceBound = resizing.raisesOnceBound;
     // A group that has its minimum waits for nobody, so its namespace's other pods need not be read.
     facts.hasOutsiders = gang.members() > std::max<std::ptrdiff_t>(std::ssize(observed_.livePods()), 1) &&
-                         hasOutsiders(given_, membership, owners_, result.run, lookups_.served,
+                         hasOutsiders(given_, membership, owners_, result.run, lookups_.api, lookups_.served,
                                       *lookups_.unservedPodsIn(gang.namespaceName));
   }
   lowerMinimums(intake.workload, facts, observed_);

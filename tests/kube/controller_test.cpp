@@ -41,13 +41,14 @@ TEST_CASE("a controller takes urgent keys first, retries a failure, and requeues
         calls.push_back(key);
         const bool isFirst = std::ranges::count(calls, key) == 1;
         if (key == "listed" && isFirst) throw std::runtime_error("refused");
+        if (key == "changed" && isFirst) return {.requeueAfter = 1h, .requeue = true};
         if (key == "listed") stop.request_stop();
         return key == "gated" && isFirst ? Result{0ms, true} : Result();
       },
       [&](const std::string& key, const std::exception& error) {
         errors.push_back(key + " " + error.what());
       });
-  CHECK(join(calls) == "gated, gated, changed, listed, listed");
+  CHECK(join(calls) == "gated, gated, changed, listed, changed, listed");
   CHECK(join(errors) == "listed refused");
 }
 

@@ -50,9 +50,13 @@ class CachedCluster {
     Json pod = isServed ? PodPlanner(given, lookups, name).run().value_or(PodPlan()).pod : given;
     pod["metadata"]["name"] = name;
     pod.merge_patch(yaml(patch));
+    pod = add(pod);
     (isServed ? served_.storeOf("", "Pod") : *unserved_)
         .put({"ml", name}, isServed ? trimmedServedPod(pod) : pod);
   }
+
+  /// The caches do not hear of it.
+  void deletePod(const std::string& name) { api_.storeOf("", "Pod").put({"ml", name}, nullptr); }
 
   /// `SCHEDULER MINIMUM`, then `gated` and any warnings; or `left alone`; or the refusal.
   std::string decide(const Json& pod) {
@@ -168,6 +172,27 @@ TEST_CASE("webhook: what a gang's other pods change") {
     }
     checkDecision(cluster.decide(pod), row.expected);
   }
+}
+
+TEST_CASE("webhook: a pod outside the group that only the cache still shows does not lower the minimum") {
+  CachedCluster cluster;
+  const Json pod = podFrom(cluster.add(yaml(Manifest{.spec = "parallelism: 2"})));
+  cluster.addPod(pod, "old", false);
+  checkDecision(cluster.decide(pod), "volcano 1; ... created without its group");
+  cluster.deletePod("old");
+  CHECK(cluster.decide(pod) == "volcano 2");
+}
+
+TEST_CASE("webhook: the cache keeps none of a Job's ended pods") {
+  CachedCluster cluster;
+  const Json pod = podFrom(cluster.add(yaml(Manifest{.spec = "parallelism: 2"})));
+  cluster.addPod(pod, "done", true, "{status: {phase: Succeeded}}");
+  cluster.addPod(pod, "failed", true, "{status: {phase: Failed}}");
+  cluster.addPod(pod, "running", true, "{status: {phase: Running}}");
+  Words cached;
+  cluster.lookups.served.list({"", "Pod", "ml"},
+                              [&](const Json& one) { cached.push_back(at(one, "/metadata/name")); });
+  CHECK(join(cached) == "running");
 }
 
 TEST_CASE("webhook: a whole gang needs no look at other pods, and stays with its scheduler") {

@@ -50,7 +50,7 @@ struct PoolOptions {
   std::chrono::milliseconds forgiveAfter = {};
   /// The first pause before an index's pod is replaced once more, or a failed request is repeated.
   std::chrono::milliseconds backoff = std::chrono::seconds(1);
-  /// The longest that a change can go unnoticed when the watch misses it.
+  /// The longest that a change can go unnoticed when a watch hangs.
   std::chrono::milliseconds listEvery = std::chrono::seconds(30);
   /// How long the next process waits after this one has died. Each request times out after two thirds of this
   /// duration.
