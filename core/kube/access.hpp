@@ -23,12 +23,12 @@ struct Endpoint {
 };
 
 /// The credentials that are sent with a request.
-struct Proof {
+struct Credential {
   std::string authorization;  ///< The header's value.
   std::string certificate;    ///< PEM
   std::string key;            ///< PEM
 
-  friend bool operator==(const Proof&, const Proof&) = default;
+  friend bool operator==(const Credential&, const Credential&) = default;
 };
 
 /// A program that prints credentials, as EKS, GKE and AKS use.
@@ -40,9 +40,9 @@ struct ExecPlugin {
 };
 
 struct Login {
-  Proof proof = {};
-  std::filesystem::path tokenFile = {};        ///< Beats the proof's own token, and may change at any time.
-  std::filesystem::path certificateFile = {};  ///< With `keyFile`, where the proof's may be renewed.
+  Credential credential = {};
+  std::filesystem::path tokenFile = {};  ///< Beats the credential's own token, and may change at any time.
+  std::filesystem::path certificateFile = {};  ///< With `keyFile`, where the credential's may be renewed.
   std::filesystem::path keyFile = {};
   std::optional<ExecPlugin> exec = {};
   std::vector<std::string> impersonation;  ///< Whole header lines.

@@ -17,13 +17,13 @@ constexpr Duration pluginTimeout = std::chrono::minutes(5);
 
 }  // namespace
 
-Proof Credentials::current(const std::stop_token& stop) {
+Credential CredentialProvider::current(const std::stop_token& stop) {
   const std::scoped_lock lock(mutex_);
   if (!login_.tokenFile.empty()) readTokenFile();
-  if (timeNow() < freshUntil_) return login_.proof;
+  if (timeNow() < freshUntil_) return login_.credential;
   if (!login_.exec) {
     readCertificateFiles();
-    return login_.proof;
+    return login_.credential;
   }
   if (failure_ && timeUntil(failureStandsUntil_) > Duration()) throw Error(*failure_);
   try {
@@ -34,42 +34,42 @@ Proof Credentials::current(const std::stop_token& stop) {
     throw;
   }
   failure_.reset();
-  return login_.proof;
+  return login_.credential;
 }
 
-bool Credentials::reject(const Proof& proof) {
+bool CredentialProvider::reject(const Credential& credential) {
   const std::scoped_lock lock(mutex_);
-  if (proof == login_.proof) freshUntil_ = {};
+  if (credential == login_.credential) freshUntil_ = {};
   return login_.exec || !login_.tokenFile.empty() || !login_.certificateFile.empty();
 }
 
-void Credentials::readCertificateFiles() {
+void CredentialProvider::readCertificateFiles() {
   freshUntil_ = timeNow() + std::chrono::minutes(1);
   try {
-    Proof renewed = login_.proof;
+    Credential renewed = login_.credential;
     if (!login_.certificateFile.empty()) renewed.certificate = readSource(login_.certificateFile).text;
     if (!login_.keyFile.empty()) renewed.key = readSource(login_.keyFile).text;
-    login_.proof = std::move(renewed);
+    login_.credential = std::move(renewed);
   } catch (const std::system_error&) {
     freshUntil_ = {};  // They are being replaced, and the last pair still serves.
   }
 }
 
-void Credentials::readTokenFile() {
+void CredentialProvider::readTokenFile() {
   std::string fault = "holds no token";
   try {
     const std::string token(trim(readSource(login_.tokenFile).text));
-    if (!token.empty() && fitsInHeader(token)) login_.proof.authorization = "Bearer " + token;
+    if (!token.empty() && fitsInHeader(token)) login_.credential.authorization = "Bearer " + token;
   } catch (const std::system_error& error) {
     fault = fmt::format("cannot be read ({})", error.code().message());
   }
   // While the file is being replaced, the last token still serves.
-  if (login_.proof.authorization.empty()) {
+  if (login_.credential.authorization.empty()) {
     throw Error({fmt::format("the token file of {} {}; restore it, or correct its path", user_, fault)});
   }
 }
 
-void Credentials::runPlugin(const ExecPlugin& plugin, const std::stop_token& stop) {
+void CredentialProvider::runPlugin(const ExecPlugin& plugin, const std::stop_token& stop) {
   const auto failure = [&](const std::string& what, std::string_view remedy) {
     return Error({fmt::format("{}, which gives {} its credentials, {}; {}",
                               inQuotes(plugin.command.words.front()), user_, what, remedy)},
@@ -96,15 +96,15 @@ void Credentials::runPlugin(const ExecPlugin& plugin, const std::stop_token& sto
   const Json answer = Json::parse(result.output, nullptr, false);
   const auto status = [&](const char* key) { return std::string(textAt(answer, {"status", key})); };
   const std::string token(trim(status("token")));
-  const Proof proof{token.empty() ? "" : "Bearer " + token, status("clientCertificateData"),
-                    status("clientKeyData")};
+  const Credential credential{token.empty() ? "" : "Bearer " + token, status("clientCertificateData"),
+                              status("clientKeyData")};
   const std::string expiry = status("expirationTimestamp");
   const auto freshUntil = expiry.empty() ? Timestamp::max() : parseTimestamp(expiry);
-  if (textAt(answer, {"kind"}) != "ExecCredential" || proof == Proof() || !fitsInHeader(token) ||
-      proof.certificate.empty() != proof.key.empty() || !freshUntil) {
+  if (textAt(answer, {"kind"}) != "ExecCredential" || credential == Credential() || !fitsInHeader(token) ||
+      credential.certificate.empty() != credential.key.empty() || !freshUntil) {
     throw failure("printed no valid ExecCredential", "run it by hand to see why");
   }
-  login_.proof = proof;
+  login_.credential = credential;
   freshUntil_ = *freshUntil;
 }
 

@@ -12,15 +12,15 @@
 namespace gangline {
 
 /// Renews a login's token or certificate when it expires. It is thread-safe.
-class Credentials {
+class CredentialProvider {
  public:
-  Credentials(Login login, std::string user) : login_(std::move(login)), user_(std::move(user)) {}
+  CredentialProvider(Login login, std::string user) : login_(std::move(login)), user_(std::move(user)) {}
 
   /// Throws Error.
-  Proof current(const std::stop_token& stop);
+  Credential current(const std::stop_token& stop);
 
-  /// The server has refused `proof`. True if asking again may give a better one.
-  bool reject(const Proof& proof);
+  /// The server has refused `credential`. True if asking again may give a better one.
+  bool reject(const Credential& credential);
 
  private:
   void readTokenFile();
@@ -30,7 +30,7 @@ class Credentials {
   Login login_;
   std::string user_;
   std::mutex mutex_;
-  Timestamp freshUntil_ = {};  // Of the plugin's proof, or of the certificate files.
+  Timestamp freshUntil_ = {};  // Of the plugin's credential, or of the certificate files.
   // Requests that were waiting for the plugin share its failure, or each would prompt for a login.
   std::optional<Error> failure_;
   Deadline failureStandsUntil_;

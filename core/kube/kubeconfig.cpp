@@ -35,11 +35,12 @@ Parsed readKubeconfig(const fs::path& path) {
 /// Several files as one. Of entries with one name, the first file's wins whole.
 class Kubeconfigs {
  public:
-  Kubeconfigs(const ClusterOptions& options, const Surroundings& surroundings) : context_(options.context) {
+  Kubeconfigs(const ClusterOptions& options, const ProcessEnvironment& environment)
+      : context_(options.context) {
     if (!options.kubeconfig.empty()) {
       files_.push_back(readKubeconfig(options.kubeconfig));
     } else {
-      for (const auto& path : surroundings.kubeconfigs) {
+      for (const auto& path : environment.kubeconfigs) {
         std::error_code unreadable;
         if (fs::exists(path, unreadable) || unreadable) files_.push_back(readKubeconfig(path));
       }
@@ -89,35 +90,35 @@ class Kubeconfigs {
   std::string context_;
 };
 
-bool isInPod(const Surroundings& surroundings) {
+bool isInPod(const ProcessEnvironment& environment) {
   std::error_code unreadable;
-  return !surroundings.serviceHost.empty() && !surroundings.servicePort.empty() &&
-         fs::exists(surroundings.serviceAccount / "token", unreadable);
+  return !environment.serviceHost.empty() && !environment.servicePort.empty() &&
+         fs::exists(environment.serviceAccount / "token", unreadable);
 }
 
-std::string serviceAccountFile(const Surroundings& surroundings, const char* name) {
-  return readSources({surroundings.serviceAccount / name}).front().text;
+std::string serviceAccountFile(const ProcessEnvironment& environment, const char* name) {
+  return readSources({environment.serviceAccount / name}).front().text;
 }
 
-std::string namespaceIn(const Kubeconfigs& files, const Surroundings& surroundings) {
+std::string namespaceIn(const Kubeconfigs& files, const ProcessEnvironment& environment) {
   if (!files.context().empty()) {
     const KubeconfigEntry context = files.entry("context", files.context());
     std::string name = context.text("namespace");
     if (!name.empty() && !isDnsLabel(name)) context.fail("namespace", "is not a valid namespace; correct it");
     if (!name.empty()) return name;
   }
-  if (!isInPod(surroundings)) return "default";
-  if (!surroundings.podNamespace.empty()) return surroundings.podNamespace;
-  return std::string(trim(serviceAccountFile(surroundings, "namespace")));
+  if (!isInPod(environment)) return "default";
+  if (!environment.podNamespace.empty()) return environment.podNamespace;
+  return std::string(trim(serviceAccountFile(environment, "namespace")));
 }
 
-Access accessInPod(const Surroundings& surroundings) {
-  const std::string& host = surroundings.serviceHost;
+Access accessInPod(const ProcessEnvironment& environment) {
+  const std::string& host = environment.serviceHost;
   Access access;
-  access.endpoint.server = fmt::format("https://{}:{}", host.find(':') == npos ? host : "[" + host + "]",
-                                       surroundings.servicePort);
-  access.endpoint.certificateAuthority = serviceAccountFile(surroundings, "ca.crt");
-  access.login.tokenFile = surroundings.serviceAccount / "token";
+  access.endpoint.server =
+      fmt::format("https://{}:{}", host.find(':') == npos ? host : "[" + host + "]", environment.servicePort);
+  access.endpoint.certificateAuthority = serviceAccountFile(environment, "ca.crt");
+  access.login.tokenFile = environment.serviceAccount / "token";
   access.user = "this pod's service account";
   access.place = "KUBERNETES_SERVICE_HOST";
   return access;
@@ -146,15 +147,15 @@ std::string eitherVariable(const char* first, const char* second) {
 
 }  // namespace
 
-Surroundings Surroundings::ofThisProcess() {
-  Surroundings found{.kubeconfigs = {},
-                     .httpsProxy = eitherVariable("HTTPS_PROXY", "https_proxy"),
-                     .httpProxy = eitherVariable("HTTP_PROXY", "http_proxy"),
-                     .noProxy = eitherVariable("NO_PROXY", "no_proxy"),
-                     .hasTerminal = isatty(STDIN_FILENO) == 1,
-                     .serviceHost = environmentVariable("KUBERNETES_SERVICE_HOST"),
-                     .servicePort = environmentVariable("KUBERNETES_SERVICE_PORT"),
-                     .podNamespace = environmentVariable("POD_NAMESPACE")};
+ProcessEnvironment ProcessEnvironment::ofThisProcess() {
+  ProcessEnvironment found{.kubeconfigs = {},
+                           .httpsProxy = eitherVariable("HTTPS_PROXY", "https_proxy"),
+                           .httpProxy = eitherVariable("HTTP_PROXY", "http_proxy"),
+                           .noProxy = eitherVariable("NO_PROXY", "no_proxy"),
+                           .hasTerminal = isatty(STDIN_FILENO) == 1,
+                           .serviceHost = environmentVariable("KUBERNETES_SERVICE_HOST"),
+                           .servicePort = environmentVariable("KUBERNETES_SERVICE_PORT"),
+                           .podNamespace = environmentVariable("POD_NAMESPACE")};
   for (const auto& path : split(environmentVariable("KUBECONFIG"), ':')) {
     if (!path.empty()) found.kubeconfigs.emplace_back(path);
   }
@@ -163,9 +164,9 @@ Surroundings Surroundings::ofThisProcess() {
   return found;
 }
 
-Access findAccess(const ClusterOptions& options, const Surroundings& surroundings) {
-  const Kubeconfigs files(options, surroundings);
-  if (files.context().empty() && (!isInPod(surroundings) || !options.kubeconfig.empty())) {
+Access findAccess(const ClusterOptions& options, const ProcessEnvironment& environment) {
+  const Kubeconfigs files(options, environment);
+  if (files.context().empty() && (!isInPod(environment) || !options.kubeconfig.empty())) {
     const std::vector<std::string> contexts = files.namesOf("context");
     throw Error({contexts.empty()
                      ? "no cluster is configured; pass --kubeconfig FILE, or set KUBECONFIG"
@@ -173,22 +174,22 @@ Access findAccess(const ClusterOptions& options, const Surroundings& surrounding
                                    files.fileNames(), join(contexts))});
   }
   Access access =
-      files.context().empty() ? accessInPod(surroundings) : accessInContext(files, surroundings.hasTerminal);
-  access.namespaceName = namespaceIn(files, surroundings);
+      files.context().empty() ? accessInPod(environment) : accessInContext(files, environment.hasTerminal);
+  access.namespaceName = namespaceIn(files, environment);
 
   const auto server = Url::parse(access.endpoint.server);
   if (!server) throw Error({fmt::format("{} gives no valid address; correct it", access.place)});
-  if (access.endpoint.proxy.empty() && !bypassesProxy(*server, surroundings.noProxy)) {
+  if (access.endpoint.proxy.empty() && !bypassesProxy(*server, environment.noProxy)) {
     const auto proxy =
-        proxyForCurl(server->scheme == "https" ? surroundings.httpsProxy : surroundings.httpProxy);
+        proxyForCurl(server->scheme == "https" ? environment.httpsProxy : environment.httpProxy);
     if (!proxy) throw Error({"HTTPS_PROXY or HTTP_PROXY is not a URL such as http://host:3128; correct it"});
     access.endpoint.proxy = *proxy;
   }
   return access;
 }
 
-std::string findNamespace(const ClusterOptions& options, const Surroundings& surroundings) {
-  return namespaceIn(Kubeconfigs(options, surroundings), surroundings);
+std::string findNamespace(const ClusterOptions& options, const ProcessEnvironment& environment) {
+  return namespaceIn(Kubeconfigs(options, environment), environment);
 }
 
 }  // namespace gangline

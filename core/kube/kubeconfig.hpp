@@ -11,7 +11,7 @@
 namespace gangline {
 
 /// The environment variables and files that decide which cluster is used.
-struct Surroundings {
+struct ProcessEnvironment {
   std::vector<std::filesystem::path> kubeconfigs;  ///< Those that do not exist are passed over.
   std::string httpsProxy = {};
   std::string httpProxy = {};
@@ -24,13 +24,13 @@ struct Surroundings {
   std::string podNamespace = {};
   std::filesystem::path serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-  static Surroundings ofThisProcess();
+  static ProcessEnvironment ofThisProcess();
 };
 
 /// Throws Error, whose text never quotes the kubeconfig's values.
-Access findAccess(const ClusterOptions& options, const Surroundings& surroundings);
+Access findAccess(const ClusterOptions& options, const ProcessEnvironment& environment);
 
 /// The namespace alone, which needs no cluster to be configured.
-std::string findNamespace(const ClusterOptions& options, const Surroundings& surroundings);
+std::string findNamespace(const ClusterOptions& options, const ProcessEnvironment& environment);
 
 }  // namespace gangline

@@ -172,18 +172,18 @@ Endpoint readEndpoint(const KubeconfigEntry& cluster) {
 }
 
 Login readLogin(const KubeconfigEntry& user, const KubeconfigEntry& cluster, bool hasTerminal) {
-  Login login{
-      .proof = {readAuthorization(user), user.contents("client-certificate"), user.contents("client-key")},
-      .tokenFile = user.path("tokenFile"),
-      .certificateFile = user.has("client-certificate-data") ? "" : user.path("client-certificate"),
-      .keyFile = user.has("client-key-data") ? "" : user.path("client-key"),
+  Login login{.credential = {readAuthorization(user), user.contents("client-certificate"),
+                             user.contents("client-key")},
+              .tokenFile = user.path("tokenFile"),
+              .certificateFile = user.has("client-certificate-data") ? "" : user.path("client-certificate"),
+              .keyFile = user.has("client-key-data") ? "" : user.path("client-key"),
 
-      .impersonation = readImpersonation(user)};
-  if (!login.proof.certificate.empty() && login.proof.key.empty()) {
+              .impersonation = readImpersonation(user)};
+  if (!login.credential.certificate.empty() && login.credential.key.empty()) {
     user.fail("client-key", "is required with a client certificate; add it");
   }
   // As in kubectl, credentials that are stated outright beat a plugin's.
-  if (user.has("exec") && login.proof == Proof() && login.tokenFile.empty()) {
+  if (user.has("exec") && login.credential == Credential() && login.tokenFile.empty()) {
     login.exec = readExecPlugin(user.mapping("exec"), cluster, hasTerminal);
   }
   return login;

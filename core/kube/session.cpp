@@ -21,8 +21,8 @@ Duration withJitter(Duration delay) {
 }
 
 /// A webhook's or a gateway's message may repeat what it was sent.
-void redact(std::string& text, const Proof& proof) {
-  const std::string secret = proof.authorization.substr(proof.authorization.find(' ') + 1);
+void redact(std::string& text, const Credential& credential) {
+  const std::string secret = credential.authorization.substr(credential.authorization.find(' ') + 1);
   constexpr std::size_t shortestSecret = 8;  // A shorter one would match ordinary words.
   if (secret.size() < shortestSecret) return;
   for (auto at = text.find(secret); at != npos; at = text.find(secret, at + 1)) {
@@ -30,9 +30,9 @@ void redact(std::string& text, const Proof& proof) {
   }
 }
 
-void redact(HttpResponse& response, const Proof& proof) {
-  if (response.status / 100 != 2) redact(response.body, proof);
-  for (auto& warning : response.warnings) redact(warning, proof);
+void redact(HttpResponse& response, const Credential& credential) {
+  if (response.status / 100 != 2) redact(response.body, credential);
+  for (auto& warning : response.warnings) redact(warning, credential);
 }
 
 }  // namespace
@@ -78,9 +78,10 @@ Json Session::call(HttpRequest request, const std::string& purpose,
   bool renewed = false;
   for (int attempts = 1;; ++attempts) {
     throwIfStopped(request.stop);
-    const Proof proof = credentials_.current(request.stop);
-    HttpResponse response = request.receive ? transport_.send(request, proof) : sendInTurn(request, proof);
-    redact(response, proof);
+    const Credential credential = credentials_.current(request.stop);
+    HttpResponse response =
+        request.receive ? transport_.send(request, credential) : sendInTurn(request, credential);
+    redact(response, credential);
     if (onWarning) std::ranges::for_each(response.warnings, onWarning);
     if (response.status / 100 == 2) {
       try {
@@ -90,7 +91,7 @@ Json Session::call(HttpRequest request, const std::string& purpose,
         response.body.clear();
       }
     }
-    if (response.status == 401 && !std::exchange(renewed, true) && credentials_.reject(proof)) continue;
+    if (response.status == 401 && !std::exchange(renewed, true) && credentials_.reject(credential)) continue;
     // Part of a stream may have been taken already, so it cannot start over.
     const bool brokenStream = request.receive && response.fault != HttpResponse::Fault::none;
     // After a stop, the caller should hear that a write is in doubt rather than that it was stopped.
@@ -104,7 +105,7 @@ Json Session::call(HttpRequest request, const std::string& purpose,
 
 Timestamp Session::now() const { return timeNow() + clockOffset_.load(); }
 
-HttpResponse Session::sendInTurn(const HttpRequest& request, const Proof& proof) {
+HttpResponse Session::sendInTurn(const HttpRequest& request, const Credential& credential) {
   std::unique_lock lock(mutex_);
   turnEnded_.wait(lock, [&] { return underWay_ < mostUnderWay_; });
   ++underWay_;
@@ -118,7 +119,7 @@ HttpResponse Session::sendInTurn(const HttpRequest& request, const Proof& proof)
 
   throwIfStopped(request.stop);
   if (request.beforeSending) request.beforeSending();
-  HttpResponse response = transport_.send(request, proof);
+  HttpResponse response = transport_.send(request, credential);
   if (response.status != 0) reached_ = true;
   if (response.date) clockOffset_ = *response.date - timeNow();
   return response;

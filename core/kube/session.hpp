@@ -36,12 +36,12 @@ class Session {
   [[nodiscard]] Timestamp now() const;
 
  private:
-  HttpResponse sendInTurn(const HttpRequest& request, const Proof& proof);
+  HttpResponse sendInTurn(const HttpRequest& request, const Credential& credential);
 
   Access access_;
   Duration requestTimeout_;
   std::size_t mostUnderWay_;
-  Credentials credentials_;
+  CredentialProvider credentials_;
   Transport transport_;
   std::atomic<bool> reached_ = false;
   std::atomic<std::chrono::seconds> clockOffset_ = {};

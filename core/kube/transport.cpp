@@ -202,7 +202,7 @@ struct Transport::State {
     idle.push_back(std::move(handle));
   }
 
-  void aim(CURL* handle, const Proof& proof) const {
+  void aim(CURL* handle, const Credential& credential) const {
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
@@ -223,8 +223,8 @@ struct Transport::State {
       curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
     }
     setBlob(handle, CURLOPT_CAINFO_BLOB, endpoint.certificateAuthority);
-    setBlob(handle, CURLOPT_SSLCERT_BLOB, proof.certificate);
-    setBlob(handle, CURLOPT_SSLKEY_BLOB, proof.key);
+    setBlob(handle, CURLOPT_SSLCERT_BLOB, credential.certificate);
+    setBlob(handle, CURLOPT_SSLKEY_BLOB, credential.key);
   }
 };
 
@@ -237,15 +237,15 @@ Transport::Transport(Endpoint endpoint) : state_(new State{std::move(endpoint)})
 
 Transport::~Transport() = default;
 
-HttpResponse Transport::send(const HttpRequest& request, const Proof& proof) {
+HttpResponse Transport::send(const HttpRequest& request, const Credential& credential) {
   std::vector<std::string> lines = state_->headers;
   lines.insert(lines.end(), request.headers.begin(), request.headers.end());
-  if (!proof.authorization.empty()) lines.push_back("Authorization: " + proof.authorization);
+  if (!credential.authorization.empty()) lines.push_back("Authorization: " + credential.authorization);
   const CurlList headers = listOf(lines);
 
   EasyHandle owned = state_->borrow();
   CURL* handle = owned.get();
-  state_->aim(handle, proof);
+  state_->aim(handle, credential);
   curl_easy_setopt(handle, CURLOPT_URL, (state_->base + request.target).c_str());
   curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());

@@ -53,7 +53,7 @@ class Transport {
   ~Transport();
 
   /// When a kept connection dies unanswered, libcurl sends the request once more without saying so.
-  HttpResponse send(const HttpRequest& request, const Proof& proof);
+  HttpResponse send(const HttpRequest& request, const Credential& credential);
 
  private:
   struct State;

@@ -17,7 +17,7 @@ ClientFactory::ClientFactory(Settings settings, const std::string& selector, Clu
 ClusterContext ClientFactory::cluster(const std::stop_token& stop, DryRun dryRun) {
   const std::scoped_lock lock(mutex_);
   if (!client_) {
-    const Access access = findAccess(cluster_, surroundings_);
+    const Access access = findAccess(cluster_, environment_);
     if (access.endpoint.skipsVerification) {
       reporter_.warn({fmt::format(
           "{} says not to verify the server, so anyone on the way can read your credentials", access.place)});
@@ -34,7 +34,7 @@ std::string ClientFactory::usualNamespace(const ClusterContext& at) const {
 
 std::string ClientFactory::usualNamespace() const {
   const std::string& named = config_.settings.namespaceName;
-  return named.empty() ? findNamespace(cluster_, surroundings_) : named;
+  return named.empty() ? findNamespace(cluster_, environment_) : named;
 }
 
 }  // namespace gangline

@@ -37,7 +37,7 @@ class ClientFactory {
   ClusterOptions cluster_;
   std::size_t mostUnderWay_;
   Reporter reporter_;
-  Surroundings surroundings_ = Surroundings::ofThisProcess();
+  ProcessEnvironment environment_ = ProcessEnvironment::ofThisProcess();
   std::mutex mutex_;
   std::optional<Client> client_;
 };

@@ -179,10 +179,10 @@ TEST_CASE("in a pod, the service account is used as its token rotates" * needsKu
   account.write("namespace", box.name());
   account.write("token", accountToken(box, "first"));
   const std::string server = findAccess({Cluster::shared().file("kubeconfig"), ""}, {}).endpoint.server;
-  const Surroundings pod{.kubeconfigs = {account.path("none")},
-                         .serviceHost = "127.0.0.1",
-                         .servicePort = split(server, ':').back(),
-                         .serviceAccount = account.path()};
+  const ProcessEnvironment pod{.kubeconfigs = {account.path("none")},
+                               .serviceHost = "127.0.0.1",
+                               .servicePort = split(server, ':').back(),
+                               .serviceAccount = account.path()};
   const Client client(findAccess({}, pod), std::chrono::seconds(30));
   CHECK(client.access().namespaceName == box.name());
   CHECK(userOf(client) == Has{":first"});

@@ -103,13 +103,14 @@ std::string kindsOf(const Json& objects) {
 Middleman::Middleman(std::function<WebReply(const WebRequest&, const Forward&)> meddle,
                      const std::string& token) {
   const Access access = adminAccess();
-  const Proof proof = token.empty() ? access.login.proof : Proof{"Bearer " + token, "", ""};
+  const Credential credential =
+      token.empty() ? access.login.credential : Credential{"Bearer " + token, "", ""};
   const auto onward = std::make_shared<Transport>(access.endpoint);
   server_ = std::make_unique<WebServer>([=, meddle = std::move(meddle)](const WebRequest& request) {
     return meddle(request, [&] {
       HttpRequest copy{request.method, request.target, request.body};
       if (!request.body.empty()) copy.headers = {"Content-Type: " + request.headers.at("content-type")};
-      const HttpResponse response = onward->send(copy, proof);
+      const HttpResponse response = onward->send(copy, credential);
       return WebReply{response.status, response.body};
     });
   });

@@ -41,7 +41,7 @@ class SilentClient {
 };
 
 /// A certificate that signs itself, as NAME.crt and NAME.key.
-Proof selfSigned(const TempDir& dir, const std::string& name) {
+Credential selfSigned(const TempDir& dir, const std::string& name) {
   outputOf({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
             "-subj", "/CN=" + name, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
             dir.path(name + ".key"), "-out", dir.path(name + ".crt")});
@@ -111,15 +111,15 @@ TEST_CASE("serve: silent clients keep nobody out, and are shown the door" * need
 TEST_CASE("serve: certificates are reloaded, and a client's can be required" * needsWebhook()) {
   const TempDir dir;
   const Installation installation;
-  const Proof server = selfSigned(dir, "apiserver");
-  const Proof neighbour = selfSigned(dir, "neighbour");
-  const Proof stranger = selfSigned(dir, "stranger");
+  const Credential server = selfSigned(dir, "apiserver");
+  const Credential neighbour = selfSigned(dir, "neighbour");
+  const Credential stranger = selfSigned(dir, "stranger");
   const Replica replica(installation,
                         {"--client-ca", dir.write("ca.crt", server.certificate + neighbour.certificate),
                          "--client-name", "apiserver"});
-  const auto statusFor = [&](const Proof& proof, const std::string& authority, const char* target) {
+  const auto statusFor = [&](const Credential& credential, const std::string& authority, const char* target) {
     return Transport({replica.url(), authority, "", ""})
-        .send({target == std::string("/mutate") ? "POST" : "GET", target, ""}, proof)
+        .send({target == std::string("/mutate") ? "POST" : "GET", target, ""}, credential)
         .status;
   };
   const std::string first = readFile(installation.file("ca.crt"));
@@ -129,7 +129,7 @@ TEST_CASE("serve: certificates are reloaded, and a client's can be required" * n
   CHECK(statusFor({}, first, "/mutate") == 403);
   CHECK(statusFor({}, first, "/readyz") == 200);
 
-  const Proof renewed = selfSigned(dir, "renewed");
+  const Credential renewed = selfSigned(dir, "renewed");
   const auto renew = [&](const std::string& ending) {
     std::filesystem::copy_file(dir.path("renewed" + ending), installation.file("tls" + ending),
                                std::filesystem::copy_options::overwrite_existing);

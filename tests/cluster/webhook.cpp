@@ -66,8 +66,8 @@ Replica::Replica(const Installation& installation, const Words& flags)
   transport_ = std::make_unique<Transport>(Endpoint{url_, readFile(installation.file("ca.crt")), "", ""});
 }
 
-HttpResponse Replica::send(const HttpRequest& request, const Proof& proof) const {
-  return transport_->send(request, proof);
+HttpResponse Replica::send(const HttpRequest& request, const Credential& credential) const {
+  return transport_->send(request, credential);
 }
 
 Json Replica::review(const Json& object, const std::string& timeout) const {

@@ -39,7 +39,7 @@ class Replica {
   [[nodiscard]] const std::string& url() const { return url_; }
   [[nodiscard]] std::string address() const { return url_.substr(url_.rfind('/') + 1); }
 
-  [[nodiscard]] HttpResponse send(const HttpRequest& request, const Proof& proof = {}) const;
+  [[nodiscard]] HttpResponse send(const HttpRequest& request, const Credential& credential = {}) const;
   /// The `response` to a review of the object's creation.
   [[nodiscard]] Json review(const Json& object, const std::string& timeout = "10s") const;
   [[nodiscard]] double metric(const std::string& name) const;

@@ -51,7 +51,7 @@ void require(bool holds, const std::string& otherwise) {
 
 /// The input's length chooses the scheduler.
 const PlannerConfig& configFor(const std::string& input) {
-  static const auto toolboxes = [] {
+  static const auto configs = [] {
     std::vector<PlannerConfig> all;
     for (const char* scheduler : {"volcano", "yunikorn", "kueue", "kai"}) {
       Options options;
@@ -62,7 +62,7 @@ const PlannerConfig& configFor(const std::string& input) {
     }
     return all;
   }();
-  return toolboxes[input.size() % toolboxes.size()];
+  return configs[input.size() % configs.size()];
 }
 
 std::string rendered(const std::string& text, const PlannerConfig& config) {

@@ -40,7 +40,7 @@ users: [{name: ann, user: {token: from-two}}, {name: bob, user: {token: loses}}]
       CHECK(access.endpoint.tlsServerName == cluster.value("tls-server-name", ""));
       CHECK(toBase64(access.endpoint.certificateAuthority) ==
             cluster.value("certificate-authority-data", ""));
-      CHECK(access.login.proof.authorization == "Bearer " + at(truth, "/users/0/user/token"));
+      CHECK(access.login.credential.authorization == "Bearer " + at(truth, "/users/0/user/token"));
       CHECK(access.namespaceName == truth["contexts"][0]["context"].value("namespace", "default"));
     }
   }
@@ -82,7 +82,7 @@ TEST_CASE("credentials stay off plain HTTP and out of the server's name, and loo
     return findAccess({dir.write("config", kubeconfigWith("server: '" + server + "'", "token: t")), ""},
                       {.kubeconfigs = {}, .httpsProxy = "proxy.example.org"});
   };
-  CHECK(accessTo("http://example.org").login.proof.authorization == "");
+  CHECK(accessTo("http://example.org").login.credential.authorization == "");
   CHECK(accessTo("https://me:hunter2@example.org/").endpoint.server == "https://example.org");
   CHECK(accessTo("https://127.example.org").endpoint.proxy == "http://proxy.example.org:80");
   CHECK(accessTo("https://127.0.0.1:6443").endpoint.proxy == "");

@@ -23,7 +23,7 @@ class ScriptedApi {
   [[nodiscard]] Client client() const {
     Access access;
     access.endpoint.server = server_.url();
-    access.login.proof.authorization = "Bearer a-secret-token";
+    access.login.credential.authorization = "Bearer a-secret-token";
     return {access, std::chrono::seconds(30)};
   }
   [[nodiscard]] std::size_t served() const { return served_; }
