@@ -36,7 +36,7 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   addAccessFlags(fitting, arguments.cluster);
 
   CLI::App& submitting =
-      add(app, "submit", submit, "Create each gang on the cluster whole, or leave nothing of it",
+      add(app, "submit", submit, "Create each gang on the cluster, and roll back one that cannot start",
           "submit -f job.yaml --scheduler volcano --queue default --wait");
   addPlanningFlags(submitting, arguments, "Only objects with these labels");
   addOutputFlag(submitting, arguments, {"text", "yaml", "json"});

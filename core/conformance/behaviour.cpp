@@ -40,7 +40,7 @@ std::string firstChange(const Gang& before, const Gang& after) {
 Findings checkAnswers(const TestBed& bed) {
   Findings findings = bed.failures();
   if (bed.samples().empty() && findings.empty()) {
-    findings.emplace_back("it refuses every specimen; give it what it needs with --set, --queue or -f");
+    findings.emplace_back("it refuses every sample; give it what it needs with --set, --queue or -f");
   }
   const Scheduler& plugin = bed.plugin();
   for (const Sample& sample : bed.samples()) {

@@ -37,7 +37,7 @@ Json fixture(const char* apiVersion, const char* kind, const std::string& name, 
           {"kind", kind},
           {"metadata",
            {{"name", name},
-            {"namespace", "specimens"},
+            {"namespace", "samples"},
             {"labels", {{"users.example/team", "vision"}}},
             {"annotations", {{"users.example/note", "yes"}}}}},
           {"spec", std::move(spec)}};
@@ -48,14 +48,14 @@ Json with(Json object, const FieldPath& path, Json value) {
   return object;
 }
 
-Source sourceOf(const Json& object) { return {"a specimen", object.dump()}; }
+Source sourceOf(const Json& object) { return {"a sample", object.dump()}; }
 
 Source loosePods(const std::string& gang, const Json& pod) {
-  Source source{"a specimen", ""};
+  Source source{"a sample", ""};
   for (const char* suffix : {"-0", "-1"}) {
     Json one = {{"apiVersion", "v1"}, {"kind", "Pod"}};
     one.update(pod);
-    one["metadata"].update({{"name", gang + suffix}, {"namespace", "specimens"}});
+    one["metadata"].update({{"name", gang + suffix}, {"namespace", "samples"}});
     source.text += with(one, FieldPath::label("gangline.dev/gang"), gang).dump();
   }
   return source;
@@ -64,11 +64,11 @@ Source loosePods(const std::string& gang, const Json& pod) {
 }  // namespace
 
 std::vector<Source> fixturesFor(const SchedulerTraits& traits) {
-  const Json pod = parseSingle({"a specimen", std::string(usersPod)}).value;
+  const Json pod = parseSingle({"a sample", std::string(usersPod)}).value;
   const Json run = {{"parallelism", 4}, {"template", with(pod, {"spec", "restartPolicy"}, "Never")}};
   const auto job = [&](const std::string& name) { return fixture("batch/v1", "Job", name, run); };
   const auto service = [&](const char* kind, const char* name, int replicas) {
-    const Json selector = {{"matchLabels", {{"app", "specimen"}}}};
+    const Json selector = {{"matchLabels", {{"app", "sample"}}}};
     return fixture("apps/v1", kind, name,
                    {{"replicas", replicas}, {"selector", selector}, {"template", pod}});
   };

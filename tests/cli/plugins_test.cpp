@@ -59,7 +59,7 @@ TEST_CASE("plugins check: each fault fails its check") {
   const std::vector<Case> cases = {
       {"crash", "answers", "the process was ended by signal 6"},
       {"print", "answers", "it prints to standard output"},
-      {"refuse", "answers", "it refuses every specimen"},
+      {"refuse", "answers", "it refuses every sample"},
       {"one role", "answers", "failed in `plan`: two roles"},
       {"clock", "deterministic", "its answers differ at edits"},
       {"append", "stable", "it changes metadata.annotations.note again"},
