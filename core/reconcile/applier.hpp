@@ -7,8 +7,7 @@
 
 namespace gangline {
 
-/// Sends the requests that `diff` asks for, and reports each. Every write to a gang's objects goes through
-/// here.
+/// Sends the requests that `diff` asks for, and reports each. It is for one gang and one thread.
 class Applier {
  public:
   struct Options {

@@ -63,7 +63,7 @@ struct DesiredGang {
   Result result = {};
 };
 
-/// Decides what a gang holds, what it gives back, and which of its gates are lifted. It is pure.
+/// Decides what a gang holds, what it gives back, and which of its gates are lifted. It sends no request.
 DesiredGang desired(GangSpec spec, const ObservedGang& observed, const PlannerConfig& config);
 
 /// The time until `span` has passed. It is never too short, although the server's clock is known only to the

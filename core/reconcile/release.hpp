@@ -1,4 +1,5 @@
-// The part of `desired` that says what a gang gives back. All of it is pure.
+// The part of `desired` that says what a gang gives back. It asks the scheduler's plugin, and never the
+// cluster.
 #pragma once
 
 #include "reconcile/desired.hpp"

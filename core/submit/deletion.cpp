@@ -177,8 +177,8 @@ bool deleteGangs(const std::vector<ObjectId>& names, const DeleteOptions& option
     checkMatch(match, cluster.kinds());
   }
 
-  std::map<const ObservedGang*, std::set<std::string>>
-      deleted;  // With the groups that their pods are labelled with.
+  // Each deleted gang, and the groups that its pods are labelled with.
+  std::map<const ObservedGang*, std::set<std::string>> deleted;
   for (Match& match : matches) {
     for (auto& [id, gang] : match.gangs) {
       observeOtherUsers(gang, cluster);

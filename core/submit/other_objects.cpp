@@ -14,7 +14,7 @@
 namespace gangline {
 namespace {
 
-bool isGroundwork(const Json& object) {
+bool isPrerequisite(const Json& object) {
   constexpr std::array<std::string_view, 4> inert = {"ConfigMap", "Secret", "Service",
                                                      "PersistentVolumeClaim"};
   return std::ranges::count(inert, textAt(object, {"kind"})) == 0 && !holdsPods(object);
@@ -61,16 +61,16 @@ Fact OtherObjects::find(const ObjectId& id, MissingRights& rights) const {
   return ApiReader(cluster_.client, &rights).get(id);
 }
 
-void OtherObjects::createGroundwork() {
+void OtherObjects::createPrerequisites() {
   for (const auto& object : fresh_) {
-    if (isGroundwork(object.value)) create(object);
+    if (isPrerequisite(object.value)) create(object);
   }
 }
 
 void OtherObjects::createTheRest() {
   for (const auto& object : present_) cluster_.reporter.change({Change::Verb::unchanged, object});
   for (const auto& object : fresh_) {
-    if (!isGroundwork(object.value)) create(object);
+    if (!isPrerequisite(object.value)) create(object);
   }
 }
 

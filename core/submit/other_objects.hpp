@@ -22,7 +22,7 @@ class OtherObjects {
   [[nodiscard]] Fact find(const ObjectId& id, MissingRights& rights) const;
 
   /// Creates the objects that the checks may depend on: a Namespace, a ServiceAccount, a LimitRange, a queue.
-  void createGroundwork();
+  void createPrerequisites();
   void createTheRest();
 
   /// Deletes what was created. Objects without a namespace stay, since others may have come to use them.

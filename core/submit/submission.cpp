@@ -42,7 +42,7 @@ class Submission {
     std::vector<Submitted> submitted;
     try {
       if (cluster_.isDry()) checkNamespacesExist();
-      others_.createGroundwork();
+      others_.createPrerequisites();
       prepare();
       others_.createTheRest();
       for (std::size_t i = 0; i < gangs_.size(); ++i) {
@@ -76,11 +76,11 @@ class Submission {
       const InputGang& gang = input_.gangs[i];
       onBehalfOf(gang.origin(), [&] { prepared[i].emplace(gang, context_); });
     });
-    for (auto& launch : prepared) {
-      if (launch) gangs_.push_back(std::move(*launch));
+    for (auto& gang : prepared) {
+      if (gang) gangs_.push_back(std::move(*gang));
     }
     Warnings warnings;
-    for (const auto& launch : gangs_) std::ranges::copy(launch.warnings(), std::back_inserter(warnings));
+    for (const auto& gang : gangs_) std::ranges::copy(gang.warnings(), std::back_inserter(warnings));
     std::ranges::copy(input_.warnings, std::back_inserter(warnings));
     if (options_.strict) std::ranges::move(lateWarnings(), std::back_inserter(warnings));
     announce(warnings, cluster_.reporter, options_.strict);
