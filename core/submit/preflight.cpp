@@ -4,6 +4,7 @@
 
 #include "capacity/quota.hpp"
 #include "manifest/text.hpp"
+#include "manifest/tree.hpp"
 #include "resources/pod_size.hpp"
 #include "submit/probe.hpp"
 

@@ -4,6 +4,8 @@
 
 #include "gang/keys.hpp"
 #include "kube/log.hpp"
+#include "kube/metadata.hpp"
+#include "manifest/tree.hpp"
 #include "pipeline/holders.hpp"
 #include "webhook/engine_runs.hpp"
 #include "webhook/exemption.hpp"

@@ -551,6 +551,23 @@ TEST_CASE("serve: groups that cannot go hold up no others" * needsWebhook()) {
   CHECK(awaitEvent(box, "GangUpkeepFailed") == Has{"Job: PodGroup/e-"});
 }
 
+TEST_CASE("serve: a scheduler whose groups it may not list keeps no other's from being released" *
+          needsWebhook()) {
+  Webhook webhook;
+  const Sandbox& box = webhook.box;
+  Json role = webhook.installation.object("ClusterRole");
+  std::erase_if(role.at("rules").get_ref<Json::array_t&>(),
+                [](const Json& rule) { return at(rule, "/apiGroups/0") == "scheduling.x-k8s.io"; });
+  box.kubectl({"apply", "-f", "-"}, role.dump());
+  webhook.restart();
+  box.create(Manifest{.spec = "parallelism: 2"});
+  awaitPods(box, 2);
+  CHECK(box.list(volcanoGroups).size() == 1);
+  box.endPods();
+  CHECK(settledGroups(box, "").empty());
+  CHECK(webhook.replica->metric("upkeep_failures_total") > 0);
+}
+
 TEST_CASE("serve: first pods at once on two replicas give one group, and then cost no lookup" *
           needsWebhook()) {
   const Installation installation;
