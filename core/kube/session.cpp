@@ -35,6 +35,13 @@ void redact(HttpResponse& response, const Credential& credential) {
   for (auto& warning : response.warnings) redact(warning, credential);
 }
 
+bool mayRetry(const HttpRequest& request, const HttpResponse& response) {
+  // Part of a stream may have been taken already, so it cannot start over.
+  const bool isBrokenStream = request.receive && response.fault != HttpResponse::Fault::none;
+  // After a stop, the caller should hear that a write is in doubt rather than that it was stopped.
+  return request.mayRepeat && !isBrokenStream && !request.stop.stop_requested();
+}
+
 }  // namespace
 
 std::optional<Duration> backoffAfter(const HttpResponse& response, int attempts, bool reachedBefore) {
@@ -92,12 +99,8 @@ Json Session::call(HttpRequest request, const std::string& purpose,
       }
     }
     if (response.status == 401 && !std::exchange(renewed, true) && credentials_.reject(credential)) continue;
-    // Part of a stream may have been taken already, so it cannot start over.
-    const bool brokenStream = request.receive && response.fault != HttpResponse::Fault::none;
-    // After a stop, the caller should hear that a write is in doubt rather than that it was stopped.
-    const auto delay = brokenStream || !request.mayRepeat || request.stop.stop_requested()
-                           ? std::nullopt
-                           : backoffAfter(response, attempts, reached_);
+    const auto delay =
+        mayRetry(request, response) ? backoffAfter(response, attempts, reached_) : std::nullopt;
     if (!delay) throw ApiError::of(response, purpose, access_, hasUsersTimeout);
     pause(withJitter(*delay), request.stop);
   }

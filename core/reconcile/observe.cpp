@@ -51,10 +51,11 @@ std::vector<const Json*> ObservedGang::livePods() const {
 }
 
 const Json* ObservedGang::newestPodOf(const std::string& role) const {
-  const std::vector<const Json*> live = livePods();
-  const auto found =
-      std::find_if(live.rbegin(), live.rend(), [&](const Json* pod) { return roleOfPod(*pod) == role; });
-  return found == live.rend() ? nullptr : *found;
+  const Json* newest = nullptr;
+  for (const Json* pod : livePods()) {
+    if (roleOfPod(*pod) == role) newest = pod;
+  }
+  return newest;
 }
 
 Timestamp ObservedGang::newestCreation() const {

@@ -265,7 +265,7 @@ TEST_CASE("webhook: the cache keeps no more of a large pod than of a small one")
   pod["spec"]["containers"][0]["args"] = {std::string(100'000, 'x')};
   pod["metadata"]["annotations"]["note"] = std::string(100'000, 'x');
   CHECK(trimmedServedPod(pod).dump() == small);
-  CHECK(requestsOf(trimmedServedPod(pod)).toString() == "cpu 1");
+  CHECK(webhook::requestsOf(trimmedServedPod(pod)).toString() == "cpu 1");
 }
 
 }  // namespace gangline::test
