@@ -27,22 +27,11 @@ void Informer::start(std::function<void(const std::exception&)> onError) {
         runUntil(Deadline::max(), [] { return false; });
       } catch (const std::exception& error) {
         resourceVersion_.clear();
+        hasFailed_ = true;
         if (!stop.stop_requested()) onError(error);
-        const std::scoped_lock lock(errorMutex_);
-        lastError_ = std::current_exception();
       }
     }
   });
-}
-
-std::exception_ptr Informer::lastError() const {
-  const std::scoped_lock lock(errorMutex_);
-  return lastError_;
-}
-
-void Informer::waitForSync(const std::stop_token& stop) const {
-  retry({1ms, 20ms}, stop, [&] { return hasSynced_ || lastError(); });
-  if (!hasSynced_) std::rethrow_exception(lastError());
 }
 
 void Informer::list() {

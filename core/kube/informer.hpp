@@ -53,10 +53,8 @@ class Informer {
 
   /// The first list is complete.
   [[nodiscard]] bool hasSynced() const { return hasSynced_; }
-  /// The last error that the informer's thread has met, if any.
-  [[nodiscard]] std::exception_ptr lastError() const;
-  /// Waits until the thread has made the first list, and throws the error if that has failed.
-  void waitForSync(const std::stop_token& stop) const;
+  /// The informer's thread has met an error at some time.
+  [[nodiscard]] bool hasFailed() const { return hasFailed_; }
 
  private:
   void list();
@@ -70,8 +68,7 @@ class Informer {
   Deadline nextList_;
   int listsInARow_ = 0;
   std::atomic<bool> hasSynced_ = false;
-  mutable std::mutex errorMutex_;
-  std::exception_ptr lastError_;
+  std::atomic<bool> hasFailed_ = false;
   std::optional<std::jthread> thread_;
 };
 

@@ -10,21 +10,6 @@ namespace {
 
 bool isLiveMember(const Json& object) { return !object.is_null() && (!isPod(object) || isLivePod(object)); }
 
-std::vector<std::string> withControllerUid(std::vector<std::string> keys, const Json& object) {
-  if (const Json* controller = controllerOf(object)) keys.emplace_back(textAt(*controller, {"uid"}));
-  return keys;
-}
-
-Json trimmedPod(const Json& pod, std::initializer_list<FieldPath> fields) {
-  Json kept = identityOf(pod);
-  kept.merge_patch(onlyFields(pod, fields));
-  if (const Json* controller = controllerOf(pod)) {
-    assign(kept, {"metadata", "ownerReferences"},
-           Json::array({onlyFields(*controller, {{"name"}, {"uid"}, {"controller"}})}));
-  }
-  return kept;
-}
-
 Json withoutStatus(Json object) {
   object.erase("status");
   return object;
@@ -61,14 +46,15 @@ ResourceList requestsOf(const Json& pod) {
 Json trimmedServedPod(const Json& pod) {
   const bool hasSucceeded = textAt(pod, {"status", "phase"}) == "Succeeded";
   if (podHasEnded(pod) && !(hasSucceeded && GangKey::of(pod).workload.kind == "Pod")) return nullptr;
-  Json kept = trimmedPod(pod, {{"metadata", "creationTimestamp"},
-                               {"metadata", "deletionTimestamp"},
-                               FieldPath::label(keys::gang),
-                               FieldPath::label(keys::group),
-                               FieldPath::label(keys::role),
-                               FieldPath::label(keys::served),
-                               {"spec", "nodeName"},
-                               gatePath().parent()});
+  Json kept = identityOf(pod);
+  kept.merge_patch(onlyFields(pod, {{"metadata", "creationTimestamp"},
+                                    {"metadata", "deletionTimestamp"},
+                                    FieldPath::label(keys::gang),
+                                    FieldPath::label(keys::group),
+                                    FieldPath::label(keys::role),
+                                    FieldPath::label(keys::served),
+                                    {"spec", "nodeName"},
+                                    gatePath().parent()}));
   if (const auto record = legibleRecordOf(pod)) recordCreation(kept, *record);
   if (hasSucceeded) {
     assign(kept, {"status", "phase"}, "Succeeded");
@@ -79,47 +65,10 @@ Json trimmedServedPod(const Json& pod) {
   return kept;
 }
 
-Json readLivePod(const Reader& api, const Json& cached) {
-  Json pod = api.get(ObjectId::of(cached)).object;
-  return uidOf(pod) == uidOf(cached) && isLivePod(pod) ? pod : Json();
-}
-
-std::vector<std::string> servedIndex(const Json& object) {
-  return withControllerUid(gangIndex(object), object);
-}
-
-std::vector<std::string> unservedIndex(const Json& pod) {
-  std::vector<std::string> keys;
-  for (const auto& [key, value] : membersAt(pod, {"metadata", "labels"})) {
-    keys.push_back(key + "=" + plainText(value));
-  }
-  return withControllerUid(std::move(keys), pod);
-}
-
-struct GangCache::UnservedWatch {
-  Store pods{unservedIndex};
-  Informer informer;
-
-  Deadline idleAt;
-
-  UnservedWatch(const Client& client, const std::string& namespaceName, const Options& options)
-      : informer(client, pods,
-                 {.list = {"", "Pod", namespaceName, "!" + std::string(keys::served),
-                           "status.phase!=Succeeded,status.phase!=Failed"},
-                  .transform =
-                      [](const Json& pod) {
-                        return isTerminating(pod) ? Json() : trimmedPod(pod, {{"metadata", "labels"}});
-                      },
-                  .watchTimeout = options.watchTimeout}) {
-    informer.start(options.onError);
-  }
-};
-
-GangCache::GangCache(Client client, Options options)
-    : client_(std::move(client)), options_(std::move(options)) {
+GangCache::GangCache(const Client& client, Options options) : options_(std::move(options)) {
   const auto watch = [&](const ObjectId& kind, Transform transform) {
     Informer& informer = served_.emplace_back(
-        client_, reader_.storeOf(kind.apiGroup, kind.kind),
+        client, reader_.storeOf(kind.apiGroup, kind.kind),
         Informer::Options{.list = {kind.apiGroup, kind.kind, "", std::string(keys::served)},
                           .transform = std::move(transform),
                           .onEvent = [this](const Informer::Event& event) { see(event); },
@@ -132,12 +81,11 @@ GangCache::GangCache(Client client, Options options)
 
 GangCache::~GangCache() {
   for (Informer& informer : served_) informer.stop();
-  for (auto& [name, watch] : unserved_) watch->informer.stop();
 }
 
 bool GangCache::hasSynced() const {
   return served_.front().hasSynced() &&
-         std::ranges::all_of(served_, [](const Informer& one) { return one.hasSynced() || one.lastError(); });
+         std::ranges::all_of(served_, [](const Informer& one) { return one.hasSynced() || one.hasFailed(); });
 }
 
 void GangCache::see(const Informer::Event& event) {
@@ -155,32 +103,6 @@ void GangCache::see(const Informer::Event& event) {
   }
   if (before && before != after) options_.onChange({*before, true, false, false});
   if (after) options_.onChange({*after, false, isGated(event.after), event.isInitial});
-}
-
-std::shared_ptr<const Store> GangCache::unservedPodsIn(const std::string& namespaceName,
-                                                       const std::stop_token& stop) {
-  std::shared_ptr<UnservedWatch> failed;  // Its thread is joined after the lock is given up.
-  std::unique_lock lock(mutex_);
-  std::shared_ptr<UnservedWatch>& slot = unserved_[namespaceName];
-  // A review cannot wait for the informer's backoff.
-  if (slot && !slot->informer.hasSynced() && slot->informer.lastError()) failed.swap(slot);
-  if (!slot) slot = std::make_shared<UnservedWatch>(client_, namespaceName, options_);
-  slot->idleAt = deadlineIn(std::chrono::minutes(10));
-  const std::shared_ptr<UnservedWatch> watch = slot;
-  lock.unlock();
-
-  watch->informer.waitForSync(stop);
-  return {watch, &watch->pods};
-}
-
-void GangCache::stopIdleWatches() {
-  std::vector<std::shared_ptr<UnservedWatch>> idle;  // Their threads are joined after the lock is given up.
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(unserved_, [&](const auto& entry) {
-    if (timeUntil(entry.second->idleAt) > Duration()) return false;
-    idle.emplace_back(entry.second)->informer.stop();
-    return true;
-  });
 }
 
 GangHistory GangCache::historyOf(const GangKey& key) const {

@@ -30,15 +30,9 @@ struct GangHistory {
 /// Null for a pod that has ended, unless it is a loose pod that has succeeded, which its scheduler still
 /// counts.
 Json trimmedServedPod(const Json& pod);
-/// The whole of a cached pod. Null if it has ended or gone since.
-Json readLivePod(const Reader& api, const Json& cached);
+
 /// What a pod asks for, whether it is whole or trimmed.
 ResourceList requestsOf(const Json& pod);
-
-/// The index of the served pods and objects: by gang, and by their controller's uid.
-std::vector<std::string> servedIndex(const Json& object);
-/// The index of the other pods: by each `label=value`, and by their controller's uid.
-std::vector<std::string> unservedIndex(const Json& pod);
 
 /// The informers of `serve`, and what they know. It is thread-safe.
 class GangCache {
@@ -57,7 +51,7 @@ class GangCache {
   };
 
   /// Starts to watch the served pods and objects of all namespaces.
-  GangCache(Client client, Options options);
+  GangCache(const Client& client, Options options);
   GangCache(const GangCache&) = delete;
   GangCache& operator=(const GangCache&) = delete;
   ~GangCache();
@@ -67,11 +61,6 @@ class GangCache {
   [[nodiscard]] const Reader& reader() const { return reader_; }
   [[nodiscard]] const std::set<ObjectId>& addedKinds() const { return options_.addedKinds; }
 
-  /// The unfinished pods of a namespace that the webhook has not served. The first call lists them, and may
-  /// throw. They are then watched until `stopIdleWatches` finds them unused for ten minutes.
-  std::shared_ptr<const Store> unservedPodsIn(const std::string& namespaceName, const std::stop_token& stop);
-  void stopIdleWatches();
-
   [[nodiscard]] GangHistory historyOf(const GangKey& key) const;
   /// Does nothing while the gang has a pod or an object.
   void forget(const GangKey& key);
@@ -79,16 +68,12 @@ class GangCache {
   [[nodiscard]] std::pair<std::size_t, std::size_t> totals() const;
 
  private:
-  struct UnservedWatch;
-
   void see(const Informer::Event& event);
 
-  Client client_;
   Options options_;
-  CachingReader reader_{servedIndex};
+  CachingReader reader_{gangIndex};
   mutable std::mutex mutex_;
   std::map<GangKey, GangHistory> histories_;
-  std::map<std::string, std::shared_ptr<UnservedWatch>> unserved_;
   std::deque<Informer> served_;  ///< The first is for pods.
 };
 

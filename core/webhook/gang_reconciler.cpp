@@ -88,8 +88,14 @@ class GangReconciler {
     return spec;
   }
 
+  /// The cache has only part of a pod. Null if the pod has gone since, of which an event will tell.
+  [[nodiscard]] Json readWhole(const Json& cached) const {
+    Json pod = lookups_.api.get(ObjectId::of(cached)).object;
+    return uidOf(pod) == uidOf(cached) && isLivePod(pod) ? pod : Json();
+  }
+
   void planGatedPod(const Json& cached, GangSpec& spec) {
-    const Json pod = readLivePod(lookups_.api, cached);
+    const Json pod = readWhole(cached);
     if (!isGated(pod)) return;
     subject_ = pod;
     GatedPod& gated = gated_.emplace_back(GatedPod{pod, pod});
@@ -114,7 +120,7 @@ class GangReconciler {
   }
 
   void planFromPod(const Json& cached, const ObservedGang& observed, GangSpec& spec) {
-    const Json pod = readLivePod(lookups_.api, cached);
+    const Json pod = readWhole(cached);
     if (pod.is_null()) return;
     PodPlanner planner(pod, lookups_);
     std::optional<PodPlan> podPlan;

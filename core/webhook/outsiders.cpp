@@ -2,53 +2,44 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "gangline/names.hpp"
 #include "reconcile/marks.hpp"
-#include "webhook/gang_cache.hpp"
 
 namespace gangline::webhook {
+namespace {
+
+bool belongsToAny(const Json& pod, const OwnerChain& owners) {
+  const Json* controller = controllerOf(pod);
+  return controller != nullptr && std::ranges::any_of(owners, [&](const Json& owner) {
+           const bool isOtherRevision =
+               textAt(owner, {"kind"}) == "Deployment" && servedRunOf(pod).empty() &&
+               textAt(*controller, {"name"}).starts_with(ObjectId::of(owner).name + "-");
+           return isOtherRevision || uidOf(owner) == textAt(*controller, {"uid"});
+         });
+}
+
+}  // namespace
 
 bool hasOutsiders(const Json& pod, const GangMembership& membership, const OwnerChain& owners,
-                  const std::string& run, const Reader& api, const Reader& served, const Store& unserved) {
-  std::vector<std::string> labels = membership.sharedLabels;
-  std::erase_if(labels, [&](const std::string& key) { return labelOf(pod, key).empty(); });
-  const auto hasSameOwner = [&](const Json& other) {
-    const Json* controller = controllerOf(other);
-    return controller != nullptr && std::ranges::any_of(owners, [&](const Json& owner) {
-             const bool isOtherRevision =
-                 textAt(owner, {"kind"}) == "Deployment" &&
-                 textAt(*controller, {"name"}).starts_with(ObjectId::of(owner).name + "-");
-             return isOtherRevision || uidOf(owner) == textAt(*controller, {"uid"});
-           });
-  };
-  bool isFound = false;
-  const auto confirm = [&](const Json& cached) { isFound = isFound || !readLivePod(api, cached).is_null(); };
-  const auto checkUnserved = [&](const Json& other) {
-    if (!std::ranges::all_of(labels,
-                             [&](const auto& key) { return labelOf(other, key) == labelOf(pod, key); })) {
-      return;
-    }
-    if (membership.isOneControllers ? hasSameOwner(other) : labelOf(other, keys::group).empty()) {
-      confirm(other);
-    }
-  };
+                  const std::string& run, const Reader& api) {
+  if (membership.sharedLabels.empty() && owners.empty()) return false;
   // A controller may have adopted the pods of an earlier one, which are in that one's group.
-  const auto checkServed = [&](const Json& other) {
-    if (servedRunOf(other) != run && isLivePod(other)) confirm(other);
-  };
-
-  const auto withKey = [&](std::string_view key) {
-    return ListOptions{.apiGroup = "",
-                       .kind = "Pod",
-                       .namespaceName = ObjectId::of(pod).namespaceName,
-                       .indexKey = std::string(key)};
-  };
-  if (!labels.empty()) {
-    unserved.list(withKey(labels.front() + "=" + labelOf(pod, labels.front())), checkUnserved);
+  std::string labels = membership.isOneControllers ? fmt::format("{}!={}", keys::served, run)
+                                                   : fmt::format("!{}", keys::group);
+  for (const auto& key : membership.sharedLabels) {
+    const std::string value = labelOf(pod, key);
+    if (!value.empty() && isMetadataKey(key) && isLabelValue(value))
+      labels += fmt::format(",{}={}", key, value);
   }
-  for (const Json& owner : owners) {
-    if (labels.empty()) unserved.list(withKey(uidOf(owner)), checkUnserved);
-    if (membership.isOneControllers) served.list(withKey(uidOf(owner)), checkServed);
-  }
+  const bool areLabelsEnough = !membership.sharedLabels.empty() && !membership.isOneControllers;
+  bool isFound = false;
+  api.list(
+      {"", "Pod", ObjectId::of(pod).namespaceName, labels, "status.phase!=Succeeded,status.phase!=Failed"},
+      [&](const Json& other) {
+        if (isLivePod(other) && (areLabelsEnough || belongsToAny(other, owners))) isFound = true;
+      });
   return isFound;
 }
 

@@ -5,9 +5,9 @@
 namespace gangline::webhook {
 
 /// Whether the pod's workload has unfinished pods outside the group of this `run`: pods from before it opted
-/// in, or pods that its controller has adopted. `served` has the index `servedIndex`, and `unserved` has
-/// `unservedIndex`. Those caches may be behind, so `api` has to confirm what they show.
+/// in, or pods that its controller has adopted. It takes one list by label, since a cache of the pods that
+/// the webhook has not served would grow with the whole cluster.
 bool hasOutsiders(const Json& pod, const GangMembership& membership, const OwnerChain& owners,
-                  const std::string& run, const Reader& api, const Reader& served, const Store& unserved);
+                  const std::string& run, const Reader& api);
 
 }  // namespace gangline::webhook

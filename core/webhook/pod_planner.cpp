@@ -253,16 +253,20 @@ Intake PodPlanner::intakeOf(const GangMembership& membership) const {
 void PodPlanner::settleMinimums(Intake& intake, const GangMembership& membership, PodPlan& result) const {
   const Gang& gang = intake.workload.gang;
   MinimumFacts facts{membership.role, membership.completions};
-  if (intake.scheduler != nullptr && intake.userGroup.empty()) {
+  const bool hasOwnGroup = intake.scheduler != nullptr && intake.userGroup.empty();
+  if (hasOwnGroup) {
     const Resizing resizing = intake.scheduler->resize(gang);
     result.isResizable = resizing.growth == Resizing::Growth::follow && !membership.hasForecast;
     facts.raisesOnceBound = resizing.raisesOnceBound;
-    // A group that has its minimum waits for nobody, so its namespace's other pods need not be read.
-    facts.hasOutsiders = gang.members() > std::max<std::ptrdiff_t>(std::ssize(observed_.livePods()), 1) &&
-                         hasOutsiders(given_, membership, owners_, result.run, lookups_.api, lookups_.served,
-                                      *lookups_.unservedPodsIn(gang.namespaceName));
   }
   lowerMinimums(intake.workload, facts, observed_);
+
+  // A gang that has its minimum waits for nobody, and no pod of a run is older than its Spark driver.
+  const bool isShort = gang.members() > std::max<std::ptrdiff_t>(std::ssize(observed_.livePods()), 1);
+  const bool isDriver = membership.isAwaitedAfterPod && membership.role == 0;
+  facts.hasOutsiders = hasOwnGroup && isShort && !isDriver &&
+                       hasOutsiders(given_, membership, owners_, result.run, lookups_.api);
+  if (facts.hasOutsiders) lowerMinimums(intake.workload, facts, observed_);
 }
 
 void PodPlanner::warnOfWhatIsNotServed(const GangMembership& membership, PodPlan& result) const {

@@ -15,7 +15,6 @@ struct Lookups {
   const Tenancy& tenancy;
   const Reader& api;
   const Reader& served;  ///< The cache of served pods and objects.
-  std::function<std::shared_ptr<const Store>(const std::string& namespaceName)> unservedPodsIn;
   std::function<std::string(const Intake&)> groupVersion;
   std::stop_token stop = {};
 

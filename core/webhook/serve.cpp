@@ -87,7 +87,7 @@ void serve(const Options& options, const ClusterOptions& cluster, const WebhookO
         workers, halt, [&](const GangKey& key) { return reconcileServedGang(key, context, halt); },
         [&](const GangKey& key, const std::exception& error) { context.onError(error, &key); });
   });
-  while (sleepFor(std::chrono::minutes(1), stop)) context.cache.stopIdleWatches();
+  while (!stop.stop_requested()) sleepFor(std::chrono::hours(1), stop);
   // The API server goes on calling until it has heard that this replica is leaving.
   log({Level::info, "draining"});
   server.shedConnections();

@@ -9,7 +9,6 @@ Lookups ServeContext::lookups(const Reader& api, const std::stop_token& stop) {
           options.tenancy,
           api,
           cache.reader(),
-          [this, stop](const std::string& name) { return cache.unservedPodsIn(name, stop); },
           [client = cluster.client.until(stop)](const Intake& intake) {
             return chooseGroupVersion(intake, client);
           },

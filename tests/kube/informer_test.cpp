@@ -76,20 +76,6 @@ TEST_CASE(
   CHECK(eventsUntilOnlyB(api, withoutNote) == "+a -a +a -a +b");
 }
 
-TEST_CASE("a wait for an informer's first list ends with the list, its error or a stop") {
-  const auto waitFor = [](const ScriptedApi& api, bool isStopped) {
-    Store store;
-    Informer informer(api.client(), store, {{"", "Pod", "ml"}});
-    std::stop_source stop;
-    isStopped ? static_cast<void>(stop.request_stop())
-              : informer.start([](const std::exception& /*error*/) {});
-    return errorOf([&] { informer.waitForSync(stop.get_token()); });
-  };
-  CHECK(waitFor(ScriptedApi({page({"a"}), {200, ""}}), false) == "(no error)");
-  CHECK(waitFor(ScriptedApi({statusReply(400, "no such field")}), false) == Has{"no such field"});
-  CHECK(waitFor(ScriptedApi({page({"a"})}), true) != "(no error)");
-}
-
 TEST_CASE("a store's index follows its objects") {
   Store store([](const Json& object) { return Words{at(object, "/team")}; });
   const auto namesIn = [&](const std::string& namespaceName, const std::string& team) {

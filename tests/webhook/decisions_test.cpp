@@ -20,14 +20,7 @@ using namespace webhook;
 class CachedCluster {
  public:
   explicit CachedCluster(const std::string& scheduler = "volcano", const std::string& namespacePatch = "{}")
-      : lookups{plannerConfig(scheduler),
-                tenancy,
-                api_,
-                served_,
-                [this](const std::string& /*namespaceName*/) {
-                  ++unservedLookups;
-                  return unserved_;
-                },
+      : lookups{plannerConfig(scheduler), tenancy, api_, served_,
                 [](const Intake& /*intake*/) { return ""; }} {
     Json home = yaml(
         "{apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: {gangline.dev/enabled: 'true'}}}");
@@ -51,12 +44,8 @@ class CachedCluster {
     pod["metadata"]["name"] = name;
     pod.merge_patch(yaml(patch));
     pod = add(pod);
-    (isServed ? served_.storeOf("", "Pod") : *unserved_)
-        .put({"ml", name}, isServed ? trimmedServedPod(pod) : pod);
+    if (isServed) served_.storeOf("", "Pod").put({"ml", name}, trimmedServedPod(pod));
   }
-
-  /// The caches do not hear of it.
-  void deletePod(const std::string& name) { api_.storeOf("", "Pod").put({"ml", name}, nullptr); }
 
   /// `SCHEDULER MINIMUM`, then `gated` and any warnings; or `left alone`; or the refusal.
   std::string decide(const Json& pod) {
@@ -73,12 +62,10 @@ class CachedCluster {
   }
 
   Tenancy tenancy{.schedulers = {"yunikorn"}};
-  int unservedLookups = 0;
 
  private:
   CachingReader api_;
-  CachingReader served_{servedIndex};
-  std::shared_ptr<Store> unserved_ = std::make_shared<Store>(unservedIndex);
+  CachingReader served_{gangIndex};
 
  public:
   Lookups lookups;
@@ -174,15 +161,6 @@ TEST_CASE("webhook: what a gang's other pods change") {
   }
 }
 
-TEST_CASE("webhook: a pod outside the group that only the cache still shows does not lower the minimum") {
-  CachedCluster cluster;
-  const Json pod = podFrom(cluster.add(yaml(Manifest{.spec = "parallelism: 2"})));
-  cluster.addPod(pod, "old", false);
-  checkDecision(cluster.decide(pod), "volcano 1; ... created without its group");
-  cluster.deletePod("old");
-  CHECK(cluster.decide(pod) == "volcano 2");
-}
-
 TEST_CASE("webhook: the cache keeps none of a Job's ended pods") {
   CachedCluster cluster;
   const Json pod = podFrom(cluster.add(yaml(Manifest{.spec = "parallelism: 2"})));
@@ -195,16 +173,15 @@ TEST_CASE("webhook: the cache keeps none of a Job's ended pods") {
   CHECK(join(cached) == "running");
 }
 
-TEST_CASE("webhook: a whole gang needs no look at other pods, and stays with its scheduler") {
+TEST_CASE("webhook: a whole gang keeps its minimum beside other pods, and stays with its scheduler") {
   CachedCluster cluster;
   const Json pod = podFrom(cluster.add(yaml(Manifest{.spec = "parallelism: 2"})));
   for (const char* name : {"a", "b"}) cluster.addPod(pod, name, true);
   cluster.add(
       yaml("{apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: {gangline.dev/enabled: 'true'}, "
            "annotations: {gangline.dev/scheduler: yunikorn}}}"));
-  cluster.unservedLookups = 0;
+  cluster.addPod(pod, "outsider", false);
   CHECK(cluster.decide(pod) == "volcano 2");
-  CHECK(cluster.unservedLookups == 0);
 }
 
 TEST_CASE("webhook: a Spark driver is gated until its ConfigMap is there") {
