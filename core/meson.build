@@ -27,14 +27,14 @@ sources_by_folder = {
     'label_selector', 'object_id', 'objects', 'origin', 'strategic_merge', 'text', 'tree', 'tree_builder',
     'unicode', 'yaml_quirks', 'yaml_reader', 'yaml_scalar', 'yaml_writer',
   ],
-  'pipeline': ['annotations', 'conflicts', 'draft', 'identity', 'intake', 'planner', 'record'],
+  'pipeline': ['annotations', 'conflicts', 'draft', 'identity', 'intake', 'planner', 'record', 'tail'],
   'pool': [
     'decision', 'executor', 'expectations', 'pod_state', 'pool_controller', 'pool_planner', 'pool_reconciler',
     'pool_record', 'record_cache', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
   ],
   'reconcile': [
     'amendment', 'application_record', 'applier', 'client_factory', 'desired', 'diff', 'gang_key', 'minimum',
-    'observe', 'reconcile', 'release', 'run_state', 'stamp',
+    'observe', 'reconcile', 'release', 'run_state', 'stamp', 'stored_gang',
   ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
   'resources': ['pod_size', 'quantity', 'resource_list'],
@@ -50,9 +50,9 @@ sources_by_folder = {
   'system': ['clock', 'parallel', 'subprocess', 'work_queue'],
   'web': ['certificates', 'connection', 'server'],
   'webhook': [
-    'engine_runs', 'exemption', 'flink_run', 'gang_cache', 'gang_reconciler', 'handler', 'membership',
-    'metrics', 'outsiders', 'patch_cache', 'pod_patch', 'pod_planner', 'review', 'role_match', 'serve',
-    'serve_context', 'spark_run', 'stated_workers', 'tenancy', 'workload_review',
+    'attempts', 'engine_runs', 'exemption', 'flink_run', 'gang_cache', 'gang_reconciler', 'handler',
+    'membership', 'metrics', 'outsiders', 'patch_cache', 'pod_patch', 'pod_planner', 'review', 'role_match',
+    'serve', 'serve_context', 'spark_run', 'stated_workers', 'stored_gangs', 'tenancy', 'workload_review',
   ],
 }
 

@@ -54,6 +54,8 @@ Workload readJobAt(Parsed object, const FieldPath& path) {
   workload.gang.suspended = spec["suspend"].boolean().value_or(false);
   workload.inheritsPodLabels = true;
   noteJobsOwnGang(workload, spec);
+  noteJobsTail(workload, spec);
+  if (const auto work = completionsOfJob(workload.root().at(path))) workload.completions[0] = *work;
   return workload;
 }
 

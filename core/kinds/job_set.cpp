@@ -1,5 +1,7 @@
 // JobSet: one role for each entry of `replicatedJobs`.
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "kinds/layout.hpp"
@@ -23,6 +25,8 @@ void orderJobs(Workload& workload, const Field& entry, Role& role) {
     role.counting.push_back("it depends on " + name);
     workload.laterBecause = "the others have `dependsOn`";
     if (dependency["status"].choice({"Ready", "Complete"}) != "Complete") continue;
+    workload.noteTail(
+        {std::max(role.replicas, 1), fmt::format("{} runs after {} has completed", role.name, name)});
     workload.warn(
         fmt::format("{} and {} never run together, so the gang asks for more than it uses at any time", name,
                     role.name),
@@ -41,6 +45,22 @@ bool followsFirstPod(const Field& jobSet, const Field& job) {
   return asksForIt(jobSet) || asksForIt(job);
 }
 
+void noteProgress(Workload& workload, const Field& entry) {
+  const Field job = entry["template"]["spec"];
+  const Field status = workload.root()["status"];
+  const std::int64_t each = job["completions"]
+                                .count(0, INT32_MAX)
+                                .value_or(job["parallelism"].count(0, limits::replicas).value_or(1));
+  const auto podsOf = [&](const Field& jobs, int usual) {
+    return static_cast<int>(
+        std::min<std::int64_t>(each * jobs.count(0, INT32_MAX).value_or(usual), INT32_MAX));
+  };
+  const Field succeeded =
+      status["replicatedJobsStatus"].at({FieldPath::where("name", entry["name"].text()), "succeeded"});
+  workload.completions[workload.gang.roles.size()] = {podsOf(entry["replicas"], 1), podsOf(succeeded, 0)};
+  workload.attempt = std::to_string(status["restarts"].count(0, INT32_MAX).value_or(0));
+}
+
 void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, PodRecipe& recipe) {
   const Field job = entry["template"]["spec"];
   const int parallelism = job["parallelism"].count(0, limits::replicas).value_or(1);
@@ -57,6 +77,8 @@ void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, Pod
   }
   orderJobs(workload, entry, role);
   noteJobsOwnGang(workload, job);
+  noteJobsTail(workload, job);
+  noteProgress(workload, entry);
   recipe.ownLabels["jobset.sigs.k8s.io/replicatedjob-name"] = entry["name"].json();
 }
 

@@ -11,12 +11,6 @@
 
 namespace gangline {
 
-/// For a workload that needs so many pods to succeed.
-struct Completions {
-  int wanted;
-  int done;  ///< Their pods may be gone.
-};
-
 struct Kind {
   std::string apiGroup;
   std::string name;

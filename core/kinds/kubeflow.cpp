@@ -68,6 +68,9 @@ Kind trainingJob(std::string name, std::string rolesField, Refinement refine) {
   const auto refineRole = [refine](Workload& workload, const Field& entry, Role& role, PodRecipe& recipe) {
     recipe.ownLabels["training.kubeflow.org/replica-type"] = role.name;
     if (refine != nullptr) refine(workload, entry, role, recipe);
+    const Field succeeded = workload.root()["status"]["replicaStatuses"][entry.key()]["succeeded"];
+    workload.completions[workload.gang.roles.size()] = {role.replicas,
+                                                        succeeded.count(0, INT32_MAX).value_or(0)};
   };
   Kind kind = kindByLayout("kubeflow.org", std::move(name),
                            {.roles = {{.each = FieldPath{"spec", std::move(rolesField)},

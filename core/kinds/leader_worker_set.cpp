@@ -50,18 +50,31 @@ Workload readLeaderWorkerSet(Parsed object) {
   return workload;
 }
 
+/// The operator's webhook may run after gangline's. Until then, a leader has no label for its replica, and a
+/// worker has none for its index.
 Workload readLeaderAndWorkers(Parsed object, const Json& pod) {
+  const std::string replicaKey = "leaderworkerset.sigs.k8s.io/group-index";
+  const std::string revisionKey = "leaderworkerset.sigs.k8s.io/template-revision-hash";
+  const std::string indexKey = "leaderworkerset.sigs.k8s.io/worker-index";
+  const auto label = [&](const std::string& key) { return textAt(pod, FieldPath::label(key)); };
   assign(object.value, {"spec", "replicas"}, 1);
   Workload workload = readLeaderWorkerSet(std::move(object));
-  for (const std::string key :
-       {"leaderworkerset.sigs.k8s.io/group-index", "leaderworkerset.sigs.k8s.io/template-revision-hash"}) {
-    const std::string_view value = textAt(pod, FieldPath::label(key));
+
+  const bool isLeader = label(indexKey) == "0";
+  std::string_view replica = label(replicaKey);
+  if (replica.empty() && isLeader) {
+    const std::string_view name = textAt(pod, {"metadata", "name"});
+    replica = name.substr(name.rfind('-') + 1);
+    workload.replicaLabels.emplace_back("statefulset.kubernetes.io/pod-name");
+  }
+  for (const auto& [key, value] : {std::pair{replicaKey, replica}, {revisionKey, label(revisionKey)}}) {
     if (value.empty()) continue;
     workload.replica.append("/").append(value);
     workload.gang.selectorKeys.push_back(key);
   }
   if (workload.operated.size() > 1) {
-    workload.operated.front().ownLabels["leaderworkerset.sigs.k8s.io/worker-index"] = "0";
+    workload.operated.front().ownLabels[indexKey] = "0";
+    if (!isLeader) workload.operated.back().ownLabels[replicaKey] = replica;
   }
   return workload;
 }

@@ -95,6 +95,13 @@ void noteJobsOwnGang(Workload& workload, const Field& spec) {
   }
 }
 
+void noteJobsTail(Workload& workload, const Field& spec) {
+  const int parallelism = spec["parallelism"].count(0, limits::replicas).value_or(1);
+  const int completions = spec["completions"].count(0, INT32_MAX).value_or(0);
+  if (completions <= parallelism) return;
+  workload.noteTail({1, fmt::format("completions {} is above parallelism {}", completions, parallelism)});
+}
+
 Json resourcesOf(std::string_view cpu, std::string_view memory) {
   const Json amounts = {{"cpu", cpu}, {"memory", memory}};
   return {{"requests", amounts}, {"limits", amounts}};

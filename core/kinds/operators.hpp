@@ -34,6 +34,9 @@ void noteOwnGang(Workload& workload, const Field& field);
 /// Like `noteOwnGang`, for a Job's spec, where `gang: {}` is such a request.
 void noteJobsOwnGang(Workload& workload, const Field& spec);
 
+/// Notes the tail of a Job that has more completions than it runs at once.
+void noteJobsTail(Workload& workload, const Field& spec);
+
 /// `resources` that ask for these amounts, and are limited to them.
 Json resourcesOf(std::string_view cpu, std::string_view memory);
 

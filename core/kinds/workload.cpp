@@ -69,6 +69,10 @@ void Workload::warn(std::string message, const FieldPath& field) {
   warnings.push_back(origin().warning(std::move(message), field));
 }
 
+void Workload::noteTail(Tail other) {
+  if (!tail || other.pods < tail->pods) tail = std::move(other);
+}
+
 std::vector<Json> Workload::write() const {
   std::vector<Json> written;
   if (createsPods) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,6 +22,18 @@ struct OwnGang {
   std::vector<FieldPath> hookLists;
   /// The minimum that `fields` state, in the format of the annotation gangline.dev/min-available.
   std::string minimum;
+};
+
+/// For a role that needs so many pods to succeed.
+struct Completions {
+  int wanted;
+  int done;  ///< Their pods may be gone.
+};
+
+/// The end of work that takes its pods in turn.
+struct Tail {
+  int pods;  ///< How few may be left by then.
+  std::string because;
 };
 
 /// A workload as read from its manifests: the gang, and what is needed to write the gang's changes back.
@@ -68,6 +81,14 @@ struct Workload {
   OwnGang ownGang = {};
   /// If the object has several gangs, as a LeaderWorkerSet does, this identifies the gang among them.
   std::string replica = {};
+  /// The labels by which a live pod tells its replica.
+  std::vector<std::string> replicaLabels = {};
+  /// Changes when its operator starts all its pods again.
+  std::string attempt = {};
+  /// By the role's index, as far as the object's status shows them.
+  std::map<std::size_t, Completions> completions = {};
+  std::optional<Tail> tail = {};
+  bool hasStatedMinimum = false;  ///< By the annotation gangline.dev/min-available.
   /// The workload was read from a cluster, where it may have been scaled below the minimum that it asks for.
   bool isLive = false;
 
@@ -79,6 +100,9 @@ struct Workload {
   [[nodiscard]] Field root() const { return objects.front().root(); }
   [[nodiscard]] Origin podOrigin(std::size_t role, std::size_t pod) const;
   void warn(std::string message, const FieldPath& field = {});
+
+  /// Keeps the shortest tail.
+  void noteTail(Tail other);
 
   /// Spark or Flink puts the role's pods together, from its own configuration.
   [[nodiscard]] bool hasEngine(std::size_t role) const {

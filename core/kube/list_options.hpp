@@ -4,6 +4,9 @@
 
 namespace gangline {
 
+/// The field selector for pods that have not ended.
+inline constexpr const char* unfinishedPods = "status.phase!=Succeeded,status.phase!=Failed";
+
 /// Which objects of one kind to list or watch.
 struct ListOptions {
   std::string apiGroup;

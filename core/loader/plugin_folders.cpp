@@ -70,6 +70,7 @@ void PluginFolders::readMarks(InstalledPlugin& plugin) {
   // A shadowed plugin's NAME.yaml counts too, because a user's own build of a plugin usually has none.
   marks_.push_back(
       {plugin.name, root["schedulerNames"].texts(), root["keys"].texts(), root["groupKeys"].texts()});
+  marks_.back().defaultGroups = root["defaultGroups"].texts();
   for (const auto& kind : root["addedKinds"].texts()) {
     marks_.back().addedKinds.push_back(ObjectId::fromReference(kind + "/", ""));
   }

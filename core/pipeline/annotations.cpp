@@ -133,6 +133,20 @@ void applyMinAvailable(const StatedValue& given, Workload& workload) {
     }
     role.minAvailable = std::min(count, most);
     role.counting.push_back(fmt::format("{} is {}", keys::minAvailable, count));
+    workload.hasStatedMinimum = true;
+  }
+}
+
+void applyStoredMinAvailable(Workload& workload) {
+  const FieldPath path = FieldPath::annotation(keys::minAvailable);
+  StatedValue minimum;
+  minimum.add(workload.root().at(path));
+  forEachHolder(workload, [&](const Holder& holder) { minimum.add(holder.root().at(path)); });
+  workload.isLive = true;
+  try {
+    applyMinAvailable(minimum, workload);
+  } catch (const Error&) {
+    return;  // It names a role that is gone.
   }
 }
 

@@ -39,4 +39,7 @@ WorkloadAnnotations readAnnotations(Workload& workload);
 /// Sets the roles' minimums from `3` or `worker=3,ps=1`.
 void applyMinAvailable(const StatedValue& given, Workload& workload);
 
+/// The same for a workload on a cluster, whose roles may have been scaled or edited since it was annotated.
+void applyStoredMinAvailable(Workload& workload);
+
 }  // namespace gangline

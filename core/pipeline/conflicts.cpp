@@ -1,6 +1,7 @@
 #include "pipeline/conflicts.hpp"
 
 #include <algorithm>
+#include <fnmatch.h>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -221,6 +222,19 @@ void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& c
   if (marks == config.marks.end()) return;
   for (const char* map : {"labels", "annotations"}) {
     eraseKeysIf(pod, {"metadata", map}, [&](const std::string& key) { return hasKey(*marks, key); });
+  }
+}
+
+void removeDefaultGroup(Json& pod, const PlannerConfig& config) {
+  for (const auto& marks : config.marks) {
+    if (marks.defaultGroups.empty()) continue;
+    for (const auto& key : marks.groupKeys) {
+      const std::string group(textAt(pod, FieldPath::label(key)));
+      const auto matches = [&](const std::string& pattern) {
+        return fnmatch(pattern.c_str(), group.c_str(), 0) == 0;
+      };
+      if (std::ranges::any_of(marks.defaultGroups, matches)) erase(pod, FieldPath::label(key));
+    }
   }
 }
 

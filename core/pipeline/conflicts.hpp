@@ -19,6 +19,9 @@ bool isSchedulersKey(std::string_view key, const PlannerConfig& config);
 /// Removes from a pod every key that ties it to one of the scheduler's groups or queues.
 void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& config);
 
+/// Removes a group that a scheduler's own webhook has given the pod for want of one.
+void removeDefaultGroup(Json& pod, const PlannerConfig& config);
+
 /// The group that a pod names for any installed scheduler that it is meant for; empty if none.
 std::string_view markedGroupOf(const Json& pod, const PlannerConfig& config);
 

@@ -186,6 +186,14 @@ std::string_view statedValue(const Json& holder, const std::vector<FieldPath>& f
   return field != nullptr ? textAt(holder, *field) : "";
 }
 
+std::string_view queueStatedBy(const Gang& gang, const SchedulerTraits& traits) {
+  std::string_view queue = statedValue(gang.workload, traits.queueFields);
+  for (const Role& role : gang.roles) {
+    if (queue.empty()) queue = statedValue(role.pods.front(), traits.queueFields);
+  }
+  return queue;
+}
+
 std::string_view agreedValue(const Gang& gang, const std::vector<FieldPath>& fields) {
   const std::string_view first = statedValue(gang.roles.front().pods.front(), fields);
   const auto agrees = [&](const Json& pod) { return statedValue(pod, fields) == first; };

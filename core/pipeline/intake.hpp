@@ -35,6 +35,9 @@ std::string sharedGangName(const Field& pod, const PlannerConfig& config);
 /// The text in the first of `fields` that has any.
 std::string_view statedValue(const Json& holder, const std::vector<FieldPath>& fields);
 
+/// The queue that the workload object names in the scheduler's own keys, or else its pods.
+std::string_view queueStatedBy(const Gang& gang, const SchedulerTraits& traits);
+
 /// The value that every pod of the gang has in one of `fields`; empty if they do not agree.
 std::string_view agreedValue(const Gang& gang, const std::vector<FieldPath>& fields);
 

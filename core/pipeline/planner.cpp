@@ -15,6 +15,7 @@
 #include "pipeline/draft.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/record.hpp"
+#include "pipeline/tail.hpp"
 
 namespace gangline {
 namespace {
@@ -78,6 +79,7 @@ class Planner {
       gang_.groupApiVersion =
           traits.apiVersionOf(isChosen ? context_->groupVersion : traits.groupVersions.front());
     }
+    if (!config_.settings.isServed) allowForTail(workload_, scheduler);
     const Contribution verdict = draft_.run(scheduler.step);
     if (!verdict.queue.empty()) gang_.queue = verdict.queue;
     Guarantee guarantee = verdict.guarantee.value_or(
@@ -230,6 +232,8 @@ Plan plan(PlanRequest request, const PlannerConfig& config) {
   const std::string& userGroup = request.intake.userGroup;
   const std::string& runId = request.context ? request.context->runId : config.settings.runId;
   gang.group = userGroup.empty() ? groupNameFor(workload, runId, request.neighbours.ordinal) : userGroup;
+  if (userGroup.empty() && request.context && !request.context->group.empty())
+    gang.group = request.context->group;
   if (!userGroup.empty()) gang.userGroup = std::move(request.neighbours.userGroup);
   if (gang.userGroup && request.context && !gang.userGroup->object) {
     gang.userGroup->object = request.context->userGroup;

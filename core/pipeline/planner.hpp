@@ -20,6 +20,7 @@ struct PlanContext {
   /// By role, as admission leaves the pods; where that is not known, the manifest's size stands.
   std::vector<std::optional<PodSize>> sizes = {};
   std::optional<Json> userGroup = {};  ///< Its object, where the input does not have it.
+  std::string group = {};              ///< The group's name, where that does not follow from `runId`.
 };
 
 struct PlanRequest {

@@ -59,6 +59,8 @@ struct SchedulerMarks {
   std::vector<std::string> keys;  ///< Of labels and annotations. A final `*` stands for any rest.
   std::vector<std::string> groupKeys;
   std::vector<ObjectId> addedKinds = {};  ///< With no name.
+  /// Patterns for the groups that the scheduler's own webhook gives to pods that name none.
+  std::vector<std::string> defaultGroups = {};
 };
 
 struct PodTemplate {

@@ -228,12 +228,16 @@ std::vector<Need> needsOf(const ScaleBounds& bounds, const Counts& counts, const
   needs.reserve(bounds.roles.size());
   for (const auto& role : bounds.roles) {
     const int count = counts.at(role.name);
-    const int done = static_cast<int>(ofRole(finished, role.name).size());
-    const int working = std::max(role.working(count) - done, 0);
+    const std::set<int>& succeeded = ofRole(finished, role.name);
+    // The work is that of the first indices. A standby pod that succeeds has not done another's.
+    const Completions work{
+        role.working(count),
+        static_cast<int>(std::distance(succeeded.begin(), succeeded.lower_bound(role.working(count))))};
+    const int working = work.wanted - work.done;
     // A role with no work left needs no standby pods either.
-    needs.push_back({role.name, working == 0 ? 0 : count - done, working,
-                     remainingMinimum(role.minimum(count), {role.working(count), done}),
-                     role.minimum(role.initial)});
+    const int pods = working == 0 ? 0 : std::max(count - static_cast<int>(succeeded.size()), working);
+    needs.push_back(
+        {role.name, pods, working, remainingMinimum(role.minimum(count), work), role.minimum(role.initial)});
   }
   return needs;
 }

@@ -1,5 +1,7 @@
 #include "pool/pool_controller.hpp"
 
+#include <deque>
+
 #include <fmt/core.h>
 
 #include "kube/informer.hpp"
@@ -170,14 +172,39 @@ class PoolController {
             .watchTimeout = context_.options.listEvery};
   }
 
+  [[nodiscard]] std::set<ObjectId> groupKinds() const {
+    std::set<ObjectId> kinds;
+    for (const auto& planned : context_.planner.launchedObjects()) {
+      if (isSchedulersGroup(planned.object)) kinds.insert(planned.id.withoutName());
+    }
+    return kinds;
+  }
+
+  Informer::Options groupInformer(const ObjectId& kind) {
+    const GangKey& key = context_.planner.key();
+    return {.list = {kind.apiGroup, kind.kind, key.workload.namespaceName, key.selector()},
+            .transform = identityOf,
+            .onEvent =
+                [this](const Informer::Event& event) {
+                  if (event.after.is_null()) shared_.change()->invalidateGroup();
+                },
+            .watchTimeout = context_.options.listEvery};
+  }
+
   PoolResult runController(Executor& executor) {
     Store pods;
     Store records;
-    Informer podWatch(context_.cluster.client.until({}), pods, podInformer(pods));
-    Informer recordWatch(context_.cluster.client, records, recordInformer(records, executor));
-    retryThroughOutage([&] { podWatch.runUntil({}, [] { return true; }); });
-    for (Informer* informer : {&podWatch, &recordWatch}) {
-      informer->start([this](const std::exception& error) { warnOfRetry("watch", error); });
+    std::deque<Store> groups;
+    const Client& client = context_.cluster.client;
+    std::deque<Informer> informers;
+    informers.emplace_back(client.until({}), pods, podInformer(pods));
+    retryThroughOutage([&] { informers.front().runUntil({}, [] { return true; }); });
+    informers.emplace_back(client, records, recordInformer(records, executor));
+    for (const ObjectId& kind : groupKinds()) {
+      informers.emplace_back(client, groups.emplace_back(), groupInformer(kind));
+    }
+    for (Informer& informer : informers) {
+      informer.start([this](const std::exception& error) { warnOfRetry("watch", error); });
     }
 
     std::stop_source done;
@@ -197,7 +224,7 @@ class PoolController {
           failure = std::current_exception();
           done.request_stop();
         });
-    podWatch.stop();
+    for (Informer& informer : informers) informer.stop();
     if (!result) std::rethrow_exception(failure);
     return *result;
   }

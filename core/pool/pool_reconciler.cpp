@@ -145,6 +145,7 @@ Batch PoolReconciler::nextBatch(Deadline now) {
 
 void PoolReconciler::fillBatch(Deadline now) {
   slowStart_.startBatch(now);
+  if (std::exchange(isGroupStale_, false)) nextGroupSync_ = now;
 
   // 1. Bring the record up to date. Nothing else happens until the record has what was decided.
   if (isRecordStale_) {

@@ -36,6 +36,8 @@ class PoolReconciler {
   void onPodList(std::vector<PodState> pods, Deadline now);
   /// Has the record read again. An event's copy of it is not used, since a stale copy would undo a change.
   void invalidateRecord() { isRecordStale_ = true; }
+  /// One of the objects that the plan adds, such as the group, was deleted.
+  void invalidateGroup() { isGroupStale_ = true; }
 
   /// Every action of a batch must be passed to `onResult` before the next call.
   Batch nextBatch(Deadline now);
@@ -87,6 +89,7 @@ class PoolReconciler {
 
   std::shared_ptr<const PoolSpec> syncedSpec_;
   Deadline nextGroupSync_;
+  bool isGroupStale_ = false;
   bool isGroupIntact_ = false;  ///< This process started the current group, and the group has lost no pod.
 
   Expectations expectations_;

@@ -195,8 +195,8 @@ void Applier::record(const Action& action, std::optional<Json> result, ObservedG
   } else if (action.verb == Verb::ungate) {
     std::ranges::copy_if(wanted_.ungated, std::back_inserter(outcome_.ungated),
                          [&](const GatedPod& gated) { return ObjectId::of(gated.pod) == action.id; });
-  } else if ((action.verb == Verb::adopt || action.verb == Verb::amend) && result &&
-             !written_.contains(action.id) &&
+  } else if ((action.verb == Verb::adopt || action.verb == Verb::amend || action.verb == Verb::resize) &&
+             result && !written_.contains(action.id) &&
              (cluster_.isDry() ||
               resourceVersionOf(*result) != resourceVersionOf(observed.objects.at(action.id)))) {
     report(Change::Verb::configured, *result);

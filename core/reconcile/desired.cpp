@@ -64,7 +64,7 @@ void liftGates(const GangSpec& spec, Timestamp now, DesiredGang& gang) {
 }  // namespace
 
 DesiredGang desired(GangSpec spec, const ObservedGang& observed, const PlannerConfig& config) {
-  DesiredGang gang;
+  DesiredGang gang{.patches = std::move(spec.patches)};
   release(spec, observed, config, gang);
   liftGates(spec, observed.time, gang);
   // A gang whose size is not known yet holds nothing.

@@ -19,6 +19,9 @@ DesiredObject stampedObject(Json object, Stage stage, Stamp stamp);
 /// The plan's objects, stamped and in the order of their stages.
 std::vector<DesiredObject> plannedObjects(const Plan& plan, const Stamp& stamp);
 
+/// Merge patches for stored objects whose whole plan is not known.
+using Patches = std::map<ObjectId, Json>;
+
 /// A pod that waits at gangline's scheduling gate.
 struct GatedPod {
   Json pod;
@@ -41,6 +44,7 @@ struct GangSpec {
   std::optional<Timestamp> idleSince = {};
   std::vector<GatedPod> gated = {};
   Duration sizingTimeout = {};
+  Patches patches = {};
 };
 
 struct Deletion {
@@ -61,6 +65,7 @@ struct DesiredGang {
   std::string reason = {};  ///< Why the gang is released, if it is.
   std::vector<std::string> warnings = {};
   Result result = {};
+  Patches patches = {};
 };
 
 /// Decides what a gang holds, what it gives back, and which of its gates are lifted. It sends no request.

@@ -62,6 +62,7 @@ class Differ {
         [&] {
           return patches(Action::Verb::amend, [](const DesiredObject& one) { return one.first.has_value(); });
         },
+        [&] { return resizings(); },
         [&] { return creations(Stage::workload); },
         [&] { return creations(Stage::spares); },
         [&] {
@@ -170,6 +171,12 @@ class Differ {
     return actions;
   }
 
+  [[nodiscard]] Actions resizings() const {
+    Actions actions;
+    for (const auto& [id, patch] : wanted_.patches) addPatch({Action::Verb::resize, id}, actions);
+    return actions;
+  }
+
   [[nodiscard]] Actions ungatings() const {
     Actions actions;
     for (const auto& gated : wanted_.ungated) {
@@ -204,6 +211,11 @@ Json patchFor(const Action& action, const Json& object, const DesiredGang& wante
     }
     case Action::Verb::amend:
       return amendmentFor(object, action.planned->object, action.planned->first.value_or(nullptr));
+    case Action::Verb::resize: {
+      Json changed = object;
+      changed.merge_patch(wanted.patches.at(action.id));
+      return equivalent(changed, object) ? Json() : wanted.patches.at(action.id);
+    }
     case Action::Verb::adopt:
       return changeList("ownerReferences", withOwners(object, action.owners));
     case Action::Verb::seal: {

@@ -12,6 +12,7 @@ struct Action {
     await,    ///< Wait until a deleted object is gone, since its name is wanted.
     create,
     amend,
+    resize,  ///< Send one of the `patches`.
     adopt,   ///< Add ownerReferences.
     seal,    ///< Mark an Application's record as launched.
     ungate,  ///< Lift gangline's scheduling gate.

@@ -37,7 +37,8 @@ bool GangKey::includes(const Json& member) const {
   }
   // Pods from a rendered template have only labels, which do not say the workload's kind.
   if (!record || (record->workload.empty() && hasController(member))) return workload.kind != "Application";
-  return claimed.workload.kind == workload.kind && claimed.workload.apiGroup == workload.apiGroup;
+  return workload.kind.empty() ||
+         (claimed.workload.kind == workload.kind && claimed.workload.apiGroup == workload.apiGroup);
 }
 
 std::string GangKey::selector() const { return std::string(keys::gang) + "=" + asLabelValue(workload.name); }

@@ -9,7 +9,8 @@ namespace gangline {
 
 /// Names one gang on a cluster.
 struct GangKey {
-  ObjectId workload;  ///< Loose pods count as one Pod with their gang's name.
+  /// Loose pods count as one Pod with their gang's name. Without a kind, it stands for any kind.
+  ObjectId workload;
   /// Tells the workload's runs and replicas apart. Empty stands for all of them.
   std::string group = {};
 

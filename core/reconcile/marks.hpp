@@ -30,6 +30,8 @@ inline std::string labelOf(const Json& object, std::string_view key) {
 
 inline bool isLivePod(const Json& pod) { return !podHasEnded(pod) && !isTerminating(pod); }
 
+inline bool hasSucceeded(const Json& pod) { return textAt(pod, {"status", "phase"}) == "Succeeded"; }
+
 inline std::string roleOfPod(const Json& pod) { return labelOf(pod, keys::role); }
 
 /// The run for which the webhook changed or created the object; empty if it did not.
@@ -42,5 +44,8 @@ inline std::string_view servingPluginOf(const Json& workload) {
 
 inline FieldPath gatePath() { return {"spec", "schedulingGates", FieldPath::where("name", keys::sizing)}; }
 inline bool isGated(const Json& pod) { return find(pod, gatePath()) != nullptr; }
+
+/// The webhook changed or created the object. The gate counts too, since anyone may remove a label.
+inline bool isServed(const Json& object) { return !servedRunOf(object).empty() || isGated(object); }
 
 }  // namespace gangline

@@ -15,13 +15,15 @@ int nextMinimum(int wanted, int current, int present);
 
 /// What besides its pods bears on the minimum of a workload that a controller runs.
 struct MinimumFacts {
-  std::size_t role = 0;  ///< A role that is known to have a pod.
-  std::optional<Completions> completions = {};
-  bool raisesOnceBound = false;  ///< The scheduler evicts a running gang that is below its minimum.
-  bool hasOutsiders = false;     ///< Some of the workload's pods run outside its group.
+  std::optional<std::size_t> role = {};  ///< A role that is known to have a pod, which may not be stored yet.
+  bool raisesOnceBound = false;          ///< The scheduler evicts a running gang that is below its minimum.
 };
 
 /// Lowers the roles' minimums to what the scheduler can still meet.
 void lowerMinimums(Workload& workload, const MinimumFacts& facts, const ObservedGang& observed);
+
+/// For a workload with pods outside its group. The scheduler does not count those, so it would wait for
+/// replacements that never come. One pod of `role` is then enough.
+void allowForOutsiders(Workload& workload, std::size_t role);
 
 }  // namespace gangline

@@ -19,14 +19,6 @@ bool matchesName(const Gang& gang, const ObjectId& name) {
   return (gang.name == name.name || isRun) && (name.kind.empty() || name.kind == gang.kind);
 }
 
-std::string_view queueStatedBy(const Gang& gang, const SchedulerTraits& traits) {
-  std::string_view queue = statedValue(gang.workload, traits.queueFields);
-  for (const Role& role : gang.roles) {
-    if (queue.empty()) queue = statedValue(role.pods.front(), traits.queueFields);
-  }
-  return queue;
-}
-
 /// The part of the gang that still lacks nodes. Each role has the size and the constraints of its current
 /// pods.
 Gang remainderOf(const LiveGang& live, const GangStatus& status, const Diagnosis& diagnosis) {

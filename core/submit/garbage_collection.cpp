@@ -2,18 +2,35 @@
 
 #include <deque>
 
-#include "gang/keys.hpp"
 #include "manifest/text.hpp"
+#include "reconcile/marks.hpp"
 #include "reconcile/reconcile.hpp"
 #include "submit/inventory.hpp"
 
 namespace gangline {
+namespace {
+
+/// A gate that has outlived the grace period was left by a webhook that is gone. The pod's group will never
+/// come, so the pod also loses the labels and annotations that name it.
+GangSpec withGatedPods(GangSpec spec, const ObservedGang& observed) {
+  for (const Json* pod : observed.livePods()) {
+    if (!isGated(*pod)) continue;
+    Parsed original{*pod, Origin::named(ObjectId::of(*pod).display())};
+    erase(original.value, FieldPath::label(keys::served));
+    takeBack(original);
+    spec.gated.push_back({*pod, std::move(original.value), "no webhook has sized it"});
+  }
+  return spec;
+}
+
+}  // namespace
 
 void collectGarbageIn(const std::string& namespaceName, Duration grace, const ClusterContext& cluster) {
   // Groups are read before their users, so that a workload that comes meanwhile is seen.
   const Inventory inventory(cluster, namespaceName, std::string(keys::group));
   if (const auto& denial = inventory.podsDenied()) throw ApiError(*denial);
-  const GangSpec spec{.idleSince = cluster.client.now() - std::chrono::ceil<std::chrono::seconds>(grace)};
+  const GangSpec spec{.idleSince = cluster.client.now() - std::chrono::ceil<std::chrono::seconds>(grace),
+                      .sizingTimeout = grace};
 
   // Finding the users takes a list of every workload, so it is done only for gangs that would be released
   // without any.
@@ -21,7 +38,9 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
   std::map<std::string, std::vector<ObservedGang*>> byNamespace;
   for (const GangKey& key : inventory.keys()) {
     ObservedGang gang = inventory.observe(key);
-    if (desired(spec, gang, cluster.config).obsolete.empty()) continue;
+    const bool hasGatedPods =
+        std::ranges::any_of(gang.livePods(), [](const Json* pod) { return isGated(*pod); });
+    if (!hasGatedPods && desired(spec, gang, cluster.config).obsolete.empty()) continue;
     byNamespace[key.workload.namespaceName].push_back(&suspects.emplace_back(std::move(gang)));
   }
 
@@ -49,7 +68,11 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
     }
     for (ObservedGang* gang : entry.second) {
       Applier applier(cluster, {});
-      attempt(gang->key.workload.display(), [&] { reconcile(spec, *gang, applier); });
+      attempt(gang->key.workload.display(), [&] { reconcile(withGatedPods(spec, *gang), *gang, applier); });
+      for (const GatedPod& gated : applier.outcome().ungated) {
+        cluster.reporter.change({Change::Verb::configured, gated.pod, gang->key.workload.display(),
+                                 "gate removed, since " + gated.whyUnsized});
+      }
     }
   }
   if (const auto warning = rights.warning("the groups of some kinds are kept")) {

@@ -9,8 +9,12 @@ namespace {
 Json slimmed(Json object) {
   if (!legibleRecordOf(object)) return nullptr;
   if (!isPod(object)) return object;
-  return onlyFields(object,
-                    {{"apiVersion"}, {"kind"}, {"metadata"}, {"spec", "nodeName"}, {"status", "phase"}});
+  return onlyFields(object, {{"apiVersion"},
+                             {"kind"},
+                             {"metadata"},
+                             {"spec", "nodeName"},
+                             gatePath().parent(),
+                             {"status", "phase"}});
 }
 
 }  // namespace

@@ -13,10 +13,14 @@ namespace gangline::webhook {
 
 bool hasOptedIn(const Json& object) { return labelOf(object, keys::enabled) == "true"; }
 
-bool isExempt(const Json& object, const Tenancy& tenancy) {
+bool optsOut(const Json& object, const Tenancy& tenancy) {
   const Origin origin;
-  return hasRecord(object) || (tenancy.allows(keys::skip) && (labelOf(object, keys::enabled) == "false" ||
-                                                              isToBeLeftAlone(Field(object, origin))));
+  return tenancy.allows(keys::skip) &&
+         (labelOf(object, keys::enabled) == "false" || isToBeLeftAlone(Field(object, origin)));
+}
+
+bool isExempt(const Json& object, const Tenancy& tenancy) {
+  return hasRecord(object) || optsOut(object, tenancy);
 }
 
 std::string_view usersGroupOf(const Json& pod, const PlannerConfig& config) {

@@ -12,7 +12,10 @@ namespace gangline::webhook {
 /// A namespace, a workload or a pod has the label that opts it in.
 bool hasOptedIn(const Json& object);
 
-/// The object has been rendered or submitted, or asks to be skipped and is allowed to.
+/// The object asks to be skipped, and is allowed to.
+bool optsOut(const Json& object, const Tenancy& tenancy);
+
+/// The object has been planned already, by `render` or `submit`, or opts out.
 bool isExempt(const Json& object, const Tenancy& tenancy);
 
 /// The group of the user's that a pod or a template names, for any installed scheduler; empty if none.

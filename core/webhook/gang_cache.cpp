@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gangline/names.hpp"
 #include "reconcile/marks.hpp"
 #include "resources/pod_size.hpp"
 
@@ -10,7 +11,11 @@ namespace {
 
 bool isLiveMember(const Json& object) { return !object.is_null() && (!isPod(object) || isLivePod(object)); }
 
-Json withoutStatus(Json object) {
+/// Null for what `serve` does not keep: the objects of an Application and of submitted loose pods.
+Json trimmedAddedObject(Json object) {
+  const std::string kind = GangKey::of(object).workload.kind;
+  if (!isServed(object) && (kind == "Application" || kind == "Pod" || !isSchedulersGroup(object)))
+    return nullptr;
   object.erase("status");
   return object;
 }
@@ -34,6 +39,13 @@ void GangHistory::count(const Json& member, int step) {
   }
 }
 
+Duration GangHistory::nextLook(const Gang& gang, Duration usual) const {
+  using namespace std::chrono_literals;
+  if (pods >= gang.minMember() || gang.suspended) return usual;
+  return std::clamp<Duration>(std::chrono::ceil<Duration>(std::chrono::steady_clock::now() - changedAt), 1s,
+                              30s);
+}
+
 ResourceList requestsOf(const Json& pod) {
   const Origin origin;
   try {
@@ -44,8 +56,8 @@ ResourceList requestsOf(const Json& pod) {
 }
 
 Json trimmedServedPod(const Json& pod) {
-  const bool hasSucceeded = textAt(pod, {"status", "phase"}) == "Succeeded";
-  if (podHasEnded(pod) && !(hasSucceeded && GangKey::of(pod).workload.kind == "Pod")) return nullptr;
+  if (hasRecord(pod) && !isServed(pod)) return nullptr;
+  if (podHasEnded(pod) && (!hasSucceeded(pod) || GangKey::of(pod).workload.kind == "Job")) return nullptr;
   Json kept = identityOf(pod);
   kept.merge_patch(onlyFields(pod, {{"metadata", "creationTimestamp"},
                                     {"metadata", "deletionTimestamp"},
@@ -56,7 +68,7 @@ Json trimmedServedPod(const Json& pod) {
                                     {"spec", "nodeName"},
                                     gatePath().parent()}));
   if (const auto record = legibleRecordOf(pod)) recordCreation(kept, *record);
-  if (hasSucceeded) {
+  if (hasSucceeded(pod)) {
     assign(kept, {"status", "phase"}, "Succeeded");
   } else {
     const Json container = {{"resources", {{"requests", toJson(requestsOf(pod))}}}};
@@ -65,18 +77,31 @@ Json trimmedServedPod(const Json& pod) {
   return kept;
 }
 
+GangKey controllerKeyOf(const Json& member) {
+  GangKey key = GangKey::of(member);
+  if (!isServed(member)) key.workload = {"", "", key.workload.namespaceName, asLabelValue(key.workload.name)};
+  return key;
+}
+
+std::vector<std::string> servedIndex(const Json& object) {
+  std::vector<std::string> indexKeys = {GangKey::of(object).indexKey()};
+  if (std::string run = servedRunOf(object); !run.empty() && isPod(object))
+    indexKeys.push_back(std::move(run));
+  return indexKeys;
+}
+
 GangCache::GangCache(const Client& client, Options options) : options_(std::move(options)) {
   const auto watch = [&](const ObjectId& kind, Transform transform) {
     Informer& informer = served_.emplace_back(
         client, reader_.storeOf(kind.apiGroup, kind.kind),
-        Informer::Options{.list = {kind.apiGroup, kind.kind, "", std::string(keys::served)},
+        Informer::Options{.list = {kind.apiGroup, kind.kind, "", std::string(keys::group)},
                           .transform = std::move(transform),
                           .onEvent = [this](const Informer::Event& event) { see(event); },
                           .watchTimeout = options_.watchTimeout});
     informer.start(options_.onError);
   };
   watch(podKind(), trimmedServedPod);
-  for (const ObjectId& kind : options_.addedKinds) watch(kind, withoutStatus);
+  for (const ObjectId& kind : options_.addedKinds) watch(kind, trimmedAddedObject);
 }
 
 GangCache::~GangCache() {
@@ -90,7 +115,7 @@ bool GangCache::hasSynced() const {
 
 void GangCache::see(const Informer::Event& event) {
   const auto keyOf = [](const Json& member) {
-    return isLiveMember(member) ? std::optional(GangKey::of(member)) : std::nullopt;
+    return isLiveMember(member) ? std::optional(controllerKeyOf(member)) : std::nullopt;
   };
   const std::optional<GangKey> before = keyOf(event.before);
   const std::optional<GangKey> after = keyOf(event.after);
@@ -121,7 +146,7 @@ std::pair<std::size_t, std::size_t> GangCache::totals() const {
   const std::scoped_lock lock(mutex_);
   std::pair<std::size_t, std::size_t> totals;
   for (const auto& [key, history] : histories_) {
-    totals.first += history.pods + history.objects > 0 ? 1 : 0;
+    totals.first += !isStoredKey(key) && history.pods + history.objects > 0 ? 1 : 0;
     totals.second += static_cast<std::size_t>(history.gatedPods);
   }
   return totals;

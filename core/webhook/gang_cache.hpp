@@ -24,15 +24,26 @@ struct GangHistory {
 
   /// `step` is 1 for a member that comes, and -1 for one that goes.
   void count(const Json& member, int step);
+  /// When to read the workload again. If the gang is short of pods, the workload may be scaled down to those
+  /// that it has, or its status may lag behind them. No pod changes then.
+  [[nodiscard]] Duration nextLook(const Gang& gang, Duration usual) const;
 };
 
-/// The served pod, cut down to what `observe` and the PodPlanner read. Its size does not depend on the pod's.
-/// Null for a pod that has ended, unless it is a loose pod that has succeeded, which its scheduler still
-/// counts.
+/// A gang's pod, cut down to what `observe` and the PodPlanner read. Its size does not depend on the pod's.
+/// Null for a pod that `submit` or `run` created, and for one that has ended. A pod that has succeeded stays,
+/// since it is finished work, unless it is a Job's, whose status counts that.
 Json trimmedServedPod(const Json& pod);
 
 /// What a pod asks for, whether it is whole or trimmed.
 ResourceList requestsOf(const Json& pod);
+
+/// The key under which a member's gang is reconciled. The pods of a rendered template do not tell their
+/// workload's kind, so the key of a StoredGang has none.
+GangKey controllerKeyOf(const Json& member);
+inline bool isStoredKey(const GangKey& key) { return key.workload.kind.empty(); }
+
+/// Indexes members by their gang, and served pods by their run too.
+std::vector<std::string> servedIndex(const Json& object);
 
 /// The informers of `serve`, and what they know. It is thread-safe.
 class GangCache {
@@ -50,7 +61,7 @@ class GangCache {
     std::function<void(const std::exception&)> onError;
   };
 
-  /// Starts to watch the served pods and objects of all namespaces.
+  /// Starts to watch the gangs' pods and objects in all namespaces.
   GangCache(const Client& client, Options options);
   GangCache(const GangCache&) = delete;
   GangCache& operator=(const GangCache&) = delete;
@@ -64,14 +75,14 @@ class GangCache {
   [[nodiscard]] GangHistory historyOf(const GangKey& key) const;
   /// Does nothing while the gang has a pod or an object.
   void forget(const GangKey& key);
-  /// How many gangs have pods or objects, and how many pods are gated.
+  /// How many served gangs have pods or objects, and how many pods are gated.
   [[nodiscard]] std::pair<std::size_t, std::size_t> totals() const;
 
  private:
   void see(const Informer::Event& event);
 
   Options options_;
-  CachingReader reader_{gangIndex};
+  CachingReader reader_{servedIndex};
   mutable std::mutex mutex_;
   std::map<GangKey, GangHistory> histories_;
   std::deque<Informer> served_;  ///< The first is for pods.

@@ -4,6 +4,7 @@
 
 #include "gangline/names.hpp"
 #include "reconcile/marks.hpp"
+#include "webhook/stored_gangs.hpp"
 
 namespace gangline::webhook {
 namespace {
@@ -23,6 +24,8 @@ class GangReconciler {
       context_.cache.forget(key_);
       return {};
     }
+    if (isStoredKey(key_))
+      return history_.objects > 0 ? reconcileStoredGang(key_, context_, lookups_) : Result();
     GangSource source{lookups_.served, {context_.cache.addedKinds()}, [this](const ObservedGang& observed) {
                         return specOf(observed);
                       }};
@@ -75,7 +78,7 @@ class GangReconciler {
       if (podHasEnded(*pod)) idleSince_ = std::max(*idleSince_, creationOf(*pod));  // The cache drops those.
     }
     std::vector<const Json*> pods = observed.livePods();
-    std::erase_if(pods, [](const Json* pod) { return servedRunOf(*pod).empty(); });
+    std::erase_if(pods, [](const Json* pod) { return !isServed(*pod); });
     GangSpec spec;
     gated_.clear();
     for (const Json* pod : pods) {
@@ -142,12 +145,8 @@ class GangReconciler {
     spec = podPlan->spec();
     if (podPlan->hasEnded) return;
     if (podPlan->hasForecast) compareWorkers(*podPlan, observed);
-    // The workload may be scaled down to the pods that it has, or its status may lag behind them. No pod
-    // changes then.
-    if (podPlan->isResizable && history_.pods < podPlan->plan.gang.minMember()) {
-      const auto quiet = std::chrono::ceil<Duration>(std::chrono::steady_clock::now() - history_.changedAt);
-      result_.requeueWithin(std::clamp<Duration>(quiet, 1s, 30s));
-    }
+    if (podPlan->isResizable)
+      result_.requeueWithin(history_.nextLook(podPlan->plan.gang, context_.options.listEvery));
   }
 
   /// Warns if an engine's workers are not what the gang has reserved room for.

@@ -5,6 +5,7 @@
 #include "manifest/text.hpp"
 #include "reconcile/marks.hpp"
 #include "webhook/exemption.hpp"
+#include "webhook/stored_gangs.hpp"
 #include "webhook/workload_review.hpp"
 
 namespace gangline::webhook {
@@ -96,9 +97,11 @@ std::optional<AdmissionResponse> Handler::fromMemory(const AdmissionRequest& rev
     if (!isPod(object)) return std::nullopt;
 
     // After another webhook has changed it, a pod comes a second time.
-    Json pod = unserved(object);
     const PlannerConfig& config = context_.cluster.config;
-    if (const auto exemption = exemptionOf(pod, review.isDryRun, context_.options.tenancy, config)) {
+    Json pod = asAuthored(object, config);
+    const bool isRendered = !review.isDryRun && isFromRenderedTemplate(pod, config.settings.kinds);
+    if (const auto exemption =
+            isRendered ? std::nullopt : exemptionOf(pod, review.isDryRun, context_.options.tenancy, config)) {
       return exemption->warning.empty() ? AdmissionResponse()
                                         : AdmissionResponse{.warnings = {exemption->warning}};
     }
@@ -117,7 +120,9 @@ AdmissionResponse Handler::fromCluster(Call& call) {
     const ApiReader api(context_.cluster.client.until(call.stop.get_token()));
     const Lookups lookups = context_.lookups(api, call.stop.get_token());
     const Json& object = call.review.object;
-    return isPod(object) ? admitPod(call, lookups) : reviewNewWorkload(object, lookups);
+    if (!isPod(object)) return reviewNewWorkload(object, lookups);
+    return isFromRenderedTemplate(object, lookups.kinds()) ? admitRenderedPod(call.review, context_, lookups)
+                                                           : admitPod(call, lookups);
   } catch (const std::exception& error) {
     return failure(error);
   }
@@ -141,7 +146,7 @@ void Handler::prepareGang(const Json& pod, const PodPlan& podPlan, const Lookups
   }
   reconcile(std::move(spec), observed, applier);
 
-  const Json given = unserved(pod);
+  const Json given = asAuthored(pod, lookups.config);
   if (const std::string patchKey = patchKeyOf(given, lookups.config);
       !patchKey.empty() && podPlan.plan.gang.members() > 0) {
     context_.patches.add(patchKey, PodPatch(given, podPlan.pod, podPlan.roleLabels), key, podPlan.digest());

@@ -27,12 +27,11 @@ std::optional<GangMembership> byOperator(const Json& pod, const OwnerChain& owne
     auto match = matchRole(read, pod);
     if (!match || (engine && !match->isLabelled)) continue;
 
-    const std::string replica = read.replica;
     GangMembership found = membershipOf(std::move(read), owner, kinds);
     found.role = match->role;
-    found.roleLabels = std::move(match->labels);
-    found.run += replica;
-    if (!replica.empty()) found.sharedLabels = found.workload.gang.selectorKeys;
+    std::ranges::move(match->labels, std::back_inserter(found.roleLabels));
+    found.run += found.workload.replica;
+    if (!found.workload.replica.empty()) found.sharedLabels = found.workload.gang.selectorKeys;
     if (engine && found.workload.gang.roles.size() == 2) engine->adopt(found);
     return found;
   }
@@ -48,13 +47,11 @@ std::optional<GangMembership> byController(const Json& pod, const OwnerChain& ow
   if (kind.mayBeLoose) return std::nullopt;
   Workload read = readOwner(*maker, kinds);
   if (!read.operated.empty()) return std::nullopt;
-  const auto completions = kind.completionsOf != nullptr ? kind.completionsOf(read.root()) : std::nullopt;
   read.gang.roles.front().name = roleNameOf(Parsed{pod, Origin::named("the pod")}.root());
   GangMembership found = membershipOf(std::move(read), *maker, kinds);
   inheritAnnotations(found.workload, {maker + 1, owners.end()}, kinds);
   found.sharedLabels = found.workload.gang.selectorKeys;
   found.isOneControllers = true;
-  found.completions = completions;
   return found;
 }
 
@@ -106,6 +103,10 @@ void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds
   }
 }
 
+bool GangMembership::isRunByOwner() const {
+  return !owner.is_null() && !isPod(owner) && run.starts_with(uidOf(owner));
+}
+
 void GangMembership::setPod(std::size_t index, Json pod) {
   Parsed& object = workload.objects[index + 1];
   object.value = std::move(pod);
@@ -129,6 +130,10 @@ GangMembership membershipOf(Workload read, const Json& object, const Kinds& kind
   workload.laterIsUsual = read.laterIsUsual;
   workload.whyNoGang = std::move(read.whyNoGang);
   workload.warnings = std::move(read.warnings);
+  workload.completions = std::move(read.completions);
+  workload.attempt = std::move(read.attempt);
+  workload.replica = std::move(read.replica);
+  found.roleLabels = std::move(read.replicaLabels);
 
   for (std::size_t index = 0; index < read.gang.roles.size(); ++index) {
     Role& role = gang.roles.emplace_back(std::move(read.gang.roles[index]));

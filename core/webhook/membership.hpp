@@ -24,7 +24,6 @@ struct GangMembership {
   std::vector<std::string> sharedLabels = {};
   /// The pods are those of one controller, such as a Job, even if other pods have the same labels.
   bool isOneControllers = false;
-  std::optional<Completions> completions = {};
   /// The labels that tell this pod's role.
   std::vector<std::string> roleLabels = {};
   /// The first role's pod makes the second role's pods, so their count and size are a forecast.
@@ -39,6 +38,8 @@ struct GangMembership {
 
   /// Its pods have no owner, and only a label in common.
   [[nodiscard]] bool isByLabel() const { return owner.is_null() && !run.empty() && roleLabels.empty(); }
+  /// The run lasts for as long as a workload does, which replaces its pods.
+  [[nodiscard]] bool isRunByOwner() const;
   /// Makes `pod` stand for a role.
   void setPod(std::size_t index, Json pod);
 };

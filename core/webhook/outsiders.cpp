@@ -35,11 +35,9 @@ bool hasOutsiders(const Json& pod, const GangMembership& membership, const Owner
   }
   const bool areLabelsEnough = !membership.sharedLabels.empty() && !membership.isOneControllers;
   bool isFound = false;
-  api.list(
-      {"", "Pod", ObjectId::of(pod).namespaceName, labels, "status.phase!=Succeeded,status.phase!=Failed"},
-      [&](const Json& other) {
-        if (isLivePod(other) && (areLabelsEnough || belongsToAny(other, owners))) isFound = true;
-      });
+  api.list({"", "Pod", ObjectId::of(pod).namespaceName, labels, unfinishedPods}, [&](const Json& other) {
+    if (isLivePod(other) && (areLabelsEnough || belongsToAny(other, owners))) isFound = true;
+  });
   return isFound;
 }
 

@@ -4,16 +4,23 @@
 
 #include "manifest/differences.hpp"
 #include "manifest/tree.hpp"
+#include "pipeline/conflicts.hpp"
 #include "reconcile/marks.hpp"
 
 namespace gangline::webhook {
 
 Json unserved(Json pod) {
-  if (servedRunOf(pod).empty()) return pod;
+  if (!isServed(pod)) return pod;
   erase(pod, FieldPath::label(keys::served));
   Parsed parsed{std::move(pod), Origin::named("the pod")};
   takeBack(parsed);
   return std::move(parsed.value);
+}
+
+Json asAuthored(Json pod, const PlannerConfig& config) {
+  pod = unserved(std::move(pod));
+  removeDefaultGroup(pod, config);
+  return pod;
 }
 
 PodPatch::PodPatch(const Json& given, const Json& changed, const std::vector<std::string>& decisive) {

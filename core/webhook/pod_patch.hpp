@@ -7,11 +7,15 @@
 
 #include "gangline/json.hpp"
 #include "manifest/field_path.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline::webhook {
 
 /// The pod as it was before the webhook changed it, apart from its gate. Throws if its record is damaged.
 Json unserved(Json pod);
+
+/// The same without the group that a scheduler's own webhook gives to pods that name none.
+Json asAuthored(Json pod, const PlannerConfig& config);
 
 /// The changes that were made to one pod, to be repeated on its siblings.
 class PodPatch {

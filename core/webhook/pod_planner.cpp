@@ -10,6 +10,7 @@
 #include "reconcile/marks.hpp"
 #include "reconcile/minimum.hpp"
 #include "submit/preflight.hpp"
+#include "webhook/attempts.hpp"
 #include "webhook/engine_runs.hpp"
 #include "webhook/exemption.hpp"
 #include "webhook/gang_cache.hpp"
@@ -54,8 +55,8 @@ Json Lookups::namespaceOf(const Json& object) const {
   return found;
 }
 
-Plan Lookups::plan(Intake intake, const PlannerConfig& own, Sizes sizes) const {
-  PlanContext context{own.settings.runId, groupVersion(intake), std::move(sizes)};
+Plan Lookups::plan(Intake intake, const PlannerConfig& own, Sizes sizes, std::string group) const {
+  PlanContext context{own.settings.runId, groupVersion(intake), std::move(sizes), {}, std::move(group)};
   return gangline::plan({.intake = std::move(intake), .context = std::move(context)}, own);
 }
 
@@ -98,7 +99,11 @@ std::string PodPlan::digest() const {
 }
 
 PodPlanner::PodPlanner(const Json& pod, const Lookups& lookups, std::string request)
-    : lookups_(lookups), request_(std::move(request)), formerRun_(servedRunOf(pod)), given_(unserved(pod)) {
+    : lookups_(lookups),
+      request_(std::move(request)),
+      formerRun_(servedRunOf(pod)),
+      formerGroup_(isServed(pod) ? GangKey::of(pod).group : ""),
+      given_(asAuthored(pod, lookups.config)) {
   if (isStored()) erase(given_, FieldPath{"spec", "nodeName"});
 }
 
@@ -130,9 +135,16 @@ std::optional<PodPlan> PodPlanner::run(Deadline deadline) {
   if (namesGroup(given_, intake)) return std::nullopt;
   result.scheduler = intake.scheduler;
   if (!isStored() && membership.isByLabel()) checkLoosePod(membership.workload, result);
-  settleMinimums(intake, membership, result);
 
-  result.plan = lookups_.plan(std::move(intake), config_, std::move(sizes));
+  std::optional<Resizing> resizing;
+  if (intake.scheduler != nullptr && intake.userGroup.empty())
+    resizing = intake.scheduler->resize(intake.workload.gang);
+  const bool follows = resizing && resizing->growth == Resizing::Growth::follow;
+  result.isResizable = follows && !membership.hasForecast;
+  settleMinimums(intake, membership, resizing, result.run);
+  std::string group = resizing && !follows ? groupOfAttempt(membership, result.run) : "";
+
+  result.plan = lookups_.plan(std::move(intake), config_, std::move(sizes), std::move(group));
   for (const auto& warning : result.plan.warnings) result.warnings.push_back(warning.describe());
   warnOfWhatIsNotServed(membership, result);
   result.pod = given_;
@@ -178,7 +190,10 @@ void PodPlanner::chooseSettings(GangMembership& membership, const std::string& r
   if (takesStatedWorkers(membership)) {
     forEachHolder(workload, [](const Holder& holder) { eraseStatedWorkers(holder.value); });
   }
-  observed_ = observe(lookups_.served, {workloadOf(workload.gang), groupNameFor(workload, run, 0)});
+  std::string group =
+      isStored() || formerRun_ == run ? formerGroup_ : groupInUse(lookups_.served, given_, run);
+  if (group.empty()) group = groupNameFor(workload, run, 0);
+  observed_ = observe(lookups_.served, {workloadOf(workload.gang), group});
   // A gang that has pods stays with their scheduler. Pods under two schedulers would each wait for the
   // others.
   const std::string scheduler = schedulerOf(observed_);
@@ -211,11 +226,8 @@ void PodPlanner::checkLoosePod(const Workload& workload, PodPlan& result) const 
                     "them all with `gangline submit`",
                     roleOfPod(*other), role));
   }
-  const auto hasSucceeded = [](const Json* pod) {
-    return textAt(*pod, {"status", "phase"}) == "Succeeded" && !isTerminating(*pod);
-  };
-  if (workload.gang.members() > 1 && result.isFirstPod &&
-      std::ranges::any_of(observed_.pods(), hasSucceeded)) {
+  const auto isCounted = [](const Json* pod) { return hasSucceeded(*pod) && !isTerminating(*pod); };
+  if (workload.gang.members() > 1 && result.isFirstPod && std::ranges::any_of(observed_.pods(), isCounted)) {
     result.warnings.push_back(
         fmt::format("{}: not a gang: the ended pods of an earlier batch count as members; delete them, or "
                     "give this batch another {}",
@@ -250,23 +262,28 @@ Intake PodPlanner::intakeOf(const GangMembership& membership) const {
   return intake;
 }
 
-void PodPlanner::settleMinimums(Intake& intake, const GangMembership& membership, PodPlan& result) const {
-  const Gang& gang = intake.workload.gang;
-  MinimumFacts facts{membership.role, membership.completions};
-  const bool hasOwnGroup = intake.scheduler != nullptr && intake.userGroup.empty();
-  if (hasOwnGroup) {
-    const Resizing resizing = intake.scheduler->resize(gang);
-    result.isResizable = resizing.growth == Resizing::Growth::follow && !membership.hasForecast;
-    facts.raisesOnceBound = resizing.raisesOnceBound;
-  }
-  lowerMinimums(intake.workload, facts, observed_);
+/// For a scheduler that holds a group to its minimum only once. So each attempt needs a group of its own.
+std::string PodPlanner::groupOfAttempt(const GangMembership& membership, const std::string& run) const {
+  if (isStored() || formerRun_ == run || !observed_.livePods().empty()) return observed_.key.group;
+  // Where pods are not replaced, or the engine names each attempt, a run has only one.
+  if (!membership.isRunByOwner()) return "";
+  if (std::string group = groupInUse(lookups_.api, given_, run); !group.empty()) return group;
+  const Workload& workload = membership.workload;
+  const bool startsWithOnePod = membership.isOneControllers || !workload.replica.empty();
+  return groupNameFor(
+      workload, run + attemptOf(membership.owner, workload.attempt, startsWithOnePod ? request_ : ""), 0);
+}
 
+void PodPlanner::settleMinimums(Intake& intake, const GangMembership& membership,
+                                const std::optional<Resizing>& resizing, const std::string& run) const {
+  lowerMinimums(intake.workload, {membership.role, resizing && resizing->raisesOnceBound}, observed_);
   // A gang that has its minimum waits for nobody, and no pod of a run is older than its Spark driver.
-  const bool isShort = gang.members() > std::max<std::ptrdiff_t>(std::ssize(observed_.livePods()), 1);
+  const bool isShort =
+      intake.workload.gang.members() > std::max<std::ptrdiff_t>(std::ssize(observed_.livePods()), 1);
   const bool isDriver = membership.isAwaitedAfterPod && membership.role == 0;
-  facts.hasOutsiders = hasOwnGroup && isShort && !isDriver &&
-                       hasOutsiders(given_, membership, owners_, result.run, lookups_.api);
-  if (facts.hasOutsiders) lowerMinimums(intake.workload, facts, observed_);
+  if (resizing && isShort && !isDriver && hasOutsiders(given_, membership, owners_, run, lookups_.api)) {
+    allowForOutsiders(intake.workload, membership.role);
+  }
 }
 
 void PodPlanner::warnOfWhatIsNotServed(const GangMembership& membership, PodPlan& result) const {

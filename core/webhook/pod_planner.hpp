@@ -23,7 +23,7 @@ struct Lookups {
   [[nodiscard]] Json namespaceOf(const Json& object) const;
   /// Plans in the version of the scheduler's API that the cluster serves, and for the run of `own`.
   [[nodiscard]] Plan plan(Intake intake, const PlannerConfig& own,
-                          std::vector<std::optional<PodSize>> sizes = {}) const;
+                          std::vector<std::optional<PodSize>> sizes = {}, std::string group = "") const;
   /// What the plugins say against the cluster. These are only warnings, since a pod can wait for a queue.
   [[nodiscard]] std::vector<std::string> objectionsTo(const Plan& plan, const Scheduler* scheduler) const;
 };
@@ -73,12 +73,15 @@ class PodPlanner {
   void checkLoosePod(const Workload& workload, PodPlan& result) const;
   [[nodiscard]] std::vector<std::optional<PodSize>> settleSizes(const GangMembership& membership) const;
   [[nodiscard]] Intake intakeOf(const GangMembership& membership) const;
-  void settleMinimums(Intake& intake, const GangMembership& membership, PodPlan& result) const;
+  [[nodiscard]] std::string groupOfAttempt(const GangMembership& membership, const std::string& run) const;
+  void settleMinimums(Intake& intake, const GangMembership& membership,
+                      const std::optional<Resizing>& resizing, const std::string& run) const;
   void warnOfWhatIsNotServed(const GangMembership& membership, PodPlan& result) const;
 
   const Lookups& lookups_;
   std::string request_;
   std::string formerRun_;
+  std::string formerGroup_;
   Json given_;
   Json namespace_;
   OwnerChain owners_;

@@ -7,6 +7,7 @@
 #include "kube/metadata.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/holders.hpp"
+#include "pipeline/record.hpp"
 #include "webhook/engine_runs.hpp"
 #include "webhook/exemption.hpp"
 #include "webhook/pod_patch.hpp"
@@ -16,11 +17,18 @@
 namespace gangline::webhook {
 namespace {
 
+/// A Deployment's ReplicaSet, which is reviewed with its Deployment.
+bool isRevision(const Json& object) {
+  const Json* controller = controllerOf(object);
+  return controller != nullptr && textAt(*controller, {"kind"}) == "Deployment" &&
+         textAt(object, {"kind"}) == "ReplicaSet";
+}
+
 /// Empty if the object is no workload, or is left alone.
 std::optional<Workload> readAsWorkload(const Json& object, const Tenancy& tenancy, const Kinds& kinds) {
   const Kind* kind = kinds.kindOf(object);
   // Flink's Deployment describes only the JobManager, so Flink is planned from its pods.
-  if (kind == nullptr || isFlinksOwn(object) || isExempt(object, tenancy) ||
+  if (kind == nullptr || isFlinksOwn(object) || isRevision(object) || optsOut(object, tenancy) ||
       !kind->objectionTo(object).empty()) {
     return std::nullopt;
   }
@@ -73,13 +81,15 @@ std::vector<std::string> planAhead(GangMembership membership, bool hasEngine, co
 AdmissionResponse reviewNewWorkload(const Json& object, const Lookups& lookups) {
   const Kinds& kinds = lookups.kinds();
   const Json namespaceObject = lookups.namespaceOf(object);
-  if (!hasOptedIn(namespaceObject) && !hasOptedIn(object)) return {};
+  if (!hasOptedIn(object) && (!hasOptedIn(namespaceObject) || hasRecord(object) || isRevision(object)))
+    return {};
   const OwnerChain owners = ownerChainOf(object, kinds, lookups.api);
   auto workload =
       isOperatorsPart(owners, kinds) ? std::nullopt : readAsWorkload(object, lookups.tenancy, kinds);
   if (!workload) return {};
 
   Json changed = hasOptedIn(object) ? withPodsOptedIn(*workload) : object;
+  if (hasRecord(object)) return AdmissionResponse::changing(object, changed);
   const bool hasEngine = workload->hasEngine(0);
   GangMembership membership = membershipOf(std::move(*workload), object, kinds);
   inheritAnnotations(membership.workload, owners, kinds);

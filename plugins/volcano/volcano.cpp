@@ -25,8 +25,17 @@ bool leavesGroupToController(const Gang& gang) {
   return gang.lifetime == Lifetime::recurring && !gang.userGroup;
 }
 
-/// A PodGroup holds its `minResources` even while it has no pods.
-bool reservesResources(const Gang& gang) { return !gang.suspended && !gang.minResources.empty(); }
+/// A PodGroup holds its `minResources` even while it has no pods. So it gets them only where the later pods
+/// need that hold, or where `serve` or `run` is there to give it back.
+bool reservesResources(const Gang& gang) {
+  const bool isWatched = gang.served || (gang.elastic && gang.separatePods);
+  return (isWatched || gang.minMember() < gang.members()) && !gang.suspended && !gang.minResources.empty();
+}
+
+/// Volcano stops a whole group while any role is short, as an earlier stage is once its pods are deleted.
+bool countsRoles(const Gang& gang) {
+  return gang.served || gang.minMember() == gang.members() || sparesCanStandIn(gang);
+}
 
 void setMinimums(Json& spec, const Gang& gang) {
   spec["minMember"] = std::max(gang.minMember(), 1);  // With 0 the group reads as Completed.
@@ -34,6 +43,7 @@ void setMinimums(Json& spec, const Gang& gang) {
   if (reservesResources(gang)) spec["minResources"] = gang.minResources;
   spec.erase("minTaskMember");
   if (spec.contains("subGroupPolicy")) return;  // Volcano takes one or the other.
+  if (!countsRoles(gang)) return;
   for (const auto& role : gang.roles) {
     if (role.firstWave > 0) spec["minTaskMember"][role.name] = role.firstWave;
   }

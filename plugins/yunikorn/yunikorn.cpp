@@ -132,6 +132,8 @@ class YuniKorn : public Scheduler, public Observer {
     const Gang& gang = context.gang;
     handOver(gang, pods);
     pods.set(gangline::isLabelValue(gang.group) ? label(idKey) : annotation(idKey), gang.group);
+    // YuniKorn's admission controller would add this copy, which would then pass for the user's own id.
+    if (gang.served) pods.set(label("applicationId"), gang.group);
     if (!gang.queue.empty()) pods.set(label(queueKey), gang.queue);
     if (whyNoTaskGroups(gang)) return;
 
@@ -161,7 +163,7 @@ class YuniKorn : public Scheduler, public Observer {
     if (gang.lifetime == Lifetime::once && gang.minMember() < gang.members()) {
       reason += "; later pods must come by then too";
     }
-    if (gang.mayRestart) reason += "; a restart within 30 seconds is placed pod by pod";
+    if (gang.mayRestart && !gang.served) reason += "; a restart within 30 seconds is placed pod by pod";
     return {Level::whole, reason};
   }
 

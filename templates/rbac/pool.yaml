@@ -30,7 +30,7 @@ rules:
 # Volcano, KAI, Coscheduling and kube-batch.
 - apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io]
   resources: [podgroups]
-  verbs: [create, get, list, patch, delete]
+  verbs: [create, get, list, watch, patch, delete]
 # Kueue.
 - apiGroups: [kueue.x-k8s.io]
   resources: [localqueues]

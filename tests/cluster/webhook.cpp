@@ -18,12 +18,12 @@ std::string admin(const Words& arguments, const std::string& input = "") {
 
 }  // namespace
 
-std::vector<Json> chartObjects(const Words& values) {
+std::vector<Json> chartObjects(const Words& values, const Words& flags) {
   Words command = {
       "helm4",          "template", "gangline", sourcePath("templates/chart"),          "-n", home,
       "--kube-version", "1.34.0",   "--set",    "image.repository=example.org/gangline"};
   for (const auto& value : values) command = command + Words{"--set", value};
-  return documentsOf(outputOf(command));
+  return documentsOf(outputOf(command + flags));
 }
 
 Installation::Installation(const Words& values) {

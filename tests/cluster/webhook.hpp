@@ -12,7 +12,7 @@ inline Need needsWebhook() {
 }
 
 /// What the chart renders into `gangline-system`. Each value is as `--set` takes it.
-std::vector<Json> chartObjects(const Words& values);
+std::vector<Json> chartObjects(const Words& values, const Words& flags = {"--no-hooks"});
 
 /// The chart's account, rights, config and certificate, on the shared cluster or in files. It offers every
 /// shipped scheduler, and has Volcano and the queue `team` by default.

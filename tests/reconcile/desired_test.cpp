@@ -170,24 +170,48 @@ TEST_CASE("desired: the minimum of a Job of 4") {
   const Json pending = memberOfJob("b");
   struct Row {
     std::string what;
-    MinimumFacts facts;
+    int done;
+    bool raisesOnceBound;
     std::vector<Json> pods;
     int expected;
   };
   for (const Row& row : std::vector<Row>{
-           {"at its start", {.completions = Completions{10, 0}}, {}, 4},
-           {"3 completions are left", {.completions = Completions{10, 7}}, {}, 3},
-           {"none is left, and a pod comes all the same", {.completions = Completions{10, 10}}, {}, 1},
-           {"the scheduler evicts, and no pod is bound", {.raisesOnceBound = true}, {pending}, 4},
-           {"the scheduler evicts, and one pod is bound", {.raisesOnceBound = true}, {bound, pending}, 1},
-           {"another scheduler, and one pod is bound", {}, {bound, pending}, 4},
-           {"some pods are outside the group", {.hasOutsiders = true}, {}, 1},
+           {"at its start", 0, false, {}, 4},
+           {"3 completions are left", 7, false, {}, 3},
+           {"none is left, and a pod comes all the same", 10, false, {}, 1},
+           {"the scheduler evicts, and no pod is bound", 0, true, {pending}, 4},
+           {"the scheduler evicts, and one pod is bound", 0, true, {bound, pending}, 1},
+           {"another scheduler, and one pod is bound", 0, false, {bound, pending}, 4},
        }) {
     INFO(row.what);
-    Workload workload;
+    Workload workload{.objects = {}, .completions = {{0, {10, row.done}}}};
     workload.gang.roles.push_back({.name = "main", .pods = {}, .replicas = 4, .minAvailable = 4});
-    lowerMinimums(workload, row.facts, jobWith(row.pods));
+    lowerMinimums(workload, {0, row.raisesOnceBound}, jobWith(row.pods));
     CHECK(workload.gang.members() == row.expected);
+    allowForOutsiders(workload, 0);
+    CHECK(workload.gang.members() == 1);
+  }
+}
+
+TEST_CASE("desired: a stage that follows a finished one is waited for in its place") {
+  const auto succeeded = [](const std::string& name) {
+    return memberOfJob(name,
+                       "{metadata: {labels: {gangline.dev/role: prepare}}, status: {phase: Succeeded}}");
+  };
+  const Json training = memberOfJob("t", "{metadata: {labels: {gangline.dev/role: train}}}");
+  struct Row {
+    std::vector<Json> pods;
+    int expected;
+  };
+  for (const Row& row : std::vector<Row>{{{}, 3},
+                                         {{succeeded("a")}, 2},
+                                         {{succeeded("a"), succeeded("b"), succeeded("c")}, 0},
+                                         {{succeeded("a"), succeeded("b"), succeeded("c"), training}, 2}}) {
+    Workload workload{.objects = {}, .completions = {{0, {3, 0}}, {1, {2, 0}}}};
+    workload.gang.roles = {{.name = "prepare", .pods = {}, .replicas = 3, .minAvailable = 3},
+                           {.name = "train", .pods = {}, .replicas = 2, .minAvailable = 2, .later = 2}};
+    lowerMinimums(workload, {}, jobWith(row.pods));
+    CHECK(workload.gang.minMember() == row.expected);
   }
 }
 

@@ -369,8 +369,9 @@ class Schedule {
     }
     const auto stated = world_.record.counts.find(role.name);
     const int count = stated == world_.record.counts.end() ? role.initial : stated->second;
-    const int work = std::max(role.needed.value_or(count) - static_cast<int>(done.size()), 0);
-    const int wanted = work == 0 ? 0 : count - static_cast<int>(done.size());
+    int work = 0;
+    for (int index = 0; index < role.needed.value_or(count); ++index) work += done.contains(index) ? 0 : 1;
+    const int wanted = work == 0 ? 0 : std::max(count - static_cast<int>(done.size()), work);
     const int alive = world_.alive(role.name);
     if (alive < wanted || (alive > wanted && hasSpare)) return "it converges: the count is the wanted one";
     const int minimum = std::min(role.minAvailable.value_or(work), work);

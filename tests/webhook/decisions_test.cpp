@@ -65,7 +65,7 @@ class CachedCluster {
 
  private:
   CachingReader api_;
-  CachingReader served_{gangIndex};
+  CachingReader served_{servedIndex};
 
  public:
   Lookups lookups;

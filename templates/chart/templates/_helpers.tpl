@@ -23,7 +23,7 @@ labels: {{- include "gangline.labels" . | nindent 2 }}
 {{/* The kinds of workload, as resources by API group. */}}
 {{- define "gangline.workloads" -}}
 {{- $kinds := dict
-  "apps" (list "deployments" "statefulsets")
+  "apps" (list "deployments" "replicasets" "statefulsets")
   "batch" (list "cronjobs" "jobs")
   "flink.apache.org" (list "flinkdeployments")
   "jobset.x-k8s.io" (list "jobsets")
@@ -35,4 +35,27 @@ labels: {{- include "gangline.labels" . | nindent 2 }}
 {{- $_ := append (get $kinds .apiGroup | default list) .resource | set $kinds .apiGroup }}
 {{- end }}
 {{- toJson $kinds }}
+{{- end }}
+
+{{/* What the webhook's pods and the one that runs after an uninstall have in common. */}}
+{{- define "gangline.podSpec" -}}
+imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
+nodeSelector: {{ toJson .Values.nodeSelector }}
+tolerations: {{ toJson .Values.tolerations }}
+affinity: {{ toJson .Values.affinity }}
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{- define "gangline.container" -}}
+image: {{ printf "%s:%s" (required "set image.repository to an image built from the project's Dockerfile" .Values.image.repository) (.Values.image.tag | default .Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+resources: {{ toJson .Values.resources }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
 {{- end }}

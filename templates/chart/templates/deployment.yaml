@@ -19,10 +19,7 @@ spec:
     spec:
       serviceAccountName: {{ include "gangline.name" . }}
       priorityClassName: {{ .Values.priorityClassName | quote }}
-      imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
-      nodeSelector: {{ toJson .Values.nodeSelector }}
-      tolerations: {{ toJson .Values.tolerations }}
-      affinity: {{ toJson .Values.affinity }}
+      {{- include "gangline.podSpec" . | nindent 6 }}
       topologySpreadConstraints:
       - maxSkew: 1
         topologyKey: kubernetes.io/hostname
@@ -31,15 +28,9 @@ spec:
           matchLabels: {{- include "gangline.selector" . | nindent 12 }}
       # For the drain, and the longest review.
       terminationGracePeriodSeconds: {{ add 20 .Values.webhook.timeoutSeconds }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
       containers:
       - name: gangline
-        image: {{ printf "%s:%s" (required "set image.repository to an image built from the project's Dockerfile" .Values.image.repository) (.Values.image.tag | default .Chart.AppVersion) | quote }}
-        imagePullPolicy: {{ .Values.image.pullPolicy }}
+        {{- include "gangline.container" . | nindent 8 }}
         args:
         - serve
         - --listen=:8443
@@ -73,11 +64,6 @@ spec:
         livenessProbe:
           httpGet: {scheme: HTTPS, port: https, path: /healthz}
           timeoutSeconds: 5
-        resources: {{ toJson .Values.resources }}
-        securityContext:
-          allowPrivilegeEscalation: false
-          readOnlyRootFilesystem: true
-          capabilities: {drop: [ALL]}
         volumeMounts:
         - {name: config, mountPath: /etc/gangline, readOnly: true}
         - {name: tls, mountPath: /etc/gangline-tls, readOnly: true}

@@ -24,9 +24,6 @@ rules:
   resources: [priorityclasses]
   verbs: [get]
 # A pod's owners.
-- apiGroups: [apps]
-  resources: [replicasets]
-  verbs: [get]
 {{- range $group, $resources := include "gangline.workloads" . | fromJson }}
 - apiGroups: [{{ $group | quote }}]
   resources: {{ toJson $resources }}

@@ -62,19 +62,26 @@ webhooks:
   {{- if eq $by "object" }}
   objectSelector:
     matchLabels: {gangline.dev/enabled: "true"}
+  {{- else if has "skip" $.Values.tenants.annotations }}
+  objectSelector:
+    matchExpressions:
+    - {key: gangline.dev/enabled, operator: NotIn, values: ["false"]}
+  {{- end }}
   {{- if semverCompare ">= 1.28.0-0" $.Capabilities.KubeVersion.Version }}
-  # So a workload can opt out, and be deleted, while the webhook is down.
   matchConditions:
+  # A Deployment's ReplicaSets have its template's labels, and need no review of their own.
+  - name: is-no-revision
+    expression: >-
+      request.resource.resource != 'replicasets' || !has(object.metadata.ownerReferences) ||
+      !object.metadata.ownerReferences.exists(owner, owner.kind == 'Deployment')
+  {{- if eq $by "object" }}
+  # So a workload can opt out, and be deleted, while the webhook is down.
   - name: gains-the-label-or-a-new-spec
     {{- $enabled := "has(OBJECT.metadata.labels) && OBJECT.metadata.labels.exists(key, key == 'gangline.dev/enabled' && OBJECT.metadata.labels[key] == 'true')" }}
     expression: >-
       request.operation != 'UPDATE' || ({{ replace "OBJECT" "object" $enabled }} &&
       (!({{ replace "OBJECT" "oldObject" $enabled }}) || (has(object.spec) && has(oldObject.spec) && object.spec != oldObject.spec)))
   {{- end }}
-  {{- else if has "skip" $.Values.tenants.annotations }}
-  objectSelector:
-    matchExpressions:
-    - {key: gangline.dev/enabled, operator: NotIn, values: ["false"]}
   {{- end }}
   rules:
   - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
