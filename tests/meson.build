@@ -16,10 +16,11 @@ tests_by_folder = {
   'capacity': ['packing_test'],
   'cli': ['commands_test', 'docs_test', 'layers_test', 'needs_test', 'plugins_test'],
   'cluster': [
-    'acceptance_test', 'access_test', 'api_server_test', 'checks_test', 'cleanup_test', 'cluster',
+    'acceptance_test', 'access_test', 'api_server_test', 'arena', 'checks_test', 'cleanup_test', 'cluster',
     'discovery_test', 'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test',
-    'real_engines_test', 'run_test', 'sandbox', 'serve_engines_test', 'serve_operations_test', 'serve_test',
-    'serve_upgrade_test', 'status_test', 'submit_test', 'webhook', 'worker_pool_test', 'workers',
+    'real_engines_test', 'run_test', 'sandbox', 'serve_engines_test', 'serve_lifecycle_test',
+    'serve_operations_test', 'serve_test', 'serve_upgrade_test', 'status_test', 'submit_test', 'webhook',
+    'worker_pool_test', 'workers',
   ],
   'engines': ['sizing_test'],
   'fuzz': ['replay_test', 'targets'],
@@ -33,7 +34,8 @@ tests_by_folder = {
   'manifest': ['names_test', 'strategic_merge_test', 'yaml_test'],
   'pipeline': ['conflicts_test', 'record_test', 'templates_test'],
   'plugins': [
-    'driver_first_test', 'kueue_test', 'pod_group_test', 'sdk_test', 'volcano_test', 'yunikorn_test',
+    'driver_first_test', 'kueue_test', 'pod_group_test', 'sdk_test', 'tail_test', 'volcano_test',
+    'yunikorn_test',
   ],
   'pool': ['pool_reconciler_test', 'pool_record_test', 'simulation_test'],
   'reconcile': ['amendment_test', 'desired_test', 'diff_test', 'stored_test'],
@@ -41,8 +43,8 @@ tests_by_folder = {
   'resources': ['pod_size_test', 'quantity_test'],
   'settings': ['settings_test'],
   'status': ['fit_test', 'scene', 'status_test'],
-  'support': ['checks', 'gangline', 'manual', 'needs', 'planner', 'process', 'shapes'],
-  'webhook': ['decisions_test', 'parts_test'],
+  'support': ['checks', 'fake_api', 'gangline', 'manual', 'needs', 'planner', 'process', 'shapes'],
+  'webhook': ['decisions_test', 'model_test', 'parts_test'],
 }
 
 test_defaults = {

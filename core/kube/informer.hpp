@@ -44,6 +44,9 @@ class Informer {
   /// comes first. Throws what a list throws.
   bool runUntil(Deadline deadline, const std::function<bool()>& isDone);
 
+  /// Brings the store up to date by one list, on the calling thread.
+  void list();
+
   /// Runs on a thread of its own until it is destroyed, and retries after each error.
   void start(std::function<void(const std::exception&)> onError);
   /// The thread takes up to a second to end, so stop all informers before destroying the first.
@@ -57,7 +60,6 @@ class Informer {
   [[nodiscard]] bool hasFailed() const { return hasFailed_; }
 
  private:
-  void list();
   bool watch(Deadline deadline, const std::function<bool()>& isDone);
   void update(const Store::Name& name, Json object);
 

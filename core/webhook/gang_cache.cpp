@@ -92,13 +92,11 @@ std::vector<std::string> servedIndex(const Json& object) {
 
 GangCache::GangCache(const Client& client, Options options) : options_(std::move(options)) {
   const auto watch = [&](const ObjectId& kind, Transform transform) {
-    Informer& informer = served_.emplace_back(
-        client, reader_.storeOf(kind.apiGroup, kind.kind),
-        Informer::Options{.list = {kind.apiGroup, kind.kind, "", std::string(keys::group)},
-                          .transform = std::move(transform),
-                          .onEvent = [this](const Informer::Event& event) { see(event); },
-                          .watchTimeout = options_.watchTimeout});
-    informer.start(options_.onError);
+    served_.emplace_back(client, reader_.storeOf(kind.apiGroup, kind.kind),
+                         Informer::Options{.list = {kind.apiGroup, kind.kind, "", std::string(keys::group)},
+                                           .transform = std::move(transform),
+                                           .onEvent = [this](const Informer::Event& event) { see(event); },
+                                           .watchTimeout = options_.watchTimeout});
   };
   watch(podKind(), trimmedServedPod);
   for (const ObjectId& kind : options_.addedKinds) watch(kind, trimmedAddedObject);

@@ -58,15 +58,15 @@ class GangCache {
     std::set<ObjectId> addedKinds;
     Duration watchTimeout;
     std::function<void(const Change&)> onChange;
-    std::function<void(const std::exception&)> onError;
   };
 
-  /// Starts to watch the gangs' pods and objects in all namespaces.
+  /// It covers the gangs' pods and objects in all namespaces, once its informers have been started.
   GangCache(const Client& client, Options options);
   GangCache(const GangCache&) = delete;
   GangCache& operator=(const GangCache&) = delete;
   ~GangCache();
 
+  std::deque<Informer>& informers() { return served_; }
   /// The pods have been listed, and each other kind has been listed or has failed to be.
   [[nodiscard]] bool hasSynced() const;
   [[nodiscard]] const Reader& reader() const { return reader_; }

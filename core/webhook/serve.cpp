@@ -14,19 +14,16 @@ using Level = LogEntry::Level;
 
 Listener listenerFor(const Log& log, Metrics& metrics) {
   const auto onChange = [&](const Change& change) {
+    if (change.verb == Change::Verb::unchanged) return;
     Json fields = logFieldsOf(change.object);
     fields["gang"] = change.gang;
     if (!change.note.empty()) fields["note"] = change.note;
-    if (change.verb == Change::Verb::created) {
-      metrics.add(Metrics::Count::created);
-      log({Level::info, "created", fields});
-    } else if (change.verb == Change::Verb::deleted) {
-      metrics.add(Metrics::Count::deleted);
-      log({Level::info, "deleted", fields});
-    } else if (change.verb == Change::Verb::configured) {
-      metrics.add(Metrics::Count::changed);
-      log({Level::info, "changed", fields});
-    }
+    const auto [count, message] =
+        change.verb == Change::Verb::created   ? std::pair(Metrics::Count::created, "created")
+        : change.verb == Change::Verb::deleted ? std::pair(Metrics::Count::deleted, "deleted")
+                                               : std::pair(Metrics::Count::changed, "changed");
+    metrics.add(count);
+    log({Level::info, message, fields});
   };
   return {onChange, [&](const Diagnostic& warning) { log({Level::warning, warning.describe()}); }};
 }
@@ -70,6 +67,10 @@ void serve(const Options& options, const ClusterOptions& cluster, const WebhookO
                         Handler::mostLookups + parallelRequests);
   webhook.tenancy.verify(factory.config());
   ServeContext context{webhook, log, metrics, factory.cluster({})};
+
+  for (Informer& informer : context.cache.informers()) {
+    informer.start([&](const std::exception& error) { context.onError(error, nullptr); });
+  }
 
   Handler handler(context);
   web::Server server(

@@ -52,8 +52,7 @@ GangCache::Options ServeContext::cacheOptions() {
       controller.enqueue(change.key, settlingTime, change.isInitial ? Priority::low : Priority::normal);
     }
   };
-  return {std::move(addedKinds), options.listEvery, onChange,
-          [this](const std::exception& error) { onError(error, nullptr); }};
+  return {std::move(addedKinds), options.listEvery, onChange};
 }
 
 }  // namespace gangline::webhook

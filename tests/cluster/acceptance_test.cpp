@@ -1,158 +1,219 @@
-// On a cluster that has a real scheduler. docs/development.md says what this does to it.
-
+// A gang's whole life under a real scheduler. After each step no gang is partly bound, nothing is held for
+// absent pods, and no pod waits although there is room.
 #include <iostream>
 #include <thread>
 
-#include "cluster/sandbox.hpp"
+#include "cluster/arena.hpp"
 #include "manifest/text.hpp"
-#include "reconcile/stamp.hpp"
 
 namespace gangline::test {
 namespace {
 
-Need needsScheduler() {
-  return {!environment("ACCEPTANCE_KUBECONFIG").empty() && onPath("kubectl"),
-          "scripts/test --cluster KUBECONFIG --scheduler NAME"};
-}
+/// How the workload gets to the cluster.
+enum class Route { render, submit, kubectl };
 
-/// A namespace, and six units of a resource that nothing else asks for. So the room is known, however large
-/// or busy the cluster is.
-class Arena {
+/// One workload, called `w`, and the steps that a user takes with it.
+class Life {
  public:
-  Arena() = default;
-  Arena(const Arena&) = delete;
-  Arena& operator=(const Arena&) = delete;
-  ~Arena() {
-    try {
-      for (; !undo_.empty(); undo_.pop_back()) {
-        if (const Outcome outcome = run(kubectl(undo_.back())); outcome.status != 0) std::cerr << outcome.err;
-      }
-    } catch (const std::exception& error) {
-      std::cerr << error.what() << '\n';
-    }
-  }
+  Life(const Arena& arena, Route route, bool isWatched)
+      : arena_(arena), route_(route), isWatched_(isWatched) {}
 
-  void open() {
-    const std::string node = usableNode();
-    const auto offer = [&](const Json& amount) {
-      const Json room = {{resource, amount}};
-      return Words{
-          "patch",         "node",   node,
-          "--subresource", "status", "--type",
-          "merge",         "-p",     Json{{"status", {{"capacity", room}, {"allocatable", room}}}}.dump()};
+  void ofJob() {
+    // Each index backs off alone, so that pods are replaced within seconds.
+    manifest_ = arena_.manifest(
+        "Job", "w", "parallelism: 4, completions: 4, completionMode: Indexed, backoffLimitPerIndex: 9");
+    startAgainstRival("Job: start against a rival", [&] { create(); });
+
+    arena_.kubectl({"delete", "pod", arena_.livePods("w").at(0), "--wait=false"});
+    expect("Job: lose a pod", "4 of 4", settled("w", "4 of 4"));
+
+    setSuspended(true);
+    expectNothingHeld("Job: suspend");
+    startAgainstRival("Job: resume", [&] { setSuspended(false); }, reusesGroup());
+
+    submitRival(4);
+    settled("rival", "0 of 4");
+    arena_.endPods(arena_.livePods("w"), "Failed");
+    const auto state = [&] {
+      Words counts = {arena_.countsOf("w"), arena_.countsOf("rival")};
+      std::ranges::sort(counts);
+      // Kueue leaves the pods of a Job that it has not admitted unmade.
+      return (counts[0] == "0 of 0" && arena_.scheduler() == "kueue" ? "0 of 4" : counts[0]) + ", " +
+             counts[1];
     };
-    outputOf(kubectl(offer("6")));
-    undo_.push_back(offer(nullptr));
-    outputOf(kubectl({"create", "namespace", name_}));
-    undo_.push_back({"delete", "namespace", name_, "--wait=false"});
-    if (scheduler_ == "kueue") {
-      queue_ = name_;
-      const std::string queues =
-          outputOf({sourcePath("templates/kueue/generate"), name_, name_, std::string(resource) + "=6"});
-      outputOf(kubectl({"create", "-f", dir_.write("queues.yaml", queues)}));
-      undo_.push_back({"delete", "-f", dir_.path("queues.yaml"), "--wait=false"});
-      outputOf(kubectl({"wait", "--for", "condition=Active", "localqueue", name_}));
-    }
-    undo_.push_back({"delete", "jobs,pods", "--all", "--force", "--grace-period", "0", "--wait=false"});
+    expect("Job: restart while a rival waits", "0 of 4, 4 of 4", settled(state, "0 of 4, 4 of 4"),
+           reusesGroup());
+    arena_.gangline({"delete", "rival"});
+    settled("w", "4 of 4");
+
+    arena_.kubectl({"delete", "job", "w"});
+    settled("w", "0 of 0");
+    startAgainstRival(
+        "Job: delete, and apply again", [&] { create(); }, reusesGroup() && route_ == Route::render);
+
+    finishAndDeletePods();
+    expectNothingHeld("Job: finish, and delete the pods");
+    arena_.kubectl({"delete", "job", "w"});
+    expectNothingHeld("Job: delete");
   }
 
-  /// With the caller's environment, which an exec plugin and a plugin of their own need.
-  [[nodiscard]] Outcome command(const Words& arguments, const std::string& input = "") const {
-    Words words = Words{buildPath("cli/gangline")} + arguments +
-                  Words{"--kubeconfig", kubeconfig_, "-n", name_, "--config", "/dev/null"};
-    if (arguments.front() == "submit") words = words + Words{"--scheduler", scheduler_, "--queue", queue_};
-    return run(words, input);
+  void ofJobWithTail() {
+    manifest_ = arena_.manifest("Job", "w", "parallelism: 3, completions: 4");
+    create();
+    settled("w", "3 of 3");
+    finishAndDeletePods();
+    expect("Job: the last pod", "1 of 1", settled("w", "1 of 1"));
+    arena_.kubectl({"delete", "job", "w"});
   }
 
-  [[nodiscard]] int bound(const std::string& gang) const {
-    int count = 0;
-    for (const Json& pod : podsOf(gang)) count += pod["spec"].contains("nodeName") ? 1 : 0;
-    return count;
-  }
+  void ofDeployment() {
+    manifest_ = arena_.manifest("Deployment", "w", "replicas: 4");
+    const auto scale = [&](int replicas) {
+      arena_.kubectl({"scale", "deployment", "w", "--replicas", std::to_string(replicas)});
+    };
+    // Kueue admits a Deployment's pods one by one, and gangline says so.
+    const bool isNoGang = arena_.scheduler() == "kueue";
+    startAgainstRival("Deployment: start against a rival", [&] { create(); }, isNoGang);
 
-  [[nodiscard]] Json podsOf(const std::string& gang) const {
-    return Json::parse(outputOf(kubectl({"get", "pods", "-l", "gangline.dev/gang=" + gang, "-o", "json"})))
-        .at("items");
-  }
+    scale(5);
+    expect("Deployment: scale up", "5 of 5", settled("w", "5 of 5"));
 
-  /// Where nodes have no kubelet, nothing else ends a deleted pod.
-  void endDeletedPods(const std::string& gang) const {
-    for (const Json& pod : podsOf(gang)) {
-      if (!pod["metadata"].contains("deletionTimestamp")) continue;
-      run(kubectl(
-          {"delete", "pod", at(pod, "/metadata/name"), "--force", "--grace-period", "0", "--wait=false"}));
-    }
-  }
+    scale(2);
+    settled("w", "2 of 2");
+    arena_.kubectl({"delete", "pod", arena_.livePods("w").at(0)});
+    const bool keepsMinimum = !isWatched_ && !isNoGang && arena_.scheduler() != "yunikorn";
+    expect("Deployment: scale down, and lose a pod", "2 of 2", settled("w", "2 of 2"), keepsMinimum);
 
-  static constexpr const char* resource = "gangline.dev/test-slot";
+    scale(0);
+    expectNothingHeld("Deployment: scale to 0");
+    startAgainstRival("Deployment: scale from 0", [&] { scale(4); }, isNoGang || reusesGroup());
+    arena_.kubectl({"delete", "deployment", "w"});
+    expectNothingHeld("Deployment: delete");
+  }
 
  private:
-  [[nodiscard]] Words kubectl(const Words& arguments) const {
-    return Words{"kubectl", "--kubeconfig", kubeconfig_, "-n", name_} + arguments;
-  }
+  /// With no webhook to give it a new one, the workload comes back under an id that YuniKorn still knows.
+  [[nodiscard]] bool reusesGroup() const { return !isWatched_ && arena_.scheduler() == "yunikorn"; }
 
-  [[nodiscard]] std::string usableNode() const {
-    const Json nodes = Json::parse(outputOf(kubectl({"get", "nodes", "-o", "json"})));
-    for (const Json& node : nodes["items"]) {
-      if (at(node, "/spec/taints") == "(absent)") return at(node, "/metadata/name");
+  void create() const {
+    if (route_ == Route::submit) {
+      arena_.gangline({"submit"}, manifest_);
+    } else {
+      arena_.kubectl({"apply", "-f", "-"},
+                     route_ == Route::render ? arena_.gangline({"render"}, manifest_) : manifest_);
     }
-    throw std::runtime_error("the cluster has no node without taints");
   }
 
-  std::string kubeconfig_ = environment("ACCEPTANCE_KUBECONFIG");
-  std::string scheduler_ = environment("ACCEPTANCE_SCHEDULER");
-  std::string queue_ = environment("ACCEPTANCE_QUEUE");
-  std::string name_ = "gangline-test-" + newRunId();
-  TempDir dir_;
-  std::vector<Words> undo_;
+  void setSuspended(bool isSuspended) const {
+    // Under Kueue, a Job's `suspend` is Kueue's to write.
+    if (route_ == Route::submit || arena_.scheduler() == "kueue") {
+      arena_.gangline({isSuspended ? "suspend" : "resume", "w"});
+    } else {
+      arena_.kubectl({"patch", "job", "w", "-p", Json{{"spec", {{"suspend", isSuspended}}}}.dump()});
+    }
+  }
+
+  void submitRival(int pods) const {
+    arena_.gangline({"submit"}, arena_.manifest("Job", "rival", "parallelism: " + std::to_string(pods)));
+  }
+
+  void finishAndDeletePods() const {
+    const Words pods = arena_.livePods("w");
+    arena_.endPods(pods, "Succeeded");
+    arena_.kubectl(Words{"delete", "pod"} + pods);
+  }
+
+  /// What `look` gives once that has been `wanted` for three seconds, or after a minute.
+  static std::string settled(const std::function<std::string()>& look,
+                             const std::string& wanted) {  // NOLINT(*-use-nodiscard)
+    std::string seen;
+    eventually([&] {
+      if ((seen = look()) != wanted) return false;
+      std::this_thread::sleep_for(std::chrono::seconds(3));
+      return (seen = look()) == wanted;
+    });
+    return seen;
+  }
+
+  std::string settled(const std::string& gang, const std::string& wanted) const {  // NOLINT(*-use-nodiscard)
+    return settled([&] { return arena_.countsOf(gang); }, wanted);
+  }
+
+  /// A rival has three of the six slots, so none of the four pods may be bound until it has gone.
+  void startAgainstRival(const std::string& step, const std::function<void()>& start,
+                         bool isKnownLimit = false) const {
+    submitRival(3);
+    settled("rival", "3 of 3");
+    start();
+    std::this_thread::sleep_for(std::chrono::seconds(8));
+    const std::string before = split(arena_.countsOf("w"), ' ').front();
+    arena_.gangline({"delete", "rival"});
+    expect(step, "0, then 4 of 4", before + ", then " + settled("w", "4 of 4"), isKnownLimit);
+  }
+
+  /// The first pod of this StatefulSet is bound only if all six slots can be held for it and its second pod.
+  void expectNothingHeld(const std::string& step) const {
+    const std::string own = settled("w", "0 of 0");
+    arena_.gangline({"submit"}, arena_.manifest("StatefulSet", "probe", "replicas: 2", 3));
+    const bool hasStarted = eventually([&] { return !arena_.countsOf("probe").starts_with("0"); });
+    arena_.gangline({"delete", "probe", "--wait"});
+    expect(step, "0 of 0, nothing held", own + (hasStarted ? ", nothing held" : ", room is held"));
+  }
+
+  /// A limit that docs/schedulers.md states is reported, and does not fail the test.
+  static void expect(const std::string& step, const std::string& wanted, const std::string& seen,
+                     bool isKnownLimit = false) {
+    const char* failure = isKnownLimit ? "known limit" : "WRONG";
+    std::cout << step << ": " << (seen == wanted ? "right" : failure) << " (" << seen << ")\n" << std::flush;
+    if (!isKnownLimit) CHECK_MESSAGE(seen == wanted, step);
+  }
+
+  const Arena& arena_;
+  Route route_;
+  bool isWatched_;
+  std::string manifest_;
 };
 
-std::string gangOfFour(const std::string& kind, const std::string& name) {
-  const std::string pod = std::string(
-                              "template: {spec: {restartPolicy: Never, terminationGracePeriodSeconds: 1, "
-                              "containers: [{name: main, "
-                              "image: 'busybox:1.37', command: [sleep, '600'], resources: {limits: {") +
-                          Arena::resource + ": 1}}}]}}";
-  const std::string head = "---\nkind: " + kind + "\nmetadata: {name: " + name + "}\n";
-  return kind == "Job"
-             ? head + "apiVersion: batch/v1\nspec: {parallelism: 4, " + pod + "}"
-             : head + "apiVersion: gangline.dev/v1\nspec: {roles: [{name: r, replicas: 4, " + pod + "}]}";
+void live(Route route, bool isWatched) {
+  for (const auto story : {&Life::ofJob, &Life::ofJobWithTail, &Life::ofDeployment}) {
+    Arena arena;
+    arena.open();
+    if (isWatched) arena.optIn();
+    Life life(arena, route, isWatched);
+    (life.*story)();
+  }
+}
+
+Need needsServedScheduler() {
+  return {needsScheduler().met && !environment("ACCEPTANCE_WATCHED").empty(),
+          "scripts/test --cluster KUBECONFIG --scheduler NAME --watched"};
 }
 
 }  // namespace
 
-TEST_CASE("acceptance: two gangs, and room for one" * needsScheduler()) {
+TEST_CASE("acceptance: two Applications, and room for one" * needsScheduler()) {
   Arena arena;
   arena.open();
-  for (const std::string kind : {"Job", "Application"}) {
-    CAPTURE(kind);
-    const Words names = {lowerCase(kind) + "-a", lowerCase(kind) + "-b"};
-    const Outcome submitted =
-        arena.command({"submit"}, gangOfFour(kind, names[0]) + "\n" + gangOfFour(kind, names[1]));
-    REQUIRE_MESSAGE(submitted.status == 0, submitted.err);
+  const auto manifest = [&](const char* name) {
+    return arena.manifest("Application", name, "roles: [{name: r, replicas: 4}]");
+  };
+  arena.gangline({"submit"}, manifest("a") + manifest("b"));
 
-    // The scheduler may choose either.
-    REQUIRE(eventually([&] { return arena.bound(names[0]) + arena.bound(names[1]) >= 4; }));
-    std::this_thread::sleep_for(std::chrono::seconds(5));
-    const std::string& winner = names[arena.bound(names[0]) == 4 ? 0 : 1];
-    const std::string& loser = names[winner == names[0] ? 1 : 0];
-    REQUIRE(arena.bound(winner) == 4);
-    REQUIRE(arena.bound(loser) == 0);
+  // The scheduler may choose either.
+  REQUIRE(eventually([&] { return arena.countsOf("a") == "4 of 4" || arena.countsOf("b") == "4 of 4"; }));
+  std::this_thread::sleep_for(std::chrono::seconds(5));
+  const auto [winner, loser] = arena.countsOf("a") == "4 of 4" ? std::pair("a", "b") : std::pair("b", "a");
+  REQUIRE(arena.countsOf(loser) == "0 of 4");
 
-    const auto remove = [&](const std::string& gang) {
-      const Outcome outcome = arena.command({"delete", gang});
-      REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
-      REQUIRE(eventually([&] {
-        arena.endDeletedPods(gang);
-        return arena.podsOf(gang).empty();
-      }));
-    };
-    remove(winner);
-    const Outcome waited = arena.command({"submit", "--wait", "--timeout", "2m"}, gangOfFour(kind, loser));
-    CHECK_MESSAGE(waited.status == 0, waited.err);
-    CHECK(arena.bound(loser) == 4);
-    remove(loser);
-  }
+  arena.gangline({"delete", winner});
+  arena.gangline({"submit", "--wait", "--timeout", "2m"}, manifest(loser));
+  CHECK(arena.countsOf(loser) == "4 of 4");
+  arena.gangline({"delete", loser});
 }
+
+TEST_CASE("acceptance: rendered, unwatched" * needsScheduler()) { live(Route::render, false); }
+TEST_CASE("acceptance: submitted, unwatched" * needsScheduler()) { live(Route::submit, false); }
+TEST_CASE("acceptance: rendered, watched" * needsServedScheduler()) { live(Route::render, true); }
+TEST_CASE("acceptance: served" * needsServedScheduler()) { live(Route::kubectl, true); }
 
 }  // namespace gangline::test

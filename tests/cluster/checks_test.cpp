@@ -66,9 +66,10 @@ TEST_CASE("the gang is sized from what admission makes of its pods" * needsKuber
                           "{requests: {cpu: 100m, memory: 128Mi}}}}]");
   const Manifest job{.spec = "parallelism: 2", .podSpec = "runtimeClassName: heavy"};
   const std::size_t earlier = injector.reviews().size();
-  box.submit(job);
+  box.submit(job, under("coscheduling"));
   // 2 x (1 + 0.25 + 0.1) CPUs, and 2 x (1024 + 128) MiB.
-  CHECK(canonical(box.only(volcanoGroups)["spec"]["minResources"]) == R"({"cpu":"2700m","memory":"2304Mi"})");
+  CHECK(canonical(box.only("podgroups.scheduling.x-k8s.io")["spec"]["minResources"]) ==
+        R"({"cpu":"2700m","memory":"2304Mi"})");
   const Json probe = Json::parse(injector.reviews().at(earlier).body)["request"];
   CHECK(probe["dryRun"] == true);
   CHECK(probe["object"]["metadata"].dump() != Has{"group"});

@@ -182,6 +182,23 @@ TEST_CASE("pool: run exits with 0 once the work has succeeded, and keeps the sta
   CHECK(box.attempt("scale", {"w", "r=4"}).err == Has{"has ended"});
 }
 
+TEST_CASE("pool: a standby pod's success is not another index's, and a deleted group is back at once" *
+          needsKubernetes()) {
+  const Sandbox box;
+  Running running(box,
+                  application({"name: r, replicas: 3, parallelism: 2, deriveParallelismFromReplicas: false"}),
+                  {"--list-every", "10m"});
+  REQUIRE_SOON(hostsIn(box), firstHosts(3));
+  setPhase(box, "w-r-1", "Succeeded");
+  setPhase(box, "w-r-2", "Succeeded");
+  REQUIRE_SOON(minimumIn(box), "minMember 1, cpu 1");
+
+  box.kubectl({"delete", volcanoGroups, "--all"});
+  REQUIRE_SOON(minimumIn(box), "minMember 1, cpu 1");
+  setPhase(box, "w-r-0", "Succeeded");
+  CHECK(running.wait().status == 0);
+}
+
 TEST_CASE("pool: run exits with 1 when failures, but not disruptions, have spent the budget" *
           needsKubernetes()) {
   const Sandbox box;

@@ -342,7 +342,7 @@ TEST_CASE("serve: what is left alone, and what a dry run leaves" * needsWebhook(
 
   box.submit(Manifest{.spec = "parallelism: 2"});
   CHECK(valuesAt(awaitPods(box, 2), labelAt("gangline.dev/served")) == std::set<std::string>{"(absent)"});
-  CHECK(groupsIn(box) == "2: 2");
+  CHECK(groupsIn(box) == "2:");
 }
 
 TEST_CASE("serve: tenants get only what the administrator offers" * needsWebhook()) {

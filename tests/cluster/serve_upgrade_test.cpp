@@ -146,7 +146,7 @@ TEST_CASE("upgrade: a rendered Job renders the same, and is collected once it ha
   const std::string manifest = readFile(releaseFile("manifests/train.yaml"));
   box.kubectl({"apply", "-f", "-"}, render(manifest, under("volcano") + Words{"-n", box.name()}).text);
   legacy.checkUntouched();
-  CHECK(groupsIn(box) == "2: 2");
+  CHECK(at(box.only(volcanoGroups), "/spec/minMember") == "2");
   checkCollectionOnceEnded(legacy, "train");
 }
 

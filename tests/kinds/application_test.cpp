@@ -68,7 +68,7 @@ TEST_CASE("parallelism, replicas and standby") {
   for (const auto& row : rows) {
     CAPTURE(row.role);
     const std::string input = application({"name: r, " + row.role});
-    const Rendered rendered = render(input, under("volcano"));
+    const Rendered rendered = render(input, under("coscheduling"));
     CHECK(static_cast<int>(rendered.objects.size()) == 2 + row.replicas);
     CHECK(rendered["PodGroup"]["spec"]["minMember"] == row.minAvailable);
     CHECK(at(rendered["PodGroup"], "/spec/minResources/cpu") == std::to_string(row.minAvailable));

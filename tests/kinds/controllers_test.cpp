@@ -24,7 +24,7 @@ TEST_CASE("each controller's members and first wave") {
   };
   for (const auto& row : rows) {
     CAPTURE(std::string(row.manifest));
-    const Json plan = explain(row.manifest, under("volcano"));
+    const Json plan = explain(row.manifest, under("yunikorn"));
     CHECK(plan["roles"][0]["replicas"] == row.replicas);
     CHECK(plan["minMember"] == row.minMember);
     CHECK(at(plan, "/total/cpu") == (row.replicas == 0 ? "(absent)" : std::to_string(row.replicas)));
@@ -115,7 +115,7 @@ TEST_CASE("ownerless pods that share a label are one gang") {
   CHECK(rendered.kinds() == "PodGroup Pod PodGroup Pod Pod Pod Pod");
   const Json& group = rendered.objects[0];
   CHECK(at(group, "/spec/minMember") == "4");
-  CHECK(at(group, "/spec/minResources/cpu") == "6");
+  CHECK(at(explain(input, under("volcano")), "/total/cpu") == "6");
   CHECK(at(group, "/spec/minTaskMember") == R"({"chief":1,"main":2,"main-2":1})");
   CHECK(at(rendered.objects[6], annotationAt("scheduling.k8s.io/group-name")) == at(group, "/metadata/name"));
 

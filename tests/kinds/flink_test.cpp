@@ -130,8 +130,10 @@ TEST_CASE("Flink: standby TaskManagers are outside the PodGroup's minimums") {
   const Flink flink{keepParallelism, "mode: standalone, job: {parallelism: 2}",
                     "resource: {cpu: 1, memory: 1g}", "resource: {cpu: 1, memory: 2g}, replicas: 5"};
   CHECK(canonical(render(flink, under("volcano"))["PodGroup"]["spec"]) ==
-        canonical(yaml("{minMember: 3, minResources: {cpu: '3', memory: 5Gi}, queue: team, "
+        canonical(yaml("{minMember: 3, queue: team, "
                        "minTaskMember: {jobmanager: 1, taskmanager: 2}}")));
+  CHECK(at(render(flink, under("coscheduling"))["PodGroup"], "/spec/minResources") ==
+        R"({"cpu":"3","memory":"5Gi"})");
 }
 
 TEST_CASE("Flink: what its operator would refuse, or gangline would lose, is refused by field") {

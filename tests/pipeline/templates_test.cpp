@@ -21,7 +21,7 @@ class Templates {
 TEST_CASE("the gang is sized after the template: 2 pods overridden from 1 CPU to 4 ask for 8") {
   const Rendered rendered =
       render(Manifest{"Job", "parallelism: 2"},
-             under("volcano") +
+             under("coscheduling") +
                  Templates().flag("spec: {containers: [{name: main, resources: {requests: {cpu: 4}}}]}"));
   CHECK(at(rendered["PodGroup"], "/spec/minResources/cpu") == "8");
 }

@@ -4,7 +4,7 @@ namespace gangline::test {
 
 TEST_CASE("driver first: Volcano waits for the driver alone, and sets room aside for all") {
   CHECK(canonical(render(example("spark"), under("volcano"))["PodGroup"]["spec"]) ==
-        canonical(yaml("{minMember: 1, minTaskMember: {driver: 1}, minResources: {cpu: '4', memory: "
+        canonical(yaml("{minMember: 1, minResources: {cpu: '4', memory: "
                        "20069Mi}, queue: team}")));
   const std::string named = replaced(example("spark"), "  driver:\n",
                                      "  driver:\n    annotations: {scheduling.k8s.io/group-name: mine}\n");

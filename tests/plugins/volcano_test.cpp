@@ -22,8 +22,8 @@ TEST_CASE("Volcano: a sized PodGroup comes first, and the pods name it") {
   CHECK(at(group, "/apiVersion") == "scheduling.volcano.sh/v1beta1");
   CHECK(at(group, "/metadata/namespace") == "ml");
   CHECK(at(group, labelAt("gangline.dev/gang")) == "w");
-  CHECK(canonical(group["spec"]) == canonical(yaml("{minMember: 4, minTaskMember: {main: 4}, minResources: "
-                                                   "{cpu: '4'}, queue: team, priorityClassName: high}")));
+  CHECK(canonical(group["spec"]) ==
+        canonical(yaml("{minMember: 4, minTaskMember: {main: 4}, queue: team, priorityClassName: high}")));
 
   const Json& pod = rendered["Job"]["spec"]["template"];
   CHECK(at(pod, "/spec/schedulerName") == "volcano");
@@ -40,22 +40,14 @@ TEST_CASE("Volcano: minimums that neither deadlock nor hold idle capacity") {
     std::string guarantee;
   };
   const std::vector<Row> rows = {
-      {{"StatefulSet", "replicas: 3"},
-       "{minMember: 1, minTaskMember: {main: 1}, minResources: {cpu: '3'}}",
-       "quota"},
+      {{"StatefulSet", "replicas: 3"}, "{minMember: 1, minResources: {cpu: '3'}}", "quota"},
       {{"Deployment", "replicas: 0"}, "{minMember: 1}", "none"},
-      {{.podSpec = "nodeName: n1"},
-       "{minMember: 1, minTaskMember: {main: 1}, minResources: {cpu: '1'}}",
-       "none"},
-      {{.podSpec = "schedulerName: ''"},
-       "{minMember: 1, minTaskMember: {main: 1}, minResources: {cpu: '1'}}",
-       "whole"},
+      {{.podSpec = "nodeName: n1"}, "{minMember: 1, minTaskMember: {main: 1}}", "none"},
+      {{.podSpec = "schedulerName: ''"}, "{minMember: 1, minTaskMember: {main: 1}}", "whole"},
       {{"Job", "parallelism: 2, suspend: true"}, "{minMember: 2, minTaskMember: {main: 2}}", "whole"},
-      {{"Job", "parallelism: 3, completions: 4"},
-       "{minMember: 3, minTaskMember: {main: 3}, minResources: {cpu: '3'}}",
-       "whole"},
+      {{"Job", "parallelism: 3, completions: 4"}, "{minMember: 1, minTaskMember: {main: 1}}", "none"},
       {{"Job", "parallelism: 5", "annotations: {gangline.dev/min-available: '2'}"},
-       "{minMember: 2, minTaskMember: {main: 2}, minResources: {cpu: '2'}}",
+       "{minMember: 2, minTaskMember: {main: 2}}",
        "whole"},
   };
   for (const auto& row : rows) {
@@ -113,9 +105,8 @@ spec: {minMember: 9, minTaskMember: {x: 9}, minResources: {memory: 1Ti}, queue: 
   CHECK(at(group, "/metadata/name").starts_with("w-"));
   CHECK(at(group, "/metadata/namespace") == "ml");
   CHECK(at(group, "/metadata/labels/tier") == "gold");
-  CHECK(canonical(group["spec"]) ==
-        canonical(yaml("{minMember: 2, minTaskMember: {main: 2}, minResources: {cpu: '2'}, queue: gold, "
-                       "networkTopology: {mode: soft}}")));
+  CHECK(canonical(group["spec"]) == canonical(yaml("{minMember: 2, minTaskMember: {main: 2}, queue: gold, "
+                                                   "networkTopology: {mode: soft}}")));
   CHECK(rendered.warnings == Has{"queue gold beats team"});
 
   CHECK(at(render(job, withTemplate("spec: {subGroupPolicy: [{name: a}]}"))["PodGroup"],

@@ -33,7 +33,8 @@ struct ObedientCluster {
 
   /// Returns the rounds of actions.
   std::string play() {
-    constexpr std::array verbs = {"remove", "unblock", "await", "create", "amend", "adopt", "seal", "ungate"};
+    constexpr std::array verbs = {"remove", "unblock", "await", "create", "amend",
+                                  "resize", "adopt",   "seal",  "ungate"};
     Words rounds;
     for (auto actions = diff(wanted, observed); !actions.empty() && rounds.size() < 20;
          actions = diff(wanted, observed)) {

@@ -254,8 +254,11 @@ class Schedule {
     const auto asked = std::ranges::count_if(process_.unsent, isOfRole);
     const auto coming =
         std::ranges::count_if(lateWrites_, isOfRole, [](const auto& late) { return late.first; });
+    const int work = role.role == "huge" ? role.wanted : bounds_.role(role.role).working(role.wanted);
     const auto present = std::ranges::count_if(world_.pods(), [&](const auto& entry) {
-      return entry.second.role == role.role && (World::isAlive(entry.second) || isFinishedWork(entry.second));
+      const PodState& pod = entry.second;
+      // A pod beyond the indices that have work may succeed, and leaves theirs to be done.
+      return pod.role == role.role && (World::isAlive(pod) || (isFinishedWork(pod) && pod.index < work));
     });
     require(asked == 0 || present + coming + asked <= role.wanted, "no surplus pod is created");
   }
