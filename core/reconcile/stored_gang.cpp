@@ -40,15 +40,22 @@ Json plannedObject(const Contribution& answer, const ObjectId& id) {
   return nullptr;
 }
 
+/// A merge patch takes a list whole, and a mapping that is no longer wanted goes whole too. Labels and
+/// annotations are shared with others.
+FieldPath wholeFieldOf(const FieldPath& path, const Json& wanted) {
+  if (path.isLabel() || path.isAnnotation()) return path;
+  FieldPath field;
+  for (const auto& segment : path.segments()) {
+    field = field / segment;
+    if (const Json* value = find(wanted, field); value == nullptr || value->is_array()) break;
+  }
+  return field;
+}
+
 /// Adds to the patch what `stored` lacks of `wanted`, in the fields in which `contrast` differs from that.
 void addResizedFields(Json& patch, const Json& stored, const Json& wanted, const Json& contrast) {
   for (const Difference& difference : differences(wanted, contrast)) {
-    // A merge patch takes a list whole.
-    FieldPath field;
-    for (const auto& segment : difference.path.segments()) {
-      field = field / segment;
-      if (const Json* value = find(wanted, field); value != nullptr && value->is_array()) break;
-    }
+    const FieldPath field = wholeFieldOf(difference.path, wanted);
     const Json* value = find(wanted, field);
     const bool agrees =
         value != nullptr ? fulfils(stored, onlyFields(wanted, {field})) : find(stored, field) == nullptr;

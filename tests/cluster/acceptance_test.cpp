@@ -211,9 +211,9 @@ TEST_CASE("acceptance: two Applications, and room for one" * needsScheduler()) {
   arena.gangline({"delete", loser});
 }
 
-TEST_CASE("acceptance: rendered, unwatched" * needsScheduler()) { live(Route::render, false); }
-TEST_CASE("acceptance: submitted, unwatched" * needsScheduler()) { live(Route::submit, false); }
-TEST_CASE("acceptance: rendered, watched" * needsServedScheduler()) { live(Route::render, true); }
+TEST_CASE("acceptance: unwatched render" * needsScheduler()) { live(Route::render, false); }
+TEST_CASE("acceptance: unwatched submit" * needsScheduler()) { live(Route::submit, false); }
+TEST_CASE("acceptance: watched render" * needsServedScheduler()) { live(Route::render, true); }
 TEST_CASE("acceptance: served" * needsServedScheduler()) { live(Route::kubectl, true); }
 
 }  // namespace gangline::test
