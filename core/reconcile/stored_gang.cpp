@@ -14,11 +14,12 @@
 namespace gangline {
 namespace {
 
-/// The same gang, running, with one more pod in each role, and holding all that it can.
+/// The same gang, running, larger, and holding all that it can. One more pod would not do, since a group
+/// waits for one even if the gang has none.
 Gang enlarged(Gang gang) {
   for (Role& role : gang.roles) {
-    ++role.replicas;
-    ++role.minAvailable;
+    role.replicas += 2;
+    role.minAvailable += 2;
   }
   gang.suspended = false;
   gang.served = true;

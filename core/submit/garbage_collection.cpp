@@ -18,6 +18,8 @@ GangSpec withGatedPods(GangSpec spec, const ObservedGang& observed) {
     Parsed original{*pod, Origin::named(ObjectId::of(*pod).display())};
     erase(original.value, FieldPath::label(keys::served));
     takeBack(original);
+    // Only single keys are patched, so a mapping that has lost them all must stay.
+    for (const char* map : {"labels", "annotations"}) original.value["metadata"].emplace(map, Json::object());
     spec.gated.push_back({*pod, std::move(original.value), "no webhook has sized it"});
   }
   return spec;
