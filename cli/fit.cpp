@@ -19,8 +19,8 @@ using Verdict = Attempt::Verdict;
 constexpr std::size_t mostNodes = 10;
 
 std::string verdictOf(const Attempt& attempt) {
-  if (attempt.verdict == Verdict::fits) return "fits";
-  if (attempt.verdict == Verdict::unknown) return "may fit, but not all nodes and pods were seen";
+  if (attempt.verdict == Verdict::fits) return attempt.victims.empty() ? "fits" : "starts by preempting";
+  if (attempt.verdict == Verdict::unknown) return "cannot tell";
   return attempt.doubts.empty() ? "does not fit" : "probably does not fit";
 }
 
@@ -42,7 +42,11 @@ void addPlacement(Rows& rows, const Attempt& attempt, bool isWide) {
 void addAttempt(Rows& rows, const char* name, const Attempt& attempt, bool isWide) {
   rows.push_back({name, counted(static_cast<std::size_t>(attempt.pods), "pod") + ": " + verdictOf(attempt)});
   for (const auto& shortage : attempt.shortages) addFolded(rows, "", shortage);
-  for (const auto& doubt : attempt.doubts) rows.push_back({"", "not certain: " + doubt});
+  const std::string lead = attempt.verdict == Verdict::unknown ? "" : "not certain: ";
+  for (const auto& doubt : attempt.doubts) addFolded(rows, "", lead + doubt);
+  if (attempt.verdict != Verdict::doesNotFit && !attempt.victims.empty()) {
+    addFolded(rows, "", "its queue would preempt " + join({attempt.victims.begin(), attempt.victims.end()}));
+  }
   addPlacement(rows, attempt, isWide);
 }
 
@@ -55,8 +59,10 @@ std::string describeFit(const Fit& fit, bool isWide) {
   for (const auto& remark : fit.remarks) addFolded(rows, "note", remark);
   if (!candidate.unevaluated.empty()) addFolded(rows, "not evaluated", join(candidate.unevaluated, "; "));
   const Style style = fit.minimum.verdict == Verdict::fits ? Style::green : Style::red;
-  return fmt::format("{} in {}: {}\n{}{}", styled(printable(gang.kind + "/" + gang.name), Style::bold),
-                     gang.namespaceName, styled(verdictOf(fit.minimum), style), table(rows, "  "),
+  const bool hasProviso = fit.minimum.verdict == Verdict::fits && !candidate.unevaluated.empty();
+  return fmt::format("{} in {}: {}{}\n{}{}", styled(printable(gang.kind + "/" + gang.name), Style::bold),
+                     gang.namespaceName, styled(verdictOf(fit.minimum), style),
+                     hasProviso ? ", as far as was evaluated" : "", table(rows, "  "),
                      barsOf(fit.gauges, candidate.holder));
 }
 
@@ -116,7 +122,8 @@ Json jsonOf(const Attempt& attempt) {
           {"fits", jsonOf(attempt.verdict)},
           {"placement", placement},
           {"shortages", attempt.shortages},
-          {"doubts", attempt.doubts}};
+          {"doubts", attempt.doubts},
+          {"preempts", attempt.verdict == Verdict::doesNotFit ? Json::array() : Json(attempt.victims)}};
 }
 
 Json jsonOf(const Node& node) {

@@ -22,14 +22,17 @@ class StatusPrinter {
     for (const auto& warning : report.warnings) warnOnce(warning);
     std::map<Identity, GangStatus> now;
     std::vector<GangStatus> changed;
+    std::set<std::pair<ObjectId, std::string>> regrouped;  // By replica.
     for (const GangStatus& gang : report.gangs) {
       const auto before = shown_.extract({gang.id, gang.group});
+      if (before.empty()) regrouped.emplace(gang.id, gang.replica);
       if (before.empty() || summaryOf(before.mapped()) != summaryOf(gang)) changed.push_back(gang);
       now.emplace(Identity(gang.id, gang.group), gang);
     }
     for (const auto& [identity, gang] : std::exchange(shown_, std::move(now))) {
-      changed.push_back(
-          {gang.id, gang.scheduler, gang.queue, gang.group, gang.created, GangStatus::State::gone});
+      if (regrouped.contains({gang.id, gang.replica})) continue;  // It goes on under another group.
+      changed.push_back({gang.id, gang.scheduler, gang.queue, gang.group, gang.created, gang.replica,
+                         GangStatus::State::gone});
     }
     if (changed.empty() && (arguments_.watch || arguments_.output != "json")) return;
     printData(textOf(changed, report.time));
@@ -102,23 +105,6 @@ void requireAllNamed(const StatusReport& report) {
               Error::Cause::cluster);
 }
 
-[[noreturn]] void watch(const std::function<StatusReport()>& read, StatusPrinter& printer,
-                        Duration firstPass) {
-  // A large cluster is read less often, so that a watch costs it a tenth of what a loop would.
-  constexpr Duration shortestPause = std::chrono::seconds(2);
-  for (Duration pass = firstPass;;) {
-    pause(std::max(shortestPause, pass * 10), {});
-    const Deadline start = deadlineIn({});
-    try {
-      printer.print(read());
-      pass = std::chrono::duration_cast<Duration>(deadlineIn({}) - start);
-    } catch (const ApiError& error) {
-      if (error.reason() != ApiError::Reason::noAnswer) throw;
-      printer.warnOnce(error.diagnostic());
-    }
-  }
-}
-
 }  // namespace
 
 ExitCode status(const Arguments& arguments) {
@@ -128,15 +114,15 @@ ExitCode status(const Arguments& arguments) {
   const StatusQuery query = arguments.files.empty()
                                 ? queryForNames(arguments.names, arguments.allNamespaces, factory)
                                 : queryForManifests(readInput(arguments), factory);
-  const auto read = [&] { return statusOf(query, factory, snapshot.get()); };
-  const Deadline start = deadlineIn({});
-  const StatusReport report = read();
   StatusPrinter printer(arguments, query);
-  printer.print(report);
   if (arguments.watch) {
-    watch(read, printer, std::chrono::duration_cast<Duration>(deadlineIn({}) - start));
+    watchStatus(
+        query, factory, [&](const StatusReport& report) { printer.print(report); },
+        [&](const Diagnostic& warning) { printer.warnOnce(warning); });
   }
 
+  const StatusReport report = statusOf(query, factory, snapshot.get());
+  printer.print(report);
   requireAllNamed(report);
   if (report.gangs.empty() && arguments.output != "json") {
     std::fputs(("no gangs " + printable(placeOf(query.begin()->first)) + "\n").c_str(), stderr);

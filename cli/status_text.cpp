@@ -23,6 +23,10 @@ std::string ageOf(const GangStatus& gang, Timestamp now) {
 
 bool hasCounts(const GangStatus& gang) { return gang.state <= State::suspended; }
 
+std::string displayOf(const GangStatus& gang) {
+  return gang.id.display() + (gang.replica.empty() ? "" : "#" + gang.replica);
+}
+
 std::string orDash(const std::string& text) { return text.empty() ? "-" : text; }
 
 std::string firstMessageOf(const GangStatus& gang) {
@@ -55,9 +59,9 @@ Rows::value_type statusHeader(StatusColumns columns) {
 
 Rows::value_type statusRow(const GangStatus& gang, Timestamp now, StatusColumns columns) {
   std::vector<std::string> reasons;
-  if (gang.wait) reasons.emplace_back(nameOf(gang.wait->cause));
+  if (gang.wait) reasons.emplace_back(nameOf(*gang.wait));
   for (const Condition& condition : gang.conditions) reasons.emplace_back(condition.type);
-  Rows::value_type row = {gang.id.display(),
+  Rows::value_type row = {displayOf(gang),
                           orDash(gang.scheduler),
                           orDash(gang.queue),
                           std::string(nameOf(gang.state)),
@@ -70,10 +74,11 @@ Rows::value_type statusRow(const GangStatus& gang, Timestamp now, StatusColumns 
 }
 
 std::string statusInDetail(const GangStatus& gang, Timestamp now) {
-  Rows rows = {
-      {"scheduler", routeOf(gang.scheduler, gang.queue)}, {"group", gang.group}, {"age", ageOf(gang, now)}};
+  Rows rows = {{"scheduler", routeOf(gang.scheduler, gang.queue)},
+               {"group", orDash(gang.group)},
+               {"age", ageOf(gang, now)}};
   if (gang.wait) {
-    addFolded(rows, "reason", fmt::format("{}: {}", nameOf(gang.wait->cause), gang.wait->message));
+    addFolded(rows, "reason", fmt::format("{}: {}", nameOf(*gang.wait), gang.wait->message));
   }
   for (const auto& remark : gang.remarks) addFolded(rows, gang.wait ? "" : "note", remark);
   if (gang.wait && !gang.wait->remedy.empty()) addFolded(rows, "what to do", gang.wait->remedy);
@@ -85,7 +90,7 @@ std::string statusInDetail(const GangStatus& gang, Timestamp now) {
   const bool isWell = !gang.wait && gang.conditions.empty() && gang.state != State::unknown;
   const std::string counts =
       hasCounts(gang) ? fmt::format(", {} of {} pods bound", gang.bound, gang.needed) : "";
-  return fmt::format("{} in {}: {}{}\n{}{}{}", styled(printable(gang.id.display()), Style::bold),
+  return fmt::format("{} in {}: {}{}\n{}{}{}", styled(printable(displayOf(gang)), Style::bold),
                      printable(gang.id.namespaceName),
                      styled(nameOf(gang.state), isWell ? Style::green : Style::yellow), counts,
                      table(rows, "  "), rolesOf(gang), barsOf(gang.gauges, gang.holder));
@@ -110,12 +115,12 @@ Json statusAsJson(const GangStatus& gang) {
   }
   Json wait;
   if (gang.wait) {
-    wait = {
-        {"cause", nameOf(gang.wait->cause)}, {"message", gang.wait->message}, {"remedy", gang.wait->remedy}};
+    wait = {{"cause", nameOf(*gang.wait)}, {"message", gang.wait->message}, {"remedy", gang.wait->remedy}};
   }
   return {{"kind", gang.id.kind},
           {"name", gang.id.name},
           {"namespace", gang.id.namespaceName},
+          {"replica", gang.replica},
           {"scheduler", gang.scheduler},
           {"queue", gang.queue},
           {"group", gang.group},
@@ -127,6 +132,8 @@ Json statusAsJson(const GangStatus& gang) {
           {"flaws", conditions},
           {"roles", roles},
           {"remarks", gang.remarks},
+          {"behind", gang.behind},
+          {"position", gang.position ? Json(*gang.position) : Json()},
           {"use", gaugesAsJson(gang.gauges)},
           {"unseen", gang.unseen}};
 }

@@ -3,8 +3,8 @@ private_includes = include_directories('.')
 
 sources_by_folder = {
   'capacity': [
-    'amounts', 'matching', 'node_capacity', 'node_rules', 'packing', 'placement', 'quota', 'request',
-    'shortage', 'simulation',
+    'amounts', 'demand', 'matching', 'node_capacity', 'node_rules', 'packing', 'placement', 'pod_filters',
+    'pod_info', 'quota', 'request', 'sequencing', 'shortage', 'simulation',
   ],
   'conformance': ['behaviour', 'fixtures', 'outcome', 'suite', 'test_bed'],
   'engines': ['flink', 'flink_values', 'parallelism', 'properties', 'sizing', 'spark'],
@@ -40,8 +40,8 @@ sources_by_folder = {
   'resources': ['pod_size', 'quantity', 'resource_list'],
   'settings': ['environment', 'settings'],
   'status': [
-    'conditions', 'diagnosis', 'event_log', 'fact_cache', 'fit', 'gang_lister', 'gang_status', 'limits',
-    'live_gang', 'status', 'trimming', 'waits',
+    'advice', 'conditions', 'diagnosis', 'event_log', 'expected_pod', 'fact_cache', 'fit', 'gang_lister',
+    'gang_status', 'informer_cache', 'limits', 'live_gang', 'status', 'trimming', 'waits',
   ],
   'submit': [
     'deletion', 'gang_names', 'gang_submission', 'garbage_collection', 'input', 'inventory', 'launcher',

@@ -59,6 +59,20 @@ std::vector<Requirement> readRequirements(const Json& list) {
   return requirements;
 }
 
+std::vector<Requirement> requirementsFor(const Labels& labels) {
+  std::vector<Requirement> requirements;
+  for (const auto& [key, value] : labels) requirements.push_back({key, "In", {value}});
+  return requirements;
+}
+
+std::optional<std::vector<Requirement>> readSelector(const Json* selector) {
+  if (selector == nullptr || !selector->is_object()) return std::nullopt;
+  std::vector<Requirement> requirements = readRequirements(listAt(*selector, {"matchExpressions"}));
+  std::ranges::move(requirementsFor(readLabels(child(*selector, "matchLabels"))),
+                    std::back_inserter(requirements));
+  return requirements;
+}
+
 bool areMetBy(const std::vector<Requirement>& requirements, const Labels& labels) {
   return std::ranges::all_of(requirements, [&](const Requirement& one) { return one.isMetBy(labels); });
 }

@@ -29,9 +29,14 @@ struct Requirement {
   std::vector<std::string> values;
 
   [[nodiscard]] bool isMetBy(const Labels& labels) const;
+
+  friend bool operator==(const Requirement&, const Requirement&) = default;
 };
 
 std::vector<Requirement> readRequirements(const Json& list);
+std::vector<Requirement> requirementsFor(const Labels& labels);
+/// Reads a LabelSelector. Empty if there is none, which is not the same as one without requirements.
+std::optional<std::vector<Requirement>> readSelector(const Json* selector);
 bool areMetBy(const std::vector<Requirement>& requirements, const Labels& labels);
 
 struct Taint {

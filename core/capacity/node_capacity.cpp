@@ -65,6 +65,12 @@ ResourceList Node::used() const {
 
 ResourceList Node::free() const { return whatIsLeft(allocatable, used()); }
 
+void Node::add(const std::shared_ptr<const PodInfo>& pod, int count) {
+  ResourceList& sum = held[pod->holder];
+  sum = std::move(sum) + pod->requests * count;
+  pods.insert(pods.end(), static_cast<std::size_t>(count), pod);
+}
+
 ResourceList requestsHeldBy(const Json& pod) {
   const Origin origin = Origin::named("Pod/" + std::string(textAt(pod, {"metadata", "name"})));
   const Json resized = isBeingResized(pod) ? withSizesHeld(pod) : Json();
@@ -74,8 +80,12 @@ ResourceList requestsHeldBy(const Json& pod) {
 void NodeCapacityBuilder::addNode(const Json& node) {
   const std::string name(textAt(node, {"metadata", "name"}));
   Node& known = nodes_[name];
-  known = {name, labelsOf(node), taintsOfNode(node), capped(resourcesAt(node, {"status", "allocatable"})),
-           std::move(known.held)};
+  known = {name,
+           labelsOf(node),
+           taintsOfNode(node),
+           capped(resourcesAt(node, {"status", "allocatable"})),
+           std::move(known.held),
+           std::move(known.pods)};
 }
 
 void NodeCapacityBuilder::addPod(const Json& pod, const std::string& holder) {
@@ -84,28 +94,20 @@ void NodeCapacityBuilder::addPod(const Json& pod, const std::string& holder) {
   const std::string namespaceName(textAt(pod, {"metadata", "namespace"}));
   if (!pods_.insert((namespaceName + "/").append(textAt(pod, {"metadata", "name"}))).second) return;
 
-  ResourceList& held = nodes_[node].held[holder];
+  PodInfo info = PodInfo::of(pod);
+  info.holder = holder;
   try {
-    ResourceList requests = requestsHeldBy(pod);
-    requests.set(podSlots, Quantity::whole(1));
-    held = std::move(requests) + held;
+    info.requests = requestsHeldBy(pod);
+    info.requests.set(podSlots, Quantity::whole(1));
   } catch (const Error& error) {
     capacity_.warnings.push_back(
         {fmt::format("the node {} counts as full, because of {}", node, error.what())});
     filled_[node] = holder;
   }
   capacity_.lowestPriority = std::min(capacity_.lowestPriority, priorityOf(pod).value_or(0));
-  addAntiAffinityTerms(pod);
-}
-
-void NodeCapacityBuilder::addAntiAffinityTerms(const Json& pod) {
-  for (Json term : listAt(pod, {"spec", "affinity", "podAntiAffinity", requiredRules})) {
-    if (!term.is_object()) continue;
-    if (listAt(term, {"namespaces"}).empty()) {
-      term["namespaces"] = Json::array({textAt(pod, {"metadata", "namespace"})});
-    }
-    capacity_.antiAffinityTerms.insert(term.dump());
-  }
+  // Lists are sorted by name, so the pods of one template come one after another.
+  if (!lastPod_ || *lastPod_ != info) lastPod_ = std::make_shared<const PodInfo>(std::move(info));
+  nodes_[node].add(lastPod_, 1);
 }
 
 NodeCapacity NodeCapacityBuilder::finish() && {

@@ -4,13 +4,13 @@
 
 #include <climits>
 #include <map>
-#include <set>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
-#include "capacity/matching.hpp"
+#include "capacity/pod_info.hpp"
 #include "gangline/error.hpp"
 #include "gangline/resources.hpp"
 
@@ -24,17 +24,18 @@ struct Node {
   ResourceList allocatable = {};
   /// The requests of the node's pods, by the name that `holderOf` gives them.
   std::map<std::string, ResourceList, std::less<>> held = {};
+  std::vector<std::shared_ptr<const PodInfo>> pods = {};
 
   [[nodiscard]] ResourceList used() const;
   /// An overcommitted resource counts as zero.
   [[nodiscard]] ResourceList free() const;
+  void add(const std::shared_ptr<const PodInfo>& pod, int count);
 };
 
 struct NodeCapacity {
   std::vector<Node> nodes;  ///< Sorted by name.
   int lowestPriority = INT_MAX;
-  /// The distinct required anti-affinity terms of the bound pods, as JSON text.
-  std::set<std::string> antiAffinityTerms = {};
+  NamespaceLabels namespaces = {};  ///< Empty if they were not seen.
 
   /// One for each pod whose requests could not be read. Such a pod's node counts as full.
   std::vector<Diagnostic> warnings = {};
@@ -45,7 +46,7 @@ struct NodeCapacity {
 /// What a stored pod takes of its node. Throws Error if its requests cannot be read.
 ResourceList requestsHeldBy(const Json& pod);
 
-/// Takes nodes and pods one at a time, in any order, and keeps only their sums.
+/// Takes nodes and pods one at a time, in any order, and keeps only what placement needs.
 class NodeCapacityBuilder {
  public:
   void addNode(const Json& node);
@@ -55,11 +56,10 @@ class NodeCapacityBuilder {
   NodeCapacity finish() &&;
 
  private:
-  void addAntiAffinityTerms(const Json& pod);
-
   NodeCapacity capacity_;
   std::unordered_map<std::string, Node> nodes_;  ///< `name` is empty until the Node is added.
   std::unordered_set<std::string> pods_;
+  std::shared_ptr<const PodInfo> lastPod_;
   /// For each node with a pod that could not be sized, that pod's holder.
   std::unordered_map<std::string, std::string> filled_;
 };

@@ -18,6 +18,8 @@ class NodeRules {
 
   /// Why the pod may not use the node, in words that can follow "2 nodes are". Empty if it may.
   [[nodiscard]] std::string whyRejected(const Node& node) const;
+  /// The same for its nodeSelector and node affinity alone.
+  [[nodiscard]] std::string whyNotSelected(const Node& node) const;
   /// Whether some node with these labels could suit the pod. The node's other labels are not known.
   [[nodiscard]] bool agreesWith(const Labels& labels) const;
   /// Returns nullptr if the pod tolerates all the taints.
@@ -34,11 +36,6 @@ class NodeRules {
   std::optional<std::vector<Term>> affinity_;
   std::vector<Toleration> tolerations_;
 };
-
-/// Names the pod's constraints that NodeRules does not evaluate, such as `pod affinity`. Each of them can
-/// only rule out more nodes.
-std::vector<std::string> constraintsBeyondRules(const Json& pod, const std::string& namespaceName,
-                                                const NodeCapacity& capacity);
 
 /// Whether a scheduler might evict other pods for this pod.
 bool mayPreempt(const Json& pod, const NodeCapacity& capacity);

@@ -28,7 +28,7 @@ struct Packing {
 struct Arrangement {
   enum class Verdict { fits, doesNotFit, notFound };
 
-  Verdict verdict;
+  Verdict verdict = Verdict::notFound;
   std::vector<std::vector<int>> counts = {};  ///< By pod set and then by node, if the pods fit.
 };
 

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "capacity/amounts.hpp"
+#include "capacity/sequencing.hpp"
 #include "capacity/shortage.hpp"
+#include "gang/keys.hpp"
 #include "manifest/text.hpp"
 
 namespace gangline {
@@ -38,6 +40,17 @@ Packing packingOf(const std::vector<Demand>& demands, const NodeCapacity& capaci
   return packing;
 }
 
+/// No placement that passes the filters is missing from this packing.
+Packing filtered(Packing packing, const PodFilters& filters) {
+  for (std::size_t demand = 0; demand < packing.podSets.size(); ++demand) {
+    for (std::size_t node = 0; node < packing.free.size(); ++node) {
+      if (filters.obstacleTo(demand, node) != nullptr) packing.podSets[demand].isAllowed[node] = false;
+    }
+  }
+  addExclusiveResources(packing, filters);
+  return packing;
+}
+
 std::vector<Assignment> assignmentsOf(const std::vector<std::vector<int>>& counts) {
   std::vector<Assignment> assignments;
   for (std::size_t demand = 0; demand < counts.size(); ++demand) {
@@ -50,45 +63,87 @@ std::vector<Assignment> assignmentsOf(const std::vector<std::vector<int>>& count
 
 }  // namespace
 
-Demand demandFor(const Role& role, int count) {
-  Demand demand{role.name, count, role.size.requests, NodeRules(role.pods.front())};
-  demand.size.set(podSlots, Quantity::whole(1));
-  return demand;
-}
-
 Placement place(const std::vector<Demand>& demands, const NodeCapacity& capacity) {
-  const Packing packing = packingOf(demands, capacity);
-  const Arrangement found = pack(packing);
-  Placement placement{found.verdict, assignmentsOf(found.counts)};
-  if (placement.fits()) return placement;
+  const PodFilters filters(demands, capacity);
+  const Packing byRequests = packingOf(demands, capacity);
+  const Packing packing = filtered(byRequests, filters);
+  Arrangement found = pack(packing);
+  const bool isCoupled = filters.coupleTheGang();
+  if (isCoupled && found.verdict != Arrangement::Verdict::doesNotFit) {
+    found = placeInSequence(packing, filters, found);
+  }
+  if (found.verdict == Arrangement::Verdict::fits) return {found.verdict, assignmentsOf(found.counts)};
+
+  Placement placement{found.verdict};
   for (std::size_t role = 0; role < demands.size(); ++role) {
-    const std::int64_t fitting = packing.countThatFits(role);
-    if (fitting < demands[role].count) {
-      placement.shortages.push_back(shortageOf(demands[role], fitting, capacity));
-    }
+    const Demand& demand = demands[role];
+    const std::optional<int> most = isCoupled ? mostInSequence(packing, filters, role) : std::nullopt;
+    const std::int64_t fitting = most ? *most : packing.countThatFits(role);
+    if (fitting >= demand.count) continue;
+    placement.verdict = Arrangement::Verdict::doesNotFit;
+    const std::int64_t withoutRules = byRequests.countThatFits(role);
+    placement.shortages.push_back(fitting < withoutRules
+                                      ? shortageByRulesOf(demand, fitting, withoutRules, filters, role)
+                                      : shortageOf(demand, fitting, capacity));
   }
-  if (placement.shortages.empty()) {
-    placement.shortages.push_back(
-        jointShortageOf(demands, capacity, found.verdict == Arrangement::Verdict::doesNotFit));
-  }
+  if (!placement.shortages.empty()) return placement;
+  const bool isProven = found.verdict == Arrangement::Verdict::doesNotFit;
+  const bool isByRules = isCoupled && pack(byRequests).verdict == Arrangement::Verdict::fits;
+  placement.shortages.push_back(isByRules ? jointShortageByRulesOf(demands, filters, isProven)
+                                          : jointShortageOf(demands, capacity, isProven));
   return placement;
 }
 
 std::vector<Assignment> placeSome(const std::vector<Demand>& demands, const NodeCapacity& capacity) {
-  return assignmentsOf(packSome(packingOf(demands, capacity)));
+  const PodFilters filters(demands, capacity);
+  const Packing packing = filtered(packingOf(demands, capacity), filters);
+  return assignmentsOf(filters.coupleTheGang() ? placeInSequence(packing, filters).counts
+                                               : packSome(packing));
 }
 
 void occupy(NodeCapacity& capacity, const std::vector<Demand>& demands,
             const std::vector<Assignment>& assignments, const std::string& holder) {
-  for (const Assignment& assignment : assignments) {
-    ResourceList& held = capacity.nodes[assignment.node].held[holder];
-    held = std::move(held) + demands[assignment.demand].size * assignment.count;
+  std::vector<std::shared_ptr<const PodInfo>> pods;
+  for (const Demand& demand : demands) {
+    PodInfo pod = demand.podRules.info;
+    pod.holder = holder;
+    pod.requests = demand.size;
+    pods.push_back(std::make_shared<const PodInfo>(std::move(pod)));
+  }
+  for (const auto& [demand, node, count] : assignments) capacity.nodes[node].add(pods[demand], count);
+}
+
+void evict(NodeCapacity& capacity, const std::set<std::string>& workloads) {
+  if (workloads.empty()) return;
+  const auto isVictim = [&](const PodInfo& pod) {
+    const auto group = pod.labels.find(keys::group);
+    return workloads.contains(pod.namespaceName + "/" + pod.workload) ||
+           (group != pod.labels.end() && workloads.contains(pod.namespaceName + "/" + group->second));
+  };
+  for (Node& node : capacity.nodes) {
+    for (auto& pod : node.pods) {
+      if (!isVictim(*pod)) continue;
+      node.held[pod->holder] = whatIsLeft(node.held[pod->holder], pod->requests);
+      pod.reset();
+    }
+    std::erase(node.pods, nullptr);
   }
 }
 
 bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity capacity) {
-  for (Node& node : capacity.nodes) node.held.clear();
-  return pack(packingOf(demands, capacity)).verdict == Arrangement::Verdict::doesNotFit;
+  for (Node& node : capacity.nodes) {
+    node.held.clear();
+    node.pods.clear();
+  }
+  // Other pods can help to meet an affinity or a spread, so neither proves anything here.
+  std::vector<Demand> relaxed = demands;
+  for (Demand& demand : relaxed) demand.podRules = {std::move(demand.podRules.info)};
+  const PodFilters filters(relaxed, capacity);
+  const Packing packing = filtered(packingOf(relaxed, capacity), filters);
+  for (std::size_t role = 0; role < relaxed.size() && filters.coupleTheGang(); ++role) {
+    if (mostInSequence(packing, filters, role).value_or(INT_MAX) < relaxed[role].count) return true;
+  }
+  return pack(packing).verdict == Arrangement::Verdict::doesNotFit;
 }
 
 std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapacity& capacity) {

@@ -2,24 +2,14 @@
 
 // Places a gang's pods on nodes, or says what the nodes lack.
 
+#include <set>
 #include <string>
 #include <vector>
 
-#include "capacity/node_rules.hpp"
+#include "capacity/demand.hpp"
 #include "capacity/packing.hpp"
-#include "gangline/gang.hpp"
 
 namespace gangline {
-
-/// Some pods of one role.
-struct Demand {
-  std::string role;
-  int count = 0;
-  ResourceList size;  ///< The requests of one pod, including its pod slot.
-  NodeRules rules;
-};
-
-Demand demandFor(const Role& role, int count);
 
 /// Puts `count` pods on one node. `demand` and `node` are indexes.
 struct Assignment {
@@ -41,9 +31,12 @@ Placement place(const std::vector<Demand>& demands, const NodeCapacity& capacity
 /// Places as many of the pods as fit.
 std::vector<Assignment> placeSome(const std::vector<Demand>& demands, const NodeCapacity& capacity);
 
-/// Adds the assigned pods' requests to their nodes, under the name `holder`.
+/// Adds the assigned pods to their nodes, under the name `holder`.
 void occupy(NodeCapacity& capacity, const std::vector<Demand>& demands,
             const std::vector<Assignment>& assignments, const std::string& holder);
+
+/// Takes the pods of these workloads or groups off their nodes. Each is named as `NAMESPACE/NAME`.
+void evict(NodeCapacity& capacity, const std::set<std::string>& workloads);
 
 /// Whether the pods are certain not to fit even on empty nodes.
 bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity capacity);

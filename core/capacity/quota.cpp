@@ -1,5 +1,7 @@
 #include "capacity/quota.hpp"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "capacity/amounts.hpp"
@@ -24,6 +26,16 @@ ResourceList limitsOf(Json pod) {
 }  // namespace
 
 ResourceList Quota::left() const { return whatIsLeft(limit, used + promised); }
+
+Quota Quota::without(const std::set<std::string>& victims) const {
+  Quota rest = *this;
+  const auto isVictim = [&](const User& user) { return victims.contains(user.name); };
+  for (const User& user : users) {
+    if (isVictim(user)) rest.used = whatIsLeft(rest.used, user.used);
+  }
+  std::erase_if(rest.users, isVictim);
+  return rest;
+}
 
 std::optional<Quota> readResourceQuota(const Json& resourceQuota) {
   const Json* hard = find(resourceQuota, {"spec", "hard"});
@@ -69,6 +81,30 @@ std::optional<Shortfall> shortfallOf(const Quota& quota, const ResourceList& cha
     }
   }
   return worst;
+}
+
+std::set<std::string> victimsFor(const Quota& quota, const ResourceList& charges) {
+  const auto fitsWithout = [&](const ResourceList& freed) {
+    return !shortfallOf({quota.name, quota.limit, whatIsLeft(quota.used, freed), quota.promised}, charges);
+  };
+  std::vector<const Quota::User*> taken;
+  ResourceList freed;
+  for (const Quota::User& user : quota.users) {
+    if (!user.isPreemptible || fitsWithout(freed)) continue;
+    taken.push_back(&user);
+    freed = std::move(freed) + user.used;
+  }
+  if (!fitsWithout(freed)) return {};
+  // A later victim may have freed enough to spare an earlier one.
+  std::set<std::string> victims;
+  for (const Quota::User* user : taken | std::views::reverse) {
+    if (fitsWithout(freed - user->used)) {
+      freed = freed - user->used;
+    } else {
+      victims.insert(user->name);
+    }
+  }
+  return victims;
 }
 
 }  // namespace gangline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,13 @@ namespace gangline {
 
 /// A limit on what pods may request together: a ResourceQuota, or a scheduler's queue.
 struct Quota {
+  /// A workload that is charged to the quota.
+  struct User {
+    std::string name;  ///< `NAMESPACE/NAME`
+    ResourceList used = {};
+    bool isPreemptible = false;  ///< The scheduler would evict it to admit the gang.
+  };
+
   std::string name;    ///< Such as `ResourceQuota compute`.
   ResourceList limit;  ///< A resource that is absent here has no limit.
   ResourceList used = {};
@@ -28,7 +36,11 @@ struct Quota {
   std::vector<Toleration> tolerations = {};
   std::vector<Taint> taints = {};
 
+  std::vector<User> users = {};  ///< In the order in which the scheduler would preempt them.
+
   [[nodiscard]] ResourceList left() const;
+  /// The quota once these users are gone.
+  [[nodiscard]] Quota without(const std::set<std::string>& victims) const;
 };
 
 /// Empty for a ResourceQuota with scopes, since it may not apply to the pods.
@@ -46,5 +58,9 @@ struct Shortfall {
 };
 
 std::optional<Shortfall> shortfallOf(const Quota& quota, const ResourceList& charges);
+
+/// The users whose preemption would make room for `charges`. None if there is room, or if no preemption
+/// helps.
+std::set<std::string> victimsFor(const Quota& quota, const ResourceList& charges);
 
 }  // namespace gangline

@@ -17,10 +17,11 @@ bool suits(const Quota& quota, NodeRules rules) {
 
 }  // namespace
 
-Quota AssumedState::withCharges(Quota quota, const std::string& namespaceName) const {
+Quota AssumedState::withCharges(const Quota& quota, const std::string& namespaceName) const {
+  Quota result = quota.without(victims);
   const auto earlier = charged.find({namespaceName, quota.name});
-  if (earlier != charged.end()) quota.used = std::move(quota.used) + earlier->second;
-  return quota;
+  if (earlier != charged.end()) result.used = std::move(result.used) + earlier->second;
+  return result;
 }
 
 GangRequest::GangRequest(const Candidate& candidate, int Role::* count, const AssumedState& assumed) {
@@ -47,17 +48,36 @@ GangRequest::GangRequest(const Candidate& candidate, int Role::* count, const As
       choose(choice, demands_[role], queued[role], assumed);
     }
   }
-  if (assumed.capacity) placeOn(*assumed.capacity, candidate.gang);
+  if (assumed.capacity && attempt_.victims.empty()) {
+    placeOn(*assumed.capacity, candidate);
+  } else if (assumed.capacity) {
+    NodeCapacity cleared = *assumed.capacity;
+    evict(cleared, attempt_.victims);
+    placeOn(cleared, candidate);
+  }
+  settleVerdict(candidate, assumed);
+}
 
+void GangRequest::settleVerdict(const Candidate& candidate, const AssumedState& assumed) {
   if (isCertain_) attempt_.doubts.clear();
-  if (!isRefused() && !(assumed.capacity && assumed.capacity->hasAllPods))
-    attempt_.verdict = Attempt::Verdict::unknown;
+  if (!isRefused()) {
+    attempt_.doubts.clear();
+    if (!candidate.whyNoSign.empty()) attempt_.doubts.push_back(candidate.whyNoSign);
+    for (const std::string& rule : candidate.skippedRules) attempt_.doubts.push_back("it depends on " + rule);
+    if (!assumed.capacity || !assumed.capacity->hasAllPods) {
+      attempt_.doubts.emplace_back("not all nodes and pods were seen");
+    }
+    if (!attempt_.doubts.empty()) attempt_.verdict = Attempt::Verdict::unknown;
+  }
   if (attempt_.verdict != Attempt::Verdict::fits) attempt_.placement.clear();
 }
 
 void GangRequest::assumeIn(AssumedState& assumed, const std::string& holder) const {
   for (const auto& [quota, amounts] : charged_) assumed.charged[quota] = assumed.charged[quota] + amounts;
-  if (assumed.capacity) occupy(*assumed.capacity, demands_, assignments_, holder);
+  assumed.victims.insert(attempt_.victims.begin(), attempt_.victims.end());
+  if (!assumed.capacity) return;
+  evict(*assumed.capacity, attempt_.victims);
+  occupy(*assumed.capacity, demands_, assignments_, holder);
 }
 
 void GangRequest::refuse(const std::string& shortage, const std::string& doubt) {
@@ -71,13 +91,19 @@ void GangRequest::charge(const Quota& quota, const std::string& namespaceName, c
                          const AssumedState& assumed) {
   ResourceList& sum = charged_[{namespaceName, quota.name}];
   sum = std::move(sum) + charges;
-  if (const auto shortfall = shortfallOf(assumed.withCharges(quota, namespaceName), sum)) {
-    lacksQuota_ = true;
-    refuse(shortfall->text, quota.whyNotFinal);
+  const Quota current = assumed.withCharges(quota, namespaceName).without(attempt_.victims);
+  const auto shortfall = shortfallOf(current, sum);
+  if (!shortfall) return;
+  if (auto victims = victimsFor(current, sum); !victims.empty()) {
+    attempt_.victims.merge(victims);
+    return;
   }
+  lacksQuota_ = true;
+  refuse(shortfall->text, quota.whyNotFinal);
 }
 
-/// Charges the role to the first alternative that suits it and has enough quota left.
+/// Charges the role to the first alternative that suits it and has enough quota left, or else to the first
+/// in which preemption makes enough.
 void GangRequest::choose(const std::vector<const Quota*>& choice, Demand& demand, const ResourceList& charges,
                          const AssumedState& assumed) {
   const auto isCharged = [&](const auto& limit) { return charges.get(limit.first) > Quantity(); };
@@ -100,11 +126,15 @@ void GangRequest::choose(const std::vector<const Quota*>& choice, Demand& demand
                        join(names, " and the ")));
     return;
   }
+  const auto byPreemption = std::ranges::find_if(tried, [&](const Quota* one) {
+    return !victimsFor(assumed.withCharges(*one), charged_[{"", one->name}] + charges).empty();
+  });
+  if (byPreemption != tried.end()) tried = {*byPreemption};
   for (const Quota* one : tried) charge(*one, "", charges, assumed);
   demand.rules.add(tried.front()->nodeSelector, tried.front()->tolerations);
 }
 
-void GangRequest::placeOn(const NodeCapacity& capacity, const Gang& gang) {
+void GangRequest::placeOn(const NodeCapacity& capacity, const Candidate& candidate) {
   Placement placement = place(demands_, capacity);
   assignments_ = std::move(placement.assignments);
   for (const Assignment& assignment : assignments_) {
@@ -114,13 +144,17 @@ void GangRequest::placeOn(const NodeCapacity& capacity, const Gang& gang) {
   if (placement.fits()) return;
   const bool isTooLarge = whyOtherNodes_.empty() && isTooLargeFor(demands_, capacity);
   std::string doubt = whyOtherNodes_;
-  if (!isTooLarge && std::ranges::any_of(gang.roles, [&](const Role& role) {
+  if (!isTooLarge && !candidate.whyMayEvict.empty()) doubt = candidate.whyMayEvict;
+  if (!isTooLarge && !attempt_.victims.empty()) {
+    doubt = "its queue would preempt other work, of which not all pods may have been found";
+  }
+  if (!isTooLarge && std::ranges::any_of(candidate.gang.roles, [&](const Role& role) {
         return mayPreempt(role.pods.front(), capacity);
       })) {
     doubt = "preemption was not evaluated, and it may evict pods of lower priority";
   }
   if (!isTooLarge && placement.verdict == Arrangement::Verdict::notFound) {
-    doubt = "the search for a placement was cut short";
+    doubt = "the search for a placement was not exhaustive";
   }
   for (const auto& shortage : placement.shortages) refuse(shortage, doubt);
   if (isTooLarge) refuse(tooLargeForNodes);

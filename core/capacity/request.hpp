@@ -16,9 +16,10 @@ struct AssumedState {
 
   std::optional<NodeCapacity> capacity;
   Charges charged = {};
+  std::set<std::string> victims = {};
 
-  /// Adds the earlier gangs' charges to the quota's `used`.
-  [[nodiscard]] Quota withCharges(Quota quota, const std::string& namespaceName = "") const;
+  /// The quota with the earlier gangs' charges, and without what they preempt.
+  [[nodiscard]] Quota withCharges(const Quota& quota, const std::string& namespaceName = "") const;
 };
 
 /// Checks `count` pods of each role against the quotas, and then against the nodes.
@@ -43,7 +44,8 @@ class GangRequest {
               const AssumedState& assumed);
   void choose(const std::vector<const Quota*>& choice, Demand& demand, const ResourceList& charges,
               const AssumedState& assumed);
-  void placeOn(const NodeCapacity& capacity, const Gang& gang);
+  void placeOn(const NodeCapacity& capacity, const Candidate& candidate);
+  void settleVerdict(const Candidate& candidate, const AssumedState& assumed);
 
   std::vector<Demand> demands_;
   ResourceList total_;

@@ -89,6 +89,17 @@ void addExclusions(const Demand& demand, const NodeCapacity& capacity, Parts& pa
   if (capacity.nodes.empty()) parts.emplace_back("there are no nodes");
 }
 
+/// Adds the names of the filters that refuse a node now, or may once the gang's pods have nodes.
+void addRules(const std::vector<PodFilter>& filters, std::set<std::string>& names) {
+  for (const PodFilter& filter : filters) {
+    bool matters = std::ranges::count(filter.countsDemand, true) > 0;
+    for (std::size_t node = 0; node < filter.domainOf.size() && !matters; ++node) {
+      matters = !filter.allows(node, false);
+    }
+    if (matters) names.insert(filter.name);
+  }
+}
+
 }  // namespace
 
 std::string shortageOf(const Demand& demand, std::int64_t fitting, const NodeCapacity& capacity) {
@@ -122,6 +133,54 @@ std::string jointShortageOf(const std::vector<Demand>& demands, const NodeCapaci
   }
   if (parts.size() == 1) parts.emplace_back("enough is free in sum, but not on the nodes where it is needed");
   return join(parts, "; ");
+}
+
+std::string shortageByRulesOf(const Demand& demand, std::int64_t fitting, std::int64_t withoutRules,
+                              const PodFilters& filters, std::size_t role) {
+  std::set<std::string> rules;
+  addRules(filters.of(role), rules);
+  return fmt::format("{}: room for {} of {}, because of {}; by its requests alone there is room for {}",
+                     demand.role, fitting, demand.count, join({rules.begin(), rules.end()}, " and "),
+                     std::min<std::int64_t>(withoutRules, demand.count));
+}
+
+std::string jointShortageByRulesOf(const std::vector<Demand>& demands, const PodFilters& filters,
+                                   bool isProven) {
+  std::set<std::string> rules;
+  for (std::size_t role = 0; role < demands.size(); ++role) addRules(filters.of(role), rules);
+  return fmt::format("the nodes have room for its requests, but {} that satisfies {}",
+                     isProven ? "there is no placement" : "no placement was found",
+                     join({rules.begin(), rules.end()}, " and "));
+}
+
+std::vector<Blocker> largestUsersOf(const std::vector<Demand>& demands, const NodeCapacity& capacity,
+                                    const std::string& except) {
+  ResourceList needed;
+  for (const Demand& demand : demands) needed = std::move(needed) + demand.size * demand.count;
+  std::vector<Gauge> gauges = gaugesOf(demands, capacity);
+  std::erase_if(gauges, [&](const Gauge& gauge) { return needed.get(gauge.resource) == Quantity(); });
+  if (gauges.empty()) return {};
+  const std::string scarcest = std::ranges::min(gauges, {}, [&](const Gauge& gauge) {
+                                 return static_cast<double>(thousandthsOf(gauge.free)) /
+                                        static_cast<double>(thousandthsOf(needed.get(gauge.resource)));
+                               }).resource;
+
+  std::map<std::string, Quantity> held;
+  for (const Node& node : capacity.nodes) {
+    const auto mayUseIt = [&](const Demand& one) { return one.rules.whyRejected(node).empty(); };
+    if (std::ranges::none_of(demands, mayUseIt)) continue;
+    for (const auto& pod : node.pods) {
+      if (pod->requests.get(scarcest) == Quantity()) continue;
+      Quantity& sum = held[pod->namespaceName + "/" + pod->workload];
+      sum = sum + pod->requests.get(scarcest);
+    }
+  }
+  held.erase(except);
+  std::vector<Blocker> users;
+  for (const auto& [name, amount] : largestOf(held)) {
+    users.push_back({name, inWords(scarcest, amount)});
+  }
+  return users;
 }
 
 }  // namespace gangline

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "capacity/pod_filters.hpp"
 #include "capacity/request.hpp"
 #include "manifest/text.hpp"
 
@@ -21,6 +22,7 @@ class Simulation {
   Fit next(Candidate candidate) {
     Fit fit{std::move(candidate)};
     const Gang& gang = fit.candidate.gang;
+    if (assumed_.capacity) addSkippedRules(fit.candidate, *assumed_.capacity);
     const GangRequest minimum(fit.candidate, &Role::minAvailable, assumed_);
     std::optional<GangRequest> more;
     const GangRequest& whole =
@@ -55,12 +57,16 @@ class Simulation {
     std::ranges::move(gaugesOf(quotas, request.total()), std::back_inserter(fit.gauges));
   }
 
+  static void addSkippedRules(Candidate& candidate, const NodeCapacity& capacity) {
+    for (const Role& role : candidate.gang.roles) {
+      if (role.replicas == 0) continue;
+      for (const auto& rule : skippedRulesOf(role.pods.front(), capacity)) addSkippedRule(candidate, rule);
+    }
+  }
+
   static void addUnevaluated(Fit& fit, const NodeCapacity& capacity) {
     const Gang& gang = fit.candidate.gang;
     for (const Role& role : gang.roles) {
-      for (const auto& name : constraintsBeyondRules(role.pods.front(), gang.namespaceName, capacity)) {
-        addOnce(fit.candidate.unevaluated, name);
-      }
       if (fit.whole.verdict == Verdict::doesNotFit && mayPreempt(role.pods.front(), capacity)) {
         addOnce(fit.candidate.unevaluated, "preemption");
       }
@@ -137,6 +143,11 @@ class Simulation {
 };
 
 }  // namespace
+
+void addSkippedRule(Candidate& candidate, const std::string& rule) {
+  addOnce(candidate.unevaluated, rule);
+  addOnce(candidate.skippedRules, rule);
+}
 
 std::vector<Fit> tryInOrder(std::vector<Candidate> candidates, const std::optional<NodeCapacity>& capacity) {
   Simulation simulation(capacity);

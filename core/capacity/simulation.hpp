@@ -27,6 +27,11 @@ struct Candidate {
   std::size_t boundPods = 0;                ///< How many pods a gang of its name already has on the nodes.
   std::vector<std::string> obstacles = {};  ///< What keeps it from starting even on empty nodes.
   std::vector<std::string> unevaluated = {};
+  std::vector<std::string> skippedRules = {};  ///< Those of `unevaluated` that rule out the answer `fits`.
+  std::string whyNoSign = {};                  ///< Why its scheduler may not be installed.
+  /// The workloads that its queue considers first, in order. Empty if that is not known.
+  std::optional<std::vector<std::string>> ahead = {};
+  std::string whyMayEvict = {};  ///< Why its queue may take other pods off the nodes for it.
 };
 
 /// The result of simulating a gang's minimum, or all its pods.
@@ -34,7 +39,7 @@ struct Attempt {
   enum class Verdict {
     fits,
     doesNotFit,
-    unknown,  ///< No check failed, but the nodes or their pods could not be read.
+    unknown,  ///< No check failed, but not all could be made.
   };
   struct Binding {
     std::string role;
@@ -46,8 +51,9 @@ struct Attempt {
   Verdict verdict = Verdict::fits;
   std::vector<Binding> placement = {};
   std::vector<std::string> shortages = {};
-  /// Why the pods may start although they do not fit. Empty if `doesNotFit` is certain.
+  /// Why the verdict is `unknown`, or why the pods may start although they do not fit.
   std::vector<std::string> doubts = {};
+  std::set<std::string> victims = {};  ///< The workloads that its queue would preempt for it.
 };
 
 struct Fit {
@@ -57,6 +63,9 @@ struct Fit {
   std::vector<Gauge> gauges = {};  ///< The usage before this gang is placed.
   std::vector<std::string> remarks = {};
 };
+
+/// Notes a rule that applies to the gang and was not evaluated, so that the answer cannot be `fits`.
+void addSkippedRule(Candidate& candidate, const std::string& rule);
 
 /// A gang whose minimum fits is charged to the nodes and the quotas before the next gang is tried.
 std::vector<Fit> tryInOrder(std::vector<Candidate> candidates, const std::optional<NodeCapacity>& capacity);

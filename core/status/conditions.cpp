@@ -55,7 +55,8 @@ std::string whyNotHeld(const GangStatus& status, const GangFacts& facts) {
   const Diagnosis& diagnosis = facts.diagnosis;
   const int needed = std::min(facts.live.gang.minMember(), status.needed);
   const int held = diagnosis.minimum.value_or(needed);
-  if (!diagnosis.notHeld.empty() || !facts.live.hasWorkload || held >= needed) return diagnosis.notHeld;
+  if (!diagnosis.notHeld.empty() || !facts.live.hasWorkload || facts.live.spansGroups || held >= needed)
+    return diagnosis.notHeld;
   return fmt::format("its group holds {} pods together, and it needs {}", held, needed);
 }
 
@@ -64,11 +65,12 @@ std::string whyNotHeld(const GangStatus& status, const GangFacts& facts) {
 std::vector<Condition> conditionsOf(const GangStatus& status, const GangFacts& facts) {
   const std::string notHeld = whyNotHeld(status, facts);
   std::vector<Condition> conditions = {
-      {"bound-in-part", whyBoundInPart(status)},
+      {"bound-in-part", facts.live.spansGroups ? "" : whyBoundInPart(status)},
       {"unqueued", facts.diagnosis.unqueued},
       {"other-scheduler", whyOtherScheduler(facts)},
       // A gang with more pods than were planned also requests more in sum, which is no second finding.
-      {"larger-than-reserved", notHeld.empty() ? whyLarger(status, facts.diagnosis) : ""},
+      {"larger-than-reserved",
+       notHeld.empty() && !facts.live.spansGroups ? whyLarger(status, facts.diagnosis) : ""},
       {"not-held", notHeld},
   };
   std::erase_if(conditions, [](const Condition& condition) { return condition.message.empty(); });

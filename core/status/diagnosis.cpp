@@ -10,9 +10,19 @@
 namespace gangline {
 namespace {
 
-constexpr std::array<std::string_view, 12> causeNames = {
-    "queue-missing", "queue-closed", "over-quota", "no-room",   "too-few-pods", "group-missing",
-    "gated",         "timed-out",    "unseen",     "suspended", "other",        "unknown"};
+constexpr std::array<std::string_view, 13> causeNames = {"queue-missing",
+                                                         "queue-closed",
+                                                         "over-quota",
+                                                         "no-room",
+                                                         "too-few-pods",
+                                                         "group-missing",
+                                                         "gated",
+                                                         "timed-out",
+                                                         "unseen",
+                                                         "suspended",
+                                                         "other",
+                                                         "unknown",
+                                                         "priority-class-missing"};
 
 /// A gang may have thousands of pods, so the plugin gets only the oldest pod, and the newest for each role
 /// and stage. They stay in order of age.
@@ -40,8 +50,13 @@ Diagnosis readDiagnosis(const Field& answer) {
   Diagnosis diagnosis{.queue = answer["queue"].text(),
                       .minimum = answer["minimum"].count(0, INT32_MAX),
                       .unqueued = answer["unqueued"].text(),
-                      .notHeld = answer["notHeld"].text()};
+                      .notHeld = answer["notHeld"].text(),
+                      .preemption = answer["preemption"].text()};
   if (answer["wait"]) diagnosis.wait = readWait(answer["wait"]);
+  if (const Field quota = answer["quota"]) {
+    diagnosis.quota = {quota["name"].requiredText(), resourcesIn(quota["limit"].json()),
+                       resourcesIn(quota["used"].json())};
+  }
   for (const Field& role : answer["roles"].members()) {
     Diagnosis::Reservation& reservation = diagnosis.roles[role.key()];
     reservation.minimum = role["minimum"].count(0, limits::replicas);
@@ -56,7 +71,9 @@ Diagnosis readDiagnosis(const Field& answer) {
 
 }  // namespace
 
-std::string_view nameOf(Wait::Cause cause) { return causeNames.at(static_cast<std::size_t>(cause)); }
+std::string_view nameOf(const Wait& wait) {
+  return wait.isAfterPreemption ? "preempted" : causeNames.at(static_cast<std::size_t>(wait.cause));
+}
 
 Diagnosis diagnose(const Scheduler& scheduler, const LiveGang& live, const Json& events,
                    const Informant& informant) {
@@ -70,6 +87,10 @@ Diagnosis diagnose(const Scheduler& scheduler, const LiveGang& live, const Json&
   Diagnosis diagnosis;
   inquire(scheduler.step, "diagnose", live.gang, std::move(request), informant,
           [&](const Field& answer) { diagnosis = readDiagnosis(answer); });
+  // A gang that is suspended, or whose first pod has yet to be served, is meant to have no group.
+  const bool needsGroup = !live.awaitsGroup && !(live.gang.suspended && members.empty());
+  if (!needsGroup && diagnosis.wait && diagnosis.wait->cause == Wait::Cause::groupMissing)
+    diagnosis.wait.reset();
   return diagnosis;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "capacity/quota.hpp"
 #include "loader/inquiry.hpp"
 #include "pipeline/planner_config.hpp"
 #include "status/live_gang.hpp"
@@ -25,14 +26,17 @@ struct Wait {
     suspended,
     other,
     unknown,  ///< The objects that would give the cause could not be read.
+    priorityClassMissing,
   };
 
   Cause cause;
   std::string message;
   std::string remedy = {};
+  bool isAfterPreemption = false;  ///< The gang had started. `cause` says why it cannot start again.
 };
 
-std::string_view nameOf(Wait::Cause cause);
+/// The reason that is shown: `preempted`, or else the name of the cause.
+std::string_view nameOf(const Wait& wait);
 
 /// What a scheduler's plugin says about a gang on a cluster. sdk/status.hpp describes each field.
 struct Diagnosis {
@@ -49,6 +53,8 @@ struct Diagnosis {
   ResourceList reserved = {};
   std::string unqueued = {};
   std::string notHeld = {};
+  std::string preemption = {};
+  std::optional<Quota> quota = {};
 
   [[nodiscard]] Reservation reservationFor(const std::string& role) const {
     return roles.contains(role) ? roles.at(role) : Reservation();

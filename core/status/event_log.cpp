@@ -4,6 +4,7 @@
 #include <ranges>
 #include <set>
 
+#include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline {
@@ -35,15 +36,54 @@ ObjectReference ObjectReference::from(const Json& reference) {
 }
 
 EventLog::EventLog(const Reader& reader, const std::string& scope)
-    : isSeen_(reader.canList({"", "Event", scope}, [this](Json event) {
-        Json summary;
-        for (const char* field : {"type", "reason", "action", "message"}) {
-          summary[field] = textAt(event, {field});
-        }
-        const auto [kind, name, uid] = ObjectReference::from(event["involvedObject"]);
-        entries_[{ObjectId::of(event).namespaceName, kind, name}].push_back(
-            {latestTimeOf(event), uid, summary.dump()});
-      })) {}
+    : isSeen_(reader.canList({"", "Event", scope}, [this](Json event) { add(std::move(event)); })) {}
+
+void EventLog::add(Json event) {
+  Json summary;
+  for (const char* field : {"type", "reason", "action", "message"}) summary[field] = textAt(event, {field});
+  const auto [kind, name, uid] = ObjectReference::from(event["involvedObject"]);
+  const std::string namespaceName = ObjectId::of(event).namespaceName;
+  const Key key(namespaceName, kind, name);
+  const std::string time = latestTimeOf(event);
+  entries_[key].push_back({time, uid, summary.dump()});
+
+  constexpr std::string_view created = "Created pod: ";
+  const std::string_view message = textAt(event, {"message"});
+  if (const auto start = message.find(created); start != std::string_view::npos) {
+    createdPods_.emplace(key, message.substr(start + created.size()));
+  }
+  if (kind != "Pod") return;
+  if (!uid.empty()) podsByUid_.emplace(uid, namespaceName + "/" + name);
+  if (message.starts_with("Preempted by ") && preemptions_[key].time <= time) {
+    preemptions_[key] = {time, uid, std::string(message)};
+  }
+}
+
+std::string EventLog::preemptionOf(const std::string& namespaceName,
+                                   const std::vector<ObjectReference>& objects) const {
+  const Entry* latest = nullptr;
+  const auto look = [&](const std::string& pod) {
+    const auto found = preemptions_.find({namespaceName, "Pod", pod});
+    if (found == preemptions_.end()) return;
+    if (latest == nullptr || latest->time < found->second.time) latest = &found->second;
+  };
+  // A preempted pod is deleted, and only its controller's events still have its name.
+  for (const ObjectReference& object : objects) {
+    if (object.kind == "Pod") look(object.name);
+    for (auto [pod, end] = createdPods_.equal_range({namespaceName, object.kind, object.name}); pod != end;
+         ++pod) {
+      look(pod->second);
+    }
+  }
+  if (latest == nullptr) return "";
+  // Schedulers give the preemptor's uid.
+  std::vector<std::string> words = split(latest->text, ' ');
+  for (std::string& word : words) {
+    if (const auto pod = podsByUid_.find(word); pod != podsByUid_.end()) word = pod->second;
+  }
+  words.front() = "a pod of it was preempted";
+  return join(words, " ");
+}
 
 Json EventLog::about(const std::string& namespaceName, const std::vector<ObjectReference>& objects) const {
   std::vector<const Entry*> found;

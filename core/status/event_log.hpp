@@ -32,14 +32,25 @@ class EventLog {
   [[nodiscard]] Json about(const std::string& namespaceName,
                            const std::vector<ObjectReference>& objects) const;
 
+  /// Says who preempted one of these pods, or a pod that one of these controllers had created. Empty if no
+  /// event tells of a preemption.
+  [[nodiscard]] std::string preemptionOf(const std::string& namespaceName,
+                                         const std::vector<ObjectReference>& objects) const;
+
  private:
   struct Entry {
     std::string time;
     std::string uid;
     std::string text;  ///< JSON.
   };
+  using Key = std::tuple<std::string, std::string, std::string>;  ///< A namespace, a kind and a name.
 
-  std::map<std::tuple<std::string, std::string, std::string>, std::vector<Entry>> entries_;
+  void add(Json event);
+
+  std::map<Key, std::vector<Entry>> entries_;
+  std::multimap<Key, std::string> createdPods_;   ///< Their names, by their controller.
+  std::map<Key, Entry> preemptions_;              ///< The latest for each pod, with the message as its text.
+  std::map<std::string, std::string> podsByUid_;  ///< As `NAMESPACE/NAME`.
   bool isSeen_;
 };
 

@@ -4,32 +4,13 @@
 #include "reconcile/marks.hpp"
 #include "reconcile/observe.hpp"
 #include "reconcile/stamp.hpp"
+#include "status/expected_pod.hpp"
 #include "status/fact_cache.hpp"
 #include "status/limits.hpp"
 #include "submit/preflight.hpp"
 
 namespace gangline {
 namespace {
-
-/// Gives each role one pod: the result of its dry run, or else its template.
-Gang admittedGang(Gang gang, const Workload& workload, const Probes& probes,
-                  std::vector<std::string>& unevaluated) {
-  bool isPinnedApart = false;
-  for (std::size_t index = 0; index < gang.roles.size(); ++index) {
-    std::vector<Json>& pods = gang.roles[index].pods;
-    const auto nodeOf = [](const Json& pod) { return textAt(pod, {"spec", "nodeName"}); };
-    const bool differs = std::ranges::adjacent_find(pods, std::not_equal_to(), nodeOf) != pods.end();
-    Json pod = probes[index].value_or(workload.completed(index, pods.front()));
-    if (differs) erase(pod, FieldPath{"spec", "nodeName"});
-    pods.assign(1, pod);
-    isPinnedApart = isPinnedApart || differs;
-  }
-  if (!std::ranges::all_of(probes, &std::optional<Json>::has_value)) {
-    unevaluated.emplace_back("what admission adds to the pods");
-  }
-  if (isPinnedApart) unevaluated.emplace_back("each pod's own nodeName");
-  return gang;
-}
 
 struct Fitter {
   const Input& input;
@@ -73,7 +54,7 @@ struct Fitter {
     Probes probes(gang.draft.gang.roles.size());
     Plan planned = client != nullptr ? planOnCluster(gang, preflight, probes) : gang.draft;
     if (client != nullptr) preflight.offerDryRun(planned, *client, rights);
-    candidate.gang = admittedGang(planned.gang, gang.workload(), probes, candidate.unevaluated);
+    setExpectedPods(candidate, planned.gang, gang.workload(), probes, informant);
     addQuotas(candidate, informant);
     const Scheduler* scheduler = gang.request.intake.scheduler;
     if (preflight.inspect(planned, scheduler) && scheduler != nullptr) {

@@ -1,5 +1,6 @@
 #include "status/gang_lister.hpp"
 
+#include "gangline/names.hpp"
 #include "pipeline/conflicts.hpp"
 #include "pipeline/identity.hpp"
 #include "reconcile/application_record.hpp"
@@ -12,6 +13,25 @@ namespace {
 std::string controllerUidOf(const Json& object) {
   const Json* controller = controllerOf(object);
   return std::string(controller != nullptr ? textAt(*controller, {"uid"}) : "");
+}
+
+/// Splits one workload's pods into gangs, each in order of age. The attempts of one served run are one gang,
+/// although each has its own group.
+std::vector<std::vector<Json>> byRun(std::vector<Json> pods) {
+  std::map<std::string, std::vector<Json>> runs;
+  for (Json& pod : pods) {
+    const std::string run = servedRunOf(pod);
+    runs[run.empty() ? GangKey::of(pod).group : run].push_back(std::move(pod));
+  }
+  std::vector<std::vector<Json>> gangs;
+  for (auto& [key, members] : runs) {
+    // Creation times are in whole seconds, so of two attempts in one second the live one is taken for the
+    // newer.
+    std::ranges::stable_sort(members, {},
+                             [](const Json& pod) { return std::pair(creationOf(pod), isLivePod(pod)); });
+    gangs.push_back(std::move(members));
+  }
+  return gangs;
 }
 
 class GangLister {
@@ -40,7 +60,10 @@ class GangLister {
     for (const Kind& kind : kinds_.all()) {
       if (!kind.mayBeLoose && kind.name != "Application") cache({kind.apiGroup, kind.name, scope}, keep);
     }
-    cache({"", "Pod", scope, std::string(keys::group)}, trimmed);
+    cache({"", "Pod", scope, std::string(keys::group)}, [&](Json pod) {
+      controllers_.emplace(uidOf(pod), controllerUidOf(pod));
+      return trimmed(std::move(pod));
+    });
   }
 
   /// Workloads take their pods first. The pods that remain are gangs by themselves, and so are unused groups.
@@ -50,7 +73,9 @@ class GangLister {
         warnings_.push_back(std::move(*fault));
       }
     }
-    for (const GangKey& key : listGangKeys(cache_, {podKind()})) visitPods(key);
+    for (const GangKey& key : listGangKeys(cache_, {podKind()})) {
+      for (auto& pods : byRun(podsOf({key.workload}))) visitPods(key.workload, std::move(pods));
+    }
     for (auto& [name, group] : groups_) visitGroup(std::move(group));
   }
 
@@ -62,6 +87,7 @@ class GangLister {
     const auto record = legibleRecordOf(object);
     if (!record || record->createdBy.empty() || isTerminating(object)) return;
     const ObjectId workload = ObjectId::fromReference(record->workload, ObjectId::of(object).namespaceName);
+    groupNames_.emplace(workload, record->group);
     groups_.emplace(Store::Name(workload.namespaceName, record->group),
                     gangWithoutWorkload(workload, record->group, object));
   }
@@ -70,13 +96,17 @@ class GangLister {
   bool noteWorkload(const Json& object) {
     const std::string controller = controllerUidOf(object);
     if (!controller.empty()) children_.emplace(controller, ObjectReference::of(object));
+    if (!controller.empty()) controllers_.emplace(uidOf(object), controller);
     const Kind* kind = kinds_.readerOf(object);
+    if (kind != nullptr && (hasRecord(object) || !servingPluginOf(object).empty())) {
+      marked_.emplace(uidOf(object), ObjectId::of(object));
+    }
     if (isApplicationRecord(object)) {
       workloads_.emplace(Mode::application, ObjectId::of(object));
     } else if (kind != nullptr && hasRecord(object)) {
       workloads_.emplace(Mode::rendered, ObjectId::of(object));
-    } else if (kind != nullptr && kind->readReplicaOf == nullptr && !servingPluginOf(object).empty()) {
-      workloads_.emplace(Mode::served, ObjectId::of(object));  // Each replica's gang is found by its pods.
+    } else if (kind != nullptr && !servingPluginOf(object).empty()) {
+      workloads_.emplace(Mode::served, ObjectId::of(object));
     } else if (kind != nullptr && !controller.empty()) {
       runs_.emplace(controller, ObjectId::of(object));
     } else {
@@ -111,9 +141,26 @@ class GangLister {
     return tree;
   }
 
+  /// An operator may copy its workload's annotations to what it makes, as to a LeaderWorkerSet's
+  /// StatefulSets.
+  [[nodiscard]] bool isPartOfAnotherGang(const Json& object) const {
+    constexpr int mostOwners = 8;
+    std::string uid = controllerUidOf(object);
+    for (int depth = 0; depth < mostOwners && !uid.empty(); ++depth) {
+      if (const auto owner = marked_.find(uid); owner != marked_.end()) {
+        const Json workload = cache_.get(owner->second).object;
+        return !workload.is_null() && !gangOfWorkload(workload, {}, kinds_).isTemplate;
+      }
+      const auto next = controllers_.find(uid);
+      uid = next != controllers_.end() ? next->second : "";
+    }
+    return false;
+  }
+
   void visitWorkload(Mode mode, const ObjectId& id) {
     const Json object = cache_.get(id).object;
     if (object.is_null()) return;  // The list of its kind was denied after the first page.
+    if (isPartOfAnotherGang(object)) return;
     if (mode == Mode::rendered) visitRendered(object);
     if (mode == Mode::served) visitServed(object);
     if (mode == Mode::application) visitApplication(object);
@@ -162,26 +209,30 @@ class GangLister {
   /// A served workload's templates are as its user wrote them, so its pods give its group and its scheduler.
   void visitServed(const Json& object) {
     const ObjectId id = ObjectId::of(object);
-    std::set<GangKey> runs;
-    for (const Json& pod : podsOf({id})) {
-      if (GangKey key = GangKey::of(pod); key.workload.kind == id.kind) runs.insert(std::move(key));
+    std::vector<Json> pods = podsOf({id});
+    std::erase_if(pods, [&](const Json& pod) { return GangKey::of(pod).workload.kind != id.kind; });
+    std::vector<std::vector<Json>> runs = byRun(std::move(pods));
+    // The workload describes one run, or each of its replicas. `visitPods` finds several runs.
+    if (runs.size() > 1 && kinds_.kindOf(object)->readReplicaOf == nullptr) return;
+    if (runs.empty()) runs.emplace_back();
+    for (auto& run : runs) {
+      LiveGang live = gangOfServedWorkload(object, std::move(run), kinds_);
+      live.controllers = withDescendants(object);
+      if (live.pods.empty()) findGroupOf(live);
+      emit(std::move(live));
     }
-    LiveGang live = gangOfWorkload(object, {std::string(servingPluginOf(object)), ""}, kinds_);
-    // Each of several runs is a gang of its own, which `visitPods` finds.
-    if (runs.size() > 1 || (runs.empty() && !live.gang.suspended)) return;
-    live.controllers = withDescendants(object);
-    if (!runs.empty()) {
-      live.setPods(podsOf(*runs.begin()));
-      const Record record = legibleRecordOf(live.pods.front()).value_or(Record());
-      live.scheduler = record.scheduler;
-      live.gang.group = record.group;
-    }
-    emit(std::move(live));
   }
 
-  void visitPods(const GangKey& key) {
-    std::vector<Json> pods = podsOf(key);
-    if (pods.empty()) return;
+  /// A served workload without pods may still have the group of its earlier ones.
+  void findGroupOf(LiveGang& live) const {
+    const ObjectId id = workloadOf(live.gang);
+    const auto group = groupNames_.find(id);
+    live.awaitsGroup = group == groupNames_.end();
+    live.gang.group = live.awaitsGroup ? uniqueName(id.name, id.reference()) : group->second;
+  }
+
+  void visitPods(const ObjectId& workload, std::vector<Json> pods) {
+    const GangKey key{workload, GangKey::of(pods.back()).group};
     const auto group = groups_.find({key.workload.namespaceName, key.group});
     LiveGang live = gangOfPods(group != groups_.end() ? workloadOf(group->second.gang) : key.workload,
                                key.group, std::move(pods));
@@ -207,6 +258,7 @@ class GangLister {
     for (const Json& pod : live.pods) cache_.storeOf("", "Pod").put(Store::nameOf(pod), nullptr);
     schedulersByGroup_[{id.namespaceName, live.gang.group}].insert(live.scheduler);
     if (unlisted_.contains("Pod")) live.unseen.insert("Pod");
+    live.spanGroupsIfNeeded();
     try {
       visit_(std::move(live));
     } catch (const std::overflow_error& error) {
@@ -223,7 +275,10 @@ class GangLister {
   std::multimap<Mode, ObjectId> workloads_;
   std::multimap<std::string, ObjectId> runs_;  ///< By their controller's uid, as are the children.
   std::multimap<std::string, ObjectReference> children_;
+  std::map<std::string, std::string> controllers_;  ///< From a uid to that of its controller.
+  std::map<std::string, ObjectId> marked_;          ///< The rendered and served workloads, by uid.
   std::map<Store::Name, LiveGang> groups_;
+  std::map<ObjectId, std::string> groupNames_;                      ///< By workload.
   std::set<std::string> unlisted_;                                  ///< The kinds that could not be listed.
   std::map<Store::Name, std::set<std::string>> schedulersByGroup_;  ///< Of the gangs visited so far.
   std::set<ObjectId> pooled_;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "capacity/amounts.hpp"
 #include "capacity/node_capacity.hpp"
 #include "pipeline/identity.hpp"
 #include "reconcile/marks.hpp"
@@ -49,7 +50,7 @@ RoleSummary statusOfRole(const Role& role, const GangFacts& facts) {
   RoleSummary status{role.name, role.replicas, role.minAvailable};
   countPods(status, live);
   if (status.pods.created == 0) status.size = role.size.requests;
-  if (!live.hasWorkload) {
+  if (!live.hasWorkload && !live.spansGroups) {
     status.needed = facts.diagnosis.reservationFor(role.name).minimum.value_or(status.needed);
     status.wanted = std::max(status.wanted, status.needed);
   }
@@ -59,6 +60,23 @@ RoleSummary statusOfRole(const Role& role, const GangFacts& facts) {
   work.done = status.succeeded = std::max(status.succeeded, work.done);
   if (!live.hasEnded) status.needed = remainingMinimum(status.needed, work);
   return status;
+}
+
+/// A driver's group may have a minimum of one, and reserve for the pods that the driver creates. As many of
+/// those are needed as exist and were reserved for. Returns 0 for a gang of another shape.
+int laterPodsNeeded(GangStatus& status, const GangFacts& facts, int minimum) {
+  if (status.roles.size() != 2 || facts.live.pods.empty()) return 0;
+  const bool isInOrder = status.roles.front().name == roleOfPod(facts.live.pods.front());
+  const RoleSummary& first = isInOrder ? status.roles.front() : status.roles.back();
+  RoleSummary& later = isInOrder ? status.roles.back() : status.roles.front();
+  if (minimum > first.members.created) return 0;
+  const ResourceList rest = whatIsLeft(facts.diagnosis.reserved, first.size * minimum);
+  later.needed = later.members.created;
+  for (const auto& [name, amount] : later.size.amounts()) {
+    const std::int64_t pods = amount > Quantity() ? thousandthsOf(rest.get(name)) / thousandthsOf(amount) : 0;
+    if (pods > 0 && pods < later.needed) later.needed = static_cast<int>(pods);
+  }
+  return later.needed;
 }
 
 void addCounts(GangStatus& status, const GangFacts& facts) {
@@ -72,11 +90,12 @@ void addCounts(GangStatus& status, const GangFacts& facts) {
     succeeded += role.succeeded;
   }
   // Without a workload, the minimum is the one that the pods were submitted with, or else their group's.
-  if (live.hasWorkload) return;
+  if (live.hasWorkload || live.spansGroups) return;
   const auto stamp = live.pods.empty() ? std::nullopt : readStamp(live.pods.front());
   const std::optional<int> minimum = stamp ? stamp->minimum : facts.diagnosis.minimum;
   if (!minimum) return;
   status.needed = remainingMinimum(*minimum, {*minimum, succeeded});
+  if (!stamp) status.needed += laterPodsNeeded(status, facts, *minimum);
   status.bound = std::min(status.members.bound, status.needed);
   if (status.roles.size() == 1) status.roles.front().needed = status.needed;
 }
@@ -87,7 +106,7 @@ State stateOf(const GangStatus& status, const LiveGang& live) {
   if (live.isTemplate) return State::idle;
   if (!live.unseen.empty()) return State::unknown;
   if (live.isOrphan()) return State::waiting;
-  if (status.needed == 0 && status.members.created == 0) return State::idle;
+  if (status.needed == 0 && status.members.created == 0 && !live.gang.suspended) return State::idle;
   if (status.members.bound == 0) return State::waiting;
   if (status.bound < status.needed) return State::partial;
   return status.members.running >= std::max(status.needed, 1) ? State::running : State::starting;
@@ -112,7 +131,8 @@ GangStatus assess(const GangFacts& facts) {
   const LiveGang& live = facts.live;
   const Gang& gang = live.gang;
   const std::string& queue = facts.diagnosis.queue.empty() ? gang.queue : facts.diagnosis.queue;
-  GangStatus status{workloadOf(gang), live.scheduler, queue, gang.group, live.created};
+  GangStatus status{workloadOf(gang), live.scheduler, queue, live.awaitsGroup ? "" : gang.group,
+                    live.created,     live.replica};
   status.unseen = facts.unseen;
   addCounts(status, facts);
   status.state = stateOf(status, live);

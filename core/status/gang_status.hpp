@@ -55,6 +55,7 @@ struct GangStatus {
   std::string queue = {};
   std::string group = {};
   std::optional<Timestamp> created = {};
+  std::string replica = {};
 
   State state = State::unknown;
   int bound = 0;  ///< Counts only pods that the gang needs.
@@ -69,6 +70,8 @@ struct GangStatus {
   std::vector<Gauge> gauges = {};
   std::string holder = {};  ///< The key in `Gauge::held` for its scheduler's pods.
   std::vector<std::string> remarks = {};
+  std::set<std::string> behind = {};  ///< The workloads that hold the room or the quota that it waits for.
+  std::optional<int> position = {};   ///< In its queue, from 1.
 
   [[nodiscard]] bool waitsFor(Wait::Cause cause) const { return wait && wait->cause == cause; }
 };
@@ -81,6 +84,7 @@ struct GangFacts {
   Diagnosis diagnosis = {};
   Json events = Json::array();  ///< About its pods and their controllers.
   std::set<std::string> unseen = {};
+  std::string missingPriorityClass = {};  ///< One that its pods name, and that does not exist.
   /// Whether the gang's scheduler is certain to ignore a pod with that schedulerName.
   std::function<bool(std::string_view)> isOtherScheduler = {};
 };

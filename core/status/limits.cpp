@@ -1,5 +1,7 @@
 #include "status/limits.hpp"
 
+#include <fmt/core.h>
+
 #include "capacity/amounts.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/conflicts.hpp"
@@ -21,6 +23,13 @@ Quota readQueue(const Field& queue, const std::optional<NodeCapacity>& capacity)
               .nodeSelector = readLabels(&queue["nodeSelector"].json()),
               .tolerations = readTolerations(listAt(queue.json(), {"tolerations"})),
               .taints = readTaints(listAt(queue.json(), {"taints"}))};
+  for (const Field& user : queue["users"].elements()) {
+    Quota::User& read = quota.users.emplace_back(
+        Quota::User{.name = user["name"].requiredText(),
+                    .isPreemptible = user["isPreemptible"].boolean().value_or(false)});
+    for (const Field& share : user["used"].elements())
+      read.used = std::move(read.used) + capped(amountsIn(share));
+  }
   ResourceList promised;
   for (const Field& share : queue["promised"].elements()) {
     promised = std::move(promised) + capped(amountsIn(share));
@@ -40,6 +49,11 @@ Quota readQueue(const Field& queue, const std::optional<NodeCapacity>& capacity)
   return quota;
 }
 
+bool hasPlacedPods(const std::string& holder, const std::optional<NodeCapacity>& capacity) {
+  return capacity &&
+         std::ranges::any_of(capacity->nodes, [&](const Node& node) { return node.held.contains(holder); });
+}
+
 }  // namespace
 
 std::optional<NodeCapacity> readNodeCapacity(const Reader& reader, const std::set<std::string>& ownNamespaces,
@@ -55,6 +69,8 @@ std::optional<NodeCapacity> readNodeCapacity(const Reader& reader, const std::se
   if (!hasAllPods) std::ranges::for_each(ownNamespaces, addPodsOf);
   NodeCapacity capacity = std::move(builder).finish();
   capacity.hasAllPods = hasAllPods;
+  reader.list({.apiGroup = "", .kind = "Namespace", .isOptional = true},
+              [&](const Json& one) { capacity.namespaces[ObjectId::of(one).name] = labelsOf(one); });
   return capacity;
 }
 
@@ -85,6 +101,14 @@ void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& sched
     }
     std::ranges::move(answer["unevaluated"].texts(), std::back_inserter(candidate.unevaluated));
     candidate.queuesChargeSpares = answer["chargesSpares"].boolean().value_or(false);
+    candidate.whyMayEvict = answer["whyMayEvict"].text();
+    for (const std::string& rule : answer["skippedRules"].texts()) addSkippedRule(candidate, rule);
+    if (answer["ahead"]) candidate.ahead = answer["ahead"].texts();
+    const std::string absence = answer["whyNoSign"].text();
+    if (!absence.empty() && !hasPlacedPods(planned.schedulerName, capacity)) {
+      candidate.whyNoSign = fmt::format("there is no sign of the scheduler {}: {}, and it has placed no pod",
+                                        planned.schedulerName, absence);
+    }
   });
 }
 

@@ -8,6 +8,7 @@
 #include "gangline/names.hpp"
 #include "kinds/readers.hpp"
 #include "manifest/json_reader.hpp"
+#include "manifest/text.hpp"
 #include "pipeline/annotations.hpp"
 #include "pipeline/holders.hpp"
 #include "pool/decision.hpp"
@@ -20,6 +21,10 @@ namespace {
 /// An object in a snapshot may have no creationTimestamp.
 std::optional<Timestamp> knownCreationOf(const Json& object) {
   return creationOf(object) == Timestamp() ? std::nullopt : std::optional(creationOf(object));
+}
+
+bool isSuspendedByCommand(const Json& workload) {
+  return find(workload, FieldPath::annotation("gangline.dev/suspended")) != nullptr;
 }
 
 void applyStatedMinimum(Workload& workload) {
@@ -45,6 +50,8 @@ LiveGang gangFrom(Workload workload, const Json& object, const Record& record) {
   LiveGang live{std::move(workload.gang), record.scheduler, knownCreationOf(object)};
   live.gang.group = record.group;
   if (record.isUserGroup) live.gang.userGroup.emplace();
+  // `suspend` scales a kind to zero if it has no field for that.
+  if (live.gang.replicas() == 0 && isSuspendedByCommand(object)) live.gang.suspended = true;
   live.hasEnded = isTerminating(object);
   return live;
 }
@@ -70,7 +77,7 @@ void applyPoolCounts(LiveGang& live, const Json& record, const PoolRecord& pool,
     roles[index].minAvailable =
         std::min(stated != status.group.minimum.end() ? stated->second : 0, needs[index].pods);
   }
-  live.gang.elastic = true;
+  live.gang.elastic = live.isPool = true;
   live.hasEnded = live.hasEnded || status.result != PoolStatus::Result::none;
   // A pool's group gets a new name in each generation, and only the pods have that name.
   for (const Json& pod : live.pods) {
@@ -92,7 +99,7 @@ PodStage stageOfPod(const Json& pod) {
 }
 
 bool LiveGang::isMember(const Json& pod) const {
-  return labelOf(pod, keys::group) == asLabelValue(gang.group);
+  return spansGroups || labelOf(pod, keys::group) == asLabelValue(gang.group);
 }
 
 void LiveGang::setPods(std::vector<Json> observed) {
@@ -100,6 +107,24 @@ void LiveGang::setPods(std::vector<Json> observed) {
   for (Role& role : gang.roles) {
     const auto pod = std::ranges::find(pods, role.name, roleOfPod);
     if (pod != pods.end()) role.pods.front() = *pod;
+  }
+}
+
+void LiveGang::spanGroupsIfNeeded() {
+  std::map<std::string, int> livePods;
+  int needed = gang.members();
+  bool hasOtherGroups = false;
+  for (const Json& pod : pods) {
+    if (isMember(pod) && stageOfPod(pod) == PodStage::succeeded) --needed;
+    if (!isLivePod(pod)) continue;
+    ++livePods[roleOfPod(pod)];
+    hasOtherGroups = hasOtherGroups || !isMember(pod);
+  }
+  spansGroups = hasOtherGroups && needed <= 0;
+  if (!spansGroups) return;
+  for (Role& role : gang.roles) {
+    role.minAvailable = livePods[role.name];
+    role.replicas = std::max(role.replicas, role.minAvailable);
   }
 }
 
@@ -111,6 +136,24 @@ LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds) {
   if (kind.completionsOf != nullptr) live.completions = kind.completionsOf(parsed.root());
   live.hasEnded = live.hasEnded || kinds.hasEnded(parsed.value);
   live.isTemplate = live.gang.lifetime == Lifetime::recurring;
+  return live;
+}
+
+LiveGang gangOfServedWorkload(Json object, std::vector<Json> pods, const Kinds& kinds) {
+  const Kind& kind = *kinds.kindOf(object);
+  Record record{std::string(servingPluginOf(object)), ""};
+  if (!pods.empty()) record = legibleRecordOf(pods.back()).value_or(record);
+  LiveGang live;
+  if (kind.readReplicaOf != nullptr && !pods.empty()) {
+    Workload workload = kind.readReplicaOf(asParsed(object), pods.back());
+    const std::vector<std::string> parts = split(workload.replica, '/');  // Such as `/INDEX/REVISION`.
+    live = gangFrom(std::move(workload), object, record);
+    if (parts.size() > 1) live.replica = parts[1];
+  } else {
+    live = gangOfWorkload(std::move(object), record, kinds);
+  }
+  live.gang.served = true;
+  live.setPods(std::move(pods));
   return live;
 }
 
@@ -140,6 +183,7 @@ LiveGang gangWithoutWorkload(const ObjectId& workload, const std::string& group,
   live.gang.name = workload.name;
   live.gang.namespaceName = workload.namespaceName;
   live.gang.group = group;
+  live.gang.served = !servedRunOf(member).empty();
   live.scheduler = legibleRecordOf(member).value_or(Record()).scheduler;
   return live;
 }
@@ -147,6 +191,7 @@ LiveGang gangWithoutWorkload(const ObjectId& workload, const std::string& group,
 LiveGang gangOfPods(const ObjectId& workload, const std::string& group, std::vector<Json> pods) {
   const Json& oldest = pods.front();
   LiveGang live = gangWithoutWorkload(workload, group, oldest);
+  live.scheduler = legibleRecordOf(pods.back()).value_or(Record{live.scheduler, group}).scheduler;
   live.gang.separatePods = !hasController(oldest);
   live.gang.workload["metadata"]["labels"] = labelsOf(oldest);
   if (legibleRecordOf(oldest).value_or(Record()).isUserGroup) live.gang.userGroup.emplace();

@@ -32,6 +32,10 @@ struct LiveGang {
   bool hasWorkload = true;  ///< Without a workload, the roles count only the pods that exist.
   bool hasEnded = false;
   bool isTemplate = false;  ///< The workload recurs, and each run is a gang of its own.
+  bool isPool = false;
+  bool awaitsGroup = false;  ///< The webhook has yet to see a pod of it, so `gang.group` is only a stand-in.
+  bool spansGroups = false;  ///< The pods of all its groups count as members.
+  std::string replica = {};  ///< Which one, of a workload whose replicas are gangs of their own.
 
   /// Only the gang's group is left.
   [[nodiscard]] bool isOrphan() const { return !hasWorkload && pods.empty(); }
@@ -39,11 +43,16 @@ struct LiveGang {
   [[nodiscard]] bool isMember(const Json& pod) const;
   /// For a workload whose templates lack what the plugin added: the pods also take the templates' place.
   void setPods(std::vector<Json> observed);
+  /// If its own group needs no more pods while other groups of it have some, makes those pods the gang.
+  void spanGroupsIfNeeded();
 };
 
 // These throw Error if the object cannot be read.
 
 LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds);
+
+/// One run or replica of a served workload. The newest of `pods` gives the group and the scheduler.
+LiveGang gangOfServedWorkload(Json object, std::vector<Json> pods, const Kinds& kinds);
 
 /// Reads an Application's record. If a pool has taken it over, the roles have the pool's current counts.
 LiveGang gangOfApplication(const Json& record, std::vector<Json> pods);

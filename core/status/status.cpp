@@ -1,12 +1,18 @@
 #include "status/status.hpp"
 
+#include <fmt/core.h>
+
+#include "capacity/shortage.hpp"
 #include "gang/keys.hpp"
+#include "gangline/names.hpp"
 #include "manifest/text.hpp"
 #include "pipeline/conflicts.hpp"
 #include "pipeline/intake.hpp"
 #include "status/fact_cache.hpp"
 #include "status/gang_lister.hpp"
+#include "status/informer_cache.hpp"
 #include "status/limits.hpp"
+#include "status/trimming.hpp"
 #include "submit/gang_names.hpp"
 
 namespace gangline {
@@ -30,6 +36,7 @@ Gang remainderOf(const LiveGang& live, const GangStatus& status, const Diagnosis
     role.minAvailable =
         std::max(now.needed - now.members.bound - diagnosis.reservationFor(role.name).held, 0);
     role.size.requests = now.size;
+    assign(role.pods.front(), {"metadata", "namespace"}, gang.namespaceName);
     const auto waits = [&](const Json& pod) {
       return roleOfPod(pod) == role.name && stageOfPod(pod) == PodStage::waiting;
     };
@@ -42,6 +49,50 @@ Gang remainderOf(const LiveGang& live, const GangStatus& status, const Diagnosis
   return gang;
 }
 
+bool competes(const GangStatus& status) {
+  return status.waitsFor(Wait::Cause::noRoom) || status.waitsFor(Wait::Cause::overQuota);
+}
+
+/// The first few, and how many more there are.
+std::string someOf(std::vector<std::string> names) {
+  constexpr std::size_t most = 4;
+  if (names.size() <= most) return join(names);
+  const std::size_t more = names.size() - most;
+  names.resize(most);
+  return fmt::format("{} and {} more", join(names), more);
+}
+
+void addBlockers(GangStatus& status, const std::string& what, const std::vector<Blocker>& blockers) {
+  std::vector<std::string> texts;
+  for (const auto& [name, amount] : blockers) {
+    texts.push_back(amount.empty() ? name : fmt::format("{} ({})", name, amount));
+    status.behind.insert(name);
+  }
+  if (!texts.empty())
+    status.remarks.push_back(fmt::format("{} is held by {}", what, someOf(std::move(texts))));
+}
+
+/// Names the users of each queue that is too full for the gang, and the gangs that wait ahead of it.
+void addQueueBlockers(GangStatus& status, const Candidate& candidate, const ResourceList& charges) {
+  if (!competes(status) && !status.waitsFor(Wait::Cause::unseen)) return;
+  for (const Quota& queue : candidate.queues) {
+    const auto shortfall = shortfallOf(queue, charges);
+    if (!status.waitsFor(Wait::Cause::overQuota) || !shortfall || shortfall->isPermanent) continue;
+    std::vector<Blocker> blockers;
+    blockers.reserve(queue.users.size());
+    for (const Quota::User& user : queue.users) {
+      blockers.push_back({user.name, user.used.empty() ? "" : user.used.toString()});
+    }
+    addBlockers(status, "the quota of the " + queue.name, blockers);
+  }
+  if (!candidate.ahead) return;
+  status.position = static_cast<int>(candidate.ahead->size()) + 1;
+  status.remarks.push_back(candidate.ahead->empty()
+                               ? "it is first in its queue"
+                               : fmt::format("it is number {} in its queue, after {}", *status.position,
+                                             someOf(*candidate.ahead)));
+}
+
 /// Says what the nodes lack. If they lack nothing, it names the constraints that may keep the pods out.
 void explainPlacement(GangStatus& status, const Gang& remainder, const Placement& placement,
                       const NodeCapacity& capacity) {
@@ -51,11 +102,11 @@ void explainPlacement(GangStatus& status, const Gang& remainder, const Placement
   if (!placement.fits() || !capacity.hasAllPods || !status.waitsFor(Wait::Cause::noRoom)) return;
   std::set<std::string> constraints;
   for (const Role& role : remainder.roles) {
-    const auto names = constraintsBeyondRules(role.pods.front(), remainder.namespaceName, capacity);
+    const auto names = skippedRulesOf(role.pods.front(), capacity);
     constraints.insert(names.begin(), names.end());
   }
   status.remarks.push_back(
-      "the nodes have room for its requests now" +
+      "the nodes have room for its pods now" +
       (constraints.empty() ? "" : "; not evaluated: " + join({constraints.begin(), constraints.end()})));
 }
 
@@ -66,7 +117,14 @@ void addNodeUsage(GangStatus& status, const Gang& remainder, const NodeCapacity&
   status.gauges = gaugesOf(demands, capacity);
   if (!capacity.hasAllPods) status.unseen.insert("other namespaces' pods");
   if (!status.wait) return;
-  if (remainder.members() > 0) explainPlacement(status, remainder, place(demands, capacity), capacity);
+  if (remainder.members() > 0) {
+    const Placement placement = place(demands, capacity);
+    explainPlacement(status, remainder, placement, capacity);
+    if (!placement.fits() && !isTooLargeFor(demands, capacity) && competes(status)) {
+      const std::string own = remainder.namespaceName + "/" + asLabelValue(remainder.name);
+      addBlockers(status, "the nodes' room", largestUsersOf(demands, capacity, own));
+    }
+  }
 
   // Waiting does not help if the whole minimum is too large for empty nodes.
   for (std::size_t index = 0; index < demands.size(); ++index) {
@@ -137,6 +195,9 @@ class StatusReader {
       facts.diagnosis = diagnose(*scheduler, live, facts.events, informant);
     });
     if (!hasAnswered) facts.unseen.insert("the plugin's answer");
+    if (facts.diagnosis.preemption.empty())
+      facts.diagnosis.preemption = events_.preemptionOf(namespaceName, involved);
+    facts.missingPriorityClass = missingPriorityClassOf(live);
     GangStatus status = assess(facts);
     if (withUsage && !live.hasEnded && !live.gang.roles.empty()) addUsage(status, facts, scheduler);
     return status;
@@ -149,6 +210,18 @@ class StatusReader {
     const auto fault = faultIn(work);
     if (fault && brokenPlugins_.insert(plugin).second) warnings_.push_back(*fault);
     return !fault;
+  }
+
+  /// A class is looked up only for a role without pods, since a stored pod no longer needs it.
+  std::string missingPriorityClassOf(const LiveGang& live) {
+    for (const Role& role : live.gang.roles) {
+      std::string name(textAt(role.pods.front(), {"spec", "priorityClassName"}));
+      if (name.empty() || live.hasEnded || std::ranges::count(live.pods, role.name, roleOfPod) > 0) continue;
+      const Fact found =
+          cache_.informant().find({"scheduling.k8s.io", "PriorityClass", live.gang.namespaceName, name});
+      if (found.state == Fact::State::missing) return name;
+    }
+    return "";
   }
 
   void addUsage(GangStatus& status, const GangFacts& facts, const Scheduler* scheduler) {
@@ -179,6 +252,8 @@ class StatusReader {
         if (!isObstacle(error)) throw;  // The gang's Wait already reports an obstacle.
       }
     });
+    if (!candidate.whyNoSign.empty() && status.wait) status.remarks.push_back(candidate.whyNoSign);
+    addQueueBlockers(status, candidate, chargesOf(candidate.gang));
     addFullQueues(status, candidate.queues, lacking);
     std::ranges::move(candidate.queues, std::back_inserter(candidate.quotas));
     addQuotaUsage(status, candidate.quotas, chargesOf(candidate.gang));
@@ -211,10 +286,28 @@ StatusReport readStatus(const StatusQuery& query, const ClientFactory& factory, 
     });
     std::ranges::move(notFound, std::back_inserter(report.notFound));
   }
-  std::ranges::stable_sort(
-      report.gangs, {}, [](const GangStatus& gang) { return std::tie(gang.id.namespaceName, gang.id.name); });
+  std::ranges::stable_sort(report.gangs, {}, [](const GangStatus& gang) {
+    // Replicas are numbers, so a shorter one is a smaller one.
+    return std::tuple_cat(std::tie(gang.id.namespaceName, gang.id.name), std::tuple(gang.replica.size()),
+                          std::tie(gang.replica));
+  });
   report.time = reader.now();
   return report;
+}
+
+void addRightsWarning(StatusReport& report, const MissingRights& rights) {
+  if (auto warning = rights.warning("not all was seen")) report.warnings.push_back(std::move(*warning));
+}
+
+/// A list in a missing namespace is merely empty. Few users may get a Namespace, so this comes after the
+/// warning about rights.
+void addMissingNamespaces(StatusReport& report, const StatusQuery& query, const Reader& reader) {
+  for (const auto& [scope, names] : query) {
+    if (report.gangs.empty() && !scope.empty() &&
+        reader.get({"", "Namespace", "", scope}).state == Fact::State::missing) {
+      report.warnings.push_back({"the namespace " + scope + " does not exist"});
+    }
+  }
 }
 
 }  // namespace
@@ -239,16 +332,39 @@ StatusReport statusOf(const StatusQuery& query, ClientFactory& factory, const Re
   MissingRights rights;
   const ApiReader reader(factory.cluster({}).client, &rights);
   StatusReport report = readStatus(query, factory, reader);
-  if (auto warning = rights.warning("not all was seen")) report.warnings.push_back(std::move(*warning));
-  // A list in a missing namespace is merely empty. Few users may get a Namespace, so this comes after the
-  // warning about rights.
-  for (const auto& [scope, names] : query) {
-    if (report.gangs.empty() && !scope.empty() &&
-        reader.get({"", "Namespace", "", scope}).state == Fact::State::missing) {
-      report.warnings.push_back({"the namespace " + scope + " does not exist"});
-    }
-  }
+  addRightsWarning(report, rights);
+  addMissingNamespaces(report, query, reader);
   return report;
+}
+
+void watchStatus(const StatusQuery& query, ClientFactory& factory,
+                 const std::function<void(const StatusReport&)>& onReport,
+                 const std::function<void(const Diagnostic&)>& onWarning) {
+  MissingRights rights;
+  const Client client = factory.cluster({}).client;
+  InformerCache cache(client, rights, trimmed);
+  StatusReport first = readStatus(query, factory, cache);
+  addRightsWarning(first, rights);
+  MissingRights ignored;
+  addMissingNamespaces(first, query, ApiReader(client, &ignored));
+  onReport(first);
+
+  // Changes come in bursts and through several watches. On a busy cluster, the pause also limits the CPU
+  // time.
+  constexpr Duration shortestPause = std::chrono::milliseconds(200);
+  for (Duration pass{};;) {
+    std::ranges::for_each(cache.awaitChange(std::max(shortestPause, pass * 4)), onWarning);
+    const Deadline start = deadlineIn({});
+    try {
+      StatusReport report = readStatus(query, factory, cache);
+      addRightsWarning(report, rights);
+      onReport(report);
+    } catch (const ApiError& error) {
+      if (error.reason() != ApiError::Reason::noAnswer) throw;
+      onWarning(error.diagnostic());
+    }
+    pass = std::chrono::duration_cast<Duration>(deadlineIn({}) - start);
+  }
 }
 
 }  // namespace gangline

@@ -30,4 +30,10 @@ StatusQuery queryForManifests(std::vector<Source> sources, const ClientFactory& 
 /// `gangline status`. It reads the snapshot if there is one, and otherwise the cluster. Throws Error.
 StatusReport statusOf(const StatusQuery& query, ClientFactory& factory, const Reader* snapshot);
 
+/// `gangline status --watch`. It reports all the gangs at once, and again whenever an object that it has read
+/// changes. It ends only by throwing Error, and waits for an API server that stops answering.
+[[noreturn]] void watchStatus(const StatusQuery& query, ClientFactory& factory,
+                              const std::function<void(const StatusReport&)>& onReport,
+                              const std::function<void(const Diagnostic&)>& onWarning);
+
 }  // namespace gangline

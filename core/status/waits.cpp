@@ -1,6 +1,9 @@
+#include <array>
+
 #include <fmt/core.h>
 
 #include "manifest/text.hpp"
+#include "status/advice.hpp"
 #include "status/gang_status.hpp"
 
 namespace gangline {
@@ -32,7 +35,9 @@ std::optional<Wait> waitForMissingPods(const GangStatus& status, const GangFacts
   if (created >= needed) {
     return Wait{Cause::tooFewPods,
                 fmt::format("its group waits for {} pods, and it has only {}", held, created),
-                "if it was scaled down, render or submit it again, so that its group follows"};
+                live.gang.served
+                    ? "check that `gangline serve` is running, which lowers the group's minimum"
+                    : "if it was scaled down, put the new count in its manifest, and " + howToChange(live)};
   }
   const std::string count = fmt::format("{} of the {} pods that it needs exist", created, needed);
   if (refusal.empty()) return Wait{Cause::tooFewPods, count};
@@ -42,6 +47,17 @@ std::optional<Wait> waitForMissingPods(const GangStatus& status, const GangFacts
   }
   return Wait{Cause::overQuota, count + ": " + refusal,
               "wait for other pods in the namespace to end, ask for less, or have the ResourceQuota raised"};
+}
+
+/// The API server refuses a pod whose class is missing, and a queue may not even consider its workload.
+std::optional<Wait> waitForPriorityClass(const GangStatus& status, const GangFacts& facts) {
+  if (status.members.created >= status.needed) return std::nullopt;
+  if (!facts.missingPriorityClass.empty()) {
+    return Wait{Cause::priorityClassMissing, "there is no PriorityClass " + facts.missingPriorityClass};
+  }
+  const std::string refusal = latestMessage(facts.events, "FailedCreate");
+  if (refusal.find("no PriorityClass with name") == npos) return std::nullopt;
+  return Wait{Cause::priorityClassMissing, refusal};
 }
 
 std::optional<Wait> waitFromPodConditions(const GangFacts& facts) {
@@ -54,7 +70,8 @@ std::optional<Wait> waitFromPodConditions(const GangFacts& facts) {
     }
     if (!gates.empty()) {
       return Wait{Cause::gated,
-                  fmt::format("the pod {} has the scheduling gate {}", ObjectId::of(pod).name, join(gates))};
+                  fmt::format("the pod {} has the scheduling gate {}", ObjectId::of(pod).name, join(gates)),
+                  isGated(pod) ? "check that `gangline serve` is running, which removes the gate" : ""};
     }
     // A pod that would fit by itself may have the condition too. An unschedulable pod has the better message.
     const Json* scheduled = find(pod, {"status", "conditions", FieldPath::where("type", "PodScheduled")});
@@ -66,6 +83,18 @@ std::optional<Wait> waitFromPodConditions(const GangFacts& facts) {
   if (refusal.empty()) refusal = latestMessage(facts.events, "FailedScheduling");
   return refusal.empty() ? std::nullopt
                          : std::optional(Wait{Cause::noRoom, "the scheduler says: " + refusal});
+}
+
+std::optional<Wait> waitForFullQueue(const GangStatus& status, const Diagnosis& diagnosis) {
+  if (!diagnosis.quota) return std::nullopt;
+  ResourceList lacking;
+  for (const RoleSummary& role : status.roles) {
+    lacking = std::move(lacking) + role.size * std::max(role.needed - role.members.bound, 0);
+  }
+  const auto shortfall = shortfallOf(*diagnosis.quota, lacking);
+  if (!shortfall) return std::nullopt;
+  return Wait{Cause::overQuota, shortfall->text,
+              shortfall->isPermanent ? "ask for less, or have the quota raised" : ""};
 }
 
 Wait waitWithoutReason(const GangFacts& facts) {
@@ -85,45 +114,45 @@ Wait causeOf(const GangStatus& status, const GangFacts& facts) {
     return {Cause::tooFewPods,
             "there is only its group, which may hold capacity; its workload is gone, has moved, or is yet to "
             "come",
-            "`gangline gc` releases the group"};
+            fmt::format("`gangline gc -n {}` deletes the group, once it is older than --grace",
+                        live.gang.namespaceName)};
   }
+  if (live.gang.suspended && status.needed == 0) return {Cause::suspended, "it is suspended"};
+  if (auto wait = waitForPriorityClass(status, facts)) return *wait;
   // Once some pods have nodes, missing pods explain the wait better than a lack of room does.
   const std::optional<Wait>& reported = facts.diagnosis.wait;
   if (reported && (reported->cause != Cause::noRoom || status.bound == 0)) return *reported;
   if (live.gang.suspended && status.bound == 0) return {Cause::suspended, "it is suspended"};
   if (auto wait = waitForMissingPods(status, facts)) return *wait;
   if (reported) return *reported;
-  if (auto wait = waitFromPodConditions(facts)) return *wait;
+  if (auto wait = waitFromPodConditions(facts)) {
+    return wait->cause == Cause::noRoom ? waitForFullQueue(status, facts.diagnosis).value_or(*wait) : *wait;
+  }
   return waitWithoutReason(facts);
 }
 
-std::string usualRemedy(Cause cause, const GangStatus& status) {
-  switch (cause) {
-    case Cause::queueMissing:
-      return "create the queue, or delete the gang and submit it to another";
-    case Cause::queueClosed:
-      return "have the queue opened, or delete the gang and submit it to another";
-    case Cause::overQuota:
-      return "wait for other work in the queue to end, ask for less, or have the quota raised";
-    case Cause::noRoom:
-      return "wait for other pods to end, add nodes, or ask for less";
-    case Cause::tooFewPods:
-      return status.id.kind == "Application" || status.id.kind == "Pod"
-                 ? "`gangline run` replaces an Application's lost pods; otherwise delete the gang, and "
-                   "submit it again"
-                 : fmt::format("see `kubectl describe {} -n {}`, and check that its controller is running",
-                               status.id.reference(), status.id.namespaceName);
-    case Cause::groupMissing:
-      return "apply all that `gangline render` printed, or delete the gang and submit it again";
-    case Cause::gated:
-      return "whatever added the gate must remove it; check that it is running";
-    case Cause::suspended:
-      return "resume it; most kinds have a field `suspend` for that";
-    case Cause::unknown:
-      return "ask for the rights in templates/rbac/viewer.yaml, or add those kinds to the snapshot";
-    default:
-      return "";
+/// `3 executor pods`, for the roles that lack nodes.
+std::string lackingPodsOf(const GangStatus& status) {
+  std::vector<std::string> parts;
+  for (const RoleSummary& role : status.roles) {
+    const int lacking = role.needed - role.members.bound;
+    if (lacking > 0) parts.push_back(counted(static_cast<std::size_t>(lacking), role.name + " pod"));
   }
+  return join(parts, " and ");
+}
+
+/// A preemption explains a wait only while the gang competes for room or quota, or its pods are being
+/// replaced.
+void notePreemption(Wait& wait, const GangFacts& facts) {
+  const std::string& preemption = facts.diagnosis.preemption;
+  constexpr std::array causes = {Cause::overQuota, Cause::noRoom, Cause::tooFewPods, Cause::unseen,
+                                 Cause::unknown};
+  if (preemption.empty() || std::ranges::count(causes, wait.cause) == 0) return;
+  wait.isAfterPreemption = true;
+  wait.message = preemption + "; " + wait.message;
+  // Its controller is about to replace the pods.
+  if (wait.cause == Cause::tooFewPods && !facts.live.gang.separatePods)
+    wait.remedy = adviceFor(Cause::noRoom, facts.live);
 }
 
 }  // namespace
@@ -135,7 +164,13 @@ std::optional<Wait> waitOf(const GangStatus& status, const GangFacts& facts) {
   std::optional<Wait> wait;
   if (status.state == State::waiting || status.state == State::partial) wait = causeOf(status, facts);
   if (status.state == State::unknown || neverStarted) wait = facts.diagnosis.wait;
-  if (wait && wait->remedy.empty()) wait->remedy = usualRemedy(wait->cause, status);
+  if (!wait) return wait;
+  if (wait->remedy.empty()) wait->remedy = adviceFor(wait->cause, facts.live);
+  if (status.state == State::partial && status.roles.size() > 1) {
+    const std::string lacking = lackingPodsOf(status);
+    if (!lacking.empty()) wait->message = fmt::format("waiting for {}: {}", lacking, wait->message);
+  }
+  notePreemption(*wait, facts);
   return wait;
 }
 

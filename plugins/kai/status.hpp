@@ -28,7 +28,18 @@ inline Json limitsOf(const Json& queue) {
   return limits;
 }
 
-inline Survey surveyOf(const Gang& gang, const Cluster& cluster) {
+inline std::vector<Quota::User> usersOf(const Gang& gang, const ClusterView& cluster) {
+  std::vector<Quota::User> users;
+  const Json groups = cluster.all(apiGroup, "PodGroup").object;
+  for (const Json& group : groups) {
+    const Json& allocated = valueAt(group, Path("/status/resourcesStatus/allocated"));
+    if (textAt(group, spec("queue")) != gang.queue || !allocated.is_object() || allocated.empty()) continue;
+    users.push_back({workloadNameOf(group), std::vector<Json>(1, allocated)});
+  }
+  return users;
+}
+
+inline Survey surveyOf(const Gang& gang, const ClusterView& cluster) {
   Survey survey;
   std::set<std::string> seen;
   for (std::string name = gang.queue; !name.empty() && seen.insert(name).second;) {
@@ -39,6 +50,7 @@ inline Survey surveyOf(const Gang& gang, const Cluster& cluster) {
     }
     Quota& quota = survey.quotas.emplace_back(
         Quota{"Queue " + name, limitsOf(queue), valueAt(queue, Path("/status/allocated"))});
+    if (name == gang.queue) quota.users = usersOf(gang, cluster);
     if (!gang.priorityClass.empty()) quota.whyNotFinal = "KAI may preempt work of lower priority";
     name = textAt(queue, spec("parentQueue"));
   }
@@ -49,7 +61,7 @@ inline Survey surveyOf(const Gang& gang, const Cluster& cluster) {
 }
 
 inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evidence& evidence,
-                             const Cluster& cluster) {
+                             const ClusterView& cluster) {
   auto [name, group, diagnosis] = sightPodGroup(traits, gang, evidence, cluster);
   for (const Json& subGroup : listAt(group, spec("subGroups"))) {
     diagnosis.roles[textAt(subGroup, Path("/name"))].minimum = countAt(subGroup, Path("/minMember"));
@@ -62,6 +74,9 @@ inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evide
       diagnosis.wait = {Wait::Cause::overQuota, "KAI says: " + textAt(entry, Path("/message"))};
     }
   }
+  const std::string eviction =
+      latestMessageIn(cluster.eventsOf({apiGroup, "PodGroup", name}).object, "Evict");
+  if (mentions(eviction, {"was preempted"})) diagnosis.preemption = "KAI says: " + eviction;
   noteMissingQueue(diagnosis, cluster, apiGroup);
   return diagnosis;
 }

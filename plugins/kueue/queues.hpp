@@ -9,15 +9,9 @@
 #include <gangline/sdk/status.hpp>
 
 #include "mode.hpp"
+#include "rivals.hpp"
 
 namespace kueue {
-
-inline const Json& conditionOf(const Json& object, const std::string& type) {
-  return valueAt(object, Path("/status/conditions/[type=" + type + "]"));
-}
-inline bool isTrue(const Json& condition) { return textAt(condition, Path("/status")) == "True"; }
-inline std::string reasonOf(const Json& condition) { return textAt(condition, Path("/reason")); }
-inline std::string messageOf(const Json& condition) { return textAt(condition, Path("/message")); }
 
 /// Why the LocalQueue admits nothing. It reflects the state of its ClusterQueue.
 inline std::optional<Wait> waitForQueue(const Gang& gang, const std::string& queueName,
@@ -52,14 +46,38 @@ inline std::string cohortOf(const Json& queue) {
   return textAt(queue, spec("cohortName")) + textAt(queue, spec("cohort"));
 }
 
-inline std::string whyQuotaIsNotFinal(const Json& queue) {
-  if (!cohortOf(queue).empty()) return "the queue may borrow from its cohort " + cohortOf(queue);
-  const std::string policy = textAt(queue, Path("/spec/preemption/withinClusterQueue"));
-  return policy.empty() || policy == "Never" ? "" : "Kueue may preempt other work in the queue";
+inline bool preempts(const Json& queue, const char* field) {
+  const std::string policy = textAt(queue, spec("preemption") / field);
+  return !policy.empty() && policy != "Never";
 }
 
-inline void addFlavor(const Json& queue, const Json& entry, Quota quota, const Cluster& cluster,
-                      Survey& survey) {
+/// `rivals` may know exactly whom Kueue would preempt. Then the quota, without those, is final.
+inline std::string whyQuotaIsNotFinal(const Json& queue, const Rivals& rivals) {
+  if (!cohortOf(queue).empty()) return "the queue may borrow from its cohort " + cohortOf(queue);
+  return preempts(queue, "withinClusterQueue") && !rivals.priority
+             ? "Kueue may preempt other work in the queue"
+             : "";
+}
+
+inline std::string whyMayEvict(const Json& queue, const Rivals& rivals, bool hasTopology) {
+  if (!cohortOf(queue).empty() && preempts(queue, "reclaimWithinCohort")) {
+    return "Kueue may preempt work in the cohort " + cohortOf(queue);
+  }
+  // With a topology, Kueue also preempts for room on the nodes.
+  const bool isExact = rivals.priority && !hasTopology;
+  return preempts(queue, "withinClusterQueue") && !isExact ? "Kueue may preempt other work in the queue" : "";
+}
+
+inline bool requiresTopology(const Gang& gang) {
+  return std::ranges::any_of(gang.roles, [](const Role& role) {
+    return role.pod.contains(annotation("kueue.x-k8s.io/podset-required-topology")) ||
+           role.pod.contains(annotation("kueue.x-k8s.io/podset-slice-required-topology"));
+  });
+}
+
+/// Returns whether the flavor has a topology.
+inline bool addFlavor(const Json& queue, const Json& entry, Quota quota, const Rivals& rivals,
+                      const Cluster& cluster, Survey& survey) {
   const std::string name = textAt(entry, Path("/name"));
   quota.name += ", flavor " + name;
   quota.limit = amountsOf(entry, "nominalQuota");
@@ -69,11 +87,12 @@ inline void addFlavor(const Json& queue, const Json& entry, Quota quota, const C
   quota.nodeSelector = valueAt(flavor, spec("nodeLabels"));
   quota.tolerations = valueAt(flavor, spec("tolerations"));
   quota.taints = valueAt(flavor, spec("nodeTaints"));
+  quota.users = rivals.usersOf(name);
   survey.quotas.push_back(std::move(quota));
   if (flavor.is_null()) survey.unevaluated.push_back("the nodes of the flavor " + name);
-  if (!textAt(flavor, spec("topologyName")).empty()) {
-    survey.unevaluated.push_back("the topology of the flavor " + name);
-  }
+  const bool hasTopology = !textAt(flavor, spec("topologyName")).empty();
+  if (hasTopology) survey.unevaluated.push_back("the topology of the flavor " + name);
+  return hasTopology;
 }
 
 /// Kueue admits nothing that asks for a resource for which the queue has no quota at all.
@@ -98,7 +117,7 @@ inline void addProvisos(const Json& queue, Survey& survey) {
   }
 }
 
-inline Survey surveyOf(const Context& context, const Cluster& cluster) {
+inline Survey surveyOf(const Context& context, const ClusterView& cluster) {
   const Gang& gang = context.gang;
   const Json local = cluster.find({apiGroup, "LocalQueue", gang.queue}).object;
   const std::string parent = textAt(local, spec("clusterQueue"));
@@ -115,13 +134,20 @@ inline Survey surveyOf(const Context& context, const Cluster& cluster) {
                   " has no namespaceSelector, and so admits nothing; `{}` selects every namespace");
   }
 
-  Survey survey;
+  const bool mayPreempt = cohortOf(queue).empty() && preempts(queue, "withinClusterQueue");
+  const Rivals rivals = Rivals::of(gang, queue, mayPreempt, cluster);
+  Survey survey{.ahead = rivals.ahead};
+  bool hasTopology = false;
   int index = 0;
   for (const Json& group : listAt(queue, spec("resourceGroups"))) {
     const Quota base{
-        .name = name, .whyNotFinal = whyQuotaIsNotFinal(queue), .oneOf = std::to_string(++index)};
-    for (const Json& entry : listAt(group, Path("/flavors"))) addFlavor(queue, entry, base, cluster, survey);
+        .name = name, .whyNotFinal = whyQuotaIsNotFinal(queue, rivals), .oneOf = std::to_string(++index)};
+    for (const Json& entry : listAt(group, Path("/flavors"))) {
+      hasTopology = addFlavor(queue, entry, base, rivals, cluster, survey) || hasTopology;
+    }
   }
+  survey.whyMayEvict = whyMayEvict(queue, rivals, hasTopology);
+  if (requiresTopology(gang)) survey.skippedRules.emplace_back("the topology that its pods require");
   addUncovered(gang, name, survey);
   addProvisos(queue, survey);
   // Only a Job can be admitted in part.

@@ -11,8 +11,6 @@
 
 namespace kueue {
 
-inline constexpr const char* uidKey = "kueue.x-k8s.io/job-uid";
-
 inline std::string keyOf(const Json& object, const std::string& key) {
   const std::string labelled = textAt(object, label(key));
   return labelled.empty() ? textAt(object, annotation(key)) : labelled;
@@ -65,7 +63,7 @@ inline Wait waitForQuota(const Json& reserved) {
   return wait;
 }
 
-inline std::optional<Wait> waitOfWorkload(const Json& workload) {
+inline std::optional<Wait> waitOfWorkload(const Gang& gang, const Json& workload) {
   using Cause = Wait::Cause;
   const Json& evicted = conditionOf(workload, "Evicted");
   const Json& reserved = conditionOf(workload, "QuotaReserved");
@@ -74,12 +72,17 @@ inline std::optional<Wait> waitOfWorkload(const Json& workload) {
   }
   if (isTrue(evicted) && mentions(reasonOf(evicted), {"PodsReadyTimeout", "RequeuingLimitExceeded"})) {
     return Wait{Cause::timedOut, "Kueue admitted it, and evicted it again: " + messageOf(evicted),
-                "quota is not room: `gangline fit` says whether the nodes have it"};
+                "quota is not room: add nodes, ask for less, or have the quota match the nodes"};
   }
   if (valueAt(workload, spec("active")) == false) {
     return Wait{Cause::suspended,
                 "its Workload " + textAt(workload, Path("/metadata/name")) + " is not active",
-                "set the Workload's spec.active to true"};
+                gang.workload.contains(annotation("gangline.dev/suspended"))
+                    ? ""
+                    : "set the Workload's spec.active to true"};
+  }
+  if (isTrue(evicted) && reasonOf(evicted) == "Preempted" && isTrue(reserved)) {
+    return Wait{Cause::overQuota, "it goes back to the queue once its pods have stopped"};
   }
   if (isTrue(conditionOf(workload, "Admitted"))) return std::nullopt;
   if (isTrue(reserved)) {
@@ -89,6 +92,39 @@ inline std::optional<Wait> waitOfWorkload(const Json& workload) {
   if (!reserved.is_null()) return waitForQuota(reserved);
   return Wait{Cause::unseen, "Kueue has not considered its Workload yet",
               "in a StrictFIFO queue, it waits for those before it; otherwise check that Kueue is running"};
+}
+
+inline std::string textBetween(const std::string& text, std::string_view before, std::string_view after) {
+  const auto found = text.find(before);
+  if (found == std::string::npos) return "";
+  const auto start = found + before.size();
+  return text.substr(start, text.find(after, start) - start);
+}
+
+/// The condition names the preemptor only by the uids of its Workload and of its job.
+inline std::string preemptionOf(const Json& workload, const ClusterView& cluster) {
+  const Json& evicted = conditionOf(workload, "Evicted");
+  if (!isTrue(evicted) || reasonOf(evicted) != "Preempted") return "";
+  const std::string message = messageOf(evicted);
+  const std::string job = textBetween(message, "JobUID: ", ")");
+  const bool hasJob = !job.empty() && job != "UNKNOWN";
+  const Json others = cluster.all(apiGroup, "Workload", hasJob ? uidKey : "", hasJob ? job : "").object;
+  for (const Json& other : others) {
+    if (textAt(other, Path("/metadata/uid")) != textBetween(message, "(UID: ", ",")) continue;
+    const std::string reason = textBetween(message, " due to ", ";");
+    return "Kueue preempted it for " + workloadNameOf(other) + (reason.empty() ? "" : " due to " + reason);
+  }
+  return "Kueue says: " + message;
+}
+
+/// Kueue makes no Workload while the class that a label names is missing.
+inline std::optional<Wait> waitForPriorityClass(const Gang& gang, const Json& pod, const Cluster& cluster) {
+  for (const Json* holder : {&gang.workload, &pod}) {
+    const std::string name = textAt(*holder, label(priorityClassKey));
+    if (name.empty() || !cluster.find({apiGroup, "WorkloadPriorityClass", name}).isMissing()) continue;
+    return Wait{Wait::Cause::priorityClassMissing, "there is no WorkloadPriorityClass " + name};
+  }
+  return std::nullopt;
 }
 
 inline void explainMissingWorkload(const Gang& gang, const Evidence& evidence, Diagnosis& diagnosis) {
@@ -141,10 +177,14 @@ inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const C
       isMember(evidence.telling()) || member == evidence.pods.end() ? evidence.telling() : *member;
   const Lookup found = findWorkload(gang, pod, cluster);
   const Json& workload = found.object;
-  if (found.isMissing()) explainMissingWorkload(gang, evidence, diagnosis);
+  if (found.isMissing()) {
+    explainMissingWorkload(gang, evidence, diagnosis);
+    if (auto wait = waitForPriorityClass(gang, pod, cluster)) diagnosis.wait = std::move(wait);
+  }
   if (!workload.is_null()) {
     diagnosis.queue = textAt(workload, spec("queueName"));
-    diagnosis.wait = waitOfWorkload(workload);
+    diagnosis.wait = waitOfWorkload(gang, workload);
+    diagnosis.preemption = preemptionOf(workload, cluster);
     readAdmission(gang, workload, diagnosis);
     const bool isPods =
         !pod.is_null() && textAt(workload, label(uidKey)) == textAt(pod, Path("/metadata/uid"));

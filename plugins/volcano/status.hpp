@@ -46,7 +46,13 @@ inline Survey surveyOf(const Gang& gang, const ClusterView& cluster) {
   for (const Json& group : groups) {
     const std::string phase = phaseOf(group);
     const Json& minimum = valueAt(group, spec("minResources"));
-    if (orDefault(textAt(group, spec("queue"))) != name || !minimum.is_object()) continue;
+    if (orDefault(textAt(group, spec("queue"))) != name) continue;
+    const bool isOwn = textAt(group, Path("/metadata/name")) == gang.group &&
+                       textAt(group, Path("/metadata/namespace")) == gang.namespaceName;
+    if (!isOwn && (phase == "Running" || (phase == "Inqueue" && minimum.is_object()))) {
+      quota.users.push_back({workloadNameOf(group)});
+    }
+    if (!minimum.is_object()) continue;
     // Once a group's pods have begun to succeed and fewer than minMember run, Volcano reserves nothing more
     // for it.
     const bool isEnding = countAt(group, Path("/status/succeeded")) > 0 &&
@@ -96,6 +102,13 @@ inline std::optional<Wait> waitForAdmission(const Json& events, const std::strin
   return wait;
 }
 
+/// An eviction's message is the name of the action, and does not name the preemptor.
+inline std::string preemptionIn(const Json& events) {
+  const std::string action = latestMessageIn(events, "Evict");
+  if (mentions(action, {"reclaim"})) return "Volcano preempted it for another queue";
+  return mentions(action, {"preempt"}) ? "Volcano preempted it for work of higher priority" : "";
+}
+
 inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evidence& evidence,
                              const ClusterView& cluster) {
   auto [name, group, diagnosis] = sightPodGroup(traits, gang, evidence, cluster);
@@ -115,12 +128,16 @@ inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evide
     diagnosis.roles[task.key()].minimum = countAt(task.value(), Path());
   }
 
+  const Json events = cluster.eventsOf({apiGroup, "PodGroup", name}).object;
   if (auto wait = waitForQueue(queueName, queue)) {
     diagnosis.wait = std::move(wait);
   } else if (!gang.suspended && (phase.empty() || phase == "Pending")) {
-    diagnosis.wait =
-        waitForAdmission(cluster.eventsOf({apiGroup, "PodGroup", name}).object, queueName, queue.object);
+    diagnosis.wait = waitForAdmission(events, queueName, queue.object);
   }
+  // A group without minResources is admitted whatever its size, and the capability then stops its pods.
+  diagnosis.quota = {"Queue " + queueName, capabilityOf(queue.object),
+                     valueAt(queue.object, Path("/status/allocated"))};
+  diagnosis.preemption = preemptionIn(events);
   return diagnosis;
 }
 

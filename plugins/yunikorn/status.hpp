@@ -27,7 +27,30 @@ inline bool isPlaceholder(const Json& pod) {
          textAt(pod, annotation("yunikorn.apache.org/placeholder")) == "true";
 }
 
-inline Wait waitAfterRejection(const Json& pod, const Evidence& evidence) {
+inline std::string applicationOf(const Json& pod) {
+  const std::string labelled = textAt(pod, label(idKey));
+  return labelled.empty() ? textAt(pod, annotation(idKey)) : labelled;
+}
+
+/// Each attempt of a gang has its own application id. This keeps the pods of the current one, which is that
+/// of the newest pod that has not ended, or else of the newest pod.
+inline Evidence currentAttemptOf(Evidence evidence) {
+  std::string current = applicationOf(evidence.pods.back());
+  for (const Json& pod : evidence.pods) {
+    const std::string phase = textAt(pod, Path("/status/phase"));
+    if (phase != "Failed" && phase != "Succeeded") current = applicationOf(pod);
+  }
+  std::erase_if(evidence.pods, [&](const Json& pod) { return applicationOf(pod) != current; });
+  return evidence;
+}
+
+/// YuniKorn never takes a failed application back, and `submit` refuses a gang that exists.
+inline std::string howToStartAgain(const Gang& gang) {
+  return "run `gangline delete " + gang.kind + "/" + gang.name + " -n " + gang.namespaceName +
+         "`, and create it again";
+}
+
+inline Wait waitAfterRejection(const Gang& gang, const Json& pod, const Evidence& evidence) {
   std::string why = textAt(pod, Path("/status/message"));
   for (const Json& event : evidence.events) {
     if (textAt(event, Path("/reason")) == "ApplicationFailed") why = messageOf(event);
@@ -35,26 +58,26 @@ inline Wait waitAfterRejection(const Json& pod, const Evidence& evidence) {
   Wait wait{Wait::Cause::other, "YuniKorn has rejected it: " + why};
   if (mentions(why, {"failed to place application", "failed to find queue"})) {
     wait.cause = Wait::Cause::queueMissing;
-    wait.remedy =
-        "have the queue added to yunikorn-configs, or choose a leaf queue that you may use; then submit it "
-        "again";
+    wait.remedy = "have the queue added to yunikorn-configs, or choose a leaf queue that you may use; then " +
+                  howToStartAgain(gang);
   } else if (mentions(why, {"cannot fit application"})) {
     wait.cause = Wait::Cause::overQuota;
-    wait.remedy = "ask for less than the queue's maximum, or have that raised; then submit it again";
+    wait.remedy = "ask for less than the queue's maximum, or have that raised; then " + howToStartAgain(gang);
   }
   return wait;
 }
 
 /// Pods that replace the failed ones join the failed application, and wait for ever.
-inline std::optional<Wait> waitAfterFailure(const Evidence& evidence) {
+inline std::optional<Wait> waitAfterFailure(const Gang& gang, const Evidence& evidence) {
   for (const Json& pod : evidence.pods) {
     const std::string reason = textAt(pod, Path("/status/reason"));
-    if (reason == "ApplicationRejected") return waitAfterRejection(pod, evidence);
+    if (reason == "ApplicationRejected") return waitAfterRejection(gang, pod, evidence);
     if (reason != "ResourceReservationTimeout") continue;
     return Wait{Wait::Cause::timedOut,
                 "its placeholders did not all find nodes in time, so YuniKorn failed the pods",
-                "submit it again when `gangline fit` says that it fits, or with a longer "
-                "plugins.yunikorn.placeholderTimeoutInSeconds"};
+                howToStartAgain(gang) +
+                    " once there is room, or with a longer "
+                    "plugins.yunikorn.placeholderTimeoutInSeconds"};
   }
   return std::nullopt;
 }
@@ -106,9 +129,18 @@ inline void readTaskGroups(const Json& pod, Diagnosis& diagnosis) {
   }
 }
 
-inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const ClusterView& cluster) {
-  Diagnosis diagnosis{.wait = waitAfterFailure(evidence)};
-  if (evidence.pods.empty()) return diagnosis;
+/// YuniKorn installs no CRD. Its chart and its manifests give the scheduler's pod this label.
+inline Survey surveyOf(const ClusterView& cluster) {
+  Survey survey{.unevaluated = {"YuniKorn's queues, which are not in the Kubernetes API"}};
+  const Json pods = cluster.all("", "Pod", "app", "yunikorn").object;
+  if (pods.is_array() && pods.empty()) survey.whyNoSign = "no pod has the label app=yunikorn";
+  return survey;
+}
+
+inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& allAttempts, const ClusterView& cluster) {
+  if (allAttempts.pods.empty()) return {};
+  const Evidence evidence = currentAttemptOf(allAttempts);
+  Diagnosis diagnosis{.wait = waitAfterFailure(gang, evidence)};
   readTaskGroups(evidence.pods.front(), diagnosis);
   for (const Json& event : evidence.events) {
     const std::string action = actionOf(event);
@@ -118,7 +150,8 @@ inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const C
     }
   }
   if (!Evidence::waits(evidence.telling())) return diagnosis;
-  readPlaceholders(cluster.search("", "Pod", idKey, gang.group).object, cluster, diagnosis);
+  const std::string id = applicationOf(evidence.telling());
+  readPlaceholders(cluster.search("", "Pod", idKey, id.empty() ? gang.group : id).object, cluster, diagnosis);
   if (!diagnosis.wait) diagnosis.wait = waitForQuota(evidence.telling(), evidence.events);
   return diagnosis;
 }

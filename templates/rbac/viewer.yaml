@@ -4,6 +4,7 @@
 #   kubectl apply -f viewer.yaml
 #   kubectl create clusterrolebinding gangline-viewer-ann --clusterrole gangline-viewer --user ann
 #
+# Only `status --watch` uses the verb `watch`.
 # To size pods by a dry run, `fit` also needs the right to create them, as in submitter.yaml.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -12,23 +13,29 @@ metadata:
 rules:
 # A node's room depends on the pods of every namespace. An Application's record is a ConfigMap.
 - apiGroups: [""]
-  resources: [nodes, pods, events, resourcequotas, configmaps]
-  verbs: [list]
+  resources: [nodes, namespaces, pods, events, resourcequotas, configmaps]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [persistentvolumeclaims, persistentvolumes]
+  verbs: [get]
+- apiGroups: [scheduling.k8s.io]
+  resources: [priorityclasses]
+  verbs: [get, list, watch]
 # Workloads.
 - apiGroups: [batch]
   resources: [jobs, cronjobs]
-  verbs: [list]
+  verbs: [list, watch]
 - apiGroups: [apps]
   resources: [deployments, replicasets, statefulsets]
-  verbs: [list]
+  verbs: [list, watch]
 - apiGroups: [flink.apache.org, sparkoperator.k8s.io, ray.io, jobset.x-k8s.io, leaderworkerset.x-k8s.io, kubeflow.org]
   resources: [flinkdeployments, sparkapplications, rayclusters, rayjobs, rayservices, jobsets, leaderworkersets, mpijobs,
               pytorchjobs, tfjobs]
-  verbs: [list]
+  verbs: [list, watch]
 # Schedulers.
 - apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io]
   resources: [podgroups, queues]
-  verbs: [get, list]
+  verbs: [get, list, watch]
 - apiGroups: [kueue.x-k8s.io]
   resources: [workloads, localqueues, clusterqueues, resourceflavors, workloadpriorityclasses]
-  verbs: [get, list]
+  verbs: [get, list, watch]

@@ -9,6 +9,8 @@
 namespace gangline::test {
 namespace {
 
+constexpr const char* requiredTerms = "requiredDuringSchedulingIgnoredDuringExecution";
+
 /// Each case has nodes of its own, so that all can run at once.
 class Cases {
  public:
@@ -28,6 +30,7 @@ class Cases {
     Json pod = {{"restartPolicy", "Never"}, {"nodeSelector", {{"case", name}}}};
     addSize(pod, dice);
     addRules(pod, name, dice);
+    if (seed % 2 == 1) addPodRule(pod, name, dice);
     const Json spec = {{"parallelism", dice.between(1, 6)}, {"template", {{"spec", pod}}}};
     jobs += object("batch/v1", "Job", name, {{"spec", spec}});
   }
@@ -62,15 +65,44 @@ class Cases {
                           "{key: node.kubernetes.io/unschedulable, operator: Exists}"})));
     }
     for (int terms = dice.between(-3, 2); terms > 0; --terms) {
-      pod["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
-          .push_back(yaml(dice.pick(
-              {"{matchExpressions: [{key: zone, operator: In, values: [a, b]}]}",
-               "{matchExpressions: [{key: zone, operator: NotIn, values: [a]}]}",
-               "{matchExpressions: [{key: zone, operator: DoesNotExist}]}",
-               "{matchExpressions: [{key: rack,operator: Gt,values: ['0']}, {key: zone,operator: Exists}]}",
-               "{matchExpressions: [{key: rack, operator: Lt, values: ['2']}]}",
-               "{matchFields: [{key: metadata.name, operator: NotIn, values: [" + name + "-0]}]}"})));
+      pod["affinity"]["nodeAffinity"][requiredTerms]["nodeSelectorTerms"].push_back(yaml(dice.pick(
+          {"{matchExpressions: [{key: zone, operator: In, values: [a, b]}]}",
+           "{matchExpressions: [{key: zone, operator: NotIn, values: [a]}]}",
+           "{matchExpressions: [{key: zone, operator: DoesNotExist}]}",
+           "{matchExpressions: [{key: rack,operator: Gt,values: ['0']}, {key: zone,operator: Exists}]}",
+           "{matchExpressions: [{key: rack, operator: Lt, values: ['2']}]}",
+           "{matchFields: [{key: metadata.name, operator: NotIn, values: [" + name + "-0]}]}"})));
     }
+  }
+
+  static Json termFor(const std::string& key, const Json& labels) {
+    return {{"topologyKey", key}, {"labelSelector", {{"matchLabels", labels}}}};
+  }
+
+  static Json portFrom(Dice& dice) {
+    return yaml(
+        dice.pick({"{containerPort: 80, hostPort: 80}", "{containerPort: 80, hostPort: 80, protocol: UDP}",
+                   "{containerPort: 80, hostPort: 80, hostIP: 10.0.0.1}",
+                   "{containerPort: 80, hostPort: 80, hostIP: 10.0.0.2}"}));
+  }
+
+  /// Under each of these, the number of pods that are bound does not depend on the nodes that the scheduler
+  /// prefers. Affinity among the Job's own pods is left out, since there it does.
+  static void addPodRule(Json& pod, const std::string& name, Dice& dice) {
+    const std::string key = dice.pick({"zone", "rack"});
+    const Json own = termFor(key, {{"job-name", name}});
+    const Json others = termFor(key, {{"of", name}, {"app", "db"}});
+    if (dice.oneIn(4)) pod["containers"][0]["ports"].push_back(portFrom(dice));
+    const int rule = dice.between(0, 4);
+    if (rule < 2) pod["affinity"]["podAntiAffinity"][requiredTerms].push_back(rule == 0 ? own : others);
+    if (rule == 2) pod["affinity"]["podAffinity"][requiredTerms].push_back(others);
+    if (rule <= 2) return;
+    Json spread = dice.oneIn(4) ? others : own;
+    spread.update({{"maxSkew", dice.between(1, 2)},
+                   {"whenUnsatisfiable", "DoNotSchedule"},
+                   {"minDomains", dice.between(1, 3)},
+                   {"nodeTaintsPolicy", dice.pick({"Honor", "Ignore"})}});
+    pod["topologySpreadConstraints"].push_back(spread);
   }
 
   void addNode(const std::string& name, const std::string& ofCase, int index, Dice& dice) {
@@ -96,16 +128,23 @@ class Cases {
     }
     nodes += object("v1", "Node", name, node);
     for (int pods = dice.between(0, 3); pods > 0; --pods) {
-      addForeignPod(name + "-" + std::to_string(pods), name, dice);
+      addForeignPod(name + "-" + std::to_string(pods), name, ofCase, dice);
     }
   }
 
-  void addForeignPod(const std::string& name, const std::string& node, Dice& dice) {
+  void addForeignPod(const std::string& name, const std::string& node, const std::string& ofCase,
+                     Dice& dice) {
     Json spec = {{"nodeName", node},
                  {"schedulerName", dice.pick({"default-scheduler", "volcano", "yunikorn"})},
                  {"tolerations", yaml("[{operator: Exists}]")}};
     addSize(spec, dice);
-    foreignPods += object("v1", "Pod", name, {{"spec", spec}});
+    if (dice.oneIn(4)) spec["containers"][0]["ports"].push_back(portFrom(dice));
+    if (dice.oneIn(16)) {
+      spec["affinity"]["podAntiAffinity"][requiredTerms].push_back(
+          termFor(dice.pick({"zone", "rack"}), {{"job-name", ofCase}}));
+    }
+    const Json labels = {{"of", ofCase}, {"app", dice.pick({"db", "web"})}};
+    foreignPods += object("v1", "Pod", name, {{"metadata", {{"labels", labels}}}, {"spec", spec}});
     if (dice.oneIn(6)) {
       endings += object("v1", "Pod", name, {{"status", {{"phase", dice.pick({"Succeeded", "Failed"})}}}});
     } else if (dice.oneIn(6)) {
@@ -194,7 +233,7 @@ TEST_CASE("fit says yes exactly when kube-scheduler then binds every pod" * need
     fitting += minimum["fits"] == true ? 1U : 0U;
   }
   MESSAGE(fitting, " of ", count, " cases fit");
-  CHECK(fitting > count / 4);
+  CHECK(fitting > count / 5);
   CHECK(fitting < count * 3 / 4);
 }
 

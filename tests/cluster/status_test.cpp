@@ -1,6 +1,8 @@
 // `gangline status` and `fit` on what the other commands, and Kubernetes' controllers, leave on a cluster.
 
 #include <csignal>
+#include <future>
+#include <set>
 
 #include "cluster/workers.hpp"
 #include "manifest/text.hpp"
@@ -57,6 +59,32 @@ TEST_CASE("status follows a Job from kube-scheduler's refusal to its end" * need
   REQUIRE(eventually([&] { return watching.outputSoFar() == Has{"gone"}; }));
   watching.signal(SIGTERM);
   CHECK(watching.wait().err == "");
+}
+
+TEST_CASE("status --watch lists each kind once, and then watches it" * needsKubernetes()) {
+  const Sandbox box;
+  box.submit(loosePods(1));
+  std::promise<void> end;
+  const std::shared_future<void> ended = end.get_future();
+  const auto isWatch = [](const WebRequest& request) { return request.target.find("watch=true") != npos; };
+  const Middleman counter([&](const WebRequest& request, const Middleman::Forward& forward) {
+    if (!isWatch(request)) return forward();
+    ended.wait();
+    return WebReply{200, ""};
+  });
+  Process watching(box.command("status", Words{"--watch"} + counter.flags()));
+  CHECK(eventually([&] { return watching.outputSoFar() == Has{"Pod/w"}; }));
+  CHECK(eventually([&] {
+    std::multiset<std::string> listed;
+    std::multiset<std::string> watched;
+    for (const WebRequest& request : counter.requests()) {
+      if (request.target.find("labelSelector=") == npos) continue;
+      (isWatch(request) ? watched : listed).insert(request.target.substr(0, request.target.find('?')));
+    }
+    return !listed.empty() && listed == watched;
+  }));
+  watching.signal(SIGTERM);
+  end.set_value();
 }
 
 TEST_CASE("status names the ResourceQuota that keeps a controller from creating pods" * needsKubernetes()) {

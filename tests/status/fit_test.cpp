@@ -25,6 +25,28 @@ Scene threeNodes(const std::string& cpu = "2") {
   return Scene().add(node("a", "cpu: " + cpu) + node("b", "cpu: " + cpu) + node("c", "cpu: " + cpu));
 }
 
+Scene zonedNodes() {
+  const auto zoned = [](const std::string& name, const std::string& zone) {
+    return node(name, "cpu: 4", "metadata: {labels: {host: " + name + ", zone: '" + zone + "'}}");
+  };
+  return Scene().add(zoned("a", "x") + zoned("b", "x") + zoned("c", "y"));
+}
+
+std::string repelling(const std::string& key, const std::string& labels, const std::string& more = "") {
+  return "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " +
+         key + ", labelSelector: {matchLabels: {" + labels + "}}" + more + "}]}}";
+}
+
+std::string attracting(const std::string& key, const std::string& labels) {
+  return replaced(repelling(key, labels), "podAntiAffinity", "podAffinity");
+}
+
+/// A sidecar with the container port 80.
+std::string listening(const std::string& fields) {
+  return "initContainers: [{name: s, image: s, restartPolicy: Always, ports: [{containerPort: 80, " + fields +
+         "}]}]";
+}
+
 std::string resourceQuota(const std::string& fields) {
   return "---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: ml}, " + fields + "}\n";
 }
@@ -129,26 +151,165 @@ TEST_CASE("a gang whose minimum fits would start, though the whole of it does no
   CHECK(linesAt(answer, "/gangs/0/whole/shortages") == Has{"r: room for 6 of 8"});
 }
 
-TEST_CASE("fit names what it did not evaluate, and when a no is not certain") {
-  const std::string term =
-      "{requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k, labelSelector: {}}]}";
+TEST_CASE("fit never says yes about a rule that it skipped") {
   for (const Words& row : std::vector<Words>{
-           {"affinity: {podAffinity: " + term + "}", "pod affinity"},
-           {"affinity: {podAntiAffinity: " + term + "}", "pod anti-affinity"},
-           {"topologySpreadConstraints: [{whenUnsatisfiable: DoNotSchedule}]", "topology spread"},
            {"volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]", "volumes"},
            {"resourceClaims: [{name: c}]", "resource claims"},
            {"schedulingGates: [{name: g}]", "scheduling gates"},
+           {repelling("host", "app: x", ", namespaceSelector: {matchLabels: {team: x}}"),
+            "no Namespace was seen"},
+           {repelling("host", "batch.kubernetes.io/job-completion-index: '0'"), "which a controller may add"},
        }) {
-    CHECK(unevaluatedOf(threeNodes().fit(job(1, row[0]))) == Has{row[1]});
-    CHECK(unevaluatedOf(threeNodes().fit(job(1, "volumes: [{name: v, emptyDir: {}}]"))) != Has{row[1]});
+    const Json answer = zonedNodes().fit(job(1, row[0]));
+    CHECK(answer["fits"].is_null());
+    CHECK(doubtsOf(answer) == Has{row[1]});
+    CHECK(unevaluatedOf(answer) == Has{row[1]});
+    CHECK(zonedNodes().fit(job(99, row[0]))["fits"] == false);
   }
-  const Scene repelling = threeNodes().add(pod(
-      "p", "a", "cpu: 1", "metadata: {namespace: ml}, spec: {affinity: {podAntiAffinity: " + term + "}}"));
-  CHECK(unevaluatedOf(repelling.fit(job(1))) == Has{"other pods' anti-affinity"});
-  CHECK(doubtsOf(repelling.fit(job(6, "priorityClassName: high"))) == Has{"preemption was not evaluated"});
-  CHECK(doubtsOf(repelling.fit(job(7, "priorityClassName: high"))) == "");
-  CHECK(doubtsOf(repelling.fit(job(6))) == "");
+  CHECK(threeNodes().fit(job(1, "volumes: [{name: v, emptyDir: {}}]"))["fits"] == true);
+}
+
+TEST_CASE("a claim that all nodes can mount is no obstacle") {
+  const auto fitsWith = [](const std::string& mode, const std::string& volumeSpec) {
+    return threeNodes()
+        .add(
+            "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c, namespace: ml}, spec: "
+            "{volumeName: v, accessModes: [" +
+            mode + "]}}\n---\n{apiVersion: v1, kind: PersistentVolume, metadata: {name: v}, spec: {" +
+            volumeSpec + "}}")
+        .fit(job(4, "volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"))["fits"];
+  };
+  CHECK(fitsWith("ReadWriteMany", "") == true);
+  CHECK(fitsWith("ReadWriteOnce", "").is_null());
+  CHECK(fitsWith("ReadWriteMany", "nodeAffinity: {required: {}}").is_null());
+}
+
+TEST_CASE("a no is not certain for pods that may preempt") {
+  const Scene scene = threeNodes().add(pod("p", "a", "cpu: 1"));
+  CHECK(doubtsOf(scene.fit(job(6, "priorityClassName: high"))) == Has{"preemption was not evaluated"});
+  CHECK(doubtsOf(scene.fit(job(7, "priorityClassName: high"))) == "");
+  CHECK(doubtsOf(scene.fit(job(6))) == "");
+}
+
+TEST_CASE("fit honours host ports, pod affinity, anti-affinity and topology spread") {
+  struct Row {
+    std::string others;
+    std::string podSpec;
+    int most;  ///< Counted by hand: a and b are in the zone x, c is in y, and each has room for 4.
+    std::string rule;
+  };
+  const auto neighbour = [](const std::string& node, const std::string& more = "") {
+    return pod("p", node, "cpu: 0", "metadata: {namespace: ml, labels: {app: db}}" + more);
+  };
+  const auto spread = [](const std::string& more) {
+    return "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, "
+           "labelSelector: {matchLabels: {job-name: w}}" +
+           more + "}]";
+  };
+  const std::string namespaces =
+      "---\n{apiVersion: v1, kind: Namespace, metadata: {name: other, labels: {team: x}}}\n";
+  const std::string foreign = pod("p", "a", "cpu: 0", "metadata: {labels: {app: db}}");
+  const std::string listener =
+      pod("p", "a", "cpu: 0", "spec: {containers: [{name: c, ports: [{hostPort: 80}]}]}");
+  for (const Row& row : std::vector<Row>{
+           {"", listening("hostPort: 80"), 3, "host port 80"},
+           {listener, listening("hostPort: 80"), 2, "host port 80"},
+           {listener, listening("hostPort: 80, protocol: UDP"), 3, "host port 80"},
+           {listener, "hostNetwork: true, " + listening("name: p"), 2, "host port 80"},
+           {"", repelling("host", "job-name: w"), 3, "its pod anti-affinity on host"},
+           {"", repelling("zone", "job-name: w"), 2, "its pod anti-affinity on zone"},
+           {neighbour("a"), repelling("zone", "app: db"), 4, "its pod anti-affinity on zone"},
+           {foreign, repelling("zone", "app: db"), 12, "a pod needs 1"},
+           {foreign + namespaces,
+            repelling("host", "app: db", ", namespaceSelector: {matchLabels: {team: x}}"), 8,
+            "anti-affinity"},
+           {neighbour("c", ", spec: {" + repelling("host", "job-name: w") + "}"), "", 8,
+            "other pods' anti-affinity on host"},
+           {neighbour("c"), attracting("zone", "app: db"), 4, "its pod affinity on zone"},
+           {"", attracting("zone", "app: db"), 0, "its pod affinity on zone"},
+           {"", attracting("zone", "job-name: w"), 8, "its pod affinity on zone"},
+           {"", spread(""), 9, "its topology spread over zone"},
+           {"", spread(", minDomains: 3"), 2, "its topology spread over zone"},
+       }) {
+    CAPTURE(row.podSpec);
+    const Scene scene = zonedNodes().add(row.others);
+    if (row.most > 0) CHECK(scene.fit(job(row.most, row.podSpec))["fits"] == true);
+    const Json answer = scene.fit(job(row.most + 1, row.podSpec));
+    CHECK(shortagesOf(answer) == Has{"room for " + std::to_string(row.most) + " of"});
+    CHECK(shortagesOf(answer) == Has{row.rule});
+    CHECK(doubtsOf(answer) == "");
+  }
+}
+
+TEST_CASE("pods' rules hold between roles, and between the gangs of one input") {
+  const auto roles = [](int workers, const std::string& podSpec) {
+    const std::string manifest =
+        application({"name: x, replicas: 1", "name: z, replicas: " + std::to_string(workers)});
+    Json object = yaml(manifest);
+    for (Json& role : object["spec"]["roles"])
+      role["template"]["spec"].merge_patch(yaml("{" + podSpec + "}"));
+    return object.dump();
+  };
+  const std::string apart = repelling("host", "gangline.dev/gang: w");
+  CHECK(zonedNodes().fit(roles(2, apart))["fits"] == true);
+  CHECK(shortagesOf(zonedNodes().fit(roles(3, apart))) == Has{"there is no placement that satisfies"});
+  CHECK(doubtsOf(zonedNodes().fit(roles(3, apart))) == "");
+
+  const std::string together = attracting("zone", "gangline.dev/gang: w");
+  CHECK(zonedNodes().fit(roles(7, together))["fits"] == true);
+  CHECK(zonedNodes().fit(roles(8, together))["fits"] == false);
+
+  const std::string port = listening("hostPort: 80");
+  CHECK(linesAt(zonedNodes().fit(job(2, port) + job(2, port, "next")), "/gangs/1/minimum/shortages") ==
+        Has{"room for 1 of 2, because of host port 80"});
+}
+
+TEST_CASE("fit cannot tell where there is no sign of YuniKorn") {
+  const Json answer = threeNodes().add(pod("p", "a", "cpu: 1")).fit(job(1), under("yunikorn"));
+  CHECK(answer["fits"].is_null());
+  CHECK(doubtsOf(answer) == Has{"there is no sign of the scheduler yunikorn"});
+  for (const char* sign : {"metadata: {labels: {app: yunikorn}}", "spec: {schedulerName: yunikorn}"}) {
+    CHECK(threeNodes().add(pod("p", "a", "cpu: 1", sign)).fit(job(1), under("yunikorn"))["fits"] == true);
+  }
+}
+
+TEST_CASE("a gang for which Kueue would preempt starts by preempting") {
+  // Two Jobs of 3 CPU fill both the queue and the nodes.
+  const auto full = [](const std::string& preemption) {
+    Scene scene = threeNodes().add(
+        kueue("LocalQueue", "team", "spec: {clusterQueue: all}") + kueue("ResourceFlavor", "f", "spec: {}") +
+        kueue("WorkloadPriorityClass", "middle", "value: 15") +
+        kueue("WorkloadPriorityClass", "high", "value: 99") +
+        kueue("ClusterQueue", "all",
+              "spec: {namespaceSelector: {}, preemption: {withinClusterQueue: " + preemption +
+                  "}, resourceGroups: [{flavors: [{name: f, resources: [{name: cpu, nominalQuota: 6}]}]}]}, "
+                  "status: {flavorsReservation: [{name: f, resources: [{name: cpu, total: '6'}]}]}"));
+    for (const std::string priority : {"20", "10"}) {
+      const std::string owner = "ownerReferences: [{kind: Job, name: p" + priority + ", controller: true}]";
+      scene.add(kueue("Workload", "job-p" + priority + ", namespace: other, " + owner,
+                      "spec: {priority: " + priority +
+                          "}, status: {conditions: [{type: QuotaReserved, status: 'True'}], "
+                          "admission: {clusterQueue: all, podSetAssignments: [{flavors: {cpu: f}, "
+                          "resourceUsage: {cpu: '3'}}]}}"));
+      for (const std::string name : {"a", "b", "c"})
+        scene.add(pod(name + priority, name, "cpu: 1", "metadata: {" + owner + "}"));
+    }
+    return scene;
+  };
+  const auto flags = [](const char* priorityClass) {
+    return under("kueue") + Words{"--priority-class", priorityClass};
+  };
+  const Scene scene = full("LowerPriority");
+  CHECK(linesAt(scene.fit(job(3), flags("high")), "/gangs/0/minimum/preempts") == "other/p10");
+  CHECK(linesAt(scene.fit(job(4), flags("high")), "/gangs/0/minimum/preempts") == "other/p10 | other/p20");
+  const Outcome outcome = scene.attempt(Words{"fit"} + flags("middle"), job(3));
+  CHECK(outcome.out == Has{"3 pods: starts by preempting"});
+  CHECK(outcome.status == 0);
+  for (const Json& answer : {scene.fit(job(4), flags("middle")), full("Never").fit(job(3), flags("high"))}) {
+    CHECK(answer["fits"] == false);
+    CHECK(doubtsOf(answer) == "");
+  }
+  CHECK(doubtsOf(full("LowerPriority").remove("Workload").fit(job(3), flags("high"))) == Has{"may preempt"});
 }
 
 TEST_CASE("two jobs that each fit are shown to deadlock, unless their scheduler has them take turns") {

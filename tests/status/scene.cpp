@@ -107,7 +107,8 @@ Json Scene::fit(const std::string& manifests, const Words& flags) const {
   const Outcome outcome = attempt(Words{"fit", "-o", "json"} + flags, manifests);
   REQUIRE_MESSAGE(!outcome.out.empty(), outcome.err);
   Json answer = Json::parse(outcome.out);
-  CHECK(outcome.status == (answer["fits"] == true ? 0 : 3));
+  const int unlessItFits = answer["fits"].is_null() ? 1 : 3;
+  CHECK(outcome.status == (answer["fits"] == true ? 0 : unlessItFits));
   return answer;
 }
 

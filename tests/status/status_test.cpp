@@ -2,6 +2,7 @@
 
 #include "manifest/text.hpp"
 #include "status/scene.hpp"
+#include "support/shapes.hpp"
 
 namespace gangline::test {
 namespace {
@@ -102,6 +103,51 @@ Scene rejected(const std::string& why) {
               why + "\"");
 }
 
+std::string recordOf(const std::string& scheduler, const std::string& group, const std::string& workload) {
+  return Json{{"v", 1}, {"scheduler", scheduler}, {"group", group}, {"for", workload}}.dump();
+}
+
+/// A pod as the webhook leaves it. `workload` is such as `Job.batch/w`, `run` is `RUN` or `RUN-ATTEMPT`, and
+/// `more` is merged over it.
+std::string servedPod(const std::string& name, const std::string& workload, const std::string& run,
+                      const std::string& role, const std::string& more) {
+  Json made =
+      yaml(pod(name, "", "cpu: 1",
+               "status: {phase: Pending}, spec: {schedulerName: volcano}, metadata: {namespace: ml, "
+               "labels: {gangline.dev/gang: w, gangline.dev/group: g-" +
+                   run + ", gangline.dev/served: '" + run.substr(0, run.find('-')) +
+                   "', gangline.dev/role: " + role + "}, annotations: {scheduling.k8s.io/group-name: g-" +
+                   run + ", gangline.dev/applied: '" + recordOf("volcano", "g-" + run, workload) + "'}}"));
+  made.merge_patch(yaml(more));
+  return "---\n" + made.dump() + "\n";
+}
+
+std::string podGroupOf(const std::string& run, const std::string& spec) {
+  return "---\n{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {namespace: ml, name: "
+         "g-" +
+         run + "}, spec: {" + spec + "}, status: {phase: Running}}\n";
+}
+
+/// All is seen, and there is no gang.
+Scene emptyCluster() {
+  return Scene()
+      .add(node("a", "cpu: 6") + pod("bystander", "", "cpu: 1") +
+           stranger("scheduling.volcano.sh/v1beta1", "PodGroup"))
+      .addEvent("Pod", "other", "reason: Other");
+}
+
+std::string servedJob(const std::string& spec) {
+  return Manifest{.spec = spec, .metadata = "uid: Job-uid, annotations: {gangline.dev/served-by: volcano}"};
+}
+
+/// Another Workload of the ClusterQueue `all`, which is that of a Job of this name.
+std::string rivalWorkload(const std::string& name, int priority, const std::string& status = "") {
+  return "---\n{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {namespace: ml, name: job-" +
+         name + ", uid: " + name + "-uid, ownerReferences: [{kind: Job, controller: true, name: " + name +
+         "}]}, spec: {queueName: team, priority: " + std::to_string(priority) + "}, status: {" + status +
+         "}}\n";
+}
+
 }  // namespace
 
 TEST_CASE("status tells a gang's state from its pods") {
@@ -159,6 +205,10 @@ TEST_CASE("under Volcano, each reason for a wait") {
                   .addPods(1, refused("can possibly be assigned", "Schedulable"))
                   .addPods(3, refused("Insufficient cpu")),
               "waiting 0/4 no-room", "Insufficient cpu");
+  checkStatus(scene("Inqueue")
+                  .addPods(4, volcanoRefusal())
+                  .change("Queue", "{spec: {capability: {cpu: 5}}, status: {allocated: {cpu: '2'}}}"),
+              "waiting 0/4 over-quota", "the Queue team has 3 left");
   checkStatus(held("resource in cluster is overused"), "waiting 0/4 no-room", "overused");
   checkStatus(held("queue resource quota insufficient").change("PodGroup", volcanoPhase("Inqueue")),
               "waiting 0/4 no-room", "pod group is not ready");
@@ -353,6 +403,232 @@ TEST_CASE("under Kueue a Deployment is admitted pod by pod, and status says so")
                           "{podSetAssignments: "
                           "[{count: 1, resourceUsage: {cpu: 1}}]}}}"),
               "running 4/4 not-held", "on its own");
+}
+
+TEST_CASE("a running Spark driver does not make a running gang while its executors are Pending") {
+  const auto spark = [](const std::string& reserved, int boundExecutors, int pendingExecutors) {
+    Scene scene = emptyCluster().add(podGroupOf("a", "minMember: 1" + reserved) +
+                                     servedPod("w", "Pod/w", "a", "driver", running));
+    for (int index = 0; index < boundExecutors + pendingExecutors; ++index) {
+      scene.add(servedPod("w-exec-" + std::to_string(index), "Pod/w", "a", "executor",
+                          index < boundExecutors ? running : refused("Insufficient cpu")));
+    }
+    return scene;
+  };
+  const std::string forThree = ", minResources: {cpu: 4}";
+  checkStatus(spark(forThree, 0, 3), "partial 1/4 no-room bound-in-part",
+              "waiting for 3 executor pods: the scheduler says: Insufficient cpu");
+  checkStatus(spark("", 1, 2), "partial 2/4 no-room bound-in-part", "waiting for 2 executor pods");
+  checkStatus(spark(forThree, 3, 2), "running 4/4");  // Dynamic allocation asks for more than it needs.
+}
+
+TEST_CASE("a LeaderWorkerSet's StatefulSets are not gangs") {
+  const std::string manifest =
+      custom("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet",
+             "replicas: 2, leaderWorkerTemplate: {size: 2, workerTemplate: " + templateOf("1", "0") + "}");
+  const auto ownedBy = [](const std::string& uid) { return yaml("[{controller: true, uid: " + uid + "}]"); };
+  for (const bool isServed : {true, false}) {
+    CAPTURE(isServed);
+    Scene scene = emptyCluster();
+    if (isServed) {
+      scene.add(manifest).change(
+          "LeaderWorkerSet",
+          "{metadata: {uid: LeaderWorkerSet-uid, annotations: {gangline.dev/served-by: volcano}}}");
+      scene.add(podGroupOf("0", "minMember: 2") + podGroupOf("1", "minMember: 2"));
+    } else {
+      scene.addRendered(manifest, under("volcano"));
+    }
+    // Its controller copies its annotations. The leaders' StatefulSet is its own, and the workers' are the
+    // leaders'.
+    const Json set = *std::ranges::find(scene.objects, "LeaderWorkerSet",
+                                        [](const Json& one) { return at(one, "/kind"); });
+    const Json podTemplate = set["spec"]["leaderWorkerTemplate"]["workerTemplate"];
+    for (const auto& [name, owner] :
+         {std::pair{"w", "LeaderWorkerSet-uid"}, {"w-0", "pod-0"}, {"w-1", "pod-1"}}) {
+      Json& made = scene.objects.emplace_back(yaml(Manifest{.kind = "StatefulSet", .name = name}));
+      made["metadata"].update({{"uid", name},
+                               {"annotations", set["metadata"]["annotations"]},
+                               {"ownerReferences", ownedBy(owner)}});
+      made["spec"]["template"] = podTemplate;
+    }
+    for (int index = 0; index < 4; ++index) {
+      const std::string name = "pod-" + std::to_string(index);
+      const std::string replica = std::to_string(index % 2);
+      Json& made =
+          scene.add(servedPod(name, "LeaderWorkerSet.leaderworkerset.x-k8s.io/w", replica, "worker", running))
+              .objects.back();
+      if (!isServed) made["metadata"] = podTemplate["metadata"];
+      made["metadata"].update({{"name", name},
+                               {"namespace", "ml"},
+                               {"uid", name},
+                               {"ownerReferences", ownedBy(index < 2 ? "w" : "w-" + replica)}});
+      made["metadata"]["labels"]["leaderworkerset.sigs.k8s.io/group-index"] = replica;
+    }
+    Words rows;
+    for (const Json& gang : Json::parse(scene.attempt({"status", "-o", "json"}).out)) {
+      rows.push_back(at(gang, "/kind") + "#" + at(gang, "/replica") + " " + gistOf(gang));
+    }
+    CHECK(join(rows) == std::string(isServed ? "LeaderWorkerSet#0 running 2/2, LeaderWorkerSet#1 running 2/2"
+                                             : "LeaderWorkerSet# running 4/4"));
+  }
+}
+
+TEST_CASE("status says that a gang was preempted, and by whom") {
+  const std::string byKueue = noQuota("WaitingForQuota", "insufficient unused quota") +
+                              ", {type: Evicted, status: 'True', reason: Preempted, message: 'Preempted to "
+                              "accommodate a workload (UID: urgent-uid, "
+                              "JobUID: UNKNOWN) due to prioritization in the ClusterQueue; preemptor path: "
+                              "/all; preemptee path: /all'}";
+  checkStatus(
+      queued(byKueue).add(rivalWorkload("urgent", 9)), "waiting 0/4 preempted",
+      "Kueue preempted it for ml/urgent due to prioritization in the ClusterQueue; Kueue says: insufficient");
+  checkStatus(queued("{type: QuotaReserved, status: 'True'}, {type: Admitted, status: 'True'}, {type: "
+                     "Evicted, status: 'True', reason: Preempted}"),
+              "waiting 0/4 preempted", "once its pods have stopped");
+  checkStatus(queued(byKueue), "waiting 0/4 preempted", "UID: urgent-uid");
+
+  const auto evicted = [](const std::string& scheduler, const std::string& message, const std::string& pods) {
+    Scene scene = submitted(scheduler).addPods(4, pods);
+    return scene.addEvent("PodGroup", scene.group(), "reason: Evict, message: " + message);
+  };
+  const std::string full = refused("Insufficient cpu");
+  checkStatus(evicted("volcano", "preempt", full), "waiting 0/4 preempted", "higher priority");
+  checkStatus(evicted("volcano", "reclaim", full), "waiting 0/4 preempted", "another queue");
+  checkStatus(evicted("volcano", "shuffle", full), "waiting 0/4 no-room");
+  checkStatus(evicted("volcano", "preempt", running), "running 4/4");
+  checkStatus(evicted("kai", "Pod ml/w-x was preempted by higher priority workload ml/urgent", full),
+              "waiting 0/4 preempted", "ml/urgent");
+  checkStatus(submitted("coscheduling")
+                  .addPods(4, full)
+                  .addEvent("Job", "w", "reason: SuccessfulCreate, message: 'Created pod: w-gone'")
+                  .addEvent("Pod", "urgent", "reason: FailedScheduling, involvedObject: {uid: u-1}")
+                  .addEvent("Pod", "w-gone", "reason: Preempted, message: Preempted by pod u-1 on node a"),
+              "waiting 0/4 preempted", "preempted by pod ml/urgent on node a");
+}
+
+TEST_CASE("status names a priority class that does not exist") {
+  const std::string manifest = Manifest{.spec = "parallelism: 4", .podSpec = "priorityClassName: hihg"};
+  const std::string classes = stranger("scheduling.k8s.io/v1", "PriorityClass");
+  const std::string gist = "waiting 0/4 priority-class-missing";
+  checkStatus(submitted("volcano", manifest).add(classes), gist, "there is no PriorityClass hihg");
+  checkStatus(submitted("volcano", manifest)
+                  .addEvent("Job", "w",
+                            "reason: FailedCreate, message: 'pods is forbidden: no PriorityClass with name "
+                            "hihg was found'"),
+              gist, "hihg");
+  checkStatus(submitted("volcano", manifest).add(classes).addPods(4, running), "running 4/4");
+  checkStatus(
+      submitted("kueue")
+          .add(stranger("kueue.x-k8s.io/v1beta2", "WorkloadPriorityClass"))
+          .change("Job",
+                  "{spec: {suspend: true}, metadata: {labels: {kueue.x-k8s.io/priority-class: hihg}}}"),
+      gist, "there is no WorkloadPriorityClass hihg");
+}
+
+TEST_CASE("status NAME says who holds the room or the quota, and who is ahead in the queue") {
+  const Json forRoom = submitted("volcano")
+                           .addPods(4, volcanoRefusal())
+                           .add(pod("p", "a", "cpu: 2", "metadata: {labels: {gangline.dev/gang: first}}") +
+                                pod("q", "a", "cpu: 2", "metadata: {labels: {gangline.dev/gang: first}}") +
+                                pod("r", "a", "memory: 1Gi"))
+                           .status({"w"});
+  CHECK(forRoom["behind"] == yaml("[other/first]"));
+  CHECK(forRoom["remarks"].dump() == Has{"the nodes' room is held by other/first (4 CPU)"});
+  CHECK(forRoom["position"].is_null());
+
+  const Json forQuota =
+      queued(noQuota("WaitingForQuota", "insufficient unused quota"))
+          .change("LocalQueue", "{spec: {clusterQueue: all}}")
+          .add(
+              "{apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: all}, spec: "
+              "{namespaceSelector: {}, "
+              "resourceGroups: [{flavors: [{name: f, resources: [{name: cpu, nominalQuota: 4}]}]}]}, status: "
+              "{flavorsReservation: [{name: f, resources: [{name: cpu, total: '3'}]}]}}\n" +
+              rivalWorkload(
+                  "first", 0,
+                  "conditions: [{type: QuotaReserved, status: 'True'}], admission: {clusterQueue: all, "
+                  "podSetAssignments: [{flavors: {cpu: f}, resourceUsage: {cpu: '3'}}]}") +
+              rivalWorkload("urgent", 9) + rivalWorkload("patient", -9))
+          .status({"w"});
+  CHECK(forQuota["behind"] == yaml("[ml/first]"));
+  CHECK(forQuota["position"] == 2);
+  CHECK(forQuota["remarks"].dump() == Has{"flavor f is held by ml/first (cpu 3)"});
+  CHECK(forQuota["remarks"].dump() == Has{"it is number 2 in its queue, after ml/urgent"});
+}
+
+TEST_CASE("a served Job is listed before it has pods, and while it is suspended") {
+  checkStatus(emptyCluster().add(servedJob("parallelism: 4")), "waiting 0/4 too-few-pods");
+  CHECK(at(emptyCluster().add(servedJob("parallelism: 4")).status(), "/group") == "");
+  checkStatus(emptyCluster().add(servedJob("parallelism: 4, suspend: true")), "suspended 0/4 suspended",
+              "gangline resume Job/w -n ml");
+  checkStatus(submitted("volcano")
+                  .change("Job", "{spec: {suspend: true}}")
+                  .change("PodGroup", "{metadata: {name: lost, labels: null}}"),
+              "suspended 0/4 suspended");
+  checkStatus(submitted("volcano", Manifest{"Deployment", "replicas: 4"})
+                  .change("Deployment",
+                          "{spec: {replicas: 0}, metadata: {annotations: {gangline.dev/suspended: '{}'}}}"),
+              "suspended 0/0 suspended", "gangline resume Deployment/w -n ml");
+}
+
+TEST_CASE("a gang with several groups has the state of all of them") {
+  // Kueue gives each spare pod a group of its own.
+  const auto withSpares = [](int minimum, const Words& pods) {
+    Scene scene =
+        submitted("kueue", application({"name: r, replicas: 3, minAvailable: " + std::to_string(minimum)}))
+            .remove("Workload");
+    auto patch = pods.begin();
+    for (Json& object : scene.objects) {
+      if (object["kind"] == "Pod" && object["metadata"]["namespace"] == "ml")
+        object.merge_patch(yaml(*patch++));
+    }
+    return scene;
+  };
+  const std::string done = "{spec: {nodeName: a}, status: {phase: Succeeded}}";
+  checkStatus(withSpares(1, {done, running, running}), "running 2/2");
+  checkStatus(withSpares(1, {done, running, kueueGate}), "partial 1/2 gated");
+  checkStatus(withSpares(1, {running, running, kueueGate}), "running 1/1");
+}
+
+TEST_CASE("the attempts of a gang are one gang, which has the group of the newest") {
+  const std::string failed =
+      "{metadata: {creationTimestamp: '2026-01-01T00:00:00Z'}, status: {phase: Failed}}";
+  const std::string next =
+      "{metadata: {creationTimestamp: '2026-01-01T00:01:00Z'}, spec: {nodeName: a}, status: {phase: "
+      "Running}}";
+  const Scene scene = emptyCluster().add(podGroupOf("ab-1", "minMember: 1") +
+                                         servedPod("z", "Job.batch/w", "ab", "main", failed) +
+                                         servedPod("b", "Job.batch/w", "ab-1", "main", next));
+  for (const Json& status : {scene.status(), Scene(scene).add(servedJob("parallelism: 1")).status()}) {
+    CHECK(gistOf(status) == "running 1/1");
+    CHECK(status["group"] == "g-ab-1");
+  }
+
+  // A rendered workload keeps gangline's group, and gets a new application id.
+  const std::string renamed = "{metadata: {labels: {yunikorn.apache.org/app-id: second}}}";
+  Scene again = submitted("yunikorn").addPods(4, failedFor("ResourceReservationTimeout")).addPods(4, renamed);
+  checkStatus(addPlaceholders(again, 4, renamed), "waiting 0/4 no-room", "0 of its 4 placeholders");
+}
+
+TEST_CASE("advice suits the way in which the gang was made") {
+  const std::string lost = "{metadata: {name: lost, labels: null}}";
+  const std::string apply = "`gangline apply -f FILE -n ml --scheduler volcano";
+  const Scene served =
+      emptyCluster().add(servedJob("parallelism: 1") + servedPod("p", "Job.batch/w", "a", "main", "{}"));
+  for (const auto& [scene, advice] : std::vector<std::pair<Scene, std::string>>{
+           {submitted("volcano").addPods(4).change("Queue", lost), apply + " --queue NAME --force`"},
+           {submitted("volcano").addPods(4).change("PodGroup", lost), apply + " --force`"},
+           {submitted("volcano").addPods(2).change("Job", "{spec: {parallelism: 2}}"), apply + " --force`"},
+           {submitted("volcano").remove("Job").add(stranger("batch/v1", "Job")), "`gangline gc -n ml`"},
+           {submitted("yunikorn").addPods(4, failedFor("ResourceReservationTimeout")),
+            "`gangline delete Job/w -n ml`"},
+           {served, "`gangline serve` is running"},
+           {Scene(served).add(podGroupOf("a", "queue: absent") +
+                              stranger("scheduling.volcano.sh/v1beta1", "Queue")),
+            "the annotation gangline.dev/queue"},
+       }) {
+    CHECK(at(scene.status(), "/wait/remedy") == Has{advice});
+  }
 }
 
 TEST_CASE("one absurd workload hides no other") {

@@ -23,13 +23,17 @@ class ClusterView : public Cluster {
   /// The objects of a kind in the gang's namespace that have that label.
   [[nodiscard]] Lookup search(const std::string& apiGroup, const std::string& kind, const std::string& label,
                               const std::string& value) const {
-    return ask("searches", "needsSearches",
-               {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}});
+    return ask(
+        "searches", "needsSearches",
+        {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}, {"everywhere", false}});
   }
 
-  /// The objects of a kind in all namespaces.
-  [[nodiscard]] Lookup all(const std::string& apiGroup, const std::string& kind) const {
-    return ask("searches", "needsSearches", {{"apiGroup", apiGroup}, {"kind", kind}, {"everywhere", true}});
+  /// The objects of a kind in all namespaces. With a label, only those that have it.
+  [[nodiscard]] Lookup all(const std::string& apiGroup, const std::string& kind,
+                           const std::string& label = "", const std::string& value = "") const {
+    return ask(
+        "searches", "needsSearches",
+        {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}, {"everywhere", true}});
   }
 
   /// The object's events, in the form of `Evidence::events`.
@@ -40,6 +44,13 @@ class ClusterView : public Cluster {
 
 /// A limit on what a queue's pods may ask for together. Amounts are Kubernetes resource maps.
 struct Quota {
+  /// A workload that is charged to the quota.
+  struct User {
+    std::string name;             ///< `NAMESPACE/NAME`, with the name of the workload or of its group.
+    std::vector<Json> used = {};  ///< Resource maps whose sum it is charged, if that is known.
+    bool isPreemptible = false;   ///< The scheduler would evict it to admit the gang.
+  };
+
   std::string name;  ///< Such as `Queue team`.
   Json limit = {};   ///< A resource that is not named here is unlimited.
   Json used = {};
@@ -55,6 +66,8 @@ struct Quota {
   Json nodeSelector = {};
   Json tolerations = {};
   Json taints = {};
+
+  std::vector<User> users = {};  ///< In the order in which the scheduler would preempt them.
 };
 
 /// The scheduler's limits that a gang must pass before its pods are placed on nodes.
@@ -63,6 +76,14 @@ struct Survey {
   /// What else could keep the gang out. Each is printed after "not evaluated:".
   std::vector<std::string> unevaluated = {};
   bool chargesSpares = false;  ///< Nothing starts without quota for all `replicas`.
+  /// Rules that the gang asks for and that were not evaluated. With any, the answer is never "fits".
+  std::vector<std::string> skippedRules = {};
+  /// Why the scheduler may take other pods off the nodes for the gang, apart from preemptible users.
+  std::string whyMayEvict = {};
+  /// What suggests that the scheduler is not installed. It is ignored if the scheduler has placed a pod.
+  std::string whyNoSign = {};
+  /// For a gang that waits in a queue whose order is known: the workloads before it, as `NAMESPACE/NAME`.
+  std::optional<std::vector<std::string>> ahead = {};
 };
 
 /// The pods and events of a gang on a cluster, which gangline has already read for the plugin.
@@ -101,6 +122,7 @@ struct Wait {
     suspended,
     other,
     unknown,  ///< The objects that would give the cause could not be read.
+    priorityClassMissing,
   };
 
   Cause cause;
@@ -124,6 +146,9 @@ struct Diagnosis {
   std::vector<Json> reserved = {};  ///< Resource maps whose sum is reserved for the minimum.
   std::string unqueued = {};        ///< Why the pods bypass the scheduler's group or queue.
   std::string notHeld = {};         ///< Why the scheduler no longer holds the pods together.
+  std::string preemption = {};      ///< That the gang was preempted, and by whom if that is known.
+  /// For a scheduler that blames the nodes when its queue is full: the queue's `name`, `limit` and `used`.
+  std::optional<Quota> quota = {};
 };
 
 /// Derive from this class to answer `fit` and `status`. As with `Decorator::inspect`, gangline calls a method
@@ -158,8 +183,17 @@ class Observer {
 
  private:
   static Json toJson(const Survey& given) {
-    Json result = {{"unevaluated", given.unevaluated}, {"chargesSpares", given.chargesSpares}};
+    Json result = {{"unevaluated", given.unevaluated},
+                   {"chargesSpares", given.chargesSpares},
+                   {"skippedRules", given.skippedRules},
+                   {"whyMayEvict", given.whyMayEvict},
+                   {"whyNoSign", given.whyNoSign}};
+    if (given.ahead) result["ahead"] = *given.ahead;
     for (const Quota& quota : given.quotas) {
+      Json users = Json::array();
+      for (const auto& [name, used, isPreemptible] : quota.users) {
+        users.push_back({{"name", name}, {"used", used}, {"isPreemptible", isPreemptible}});
+      }
       result["quotas"].push_back({{"name", quota.name},
                                   {"limit", quota.limit},
                                   {"used", quota.used},
@@ -169,21 +203,34 @@ class Observer {
                                   {"oneOf", quota.oneOf},
                                   {"nodeSelector", quota.nodeSelector},
                                   {"tolerations", quota.tolerations},
-                                  {"taints", quota.taints}});
+                                  {"taints", quota.taints},
+                                  {"users", users}});
     }
     return result;
   }
 
   static Json toJson(const Diagnosis& given) {
-    constexpr std::array causeNames = {"queue-missing", "queue-closed",  "over-quota", "no-room",
-                                       "too-few-pods",  "group-missing", "gated",      "timed-out",
-                                       "unseen",        "suspended",     "other",      "unknown"};
+    constexpr std::array causeNames = {"queue-missing",
+                                       "queue-closed",
+                                       "over-quota",
+                                       "no-room",
+                                       "too-few-pods",
+                                       "group-missing",
+                                       "gated",
+                                       "timed-out",
+                                       "unseen",
+                                       "suspended",
+                                       "other",
+                                       "unknown",
+                                       "priority-class-missing"};
     const auto orNull = [](const std::optional<int>& count) { return count ? Json(*count) : Json(); };
-    Json result = {{"queue", given.queue},
-                   {"minimum", orNull(given.minimum)},
-                   {"reserved", given.reserved},
-                   {"unqueued", given.unqueued},
-                   {"notHeld", given.notHeld}};
+    Json result = {{"queue", given.queue},       {"minimum", orNull(given.minimum)},
+                   {"reserved", given.reserved}, {"unqueued", given.unqueued},
+                   {"notHeld", given.notHeld},   {"preemption", given.preemption}};
+    if (given.quota) {
+      result["quota"] = {
+          {"name", given.quota->name}, {"limit", given.quota->limit}, {"used", given.quota->used}};
+    }
     if (given.wait) {
       result["wait"] = {{"cause", causeNames.at(static_cast<std::size_t>(given.wait->cause))},
                         {"message", given.wait->message},
@@ -215,6 +262,24 @@ const Json& listAt(Json&& object, const Path& path) = delete;
 inline bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases,
                              [&](std::string_view one) { return text.find(one) != std::string_view::npos; });
+}
+
+/// `NAMESPACE/NAME` of the workload that a scheduler's object stands for, or else of the object itself.
+inline std::string workloadNameOf(const Json& group) {
+  std::string name = textAt(group, label("gangline.dev/gang"));
+  const Json& owner = valueAt(group, Path("/metadata/ownerReferences/[controller=true]"));
+  if (name.empty()) name = textAt(owner, Path("/name"));
+  if (name.empty()) name = textAt(group, Path("/metadata/name"));
+  return textAt(group, Path("/metadata/namespace")) + "/" + name;
+}
+
+/// The message of the newest event with that reason; empty if there is none.
+inline std::string latestMessageIn(const Json& events, std::string_view reason) {
+  std::string message;
+  for (const Json& event : events) {
+    if (textAt(event, Path("/reason")) == reason) message = textAt(event, Path("/message"));
+  }
+  return message;
 }
 
 /// The PodGroup that a gang's pods name, and a diagnosis from the fields that all schedulers' PodGroups
