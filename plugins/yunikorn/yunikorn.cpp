@@ -172,8 +172,8 @@ class YuniKorn : public Scheduler, public Observer {
             .guarantee = {Level::none, "YuniKorn reserves only once, so further pods are placed one by one"}};
   }
 
-  [[nodiscard]] Survey survey(const Context& /*context*/, const ClusterView& /*cluster*/) const override {
-    return {.unevaluated = {"YuniKorn's queues, which are not in the Kubernetes API"}};
+  [[nodiscard]] Survey survey(const Context& /*context*/, const ClusterView& cluster) const override {
+    return surveyOf(cluster);
   }
 
   [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,
