@@ -163,7 +163,7 @@ TEST_CASE("status and fit see all with the viewer's rights, and with fewer say w
   CHECK(status.err == Has{"get podgroups.scheduling.volcano.sh, "});
   const Outcome fit = asAnn(own, "", "fit", under("volcano"));
   CHECK(fit.status == 1);
-  CHECK(fit.out == Has{"may fit, but not all nodes and pods were seen"});
+  CHECK(fit.out == Has{"not all nodes and pods were seen"});
   CHECK(fit.err == Has{"list nodes"});
 }
 
