@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* bound = "{spec: {nodeName: a}}";
 constexpr const char* running = "{spec: {nodeName: a}, status: {phase: Running}}";
+constexpr const char* reservingFour = "{spec: {minResources: {cpu: '4'}}}";
 constexpr const char* kueueGate = "{spec: {schedulingGates: [{name: kueue.x-k8s.io/admission}]}}";
 
 std::string refused(const std::string& message, const std::string& reason = "Unschedulable") {
@@ -358,8 +359,8 @@ TEST_CASE("status notices a gang that is not one") {
   checkStatus(submitted("volcano").addPods(3, bound).addPods(1, usual), "starting 4/4 other-scheduler",
               "w-4");
   checkStatus(submitted("yunikorn").addPods(4, usual), "starting 4/4 other-scheduler");
-  checkStatus(submitted("volcano").addPods(4, larger), "starting 4/4 larger-than-reserved",
-              "6 CPU, and 4 was reserved");
+  checkStatus(submitted("volcano").change("PodGroup", reservingFour).addPods(4, larger),
+              "starting 4/4 larger-than-reserved", "6 CPU, and 4 was reserved");
   checkStatus(submitted("yunikorn").addPods(4, larger), "starting 4/4 larger-than-reserved",
               "1.5 CPU, and 1 was reserved");
   checkStatus(admitted("1.5").addPods(4, bound), "starting 4/4 larger-than-reserved");
@@ -652,6 +653,7 @@ TEST_CASE("status NAME shows the roles, what is short, and bars") {
                           .addPods(4, volcanoRefusal())
                           .add(pod("p", "a", "cpu: 3"))
                           .change("Queue", "{spec: {capability: {cpu: 8}}}")
+                          .change("PodGroup", reservingFour)
                           .change("PodGroup", volcanoPhase("Inqueue"));
   const std::string text = scene.attempt({"status", "job/w"}).out;
   for (const char* line :
