@@ -190,6 +190,15 @@ std::optional<Json> Client::getLike(const Json& object) const {
       [&] { return send("GET", resource, objectPath(resource, id), nullptr, "read " + id.display()); });
 }
 
+std::optional<Json> Client::getWithManagedFields(const Json& object) const {
+  const ObjectId id = ObjectId::of(object);
+  return unlessAbsent([&] {
+    return shared_->session.call(
+        {.method = "GET", .target = objectPath(resourceOf(object), id), .stop = stop_},
+        "read " + id.display());
+  });
+}
+
 std::string Client::list(const ListOptions& options, const std::function<void(Json)>& visit) const {
   return withResource({options.apiGroup, options.kind, "", ""},
                       [&](const Resource& resource) { return listPages(resource, options, visit); });
@@ -212,7 +221,7 @@ std::string Client::listPages(const Resource& resource, const ListOptions& optio
     return page;
   };
   constexpr std::size_t mostPageBytes = 16 * limits::mebibyte;
-  int pageSize = 500;
+  int pageSize = options.limit > 0 ? options.limit : 500;
   std::string next;
   std::string resourceVersion;
   for (;;) {
@@ -224,7 +233,7 @@ std::string Client::listPages(const Resource& resource, const ListOptions& optio
                              "list " + resource.display(), parse);
       if (resourceVersion.empty()) resourceVersion = resourceVersionOf(page);
       next = textAt(page, {"metadata", "continue"});
-      if (next.empty()) return resourceVersion;
+      if (next.empty() || options.limit > 0) return resourceVersion;
     } catch (const ApiError& error) {
       // When its snapshot has expired, the server offers to go on from the same name in a newer one.
       const std::string_view offer = textAt(error.status(), {"metadata", "continue"});
@@ -322,9 +331,18 @@ Json Client::tryCreate(const Json& object, const std::string& purpose) const {
 }
 
 std::optional<Json> Client::update(Json object, const std::function<Json(const Json&)>& patchFor) const {
+  return mergePatch(std::move(object), "", patchFor);
+}
+
+std::optional<Json> Client::tryUpdate(Json object, const std::function<Json(const Json&)>& patchFor) const {
+  return mergePatch(std::move(object), "&fieldValidation=Strict&dryRun=All", patchFor);
+}
+
+std::optional<Json> Client::mergePatch(Json object, std::string_view query,
+                                       const std::function<Json(const Json&)>& patchFor) const {
   const ObjectId id = ObjectId::of(object);
   const Resource resource = resourceOf(object);
-  const std::string target = objectPath(resource, id) + "?fieldManager=gangline";
+  const std::string target = fmt::format("{}?fieldManager=gangline{}", objectPath(resource, id), query);
   for (int conflicts = 1;; ++conflicts) {
     Json patch = patchFor(object);
     if (patch.is_null()) return object;

@@ -49,6 +49,8 @@ class Client {
   [[nodiscard]] std::optional<Json> get(const ObjectId& id) const;
   /// Reads the object that now has the name of `object`, in the same API version.
   [[nodiscard]] std::optional<Json> getLike(const Json& object) const;
+  /// The same, and it keeps the object's managedFields.
+  [[nodiscard]] std::optional<Json> getWithManagedFields(const Json& object) const;
 
   /// Visits every match, one at a time. Returns the resourceVersion to watch from. Throws NoKindMatch.
   std::string list(const ListOptions& options,
@@ -69,6 +71,9 @@ class Client {
   /// the object is gone.
   [[nodiscard]] std::optional<Json> update(Json object,
                                            const std::function<Json(const Json&)>& patchFor) const;
+  /// The object as admission would store it after that patch. Nothing is stored.
+  [[nodiscard]] std::optional<Json> tryUpdate(Json object,
+                                              const std::function<Json(const Json&)>& patchFor) const;
 
   /// Deletes the object with that uid, never a later one of its name, and leaves its dependents to the
   /// garbage collector. Returns the object if a grace period or a finalizer keeps it.
@@ -88,6 +93,8 @@ class Client {
   [[nodiscard]] std::string listPages(const Resource& resource, const ListOptions& options,
                                       const std::function<void(Json)>& visit) const;
   [[nodiscard]] Json post(const Json& object, std::string_view query, const std::string& purpose) const;
+  [[nodiscard]] std::optional<Json> mergePatch(Json object, std::string_view query,
+                                               const std::function<Json(const Json&)>& patchFor) const;
 
   struct Shared;
   std::shared_ptr<Shared> shared_;

@@ -17,6 +17,7 @@ struct ListOptions {
   /// A Store that has an index returns the objects with this index key, and does not apply `labels`.
   std::string indexKey = {};
   bool isOptional = false;  ///< If RBAC forbids the list, the user is not warned.
+  int limit = 0;            ///< If set, the API server is asked for no more than one page of this size.
 };
 
 }  // namespace gangline
