@@ -23,6 +23,7 @@ inline constexpr std::string_view fields = "gangline.dev/fields";
 inline constexpr std::string_view worker = "gangline.dev/worker";
 inline constexpr std::string_view servedBy = "gangline.dev/served-by";
 inline constexpr std::string_view submitted = "gangline.dev/submitted";
+inline constexpr std::string_view suspended = "gangline.dev/suspended";
 inline constexpr std::string_view scheduler = "gangline.dev/scheduler";
 inline constexpr std::string_view queue = "gangline.dev/queue";
 inline constexpr std::string_view priorityClass = "gangline.dev/priority-class";

@@ -27,7 +27,8 @@ bool asksToBeSkipped(const Field& object) {
 
 void readAnnotation(WorkloadAnnotations& annotations, const Field& annotation) {
   const std::string& key = annotation.key();
-  if (!key.starts_with(keys::prefix) || key == keys::applied || key == keys::skip || key == keys::servedBy) {
+  if (!key.starts_with(keys::prefix) || key == keys::applied || key == keys::skip || key == keys::servedBy ||
+      key == keys::suspended) {
     return;
   }
   std::vector<std::string> known = {std::string(keys::skip)};

@@ -79,7 +79,9 @@ PoolPlanner::PoolPlanner(const InputGang& gang, const PlannerConfig& config)
 void PoolPlanner::setLaunchedPlan(Plan launched, const Stamp& stamp) {
   stamp_ = stamp;
   const std::string& version = launched.gang.groupApiVersion;
-  context_ = {stamp.run, version.substr(version.rfind('/') + 1)};
+  context_ = {.runId = stamp.run,
+              .groupVersion = version.substr(version.rfind('/') + 1),
+              .group = launched.gang.group};
   if (launched.gang.userGroup) context_.userGroup = launched.gang.userGroup->object;
   launched.workload.clear();
   launched_ = plannedObjects(launched, stamp);
@@ -126,6 +128,7 @@ PlanRequest PoolPlanner::requestFor(const WorkerSizes& sizes, std::vector<Cast> 
   workload.steps.insert(workload.steps.begin(), resizingSteps.begin(), resizingSteps.end());
   PlanContext& context = request.context.emplace(context_);
   context.runId = runId;
+  if (runId != stamp_.run) context.group.clear();
   if (sizes != measuredFor_) context.sizes.resize(bounds_.roles.size());
   return request;
 }

@@ -13,6 +13,9 @@ struct DesiredObject {
   Json object;
   /// Set if a stored copy that differs is to be patched. It holds the object as first planned, or null.
   std::optional<Json> first = {};
+  /// Set if the stored object is to be updated, once. It is given that object, and returns what it is to
+  /// become.
+  std::function<Json(Json)> edit = {};
 };
 
 DesiredObject stampedObject(Json object, Stage stage, Stamp stamp);
