@@ -24,23 +24,40 @@ bool describesPods(const Json& object) {
   return spec != nullptr && (holdsPods(*spec) || textAt(object, {"kind"}).ends_with("SparkApplication"));
 }
 
+Kind suspendedBy(SuspendField field, Kind kind) {
+  kind.suspend = std::move(field);
+  return kind;
+}
+
+SuspendField specSuspend() { return {.path = {"spec", "suspend"}}; }
+SuspendField noReplicas() { return {.path = {"spec", "replicas"}, .suspended = 0, .running = nullptr}; }
+SuspendField flinkJobState() {
+  return {.path = {"spec", "job", "state"},
+          .suspended = "suspended",
+          .running = "running",
+          .onlyWith = {"spec", "job"}};
+}
+
 }  // namespace
 
 Kinds::Kinds()
     : kinds_{
           {"", "Pod", readPod, true, podHasEnded, whyPodIsNoWorkload, true},
-          {"apps", "Deployment", readDeployment},
-          {"apps", "ReplicaSet", readDeployment, true},
-          {"apps", "StatefulSet", readStatefulSet},
-          {"batch", "CronJob", readCronJob},
-          {"batch", "Job", readJob, false, jobHasEnded, nullptr, false, completionsOfJob},
+          suspendedBy(noReplicas(), {"apps", "Deployment", readDeployment}),
+          suspendedBy(noReplicas(), {"apps", "ReplicaSet", readDeployment, true}),
+          suspendedBy(noReplicas(), {"apps", "StatefulSet", readStatefulSet}),
+          suspendedBy(specSuspend(), {"batch", "CronJob", readCronJob}),
+          suspendedBy(specSuspend(),
+                      {"batch", "Job", readJob, false, jobHasEnded, nullptr, false, completionsOfJob}),
           {"gangline.dev", "Application", readApplication},
-          {"flink.apache.org", "FlinkDeployment", readFlinkDeployment, true},
-          leaderWorkerSetKind(),
-          {"ray.io", "RayCluster", readRayCluster, true},
-          {"ray.io", "RayJob", readRayJob, true, rayJobHasEnded, whyRayJobIsNoGang},
-          {"ray.io", "RayService", readRayService, true},
-          {"sparkoperator.k8s.io", "SparkApplication", readSparkApplication, true, sparkApplicationHasEnded},
+          suspendedBy(flinkJobState(), {"flink.apache.org", "FlinkDeployment", readFlinkDeployment, true}),
+          suspendedBy(noReplicas(), leaderWorkerSetKind()),
+          suspendedBy(specSuspend(), {"ray.io", "RayCluster", readRayCluster, true}),
+          suspendedBy(specSuspend(),
+                      {"ray.io", "RayJob", readRayJob, true, rayJobHasEnded, whyRayJobIsNoGang}),
+          suspendedBy(specSuspend(), {"ray.io", "RayService", readRayService, true}),
+          suspendedBy(specSuspend(), {"sparkoperator.k8s.io", "SparkApplication", readSparkApplication, true,
+                                      sparkApplicationHasEnded}),
           jobSetKind(),
           mpiJobKind(),
           pyTorchJobKind(),

@@ -11,6 +11,16 @@
 
 namespace gangline {
 
+/// The field by which a workload's controller is told to stop its pods.
+struct SuspendField {
+  FieldPath path;
+  Json suspended = true;
+  Json running = false;     ///< Null for a count, which goes back to what it was.
+  FieldPath onlyWith = {};  ///< A workload that lacks this field cannot be suspended.
+
+  [[nodiscard]] bool isCount() const { return running.is_null(); }
+};
+
 struct Kind {
   std::string apiGroup;
   std::string name;
@@ -26,6 +36,7 @@ struct Kind {
   std::optional<Completions> (*completionsOf)(const Field& object) = nullptr;
   /// For a kind whose replicas share their templates, and are gangs of their own: that of one live pod.
   Workload (*readReplicaOf)(Parsed object, const Json& pod) = nullptr;
+  std::optional<SuspendField> suspend = {};
 
   [[nodiscard]] std::string_view objectionTo(const Json& object) const {
     return whyNoWorkload != nullptr ? whyNoWorkload(object) : "";

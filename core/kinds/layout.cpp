@@ -86,6 +86,7 @@ Workload readByLayout(Parsed object, const Layout& layout) {
 Kind kindByLayout(std::string apiGroup, std::string name, Layout layout) {
   Kind kind{.apiGroup = std::move(apiGroup), .name = std::move(name), .read = {}, .madeByControllers = true};
   kind.hasEnded = [types = layout.endConditions](const Json& object) { return hasCondition(object, types); };
+  if (layout.suspend) kind.suspend = SuspendField{*layout.suspend};
   kind.read = [layout = std::move(layout)](Parsed object) { return readByLayout(std::move(object), layout); };
   return kind;
 }

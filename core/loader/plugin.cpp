@@ -131,6 +131,9 @@ LoadedPlugin loadPlugin(const std::string& name, const std::filesystem::path& fi
   calls.resize = [connection, options](const Gang& gang) {
     return connection->ask("resize", planRequest(gang, options), false, readResizing);
   };
+  calls.suspend = [connection, options](const Gang& gang) {
+    return connection->ask("suspend", planRequest(gang, options), false, readSuspensionRules);
+  };
   return {std::move(calls), description.scheduler.has_value()};
 }
 

@@ -240,12 +240,33 @@ std::string releaseRequest(const std::string& namespaceName, const std::string& 
 
 Resizing readResizing(const Field& answer) {
   Resizing resizing{.raisesOnceBound = answer["raisesOnceBound"].boolean().value_or(false),
-                    .whyNoShrink = answer["whyNoShrink"].text()};
+                    .whyNoShrink = answer["whyNoShrink"].text(),
+                    .whyFixed = answer["whyFixed"].text()};
   const std::string growth = answer["growth"].choice({"follow", "join", "apart"});
   if (growth == "join") resizing.growth = Resizing::Growth::join;
   if (growth == "apart") resizing.growth = Resizing::Growth::apart;
   if (const Field guarantee = answer["guarantee"]) resizing.guarantee = readGuarantee(guarantee);
   return resizing;
+}
+
+SuspensionRules readSuspensionRules(const Field& answer) {
+  const auto readField = [](const Field& field) {
+    static_cast<void>(field.requiredText());
+    return readPath(field);
+  };
+  constexpr int longestMemory = 600;
+  SuspensionRules rules{.memorySeconds = answer["memorySeconds"].count(0, longestMemory).value_or(0),
+                        .whyNot = answer["whyNot"].text()};
+  if (const Field admission = answer["admission"]) {
+    rules.admission = {.apiGroup = admission["apiGroup"].text(),
+                       .kind = admission["kind"].requiredText(),
+                       .uidLabel = admission["uidLabel"].requiredText(),
+                       .activeField = readField(admission["activeField"]),
+                       .queueField = readField(admission["queueField"]),
+                       .queueLabel = admission["queueLabel"].requiredText(),
+                       .idleQueue = admission["idleQueue"].requiredText()};
+  }
+  return rules;
 }
 
 Release readRelease(const Field& answer, const std::string& namespaceName) {

@@ -39,7 +39,8 @@ std::string releaseRequest(const std::string& namespaceName, const std::string& 
                            std::string_view options);
 Release readRelease(const Field& answer, const std::string& namespaceName);
 
-/// The request is that of `plan`.
+/// The request for these two is that of `plan`.
 Resizing readResizing(const Field& answer);
+SuspensionRules readSuspensionRules(const Field& answer);
 
 }  // namespace gangline

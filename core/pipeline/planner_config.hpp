@@ -43,6 +43,24 @@ struct Resizing {
   Guarantee guarantee = {Guarantee::Level::none, "further pods may be placed one by one"};
   bool raisesOnceBound = false;
   std::string whyNoShrink = {};
+  std::string whyFixed = {};
+};
+
+/// What suspending a gang takes under a scheduler. sdk/steps.hpp describes each field.
+struct SuspensionRules {
+  struct Admission {
+    std::string apiGroup;
+    std::string kind;
+    std::string uidLabel;
+    FieldPath activeField;
+    FieldPath queueField;
+    std::string queueLabel;
+    std::string idleQueue;
+  };
+
+  std::optional<Admission> admission = {};
+  int memorySeconds = 0;
+  std::string whyNot = {};
 };
 
 struct Scheduler {
@@ -50,6 +68,7 @@ struct Scheduler {
   SchedulerTraits traits;
   std::function<Release(const std::string& namespaceName, const std::string& group)> release;
   std::function<Resizing(const Gang&)> resize = {};
+  std::function<SuspensionRules(const Gang&)> suspend = {};
 };
 
 /// The signs by which a manifest shows that it is meant for a scheduler: its NAME.yaml.

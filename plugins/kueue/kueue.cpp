@@ -10,6 +10,7 @@
 #include "pod_group.hpp"
 #include "prebuilt.hpp"
 #include "status.hpp"
+#include "suspension.hpp"
 
 namespace {
 
@@ -153,7 +154,12 @@ class Kueue : public Scheduler, public Observer {
             .guarantee = {Level::none,
                           "Kueue admits each further pod on its own, once the first group has started"},
             .whyNoShrink =
-                "Kueue keeps the quota for a group's missing pods, and may evict the rest for want of them"};
+                "Kueue keeps the quota for a group's missing pods, and may evict the rest for want of them",
+            .whyFixed = whyCountIsFixed(context.gang)};
+  }
+
+  [[nodiscard]] Suspension suspension(const Context& context) const override {
+    return suspensionOf(context.gang);
   }
 
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {

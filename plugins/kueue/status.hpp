@@ -8,6 +8,7 @@
 
 #include "pod_group.hpp"
 #include "queues.hpp"
+#include "suspension.hpp"
 
 namespace kueue {
 
@@ -199,7 +200,11 @@ inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const C
   if (queue.empty() || !diagnosis.unqueued.empty() || isTrue(conditionOf(workload, "QuotaReserved"))) {
     return diagnosis;
   }
-  if (auto wait = waitForQueue(gang, queue, cluster)) diagnosis.wait = {wait->cause, wait->message};
+  if (queue == idleQueue) {
+    diagnosis.wait = {Wait::Cause::suspended, "it was created suspended", "start it with `gangline resume`"};
+  } else if (auto wait = waitForQueue(gang, queue, cluster)) {
+    diagnosis.wait = {wait->cause, wait->message};
+  }
   return diagnosis;
 }
 

@@ -172,6 +172,11 @@ class YuniKorn : public Scheduler, public Observer {
             .guarantee = {Level::none, "YuniKorn reserves only once, so further pods are placed one by one"}};
   }
 
+  /// An empty application lingers for 30 seconds, and pods that join it get no placeholders.
+  [[nodiscard]] Suspension suspension(const Context& context) const override {
+    return {.memorySeconds = context.gang.lifetime == Lifetime::recurring ? 0 : 40};
+  }
+
   [[nodiscard]] Survey survey(const Context& /*context*/, const ClusterView& cluster) const override {
     return surveyOf(cluster);
   }

@@ -141,6 +141,29 @@ Json resize(const Plugin& plugin, std::string_view text) {
     if (!resizing.guarantee.reason.empty()) answer["guarantee"] = guaranteeAsJson(resizing.guarantee);
     answer["raisesOnceBound"] = resizing.raisesOnceBound;
     answer["whyNoShrink"] = resizing.whyNoShrink;
+    answer["whyFixed"] = resizing.whyFixed;
+  }
+  return answer;
+}
+
+template <typename Plugin>
+Json suspend(const Plugin& plugin, std::string_view text) {
+  Json answer = Json::object();
+  if constexpr (std::derived_from<Plugin, Scheduler>) {
+    Json request = Json::parse(text);
+    const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+    const Scheduler::Suspension suspension = static_cast<const Scheduler&>(plugin).suspension(context);
+    if (const auto& admission = suspension.admission) {
+      answer["admission"] = {{"apiGroup", admission->apiGroup},
+                             {"kind", admission->kind},
+                             {"uidLabel", admission->uidLabel},
+                             {"activeField", admission->activeField.to_string()},
+                             {"queueField", admission->queueField.to_string()},
+                             {"queueLabel", admission->queueLabel},
+                             {"idleQueue", admission->idleQueue}};
+    }
+    answer["memorySeconds"] = suspension.memorySeconds;
+    answer["whyNot"] = suspension.whyNot;
   }
   return answer;
 }
@@ -174,6 +197,8 @@ int run(std::string_view operation, std::string_view request, Json& answer) {
       answer = release(plugin, Json::parse(request));
     } else if (operation == "resize") {
       answer = resize(plugin, request);
+    } else if (operation == "suspend") {
+      answer = suspend(plugin, request);
     } else if (!observe(plugin, operation, request, answer)) {
       return GANGLINE_NOT_SUPPORTED;
     }

@@ -2,6 +2,7 @@
 
 // What a plugin implements: a Decorator, a FeatureStep or a Scheduler.
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -180,6 +181,31 @@ class Scheduler : public FeatureStep {
     bool raisesOnceBound = false;
     /// If set, no role may go below the `minAvailable` that it started with. `apart` implies that.
     std::string whyNoShrink = {};
+    /// If set, a controller's count can change only to 0 and back, so `apply` does not resize it in place.
+    std::string whyFixed = {};
+  };
+
+  /// What `gangline suspend` and `resume` must do besides setting the workload's own field.
+  struct Suspension {
+    /// For a scheduler that admits a workload by setting that field itself. gangline then leaves the field
+    /// alone, and switches off the object that the scheduler has made for the workload.
+    struct Admission {
+      std::string apiGroup;
+      std::string kind;
+      std::string uidLabel;  ///< The object's label that holds the uid of the workload, which owns it.
+      Path activeField;      ///< The object's field that is false while the gang is suspended.
+      Path queueField;       ///< The object's field that is given the workload's queue when it is resumed.
+      /// A workload that is created suspended has no such object yet. Until it is resumed, its label
+      /// `queueLabel` names `idleQueue`, a queue that does not exist.
+      std::string queueLabel;
+      std::string idleQueue;
+    };
+
+    std::optional<Admission> admission = {};
+    /// For so long after a group's last pod has gone, new pods in that group are no gang. `resume` waits.
+    int memorySeconds = 0;
+    /// If set, the gang could not start again, and `suspend` refuses it.
+    std::string whyNot = {};
   };
 
   [[nodiscard]] virtual Traits traits() const { return {}; }
@@ -190,9 +216,12 @@ class Scheduler : public FeatureStep {
 
   [[nodiscard]] virtual Release release(const EndingGroup& /*group*/) const { return {}; }
 
-  /// Called once before a pool starts, with the manifest's counts. Throws Refusal if a pool cannot manage the
-  /// gang.
+  /// Called with the manifest's counts by `submit` and `apply`, and before a pool starts. Throws Refusal if a
+  /// pool cannot manage the gang.
   [[nodiscard]] virtual Resizing resizing(const Context& /*context*/) const { return {}; }
+
+  /// The gang is read from the workload as it is stored, so it has the keys that the plugin wrote.
+  [[nodiscard]] virtual Suspension suspension(const Context& /*context*/) const { return {}; }
 };
 
 }  // namespace gangline::sdk
