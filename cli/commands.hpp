@@ -24,6 +24,8 @@ struct Arguments {
   std::vector<std::string> names;
   DryRun dryRun = DryRun::none;
   bool skipChecks = false;
+  bool expectNodes = false;
+  bool force = false;
   bool wait = false;
   std::chrono::milliseconds timeout = DeleteOptions().timeout;
   bool ignoreNotFound = false;
@@ -44,6 +46,9 @@ ExitCode explain(const Arguments& arguments);
 ExitCode fit(const Arguments& arguments);
 ExitCode status(const Arguments& arguments);
 ExitCode submit(const Arguments& arguments);
+ExitCode apply(const Arguments& arguments);
+ExitCode suspend(const Arguments& arguments);
+ExitCode resume(const Arguments& arguments);
 ExitCode run(const Arguments& arguments);
 ExitCode scale(const Arguments& arguments);
 ExitCode serve(const Arguments& arguments);

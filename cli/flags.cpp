@@ -99,6 +99,17 @@ void addWaitFlags(CLI::App& command, Arguments& arguments, const std::string& he
   addDuration(command, "--timeout", arguments.timeout, "For --wait, which then exits with 3")->needs(wait);
 }
 
+void addSubmitFlags(CLI::App& command, Arguments& arguments, const std::string& dryRunHelp) {
+  addPlanningFlags(command, arguments, "Only objects with these labels");
+  addOutputFlag(command, arguments, {"text", "yaml", "json"});
+  addWaitFlags(command, arguments, "Wait until each gang's minimum is bound to nodes");
+  command.add_flag("--skip-checks", arguments.skipChecks,
+                   "Do not try the pods, the queue, the quota or the nodes first");
+  command.add_flag("--expect-nodes", arguments.expectNodes,
+                   "Nodes will be added, so accept a gang that is too large for the present ones");
+  addClusterFlags(command, arguments, dryRunHelp);
+}
+
 void addPoolFlags(CLI::App& command, PoolOptions& pool) {
   command.add_flag("--rm", pool.removeAtEnd,
                    "Remove the Application and its pods at the end, also after Ctrl-C or SIGTERM");

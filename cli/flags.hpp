@@ -41,6 +41,8 @@ void addAccessFlags(CLI::App& command, ClusterOptions& cluster);
 /// The one above, and --dry-run.
 void addClusterFlags(CLI::App& command, Arguments& arguments, const std::string& dryRunHelp);
 void addWaitFlags(CLI::App& command, Arguments& arguments, const std::string& help);
+/// All the flags that `submit` and `apply` share.
+void addSubmitFlags(CLI::App& command, Arguments& arguments, const std::string& dryRunHelp);
 void addPoolFlags(CLI::App& command, PoolOptions& pool);
 void addWebhookFlags(CLI::App& command, Arguments& arguments);
 

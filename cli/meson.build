@@ -53,6 +53,7 @@ gangline = executable(
     'status_text.cpp',
     'subcommands.cpp',
     'submit.cpp',
+    'suspend.cpp',
     'terminal.cpp',
   ),
   cpp_args: [

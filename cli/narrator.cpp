@@ -22,6 +22,22 @@ std::string kubectlNameOf(const Json& object) {
   return printable(id.reference());
 }
 
+std::string shortTextOf(const Json& value) {
+  constexpr std::size_t longest = 200;
+  // Only ASCII, so that the cut splits no character.
+  const std::string text = value.is_null() ? "(none)" : value.dump(-1, ' ', true);
+  return text.size() > longest ? text.substr(0, longest) + "..." : text;
+}
+
+/// What a dry run shows of an update.
+std::string linesOf(const std::vector<FieldChange>& fields) {
+  std::string lines;
+  for (const auto& [field, before, after] : fields) {
+    lines += fmt::format("  {}: {} -> {}\n", printable(field), shortTextOf(before), shortTextOf(after));
+  }
+  return lines;
+}
+
 std::size_t terminalWidth() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
@@ -82,9 +98,11 @@ void Narrator::tell(const Change& change) {
     objects_.push_back(change.object);
     return;
   }
-  const std::string line = fmt::format(
-      "{} {}{}{}\n", kubectlNameOf(change.object), verbs.at(static_cast<std::size_t>(change.verb)),
-      change.note.empty() ? "" : " (" + printable(change.note) + ")", suffix_);
+  if (printsObjects && !change.fields.empty() && change.note.empty()) objects_.push_back(change.object);
+  std::string line = fmt::format("{} {}{}{}\n", kubectlNameOf(change.object),
+                                 verbs.at(static_cast<std::size_t>(change.verb)),
+                                 change.note.empty() ? "" : " (" + printable(change.note) + ")", suffix_);
+  if (!suffix_.empty()) line += linesOf(change.fields);
   std::FILE* stream = printsObjects ? stderr : stdout;
   print([&] {
     std::fputs(line.c_str(), stream);

@@ -38,13 +38,25 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
   CLI::App& submitting =
       add(app, "submit", submit, "Create each gang on the cluster, and roll back one that cannot start",
           "submit -f job.yaml --scheduler volcano --queue default --wait");
-  addPlanningFlags(submitting, arguments, "Only objects with these labels");
-  addOutputFlag(submitting, arguments, {"text", "yaml", "json"});
-  addWaitFlags(submitting, arguments, "Wait until each gang's minimum is bound to nodes");
-  submitting.add_flag("--skip-checks", arguments.skipChecks,
-                      "Do not try the pods, the queue or the quota first");
-  addClusterFlags(submitting, arguments,
-                  "Store nothing. Alone or as =client it asks no cluster; =server has that check everything");
+  addSubmitFlags(submitting, arguments,
+                 "Store nothing. Alone or as =client it asks no cluster; =server has that check everything");
+
+  CLI::App& applying =
+      add(app, "apply", apply, "Create each gang, or bring the one that exists in line with its manifest",
+          "apply -f job.yaml --scheduler volcano --queue default --dry-run");
+  applying.add_flag("--force", arguments.force,
+                    "Delete a gang that cannot be changed in place, with its pods, and create it anew");
+  addSubmitFlags(applying, arguments, "Store nothing, and print the fields that would change");
+
+  const auto addSwitchFlags = [&](CLI::App& command) {
+    command.add_option("NAME", arguments.names, "A gang's name, or KIND/NAME")->type_name("")->required();
+    addValue(command, "-n,--namespace", options.namespaceName, "NAME", "Else the context's");
+    addClusterFlags(command, arguments, "Only print what would change; =server has the cluster check it");
+    addConfigFlags(command, options);
+  };
+  addSwitchFlags(
+      add(app, "suspend", suspend, "Stop gangs' pods, and give back all that they hold", "suspend train"));
+  addSwitchFlags(add(app, "resume", resume, "Start suspended gangs again", "resume train"));
 
   CLI::App& asking =
       add(app, "status", status, "List the gangs on the cluster, or say why one is waiting", "status train");

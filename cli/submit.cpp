@@ -10,6 +10,12 @@ namespace {
 
 std::string nameOf(const Submitted& gang) { return workloadOf(gang.plan.gang).display(); }
 
+const char* verbFor(Submitted::Outcome outcome) {
+  if (outcome == Submitted::Outcome::resumed) return "is now whole under";
+  if (outcome == Submitted::Outcome::configured) return "is updated under";
+  return outcome == Submitted::Outcome::replaced ? "is replaced, and goes to" : "goes to";
+}
+
 std::string summaryOf(const Submitted& submitted) {
   const auto& [outcome, plan] = submitted;
   const Gang& gang = plan.gang;
@@ -17,12 +23,12 @@ std::string summaryOf(const Submitted& submitted) {
   if (outcome == Submitted::Outcome::ended) {
     return fmt::format("has already run; to run it again, first `{}`", deleteCommandFor(gang));
   }
-  return fmt::format("{} {}{}: {} of {} pods needed, {}; guarantee {} ({})",
-                     outcome == Submitted::Outcome::resumed ? "is now whole under" : "goes to",
+  return fmt::format("{} {}{}: {} of {} pods needed, {}; guarantee {} ({}){}", verbFor(outcome),
                      plan.scheduler == "none" ? "no scheduler plugin" : plan.scheduler,
                      gang.queue.empty() ? "" : ", queue " + gang.queue, gang.members(), gang.replicas(),
                      gang.minResources().toString(), gangline::nameOf(plan.guarantee.level),
-                     plan.guarantee.reason);
+                     plan.guarantee.reason,
+                     gang.suspended ? "; it is suspended until `gangline resume`" : "");
 }
 
 /// False if the minimum is not bound by the deadline.
@@ -51,17 +57,19 @@ bool waitFor(const Submitted& gang, Deadline deadline, const Launcher& launcher,
   return binding.isWhole();
 }
 
-}  // namespace
+using Launch = std::function<std::vector<Submitted>(const Launcher&, std::vector<Source>,
+                                                    const SubmitOptions&, const std::stop_token&)>;
 
-ExitCode submit(const Arguments& arguments) {
+ExitCode launchAndReport(const Arguments& arguments, const Launch& launch) {
   if (arguments.wait && arguments.dryRun != DryRun::none) {
     throw Error({"a dry run has nothing to wait for; drop --wait or --dry-run"});
   }
   std::vector<Source> sources = readInput(arguments);
   return withLauncher(
       arguments, [&](const Launcher& launcher, Narrator& narrator, const std::stop_token& stop) {
-        const auto gangs = launcher.submit(std::move(sources),
-                                           {arguments.dryRun, arguments.strict, arguments.skipChecks}, stop);
+        const auto gangs =
+            launch(launcher, std::move(sources),
+                   {arguments.dryRun, arguments.strict, arguments.skipChecks, arguments.expectNodes}, stop);
         narrator.finish();
         for (const auto& gang : gangs) {
           narrator.say(nameOf(gang) + " " + summaryOf(gang) +
@@ -75,6 +83,17 @@ ExitCode submit(const Arguments& arguments) {
         }
         return allBound ? success : answerIsNo;
       });
+}
+
+}  // namespace
+
+ExitCode submit(const Arguments& arguments) { return launchAndReport(arguments, &Launcher::submit); }
+
+ExitCode apply(const Arguments& arguments) {
+  return launchAndReport(arguments, [&](const Launcher& launcher, std::vector<Source> sources,
+                                        const SubmitOptions& options, const std::stop_token& stop) {
+    return launcher.apply(std::move(sources), {options, arguments.force}, stop);
+  });
 }
 
 }  // namespace gangline::cli

@@ -33,8 +33,8 @@ sources_by_folder = {
     'pool_record', 'record_cache', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
   ],
   'reconcile': [
-    'amendment', 'application_record', 'applier', 'client_factory', 'desired', 'diff', 'gang_key', 'minimum',
-    'observe', 'reconcile', 'release', 'run_state', 'stamp', 'stored_gang',
+    'amendment', 'application_record', 'applier', 'client_factory', 'desired', 'diff', 'gang_key', 'merge',
+    'minimum', 'observe', 'reconcile', 'release', 'run_state', 'stamp', 'stored_gang',
   ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
   'resources': ['pod_size', 'quantity', 'resource_list'],
@@ -44,8 +44,9 @@ sources_by_folder = {
     'gang_status', 'informer_cache', 'limits', 'live_gang', 'status', 'trimming', 'waits',
   ],
   'submit': [
-    'deletion', 'gang_names', 'gang_submission', 'garbage_collection', 'input', 'inventory', 'launcher',
-    'other_objects', 'preflight', 'probe', 'submission', 'wait',
+    'deletion', 'gang_lookup', 'gang_names', 'gang_submission', 'gang_suspension', 'gang_update',
+    'garbage_collection', 'group_names', 'input', 'inventory', 'launcher', 'node_check', 'other_objects',
+    'preflight', 'probe', 'submission', 'suspension', 'update_check', 'wait',
   ],
   'system': ['clock', 'parallel', 'subprocess', 'work_queue'],
   'web': ['certificates', 'connection', 'server'],

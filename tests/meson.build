@@ -16,8 +16,8 @@ tests_by_folder = {
   'capacity': ['packing_test'],
   'cli': ['commands_test', 'docs_test', 'layers_test', 'needs_test', 'plugins_test'],
   'cluster': [
-    'acceptance_test', 'access_test', 'api_server_test', 'arena', 'checks_test', 'cleanup_test', 'cluster',
-    'discovery_test', 'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test',
+    'acceptance_test', 'access_test', 'api_server_test', 'apply_test', 'arena', 'checks_test', 'cleanup_test',
+    'cluster', 'discovery_test', 'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test',
     'real_engines_test', 'run_test', 'sandbox', 'serve_engines_test', 'serve_lifecycle_test',
     'serve_operations_test', 'serve_test', 'serve_upgrade_test', 'status_test', 'submit_test', 'webhook',
     'worker_pool_test', 'workers',

@@ -1,11 +1,13 @@
 #include "reconcile/applier.hpp"
 
 #include <atomic>
+#include <exception>
 
 #include <fmt/core.h>
 
 #include "kube/backoff.hpp"
 #include "reconcile/marks.hpp"
+#include "reconcile/merge.hpp"
 #include "system/parallel.hpp"
 
 namespace gangline {
@@ -23,6 +25,19 @@ std::string activityOf(Verb verb) {
   if (verb == Verb::create) return "objects created";
   if (verb == Verb::await) return "objects of an earlier run gone";
   return verb == Verb::remove ? "objects deleted" : "objects changed";
+}
+
+std::string noteOfDeletion(const std::string& note, const ObjectId& workload, const DesiredGang& wanted) {
+  if (!note.empty() || wanted.reason.empty()) return note;
+  return fmt::format("{} in {}: {}", workload.display(), workload.namespaceName, wanted.reason);
+}
+
+/// An object in which only gangline's records have changed counts as unchanged.
+Change changeOfUpdate(const Json& before, const Json& after, const ObjectId& workload,
+                      const std::string& note) {
+  std::vector<FieldChange> fields = changedFields(before, after);
+  if (fields.empty()) return {Change::Verb::unchanged, after, workload.display()};
+  return {Change::Verb::configured, after, workload.display(), note, std::move(fields)};
 }
 
 }  // namespace
@@ -66,12 +81,7 @@ void Applier::readSchedulersObjects(ObservedGang& observed) {
 }
 
 void Applier::sendAll(const std::vector<Action>& actions, ObservedGang& observed) {
-  struct Slot {
-    std::exception_ptr failure;
-    bool isDone = false;
-    std::optional<Json> result;
-  };
-  std::vector<Slot> slots(actions.size());
+  std::vector<Reply> replies(actions.size());
   std::atomic<int> done = 0;
   const auto tell = [&](int count) {
     cluster_.reporter.progress({observed.key.workload.display(), activityOf(actions.front().verb), count,
@@ -83,39 +93,63 @@ void Applier::sendAll(const std::vector<Action>& actions, ObservedGang& observed
     forEachOnThreads(actions.size(), parallelRequests, [&](std::size_t i) {
       throwIfStopped(cluster_.client.stop());
       const Action& action = actions[i];
+      const Json object = action.verb == Verb::create ? objectFor(action) : observed.objects.at(action.id);
+      replies[i].state = Reply::State::inDoubt;  // It stays so if a stop cuts the request short.
       try {
-        const Json object = action.verb == Verb::create ? objectFor(action) : observed.objects.at(action.id);
-        slots[i].result = cluster_.isDry() ? pretend(action, object) : send(action, object);
-      } catch (...) {
-        slots[i].failure = std::current_exception();
+        replies[i] = {Reply::State::done, cluster_.isDry() ? pretend(action, object) : send(action, object)};
+      } catch (const ApiError& error) {
+        replies[i].state = stateAfter(error);
         throw;
       }
-      slots[i].isDone = true;
       tell(++done);
     });
   } catch (...) {
     failure = std::current_exception();
   }
   for (std::size_t i = 0; i < actions.size(); ++i) {
-    if (slots[i].isDone) {
-      record(actions[i], std::move(slots[i].result), observed);
-    } else if (slots[i].failure && actions[i].verb == Verb::create) {
-      noteDoubt(actions[i].planned->stage, slots[i].failure);
+    if (replies[i].state == Reply::State::done) {
+      record(actions[i], std::move(replies[i].object), observed);
+    } else {
+      recordFailure(actions[i], replies[i].state, observed);
     }
   }
   if (failure) std::rethrow_exception(failure);
 }
 
-void Applier::noteDoubt(Stage stage, const std::exception_ptr& failure) {
-  try {
-    std::rethrow_exception(failure);
-  } catch (const ApiError& error) {
-    outcome_.hasUnanswered = outcome_.hasUnanswered || error.httpStatus() == 0;
-    if (error.reason() == ApiError::Reason::noAnswer || error.reason() == ApiError::Reason::exists) {
-      outcome_.inDoubt.push_back(stage);
-    }
-  } catch (...) {
-    outcome_.inDoubt.push_back(stage);
+Applier::Reply::State Applier::stateAfter(const ApiError& error) {
+  if (error.httpStatus() == 0) return Reply::State::unanswered;
+  const bool mayHaveWorked =
+      error.reason() == ApiError::Reason::noAnswer || error.reason() == ApiError::Reason::exists;
+  return mayHaveWorked ? Reply::State::inDoubt : Reply::State::noEffect;
+}
+
+void Applier::recordFailure(const Action& action, Reply::State state, const ObservedGang& observed) {
+  // An update whose answer was lost is sent again, so even a refused one may have taken effect.
+  if (action.verb == Verb::update) noteUndo(action, observed);
+  if (action.verb != Verb::create || state == Reply::State::noEffect) return;
+  outcome_.inDoubt.push_back(action.planned->stage);
+  outcome_.hasUnanswered = outcome_.hasUnanswered || state == Reply::State::unanswered;
+}
+
+void Applier::noteUndo(const Action& action, const ObservedGang& observed) {
+  const Json& before = observed.objects.at(action.id);
+  undos_.push_back({identityOf(before), mergePatchBetween(action.planned->edit(before), before),
+                    observed.key.workload.display()});
+}
+
+void Applier::revertUpdates() {
+  const Client client = cluster_.client.until({});
+  for (; !undos_.empty() && !cluster_.isDry(); undos_.pop_back()) {
+    const Undo& undo = undos_.back();
+    const auto stored = client.getLike(undo.identity);
+    if (!stored || uidOf(*stored) != uidOf(undo.identity)) continue;
+    const auto reverted = client.update(*stored, [&](const Json& latest) {
+      Json earlier = latest;
+      earlier.merge_patch(undo.patch);
+      return mergePatchBetween(latest, earlier);
+    });
+    if (!reverted || resourceVersionOf(*reverted) == resourceVersionOf(*stored)) continue;
+    cluster_.reporter.change({Change::Verb::configured, *reverted, undo.gang, "rolled back"});
   }
 }
 
@@ -148,6 +182,9 @@ std::optional<Json> Applier::send(const Action& action, const Json& object) {
                                                                             : client.getLike(planned);
       return same && uidOf(*same) == uidOf(object) ? update(*same) : std::nullopt;
     }
+    case Verb::update:
+      if (auto updated = update(object)) return updated;
+      throw Error({action.id.display() + " was deleted while it was being changed"}, Error::Cause::cluster);
     case Verb::seal:
       if (auto sealed = update(object)) return sealed;
       throw Error({"was deleted while it was being launched; submit it again"}, Error::Cause::cluster);
@@ -161,6 +198,10 @@ std::optional<Json> Applier::pretend(const Action& action, Json object) const {
     static_cast<void>(cluster_.client.remove(object, {.isDryRun = true}));
   }
   if (action.verb == Verb::remove || action.verb == Verb::await) return std::nullopt;
+  if (action.verb == Verb::update && cluster_.dryRun == DryRun::server) {
+    return cluster_.client.tryUpdate(object,
+                                     [&](const Json& latest) { return patchFor(action, latest, wanted_); });
+  }
   if (action.verb != Verb::create) {
     object.merge_patch(patchFor(action, object, wanted_));
   } else if (vacated_.contains(action.id)) {
@@ -177,15 +218,13 @@ void Applier::record(const Action& action, std::optional<Json> result, ObservedG
   const auto report = [&](Change::Verb verb, const Json& object, const std::string& note = "") {
     cluster_.reporter.change({verb, object, workload.display(), note});
   };
-  outcome_.hasChanged = outcome_.hasChanged || action.verb != Verb::await;
+  bool hasChanged = action.verb != Verb::await;
   if (action.verb == Verb::remove || action.verb == Verb::await) vacated_.insert(action.id);
 
-  bool isWritten = action.verb == Verb::amend && result;
+  bool isWritten = (action.verb == Verb::amend || action.verb == Verb::update) && result;
   if (action.verb == Verb::remove) {
-    const bool hasReason = options_.note.empty() && !wanted_.reason.empty();
     report(Change::Verb::deleted, observed.objects.at(action.id),
-           hasReason ? fmt::format("{} in {}: {}", workload.display(), workload.namespaceName, wanted_.reason)
-                     : options_.note);
+           noteOfDeletion(options_.note, workload, wanted_));
   } else if (action.verb == Verb::unblock && !vacated_.contains(action.id)) {
     report(Change::Verb::configured, observed.objects.at(action.id), "finalizer removed");
   } else if (action.verb == Verb::create && result) {
@@ -193,18 +232,27 @@ void Applier::record(const Action& action, std::optional<Json> result, ObservedG
     isWritten = cluster_.isDry() || isFromAttempt(*result, cluster_.attempt);
     report(isWritten ? Change::Verb::created : Change::Verb::unchanged, *result);
   } else if (action.verb == Verb::ungate) {
-    std::ranges::copy_if(wanted_.ungated, std::back_inserter(outcome_.ungated),
-                         [&](const GatedPod& gated) { return ObjectId::of(gated.pod) == action.id; });
+    outcome_.ungated.push_back(*action.gated);
+  } else if (action.verb == Verb::update && result) {
+    noteUndo(action, observed);
+    const Change change = changeOfUpdate(observed.objects.at(action.id), *result, workload, options_.note);
+    hasChanged = change.verb == Change::Verb::configured;
+    cluster_.reporter.change(change);
   } else if ((action.verb == Verb::adopt || action.verb == Verb::amend || action.verb == Verb::resize) &&
              result && !written_.contains(action.id) &&
              (cluster_.isDry() ||
               resourceVersionOf(*result) != resourceVersionOf(observed.objects.at(action.id)))) {
-    report(Change::Verb::configured, *result);
+    cluster_.reporter.change({Change::Verb::configured, *result, workload.display(), "",
+                              changedFields(observed.objects.at(action.id), *result)});
   }
 
+  outcome_.hasChanged = outcome_.hasChanged || hasChanged;
   if (isWritten) {
     // If the object now differs from what was sent, a webhook made it so, and another patch would not help.
-    wanted_.objects.at(static_cast<std::size_t>(action.planned - wanted_.objects.data())).first.reset();
+    DesiredObject& planned =
+        wanted_.objects.at(static_cast<std::size_t>(action.planned - wanted_.objects.data()));
+    planned.first.reset();
+    planned.edit = nullptr;
     written_.insert(action.id);
   }
   if (result) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <exception>
-
 #include "reconcile/cluster_context.hpp"
 #include "reconcile/diff.hpp"
 
@@ -11,7 +9,7 @@ namespace gangline {
 class Applier {
  public:
   struct Options {
-    std::string note = {};  ///< Reported with each deletion, in place of the reason for a release.
+    std::string note = {};  ///< Reported with each deletion and update, in place of the reason for a release.
     /// How long to wait for a deleted object whose name is wanted. This is twice a pod's usual grace period.
     Duration patience = std::chrono::minutes(1);
   };
@@ -31,17 +29,40 @@ class Applier {
   /// in flight end, and throws.
   void apply(DesiredGang wanted, ObservedGang& observed);
 
+  /// Takes back the updates that were sent, newest first, even after a stop. Throws Error.
+  void revertUpdates();
+
+  void setNote(std::string note) { options_.note = std::move(note); }
+
   [[nodiscard]] const ClusterContext& cluster() const { return cluster_; }
   [[nodiscard]] const Outcome& outcome() const { return outcome_; }
 
  private:
+  /// What became of one request.
+  struct Reply {
+    enum class State { noEffect, done, inDoubt, unanswered };
+
+    State state = State::noEffect;
+    std::optional<Json> object = {};  ///< As it is afterwards; empty if it is gone.
+  };
+
+  /// An update that may have taken effect.
+  struct Undo {
+    Json identity;
+    Json patch;
+    std::string gang;
+  };
+
+  static Reply::State stateAfter(const ApiError& error);
+
   void readSchedulersObjects(ObservedGang& observed);
   void sendAll(const std::vector<Action>& actions, ObservedGang& observed);
   /// These two return the object afterwards, or nothing if it is gone.
   [[nodiscard]] std::optional<Json> send(const Action& action, const Json& object);
   [[nodiscard]] std::optional<Json> pretend(const Action& action, Json object) const;
   void record(const Action& action, std::optional<Json> result, ObservedGang& observed);
-  void noteDoubt(Stage stage, const std::exception_ptr& failure);
+  void recordFailure(const Action& action, Reply::State state, const ObservedGang& observed);
+  void noteUndo(const Action& action, const ObservedGang& observed);
 
   ClusterContext cluster_;
   Options options_;
@@ -49,6 +70,7 @@ class Applier {
   DesiredGang wanted_;
   std::set<ObjectId> written_;
   std::set<ObjectId> vacated_;
+  std::vector<Undo> undos_;
   MissingRights missingRights_;
 };
 

@@ -6,6 +6,7 @@
 #include "reconcile/amendment.hpp"
 #include "reconcile/application_record.hpp"
 #include "reconcile/marks.hpp"
+#include "reconcile/merge.hpp"
 
 namespace gangline {
 namespace {
@@ -63,6 +64,8 @@ class Differ {
           return patches(Action::Verb::amend, [](const DesiredObject& one) { return one.first.has_value(); });
         },
         [&] { return resizings(); },
+        [&] { return updates(Stage::before); },
+        [&] { return updates(Stage::after); },
         [&] { return creations(Stage::workload); },
         [&] { return creations(Stage::spares); },
         [&] {
@@ -177,10 +180,15 @@ class Differ {
     return actions;
   }
 
+  [[nodiscard]] Actions updates(Stage lastStage) const {
+    return patches(Action::Verb::update,
+                   [&](const DesiredObject& one) { return one.edit && one.stage <= lastStage; });
+  }
+
   [[nodiscard]] Actions ungatings() const {
     Actions actions;
     for (const auto& gated : wanted_.ungated) {
-      addPatch({Action::Verb::ungate, ObjectId::of(gated.pod)}, actions);
+      addPatch({.verb = Action::Verb::ungate, .id = ObjectId::of(gated.pod), .gated = &gated}, actions);
     }
     return actions;
   }
@@ -216,6 +224,8 @@ Json patchFor(const Action& action, const Json& object, const DesiredGang& wante
       changed.merge_patch(wanted.patches.at(action.id));
       return equivalent(changed, object) ? Json() : wanted.patches.at(action.id);
     }
+    case Action::Verb::update:
+      return mergePatchBetween(object, action.planned->edit(object));
     case Action::Verb::adopt:
       return changeList("ownerReferences", withOwners(object, action.owners));
     case Action::Verb::seal: {
@@ -223,9 +233,7 @@ Json patchFor(const Action& action, const Json& object, const DesiredGang& wante
       return state && !state->isLaunched ? launchedPatch() : Json();
     }
     case Action::Verb::ungate:
-      return ungatingPatch(object, *std::ranges::find(wanted.ungated, action.id, [](const GatedPod& gated) {
-                             return ObjectId::of(gated.pod);
-                           }));
+      return ungatingPatch(object, *action.gated);
     default:
       return nullptr;
   }

@@ -11,8 +11,9 @@ struct Action {
     unblock,  ///< Take the scheduler's finalizers off a deleted object.
     await,    ///< Wait until a deleted object is gone, since its name is wanted.
     create,
-    amend,
+    amend,   ///< Give an added object the content of its plan.
     resize,  ///< Send one of the `patches`.
+    update,  ///< Make the edit that `apply`, `suspend` or `resume` asks for.
     adopt,   ///< Add ownerReferences.
     seal,    ///< Mark an Application's record as launched.
     ungate,  ///< Lift gangline's scheduling gate.
@@ -20,8 +21,9 @@ struct Action {
 
   Verb verb;
   ObjectId id;
-  const DesiredObject* planned = nullptr;  ///< For `create` and `amend`.
+  const DesiredObject* planned = nullptr;  ///< For `create`, `amend` and `update`.
   Json owners = {};                        ///< For `create` and `adopt`, the ownerReferences to add.
+  const GatedPod* gated = nullptr;         ///< For `ungate`.
 };
 
 /// The next actions, which may be sent in any order or all at once. None when the two agree. It is pure.

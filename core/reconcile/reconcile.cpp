@@ -37,6 +37,14 @@ Result reconcile(GangSpec spec, ObservedGang& observed, Applier& applier) {
   return result;
 }
 
+void updateStored(const Json& stored, std::function<Json(Json)> edit, ObservedGang& observed,
+                  Applier& applier) {
+  GangSpec spec;
+  spec.objects.push_back(
+      {.id = ObjectId::of(stored), .stage = stageOf(stored), .object = stored, .edit = std::move(edit)});
+  reconcile(std::move(spec), observed, applier);
+}
+
 void dropNeedlessNamespaces(std::vector<DesiredObject>& objects, const Client& client) {
   for (auto& planned : objects) {
     if (client.resourceOf(planned.object).namespaced) continue;

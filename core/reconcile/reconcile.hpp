@@ -21,6 +21,10 @@ Result reconcile(const GangKey& key, const GangSource& source, Applier& applier)
 /// The same for a command that has observed the gang already, for its checks. It keeps `observed` up to date.
 Result reconcile(GangSpec spec, ObservedGang& observed, Applier& applier);
 
+/// Reconciles a spec that asks only for an edit of one observed object.
+void updateStored(const Json& stored, std::function<Json(Json)> edit, ObservedGang& observed,
+                  Applier& applier);
+
 /// A plan puts every object in the gang's namespace, and only the cluster knows which kinds have none.
 void dropNeedlessNamespaces(std::vector<DesiredObject>& objects, const Client& client);
 

@@ -1,5 +1,7 @@
 #include "reconcile/run_state.hpp"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "pipeline/identity.hpp"
@@ -17,14 +19,19 @@ using Standing = RunState::Standing;
   throw Error({fmt::format("{}; {}, or choose another name", how, remedy)}, Error::Cause::cluster);
 }
 
-/// The run of the workload, loose pod or record that has the gang's name.
-std::string runOfOwner(const Json& owner, const Stamp& asked, const Gang& gang) {
+/// The run of the workload, loose pod or record that has the gang's name; empty for a rendered one.
+std::string runOfOwner(const Json& owner, const Stamp& asked, const Gang& gang, bool mayDiffer) {
   const bool isItself = ObjectId::of(owner) == workloadOf(gang) || isApplicationRecord(owner);
   const std::string exists = (isItself ? "" : ObjectId::of(owner).display() + " ") + "already exists";
   const auto stamp = readStamp(owner);
   const bool isStamped = find(owner, FieldPath::annotation(keys::submitted)) != nullptr;
   if (isStamped && (!stamp || (isApplicationRecord(owner) && !readApplicationState(owner)))) {
     failTaken(gang, exists + " in a format that this gangline cannot read; upgrade gangline", false);
+  }
+  if (mayDiffer && stamp) return stamp->run;
+  if (mayDiffer && legibleRecordOf(owner) && servingPluginOf(owner).empty()) return "";
+  if (mayDiffer) {
+    failTaken(gang, exists + ", and gangline neither submitted nor rendered it", hasRecord(owner));
   }
   if (!stamp) failTaken(gang, exists + ", and `gangline submit` did not create it", hasRecord(owner));
   if (stamp->manifest != asked.manifest) failTaken(gang, exists + ", from a different manifest", true);
@@ -46,6 +53,50 @@ bool hasLostOwners(const Json& object, const std::set<std::string_view>& liveUid
   };
   const auto isLive = [&](const Json& owner) { return liveUids.contains(textAt(owner, {"uid"})); };
   return std::ranges::any_of(ownersOf(object), counts) && std::ranges::none_of(ownersOf(object), isLive);
+}
+
+/// One of the pods that `render` prints for an Application.
+bool isRenderedPod(const Json& object) {
+  return isPod(object) && !isTerminating(object) && !readStamp(object) &&
+         !legibleRecordOf(object).value_or(Record()).createdBy.empty();
+}
+
+void noteGroup(const Json& member, RunState& state) {
+  const auto record = legibleRecordOf(member);
+  if (!record || !state.scheduler.empty()) return;
+  state.scheduler = record->scheduler;
+  if (!record->isUserGroup) state.group = record->group;
+}
+
+struct RunFacts {
+  const ObservedGang& observed;
+  const Stamp& asked;
+  const Gang& gang;
+  const std::set<std::string_view>& liveUids;  ///< Of the workload, the loose pods or the record.
+};
+
+/// Empty if the object has nothing to do with the run.
+std::optional<Standing> standingOfAdded(const Json& object, const RunState& state, const RunFacts& facts) {
+  if (isTerminating(object) || hasLostOwners(object, facts.liveUids, facts.gang)) return Standing::departing;
+  const auto stamp = readStamp(object);
+  if (state.isTakenOver &&
+      (stamp || isRenderedPod(object) || (!isPod(object) && servedRunOf(object).empty()))) {
+    return Standing::current;
+  }
+  if (stamp && stamp->asksTheSameAs(facts.asked) && (state.run.empty() || state.run == stamp->run)) {
+    return Standing::current;
+  }
+  if (!stamp && isPod(object)) {
+    failTaken(facts.gang, "already exists, and `gangline submit` did not create it", true);
+  }
+  // `render` gives its group the name that this run may use, and `kubectl delete` leaves that group behind.
+  const bool isRenderedGroup =
+      !stamp && isSchedulersGroup(object) && GangKey::of(object).group == facts.gang.group;
+  if (isRenderedGroup && !facts.liveUids.empty() && state.group == facts.gang.group) return Standing::current;
+  if ((stamp || isRenderedGroup) && !isPod(object) && facts.observed.hiddenKinds.empty()) {
+    return Standing::abandoned;
+  }
+  return std::nullopt;
 }
 
 void judgeProgress(RunState& state, const ObservedGang& observed, const Gang& gang, const Kinds& kinds) {
@@ -77,34 +128,35 @@ void judgeProgress(RunState& state, const ObservedGang& observed, const Gang& ga
 
 }  // namespace
 
-RunState runStateOf(const ObservedGang& observed, const Stamp& asked, const Gang& gang, const Kinds& kinds) {
+RunState runStateOf(const ObservedGang& observed, const Stamp& asked, const Gang& gang, const Kinds& kinds,
+                    IfDifferent ifDifferent) {
+  const bool mayDiffer = ifDifferent != IfDifferent::fail;
   RunState state;
   std::set<std::string_view> liveUids;
   for (const auto& [id, owner] : observed.objects) {
     if (isAddedFor(owner, gang)) continue;
     state.objects[id] = isTerminating(owner) ? Standing::departing : Standing::current;
     if (isTerminating(owner)) continue;
-    const std::string run = runOfOwner(owner, asked, gang);
-    if (!liveUids.empty() && run != state.run) {
+    const std::string run = runOfOwner(owner, asked, gang, mayDiffer);
+    if (!mayDiffer && !liveUids.empty() && run != state.run) {
       failTaken(gang, "its pods exist, from two different runs", true);
     }
-    state.run = run;
+    if (!run.empty()) state.run = run;
     state.isPooled = isPooledRecord(owner);
+    noteGroup(owner, state);
     liveUids.insert(uidOf(owner));
   }
+  state.isTakenOver =
+      mayDiffer &&
+      (!liveUids.empty() || std::ranges::any_of(observed.objects | std::views::values, isRenderedPod));
+
   for (const auto& [id, object] : observed.objects) {
     if (state.objects.contains(id)) continue;
-    const auto stamp = readStamp(object);
-    if (isTerminating(object) || hasLostOwners(object, liveUids, gang)) {
-      state.objects[id] = Standing::departing;
-    } else if (stamp && stamp->asksTheSameAs(asked) && (state.run.empty() || state.run == stamp->run)) {
-      state.run = stamp->run;
-      state.objects[id] = Standing::current;
-    } else if (!stamp && isPod(object)) {
-      failTaken(gang, "already exists, and `gangline submit` did not create it", true);
-    } else if (stamp && !isPod(object) && observed.hiddenKinds.empty()) {
-      state.objects[id] = Standing::abandoned;
-    }
+    const auto standing = standingOfAdded(object, state, {observed, asked, gang, liveUids});
+    if (standing) state.objects[id] = *standing;
+    if (standing != Standing::current) continue;
+    if (const auto stamp = readStamp(object); stamp && state.run.empty()) state.run = stamp->run;
+    noteGroup(object, state);
   }
   judgeProgress(state, observed, gang, kinds);
   return state;

@@ -9,9 +9,33 @@
 #include "reconcile/marks.hpp"
 
 namespace gangline {
+namespace {
 
-std::vector<DesiredObject> submittedObjects(const Plan& plan, const Workload& workload, const Stamp& stamp) {
+/// Adds the groups that the gang has under other schedulers. Those that RBAC hides are not the user's.
+void observeOtherGroups(ObservedGang& gang, const std::set<ObjectId>& knownKinds,
+                        const ClusterContext& cluster) {
+  ObserveOptions options{.kinds = {}};
+  for (const auto& marks : cluster.config.marks) {
+    for (ObjectId kind : marks.addedKinds) {
+      kind.namespaceName = gang.key.workload.namespaceName;
+      if (!knownKinds.contains(kind)) options.kinds.insert(std::move(kind));
+    }
+  }
+  MissingRights ignored;
+  gang.objects.merge(observe(ApiReader(cluster.client, &ignored), gang.key, options).objects);
+}
+
+}  // namespace
+
+std::vector<DesiredObject> submittedObjects(const Plan& plan, const Workload& workload, const Stamp& stamp,
+                                            const std::optional<SuspensionNote>& suspension,
+                                            const PlannerConfig& config) {
   std::vector<DesiredObject> objects = plannedObjects(plan, stamp);
+  for (DesiredObject& planned : objects) {
+    if (!suspension || planned.stage != Stage::workload) continue;
+    const Suspension means(planned.object, plan.scheduler, config);
+    planned.object = means.plannedAsSuspended(std::move(planned.object), *suspension);
+  }
   if (workload.createsPods) {
     objects.insert(objects.begin(),
                    stampedObject(makeApplicationRecord(plan, workload), Stage::record, stamp));
@@ -19,36 +43,23 @@ std::vector<DesiredObject> submittedObjects(const Plan& plan, const Workload& wo
   return objects;
 }
 
+std::optional<SuspensionNote> initialSuspensionOf(const InputGang& gang, const Kinds& kinds) {
+  if (!asksForSuspension(gang.workload().objects.front().value, kinds).value_or(false)) return std::nullopt;
+  return SuspensionNote{.isByManifest = true};
+}
+
 GangSubmission::GangSubmission(const InputGang& gang, const SubmitContext& context)
     : gang_(&gang), context_(&context), stamp_(stampFor(gang.request.intake, context.cluster.config)) {
   const ClusterContext& cluster = context.cluster;
   Preflight preflight(cluster.config, context.informant);
-  PlanContext planContext = preflight.contextFor(gang, cluster.client);
-
-  observed_ = observeNow(cluster.client, context.rights);
-  // A record that says "launched" may have come to say so after its pods were listed.
-  if (std::ranges::any_of(observed_.objects | std::views::values, isLaunchedRecord) &&
-      observed_.pods().size() < gang.draft.workload.size()) {
-    observed_ = observeNow(cluster.client, context.rights);
+  planContext_ = preflight.contextFor(gang, cluster.client);
+  observeRun();
+  if (state_.isTakenOver) {
+    prepareUpdate(preflight, update_.emplace(gang, observed_, state_, cluster));
+  } else {
+    prepareCreation(preflight);
   }
-  state_ = runStateOf(observed_, stamp_, gang.draft.gang, cluster.kinds());
-  std::erase_if(observed_.objects, [&](const auto& entry) { return !state_.objects.contains(entry.first); });
-  const bool isNew = state_.run.empty();
-  stamp_.run = isNew ? cluster.config.settings.runId : state_.run;
-  if (stamp_.run.empty()) stamp_.run = newRunId();
-  planContext.runId = stamp_.run;
 
-  if (!isNew || context.skipChecks) replan(planContext);
-  if (!isNew && !gang.isForPool) checkForLostPods();
-  // A closed queue or a full quota is no reason to fail over a gang that is whole already.
-  if (!context.skipChecks && (isNew || hasCreationsLeft())) {
-    planContext.sizes =
-        sizesOf(preflight.probe(gang, cluster.client, context.rights), gang.workload().origin());
-    replan(planContext);
-    preflight.offerDryRun(plan_, cluster.client, context.rights);
-    preflight.inspect(plan_, gang.request.intake.scheduler);
-    preflight.checkQuotas(plan_, gang.request.intake.scheduler, ApiReader(cluster.client, &context.rights));
-  }
   warnings_.insert(warnings_.begin(), plan_.warnings.begin(), plan_.warnings.end());
   for (const auto& warning : preflight.finish(plan_.guarantee)) {
     warnings_.push_back(gang.origin().warning(warning));
@@ -66,7 +77,8 @@ ObservedGang GangSubmission::observeNow(const Client& client, MissingRights& rig
   ObserveOptions options{.kinds = kindsAddedBy(draft), .filter = [](const Json& member) {
                            return !isPod(member) || !hasController(member) || legibleRecordOf(member);
                          }};
-  if (draft.gang.separatePods && !draft.workload.empty()) options.kinds.insert(podKind());
+  const bool mayUpdate = context_->ifDifferent != IfDifferent::fail;
+  if (draft.gang.separatePods && (mayUpdate || !draft.workload.empty())) options.kinds.insert(podKind());
   if (gang_->workload().createsPods) {
     options.owners.push_back(applicationRecordId(draft.gang.namespaceName, draft.gang.name));
   } else {
@@ -75,16 +87,111 @@ ObservedGang GangSubmission::observeNow(const Client& client, MissingRights& rig
   return observe(ApiReader(client, &rights), {workloadOf(draft.gang)}, options);
 }
 
-void GangSubmission::replan(const PlanContext& context) {
-  PlanRequest request = gang_->request;
-  request.context = context;
-  plan_ = plan(std::move(request), context_->cluster.config);
-  GangSpec spec{.objects = submittedObjects(plan_, gang_->workload(), stamp_), .run = state_};
-  if (gang_->isForPool) {
-    std::erase_if(spec.objects, [](const DesiredObject& one) { return one.stage >= Stage::workload; });
+/// Finds the run that is on the cluster, or else starts one.
+void GangSubmission::observeRun() {
+  const ClusterContext& cluster = context_->cluster;
+  observed_ = observeNow(cluster.client, context_->rights);
+  // A record that says "launched" may have come to say so after its pods were listed.
+  if (std::ranges::any_of(observed_.objects | std::views::values, isLaunchedRecord) &&
+      observed_.pods().size() < gang_->draft.workload.size()) {
+    observed_ = observeNow(cluster.client, context_->rights);
   }
-  dropNeedlessNamespaces(spec.objects, context_->cluster.client);
-  objects_ = desired(std::move(spec), observed_, context_->cluster.config).objects;
+  // What a pool has made of an unchanged manifest is left to the pool.
+  const bool isLeftToPool =
+      std::ranges::any_of(observed_.objects | std::views::values, [&](const Json& object) {
+        const auto stamp = isPooledRecord(object) ? readStamp(object) : std::nullopt;
+        return stamp && stamp->asksTheSameAs(stamp_);
+      });
+  const IfDifferent ifDifferent = isLeftToPool ? IfDifferent::fail : context_->ifDifferent;
+  if (ifDifferent != IfDifferent::fail) observeOtherGroups(observed_, kindsAddedBy(gang_->draft), cluster);
+  state_ = runStateOf(observed_, stamp_, gang_->draft.gang, cluster.kinds(), ifDifferent);
+  std::erase_if(observed_.objects, [&](const auto& entry) { return !state_.objects.contains(entry.first); });
+
+  startRun(state_.run.empty() ? cluster.config.settings.runId : state_.run);
+  if (!state_.group.empty()) planContext_.group = state_.group;
+}
+
+/// Without an id, the run gets a random one.
+void GangSubmission::startRun(const std::string& runId) {
+  stamp_.run = planContext_.runId = runId.empty() ? newRunId() : runId;
+  planContext_.group = context_->groupNames.nameFor(*gang_);
+}
+
+void GangSubmission::prepareCreation(Preflight& preflight) {
+  const bool isNew = state_.run.empty();
+  const auto suspension = initialSuspensionOf(*gang_, context_->cluster.kinds());
+  if (!isNew || context_->options.skipChecks) planCreation(suspension);
+  if (!isNew && !gang_->isForPool) checkForLostPods();
+  // A closed queue or a full quota is no reason to fail over a gang that is whole already.
+  if (context_->options.skipChecks || (!isNew && !hasCreationsLeft())) return;
+  measure(preflight);
+  planCreation(suspension);
+  checkCluster(preflight);
+}
+
+void GangSubmission::prepareUpdate(Preflight& preflight, GangUpdate& update) {
+  if (!update.keepsGroup()) startRun("");
+  if (!context_->options.skipChecks) measure(preflight);
+  std::vector<DesiredObject> objects = replan(update.suspension());
+  const std::string obstacle = update.check(plan_, std::move(objects), observed_);
+  const bool hasChanges = update.hasChanges() || !obstacle.empty();
+  if (obstacle.empty()) {
+    for (const auto& warning : update.warnings()) warnings_.push_back(gang_->origin().warning(warning));
+    if (!hasChanges && !state_.hasEnded) checkForLostPods();
+  } else if (context_->ifDifferent == IfDifferent::replace) {
+    prepareReplacement(update.finalSuspension());
+  } else {
+    throw Error({obstacle + "; --force deletes the gang with its pods, and creates it anew"},
+                Error::Cause::cluster);
+  }
+  if (hasChanges && !context_->options.skipChecks) checkCluster(preflight);
+}
+
+void GangSubmission::prepareReplacement(const std::optional<SuspensionNote>& suspension) {
+  update_.reset();
+  replaced_ = std::exchange(observed_, {observed_.key});
+  state_ = {};
+  startRun("");
+  planCreation(suspension);
+  // The deletion cannot be undone, so the cluster must be known to accept what comes after it.
+  if (!plan_.workload.empty()) checkCreation(plan_.workload.front(), context_->cluster.client);
+}
+
+std::vector<DesiredObject> GangSubmission::replan(const std::optional<SuspensionNote>& suspension) {
+  const ClusterContext& cluster = context_->cluster;
+  PlanRequest request = gang_->request;
+  request.context = planContext_;
+  if (suspension) request.intake.workload.gang.suspended = true;
+  plan_ = plan(std::move(request), cluster.config);
+  auto objects = submittedObjects(plan_, gang_->workload(), stamp_, suspension, cluster.config);
+  if (gang_->isForPool) {
+    std::erase_if(objects, [](const DesiredObject& one) { return one.stage >= Stage::workload; });
+  }
+  dropNeedlessNamespaces(objects, cluster.client);
+  return objects;
+}
+
+void GangSubmission::planCreation(const std::optional<SuspensionNote>& suspension) {
+  objects_ =
+      desired({.objects = replan(suspension), .run = state_}, observed_, context_->cluster.config).objects;
+}
+
+void GangSubmission::measure(Preflight& preflight) {
+  planContext_.sizes = sizesOf(preflight.probe(*gang_, context_->cluster.client, context_->rights),
+                               gang_->workload().origin());
+}
+
+void GangSubmission::checkCluster(Preflight& preflight) const {
+  const Client& client = context_->cluster.client;
+  const Scheduler* scheduler = gang_->request.intake.scheduler;
+  preflight.offerDryRun(plan_, client, context_->rights);
+  preflight.inspect(plan_, scheduler);
+  preflight.checkQuotas(plan_, scheduler, ApiReader(client, &context_->rights), update_ || replaced_);
+  // Pods that are no gang start one by one, and a pool may shrink.
+  if (!context_->options.expectNodes && !gang_->isForPool &&
+      plan_.guarantee.level != Guarantee::Level::none) {
+    context_->nodeCheck.check(plan_.gang);
+  }
 }
 
 bool GangSubmission::hasCreationsLeft() const {
@@ -109,6 +216,12 @@ void GangSubmission::checkForLostPods() {
 }
 
 Submitted GangSubmission::run() {
+  const Submitted::Outcome outcome = update_ ? update(*update_) : create();
+  observed_ = {};
+  return {outcome, std::move(plan_)};
+}
+
+Submitted::Outcome GangSubmission::create() {
   const ClusterContext& cluster = context_->cluster;
   for (const auto& planned : objects_) {
     if (!state_.has(planned.id)) continue;
@@ -116,6 +229,7 @@ Submitted GangSubmission::run() {
         {Change::Verb::unchanged, observed_.objects.at(planned.id), observed_.key.workload.display()});
   }
   Applier applier(cluster, {.note = "left by an earlier attempt"});
+  if (replaced_) deleteReplaced(*replaced_, applier);
   try {
     reconcile({.objects = std::move(objects_), .run = state_}, observed_, applier);
   } catch (...) {
@@ -125,13 +239,51 @@ Submitted GangSubmission::run() {
           fmt::format("part of it may be left, which submitting it again finishes and `{}` clears: {}",
                       deleteCommandFor(plan_.gang), why)));
     }
+    if (replaced_ && !cluster.isDry()) {
+      cluster.reporter.warn(
+          gang_->origin().warning("the gang that it replaces has been deleted; apply it again"));
+    }
     throw;
   }
-  observed_ = {};
   using enum Submitted::Outcome;
-  if (state_.hasEnded) return {ended, std::move(plan_)};
-  if (state_.run.empty()) return {created, std::move(plan_)};
-  return {applier.outcome().hasChanged ? resumed : unchanged, std::move(plan_)};
+  if (replaced_) return replaced;
+  if (state_.hasEnded) return ended;
+  if (state_.run.empty()) return created;
+  return applier.outcome().hasChanged ? resumed : unchanged;
+}
+
+void GangSubmission::deleteReplaced(ObservedGang& old, Applier& applier) {
+  applier.setNote("replaced");
+  reconcile({GangSpec::Phase::deleted}, old, applier);
+  // The new gang waits for those of its names that are still taken.
+  observed_.objects = std::move(old.objects);
+}
+
+Submitted::Outcome GangSubmission::update(GangUpdate& update) {
+  const ClusterContext& cluster = context_->cluster;
+  const auto warnOfRest = [&](const std::string& why) {
+    cluster.reporter.warn(
+        gang_->origin().warning("part of the change has been made, and applying it again finishes it" + why));
+  };
+  Applier applier(cluster, {});
+  try {
+    update.run(plan_, observed_, applier);
+  } catch (...) {
+    if (const std::string why = cluster.isDry() ? "" : rollBackUpdate(applier); !why.empty()) {
+      warnOfRest(": " + why);
+    }
+    throw;
+  }
+  try {
+    update.finish(plan_, observed_, applier);
+  } catch (...) {
+    if (!cluster.isDry()) warnOfRest("");
+    throw;
+  }
+  plan_.gang.suspended = update.finalSuspension().has_value();
+  using enum Submitted::Outcome;
+  if (state_.hasEnded) return ended;
+  return applier.outcome().hasChanged || update.switchesSuspension() ? configured : unchanged;
 }
 
 std::string GangSubmission::rollBack(const Applier::Outcome& outcome) {
@@ -169,6 +321,22 @@ std::string GangSubmission::rollBack(const Applier::Outcome& outcome) {
     return error.what();
   }
   return outcome.hasUnanswered || isUnsure ? "a create that got no clear answer may have taken effect" : "";
+}
+
+std::string GangSubmission::rollBackUpdate(Applier& applier) try {
+  const ClusterContext cluster = context_->cluster.unstoppable();
+  applier.revertUpdates();
+  MissingRights ignored;
+  ObservedGang now = observeNow(cluster.client, ignored);
+  std::set<ObjectId> created;
+  for (const auto& [id, object] : now.objects) {
+    if (isFromAttempt(object, cluster.attempt)) created.insert(id);
+  }
+  Applier remover(cluster, {.note = "rolled back"});
+  deleteSome(created, {state_.scheduler, state_.group}, now, remover);
+  return applier.outcome().hasUnanswered ? "a create that got no clear answer may have taken effect" : "";
+} catch (const Error& error) {
+  return error.what();
 }
 
 }  // namespace gangline

@@ -28,8 +28,9 @@ class Completer {
       assign(object.value, {"metadata", "namespace"}, usualNamespace_);
     }
     // A manifest that was saved from a cluster still has these fields.
-    for (const auto& field : {FieldPath{"metadata", "resourceVersion"},
-                              FieldPath::annotation(keys::submitted), FieldPath::annotation(keys::attempt)}) {
+    for (const auto& field :
+         {FieldPath{"metadata", "resourceVersion"}, FieldPath::annotation(keys::submitted),
+          FieldPath::annotation(keys::attempt), FieldPath::annotation(keys::suspended)}) {
       erase(object.value, field);
     }
     const std::string stem = object.root()["metadata"]["generateName"].text();

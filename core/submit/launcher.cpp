@@ -3,6 +3,7 @@
 #include "reconcile/client_factory.hpp"
 #include "submit/deletion.hpp"
 #include "submit/gang_names.hpp"
+#include "submit/gang_suspension.hpp"
 #include "submit/garbage_collection.hpp"
 #include "submit/submission.hpp"
 #include "submit/wait.hpp"
@@ -29,6 +30,17 @@ std::vector<Submitted> Launcher::submit(std::vector<Source> sources, const Submi
   return submitAll(inputIn(state.usualNamespace(cluster)), cluster, options);
 }
 
+std::vector<Submitted> Launcher::apply(std::vector<Source> sources, const ApplyOptions& options,
+                                       const std::stop_token& stop) const {
+  State& state = *state_;
+  const ClusterContext cluster =
+      state.cluster(stop, options.submit.dryRun == DryRun::none ? DryRun::none : DryRun::server);
+  Input input =
+      readInputGangs(std::move(sources), state.config(), state.selector(), state.usualNamespace(cluster));
+  return submitAll(std::move(input), cluster, options.submit,
+                   options.force ? IfDifferent::replace : IfDifferent::update);
+}
+
 Binding Launcher::waitUntilBound(const Submitted& gang, std::chrono::milliseconds timeout,
                                  const std::stop_token& stop) const {
   const bool hasEnded = gang.outcome == Submitted::Outcome::ended;  // No more pods will come.
@@ -52,6 +64,18 @@ bool Launcher::removeDescribed(std::vector<Source> sources, const DeleteOptions&
   const auto gangs = gangsDescribedBy(std::move(sources), state_->selector(), state_->usualNamespace(cluster),
                                       cluster.config, warnOfOther);
   return deleteGangs(gangs, options, cluster);
+}
+
+void Launcher::suspend(const std::vector<std::string>& names, const SuspendOptions& options,
+                       const std::stop_token& stop) const {
+  const ClusterContext cluster = state_->cluster(stop, options.dryRun);
+  suspendGangs(readGangNames(names, state_->usualNamespace(cluster), cluster.kinds()), cluster);
+}
+
+void Launcher::resume(const std::vector<std::string>& names, const SuspendOptions& options,
+                      const std::stop_token& stop) const {
+  const ClusterContext cluster = state_->cluster(stop, options.dryRun);
+  resumeGangs(readGangNames(names, state_->usualNamespace(cluster), cluster.kinds()), cluster);
 }
 
 void Launcher::collectGarbage(const CollectOptions& options, const std::stop_token& stop) const {

@@ -123,9 +123,10 @@ bool Preflight::inspect(const Plan& plan, const Scheduler* scheduler) {
   return scheduler == nullptr || ask(scheduler->step);
 }
 
-void Preflight::checkQuotas(const Plan& plan, const Scheduler* scheduler, const Reader& reader) {
+void Preflight::checkQuotas(const Plan& plan, const Scheduler* scheduler, const Reader& reader,
+                            bool isCharged) {
   const Gang& gang = plan.gang;
-  const bool startsNow = !gang.suspended && gang.lifetime != Lifetime::recurring;
+  const bool startsNow = !isCharged && !gang.suspended && gang.lifetime != Lifetime::recurring;
   const bool hasPlaceholders = scheduler != nullptr && scheduler->traits.usesPlaceholders &&
                                plan.guarantee.level != Guarantee::Level::none;
   const ResourceList charges = chargesOf(gang);

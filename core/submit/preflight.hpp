@@ -38,7 +38,9 @@ class Preflight {
   /// Asks the steps and then the scheduler's plugin whether the cluster is ready. False if that plugin says
   /// no.
   bool inspect(const Plan& plan, const Scheduler* scheduler);
-  void checkQuotas(const Plan& plan, const Scheduler* scheduler, const Reader& reader);
+  /// What is left of a quota says nothing about a gang that `isCharged` to it already.
+  void checkQuotas(const Plan& plan, const Scheduler* scheduler, const Reader& reader,
+                   bool isCharged = false);
 
   void warn(std::string warning) { remarks_.warnings.push_back(std::move(warning)); }
   /// Lowers the guarantee if a check has voided it, and returns the warnings.

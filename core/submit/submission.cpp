@@ -27,16 +27,17 @@ Warnings warningsOfDrafts(const Input& input) {
 
 class Submission {
  public:
-  Submission(Input& input, const ClusterContext& cluster, const SubmitOptions& options)
+  Submission(Input& input, const ClusterContext& cluster, const SubmitOptions& options,
+             IfDifferent ifDifferent)
       : input_(input),
         cluster_{cluster.client.warningTo([this](const std::string& text) { noteServerWarning(text); }),
                  cluster.config, cluster.reporter, cluster.dryRun},
         options_(options),
         others_(std::move(input.others), cluster_, rights_),
-        context_{cluster_,
-                 rights_,
-                 {[this](const ObjectId& id) { return others_.find(id, rights_); }},
-                 options.skipChecks} {}
+        nodeCheck_(cluster_.client),
+        context_{cluster_,  rights_,     {[this](const ObjectId& id) { return others_.find(id, rights_); }},
+                 options,   ifDifferent, GroupNames(input.gangs, ApiReader(cluster_.client)),
+                 nodeCheck_} {}
 
   std::vector<Submitted> run() {
     std::vector<Submitted> submitted;
@@ -122,14 +123,16 @@ class Submission {
   const SubmitOptions& options_;
   MissingRights rights_;
   OtherObjects others_;
+  NodeCheck nodeCheck_;
   SubmitContext context_;
   std::vector<GangSubmission> gangs_;
 };
 
 }  // namespace
 
-std::vector<Submitted> submitAll(Input input, const ClusterContext& cluster, const SubmitOptions& options) {
-  return Submission(input, cluster, options).run();
+std::vector<Submitted> submitAll(Input input, const ClusterContext& cluster, const SubmitOptions& options,
+                                 IfDifferent ifDifferent) {
+  return Submission(input, cluster, options, ifDifferent).run();
 }
 
 std::vector<Submitted> previewAll(Input input, const PlannerConfig& config, Reporter& reporter, bool strict) {
@@ -139,7 +142,8 @@ std::vector<Submitted> previewAll(Input input, const PlannerConfig& config, Repo
   for (auto& gang : input.gangs) {
     Stamp stamp = stampFor(gang.request.intake, config);
     stamp.run = config.settings.runId;
-    for (auto& part : submittedObjects(gang.draft, gang.workload(), stamp)) {
+    const auto suspension = initialSuspensionOf(gang, config.settings.kinds);
+    for (auto& part : submittedObjects(gang.draft, gang.workload(), stamp, suspension, config)) {
       reporter.change({Change::Verb::created, std::move(part.object), workloadOf(gang.draft.gang).display()});
     }
     submitted.push_back({Submitted::Outcome::created, std::move(gang.draft)});

@@ -93,18 +93,23 @@ Binding awaitBinding(const Gang& gang, const ClusterContext& cluster, Deadline d
   return tally.binding();
 }
 
-bool awaitDeletion(const ObservedGang& gang, const std::set<std::string>& groups,
-                   const ClusterContext& cluster, Deadline deadline) {
+std::size_t countPodsLeft(const GangKey& key, const std::function<bool(const Json&)>& counts,
+                          const ClusterContext& cluster, Deadline deadline) {
   Store pods;
   Informer informer(cluster.client, pods,
-                    {.list = {"", "Pod", gang.key.workload.namespaceName, gang.key.selector()},
-                     .transform =
-                         [&](const Json& pod) {
-                           return groups.contains(labelOf(pod, keys::group)) ? identityOf(pod) : Json();
-                         },
+                    {.list = {"", "Pod", key.workload.namespaceName, key.selector()},
+                     .transform = [&](const Json& pod) { return counts(pod) ? identityOf(pod) : Json(); },
                      .longestPause = std::chrono::seconds(1)});
-  if (!groups.empty() && !informer.runUntil(deadline, [&] { return pods.size() == 0; })) {
-    cluster.reporter.warn({gang.key.workload.display() + " still has " + counted(pods.size(), "pod") +
+  informer.runUntil(deadline, [&] { return pods.size() == 0; });
+  return pods.size();
+}
+
+bool awaitDeletion(const ObservedGang& gang, const std::set<std::string>& groups,
+                   const ClusterContext& cluster, Deadline deadline) {
+  const auto isInGroups = [&](const Json& pod) { return groups.contains(labelOf(pod, keys::group)); };
+  if (const auto left = groups.empty() ? 0 : countPodsLeft(gang.key, isInGroups, cluster, deadline);
+      left > 0) {
+    cluster.reporter.warn({gang.key.workload.display() + " still has " + counted(left, "pod") +
                            "; look at their nodes and finalizers"});
     return false;
   }

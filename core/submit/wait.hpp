@@ -28,6 +28,10 @@ class BindingTally {
 
 Binding awaitBinding(const Gang& gang, const ClusterContext& cluster, Deadline deadline);
 
+/// Waits until none of the pods with the gang's label `counts`, and returns how many do at the deadline.
+std::size_t countPodsLeft(const GangKey& key, const std::function<bool(const Json&)>& counts,
+                          const ClusterContext& cluster, Deadline deadline);
+
 /// Waits until the objects that `delete` left terminating are gone, and the pods that are labelled with one
 /// of `groups`. A controller's pods go only after their workload. Returns false at the deadline.
 bool awaitDeletion(const ObservedGang& gang, const std::set<std::string>& groups,

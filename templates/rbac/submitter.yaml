@@ -1,5 +1,5 @@
-# The least that `gangline submit`, `delete` and `gc` need. Remove the kinds and the scheduler that you do not
-# use, and bind the Role in each namespace:
+# The least that `gangline submit`, `apply`, `suspend`, `resume`, `delete` and `gc` need. Remove the kinds and
+# the scheduler that you do not use, and bind the Role in each namespace:
 #
 #   kubectl apply -n ml -f submitter.yaml
 #   kubectl create rolebinding gangline -n ml --role gangline --user ann
@@ -9,45 +9,46 @@ kind: Role
 metadata:
   name: gangline
 rules:
-# `create` is for the dry run that sizes every gang too, `watch` for --wait, and `patch` for Kueue's finalizer.
+# `create` is for the dry run that sizes every gang too, `watch` for --wait, and `patch` for `apply` and for
+# Kueue's finalizer.
 - apiGroups: [""]
   resources: [pods]
   verbs: [create, get, list, watch, patch, delete]
 - apiGroups: [""]
   resources: [resourcequotas]
   verbs: [list]
-# Workloads.
+# Workloads. `patch` is for `apply`, `suspend` and `resume`.
 - apiGroups: [batch]
   resources: [jobs, cronjobs]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 - apiGroups: [apps]
   resources: [deployments, replicasets, statefulsets]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 - apiGroups: [flink.apache.org]
   resources: [flinkdeployments]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 - apiGroups: [sparkoperator.k8s.io]
   resources: [sparkapplications]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 - apiGroups: [ray.io]
   resources: [rayclusters, rayjobs, rayservices]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 - apiGroups: [jobset.x-k8s.io]
   resources: [jobsets]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 - apiGroups: [leaderworkerset.x-k8s.io]
   resources: [leaderworkersets]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 - apiGroups: [kubeflow.org]
   resources: [mpijobs, pytorchjobs, tfjobs]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 # An Application's record and Service.
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [create, get, list, patch, delete]
 - apiGroups: [""]
   resources: [services]
-  verbs: [create, get, list, delete]
+  verbs: [create, get, list, patch, delete]
 # Volcano, KAI, Coscheduling and kube-batch.
 - apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io]
   resources: [podgroups]
@@ -60,7 +61,8 @@ rules:
   resources: [workloads]
   verbs: [create, get, list, patch, delete]
 ---
-# Without this, `submit` warns that it could not check the queue.
+# Without this, `submit` warns that it could not check the queue, and accepts a gang that is too large for
+# all nodes.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -72,3 +74,6 @@ rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [workloadpriorityclasses]
   verbs: [get]
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [list]

@@ -82,6 +82,9 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
     names.push_back(at(yaml(example(name)), "/metadata/name"));
   }
   CHECK(asAnn("submit", under("volcano") + Words{"--wait", "--timeout", "2s"}, input) == 3);
+  CHECK(asAnn("apply", under("volcano") + Words{"--run-id", "2"}, input) == 0);
+  CHECK(asAnn("suspend", {"job"}) == 0);
+  CHECK(asAnn("resume", {"job"}) == 0);
   CHECK(asAnn("gc", {"--grace", "0"}) == 0);
   CHECK(asAnn("delete", names) == 0);
 

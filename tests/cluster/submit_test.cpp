@@ -128,7 +128,7 @@ TEST_CASE("what someone else made is never taken over or rolled back" * needsKub
   CHECK(box.contents() == "Job Pod");
 }
 
-TEST_CASE("each run has its own group, and a lost group is put back" * needsKubernetes()) {
+TEST_CASE("a group has the name that render gives it, and a lost group is put back" * needsKubernetes()) {
   const Sandbox box;
   const auto group = [&] { return at(box.only(volcanoGroups), "/metadata/name"); };
   box.submit(jobOfTwo());
@@ -137,14 +137,58 @@ TEST_CASE("each run has its own group, and a lost group is put back" * needsKube
   box.submit(jobOfTwo());
   CHECK(group() == first);
 
-  box.succeed("delete", {"w"});
-  box.submit(jobOfTwo());
-  CHECK(group() != first);
+  box.kubectl({"apply", "-f", "-"}, render(box.placed(jobOfTwo()), under("volcano")).text);
+  CHECK(group() == first);
 
-  box.succeed("delete", {"w"});
+  box.succeed("delete", {"w", "--wait"});
   const Words flags = under("volcano") + Words{"--run-id", "7"};
   box.submit(jobOfTwo(), flags);
   CHECK(group() == at(render(box.placed(jobOfTwo()), flags)["PodGroup"], "/metadata/name"));
+}
+
+TEST_CASE("a run gets a group of its own where the scheduler may remember the last" * needsKubernetes()) {
+  const Sandbox box;
+  const auto groupOfRun = [&](const std::string& scheduler) {
+    box.submit(jobOfTwo(), under(scheduler));
+    return at(box.only("jobs"), "/spec/template" + labelAt("gangline.dev/group"));
+  };
+  std::set<std::string> groups;
+  for (int run = 0; run < 2; ++run) {
+    groups.insert(groupOfRun("yunikorn"));
+    box.succeed("delete", {"w", "--wait"});
+  }
+  groups.insert(groupOfRun("volcano"));
+  REQUIRE(eventually([&] { return box.list("pods").size() == 2; }));
+  box.kubectl({"delete", "job", "w", "--cascade=orphan"});
+  groups.insert(groupOfRun("volcano"));
+  CHECK(groups.size() == 4);
+}
+
+TEST_CASE("a rendered group that has outlived its workload does not stand in the way" * needsKubernetes()) {
+  const Sandbox box;
+  box.create(render(box.placed(Manifest{.spec = "parallelism: 3"}), under("volcano"))["PodGroup"].dump());
+  box.submit(jobOfTwo());
+  CHECK(at(box.only(volcanoGroups), "/spec/minMember") == "2");
+}
+
+TEST_CASE("a gang that is larger than all nodes together is refused" * needsKubernetes()) {
+  const Sandbox box;
+  // The two nodes have 50 CPUs each.
+  const auto jobOf = [](int pods) { return Manifest{.spec = "suspend: true, parallelism: " + std::to_string(pods)}; };
+  const Outcome outcome = box.attempt("submit", under("volcano"), jobOf(101));
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err == Has{"room for 100 of 101"});
+  CHECK(outcome.err == Has{"--expect-nodes"});
+  CHECK(box.contents() == "");
+  box.submit(jobOf(100), under("volcano") + Words{"--dry-run=server"});
+  box.submit(jobOf(101), under("volcano") + Words{"--dry-run=server", "--expect-nodes"});
+
+  const Middleman blind([](const WebRequest& request, const Middleman::Forward& forward) {
+    return request.target == Has{"/nodes?"}
+               ? statusReply(403, R"(nodes is forbidden: User "ann" cannot list resource "nodes" in API group "")")
+               : forward();
+  });
+  CHECK(box.submit(jobOf(101), under("volcano") + blind.flags()).err != Has{"nodes"});
 }
 
 TEST_CASE("the names of a deleted run are waited for" * needsKubernetes()) {

@@ -15,6 +15,13 @@
 
 namespace gangline {
 
+/// One field of an object that was updated. A value is null where the field is absent.
+struct FieldChange {
+  std::string field;  ///< Such as `spec.replicas`.
+  Json before;
+  Json after;
+};
+
 /// What gangline did to one object on the cluster or, in a dry run, would have done.
 struct Change {
   enum class Verb { created, unchanged, configured, deleted };
@@ -23,6 +30,7 @@ struct Change {
   Json object;
   std::string gang = {};  ///< Such as `Job/train`; empty for an object that belongs to no gang.
   std::string note = {};  ///< The reason, if it is not obvious, such as `rolled back`.
+  std::vector<FieldChange> fields = {};  ///< For an object that is `configured`, where they are known.
 };
 
 struct Progress {
@@ -52,14 +60,25 @@ struct SubmitOptions {
   bool strict = false;
   /// Skips the dry run that sizes the pods, and the checks of queues and quotas.
   bool skipChecks = false;
+  /// Nodes will be added, so a gang that is too large for all the present ones is not refused.
+  bool expectNodes = false;
+};
+
+struct ApplyOptions {
+  /// Either kind of dry run asks the cluster, since the difference is what the API server makes of a change.
+  SubmitOptions submit = {};
+  /// A gang that cannot be changed in place is deleted, and created anew.
+  bool force = false;
 };
 
 struct Submitted {
   enum class Outcome {
     created,
-    resumed,    ///< Part of the gang existed, and the rest has now been created.
-    unchanged,  ///< The whole gang existed already.
-    ended,      ///< The gang existed, and its work has ended.
+    resumed,     ///< Part of the gang existed, and the rest has now been created.
+    unchanged,   ///< The whole gang existed already.
+    ended,       ///< The gang existed, and its work has ended.
+    configured,  ///< `apply` has changed the gang in place.
+    replaced,    ///< `apply` has deleted the gang, and created it anew.
   };
 
   Outcome outcome;
@@ -83,6 +102,10 @@ struct DeleteOptions {
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
 };
 
+struct SuspendOptions {
+  DryRun dryRun = DryRun::none;
+};
+
 struct CollectOptions {
   DryRun dryRun = DryRun::none;
   bool allNamespaces = false;
@@ -90,8 +113,8 @@ struct CollectOptions {
   std::chrono::milliseconds grace = std::chrono::minutes(5);
 };
 
-/// Creates and removes gangs on a cluster; docs/cluster.md has the rules. Every function throws Error, and
-/// may be called from several threads.
+/// Creates, changes and removes gangs on a cluster; docs/cluster.md has the rules. Every function throws
+/// Error, and may be called from several threads.
 class Launcher {
  public:
   /// Reads the config and loads its plugins. The cluster is not contacted yet.
@@ -103,6 +126,11 @@ class Launcher {
   /// Earlier gangs are not.
   std::vector<Submitted> submit(std::vector<Source> sources, const SubmitOptions& options = {},
                                 const std::stop_token& stop = {}) const;
+
+  /// Like `submit`, but a gang that exists is brought in line with its manifest. On a failure or a stop, the
+  /// changes to that gang are undone, unless it has been deleted in order to be replaced.
+  std::vector<Submitted> apply(std::vector<Source> sources, const ApplyOptions& options = {},
+                               const std::stop_token& stop = {}) const;
 
   /// Returns once the gang's minimum is bound to nodes, once that has become impossible, or at the timeout.
   [[nodiscard]] Binding waitUntilBound(const Submitted& gang, std::chrono::milliseconds timeout,
@@ -117,6 +145,14 @@ class Launcher {
                        const std::stop_token& stop = {}) const;
 
   // NOLINTEND(*-use-nodiscard)
+
+  /// Has the gangs' pods stopped, and gives back what the gangs hold. Each name is `NAME` or `KIND/NAME`.
+  void suspend(const std::vector<std::string>& names, const SuspendOptions& options = {},
+               const std::stop_token& stop = {}) const;
+
+  /// Starts suspended gangs again. It first waits if a scheduler would not yet take the new pods for a gang.
+  void resume(const std::vector<std::string>& names, const SuspendOptions& options = {},
+              const std::stop_token& stop = {}) const;
 
   /// Deletes the groups whose workload has ended, is gone, or was never created.
   void collectGarbage(const CollectOptions& options = {}, const std::stop_token& stop = {}) const;
