@@ -114,7 +114,8 @@ void GangSubmission::observeRun() {
 /// Without an id, the run gets a random one.
 void GangSubmission::startRun(const std::string& runId) {
   stamp_.run = planContext_.runId = runId.empty() ? newRunId() : runId;
-  planContext_.group = context_->groupNames.nameFor(*gang_);
+  // A workload that RBAC hides may be using the name that `render` gives.
+  planContext_.group = observed_.hiddenKinds.empty() ? context_->groupNames.nameFor(*gang_) : "";
 }
 
 void GangSubmission::prepareCreation(Preflight& preflight) {

@@ -106,7 +106,8 @@ TEST_CASE("apply: it lowers the minimum before pods go, and raises it after they
   SUBCASE("an Application") {
     box.submit(applicationOf(3));
     CHECK(writesFor(applicationOf(3)) == "");
-    CHECK(writesFor(applicationOf(2)) == Has{"PATCH podgroups, PATCH pods, PATCH configmaps, DELETE pods"});
+    CHECK(writesFor(applicationOf(2)) == Has{"PATCH pods, PATCH configmaps, DELETE pods"});
+    CHECK(minimumIn(box) == "2");
     CHECK(box.list("pods").size() == 2);
     CHECK(writesFor(applicationOf(4)).starts_with("POST pods, "));
     CHECK(minimumIn(box) == "4");

@@ -160,6 +160,7 @@ TEST_CASE("a run gets a group of its own where the scheduler may remember the la
   groups.insert(groupOfRun("volcano"));
   REQUIRE(eventually([&] { return box.list("pods").size() == 2; }));
   box.kubectl({"delete", "job", "w", "--cascade=orphan"});
+  box.kubectl({"delete", volcanoGroups, "--all"});
   groups.insert(groupOfRun("volcano"));
   CHECK(groups.size() == 4);
 }

@@ -34,7 +34,7 @@ struct ObedientCluster {
   /// Returns the rounds of actions.
   std::string play() {
     constexpr std::array verbs = {"remove", "unblock", "await", "create", "amend",
-                                  "resize", "adopt",   "seal",  "ungate"};
+                                  "resize", "update",  "adopt", "seal",   "ungate"};
     Words rounds;
     for (auto actions = diff(wanted, observed); !actions.empty() && rounds.size() < 20;
          actions = diff(wanted, observed)) {
