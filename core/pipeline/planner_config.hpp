@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -95,6 +96,13 @@ struct PlannerConfig {
   std::vector<SchedulerMarks> marks = {};
   /// By plugin name, since each workload may choose its own. Throws Error.
   std::function<const Scheduler&(const std::string&)> scheduler = {};
+
+  /// The kinds that any installed plugin adds, as ids with no name.
+  [[nodiscard]] std::set<ObjectId> addedKinds() const {
+    std::set<ObjectId> kinds;
+    for (const auto& plugin : marks) kinds.insert(plugin.addedKinds.begin(), plugin.addedKinds.end());
+    return kinds;
+  }
 };
 
 }  // namespace gangline

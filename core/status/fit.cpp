@@ -68,8 +68,7 @@ struct Fitter {
     candidate.scheduler = planned.scheduler;
     candidate.guarantee = planned.guarantee;
     candidate.holder = holderFor(planned.gang, scheduler, config);
-    candidate.usesPlaceholders = scheduler != nullptr && scheduler->traits.usesPlaceholders &&
-                                 planned.guarantee.level != Guarantee::Level::none;
+    candidate.usesPlaceholders = needsPlaceholders(planned, scheduler);
     const auto occupiesNode = [](const Json& pod) { return isBound(pod) && !podHasEnded(pod); };
     if (report.capacity) {
       candidate.boundPods =

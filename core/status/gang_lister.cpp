@@ -42,9 +42,7 @@ class GangLister {
 
   /// Lists groups, then workloads, then pods, which is the order in which they are created.
   void load(const Reader& reader, const std::string& scope) {
-    std::set<ObjectId> added;
-    for (const auto& marks : config_.marks) added.insert(marks.addedKinds.begin(), marks.addedKinds.end());
-    for (const ObjectId& kind : added) {
+    for (const ObjectId& kind : config_.addedKinds()) {
       reader.list({.apiGroup = kind.apiGroup,
                    .kind = kind.kind,
                    .namespaceName = scope,

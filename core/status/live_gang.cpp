@@ -24,24 +24,11 @@ std::optional<Timestamp> knownCreationOf(const Json& object) {
 }
 
 bool isSuspendedByCommand(const Json& workload) {
-  return find(workload, FieldPath::annotation("gangline.dev/suspended")) != nullptr;
-}
-
-void applyStatedMinimum(Workload& workload) {
-  const FieldPath path = FieldPath::annotation(keys::minAvailable);
-  StatedValue minimum;
-  minimum.add(workload.root().at(path));
-  forEachHolder(workload, [&](const Holder& holder) { minimum.add(holder.root().at(path)); });
-  workload.isLive = true;
-  try {
-    applyMinAvailable(minimum, workload);
-  } catch (const Error&) {
-    return;  // The roles were edited after the annotation was written.
-  }
+  return find(workload, FieldPath::annotation(keys::suspended)) != nullptr;
 }
 
 LiveGang gangFrom(Workload workload, const Json& object, const Record& record) {
-  applyStatedMinimum(workload);
+  applyStoredMinAvailable(workload);
   for (std::size_t index = 0; index < workload.gang.roles.size(); ++index) {
     Role& role = workload.gang.roles[index];
     role.pods.assign(1, workload.completed(index, role.pods.front()));

@@ -25,6 +25,15 @@ GangSpec withGatedPods(GangSpec spec, const ObservedGang& observed) {
   return spec;
 }
 
+void collect(const GangSpec& spec, ObservedGang& gang, const ClusterContext& cluster) {
+  Applier applier(cluster, {});
+  reconcile(withGatedPods(spec, gang), gang, applier);
+  for (const GatedPod& gated : applier.outcome().ungated) {
+    cluster.reporter.change({Change::Verb::configured, gated.pod, gang.key.workload.display(),
+                             "gate removed, since " + gated.whyUnsized});
+  }
+}
+
 }  // namespace
 
 void collectGarbageIn(const std::string& namespaceName, Duration grace, const ClusterContext& cluster) {
@@ -69,12 +78,7 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
       continue;
     }
     for (ObservedGang* gang : entry.second) {
-      Applier applier(cluster, {});
-      attempt(gang->key.workload.display(), [&] { reconcile(withGatedPods(spec, *gang), *gang, applier); });
-      for (const GatedPod& gated : applier.outcome().ungated) {
-        cluster.reporter.change({Change::Verb::configured, gated.pod, gang->key.workload.display(),
-                                 "gate removed, since " + gated.whyUnsized});
-      }
+      attempt(gang->key.workload.display(), [&] { collect(spec, *gang, cluster); });
     }
   }
   if (const auto warning = rights.warning("the groups of some kinds are kept")) {

@@ -21,10 +21,8 @@ Json slimmed(Json object) {
 
 Inventory::Inventory(const ClusterContext& cluster, const std::string& namespaceName,
                      const std::string& labels) {
-  std::set<ObjectId> important = {podKind(), {"", "ConfigMap", "", ""}};
-  for (const auto& marks : cluster.config.marks) {
-    important.insert(marks.addedKinds.begin(), marks.addedKinds.end());
-  }
+  std::set<ObjectId> important = cluster.config.addedKinds();
+  important.insert({podKind(), {"", "ConfigMap", "", ""}});
 
   // Someone else's broken API must not keep capacity from being released.
   const ServedResources served = cluster.client.served();

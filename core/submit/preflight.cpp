@@ -30,6 +30,11 @@ std::string chooseGroupVersion(const Intake& intake, const Client& client) {
                         intake.workload.gang.served ? "the annotation gangline.dev/" : "--"));
 }
 
+bool needsPlaceholders(const Plan& plan, const Scheduler* scheduler) {
+  return scheduler != nullptr && scheduler->traits.usesPlaceholders &&
+         plan.guarantee.level != Guarantee::Level::none;
+}
+
 std::vector<std::optional<PodSize>> sizesOf(const Probes& probes, const Origin& origin) {
   std::vector<std::optional<PodSize>> sizes;
   for (const auto& probe : probes) {
@@ -127,8 +132,7 @@ void Preflight::checkQuotas(const Plan& plan, const Scheduler* scheduler, const 
                             bool isCharged) {
   const Gang& gang = plan.gang;
   const bool startsNow = !isCharged && !gang.suspended && gang.lifetime != Lifetime::recurring;
-  const bool hasPlaceholders = scheduler != nullptr && scheduler->traits.usesPlaceholders &&
-                               plan.guarantee.level != Guarantee::Level::none;
+  const bool hasPlaceholders = needsPlaceholders(plan, scheduler);
   const ResourceList charges = chargesOf(gang);
   reader.list({"", "ResourceQuota", gang.namespaceName}, [&](const Json& object) {
     const auto quota = readResourceQuota(object);

@@ -10,6 +10,9 @@ namespace gangline {
 /// Error.
 std::string chooseGroupVersion(const Intake& intake, const Client& client);
 
+/// Whether the scheduler would create a placeholder for each of the plan's pods.
+bool needsPlaceholders(const Plan& plan, const Scheduler* scheduler);
+
 /// For each role, a pod as admission would store it; empty where no dry run could be made.
 using Probes = std::vector<std::optional<Json>>;
 std::vector<std::optional<PodSize>> sizesOf(const Probes& probes, const Origin& origin);

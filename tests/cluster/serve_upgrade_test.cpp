@@ -260,7 +260,7 @@ TEST_CASE("upgrade: a Spark driver that was left at its gate is sized and releas
   const Sandbox& box = legacy.box;
   const std::string driver = at(legacy.firstPod(), "/metadata/name");
   optIn(box);
-  legacy.checkLive("Pod/" + driver + " volcano waiting");
+  CHECK(legacy.status() == "Pod/" + driver + " volcano waiting");
   REQUIRE(at(box.only("pods"), "/spec/schedulingGates/0/name") == "gangline.dev/sizing");
 
   const Webhook webhook;

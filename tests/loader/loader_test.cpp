@@ -176,7 +176,7 @@ TEST_CASE("steps run in order, the scheduler last, and a clash names both") {
     dir.write(name, readFile(buildPath("tests/fixtures/scripted.so")));
   }
   const auto both = [&](const std::string& one, const std::string& two) {
-    return render(Manifest{"Pod"}, under("coscheduling") + Words{"--plugin-dir", dir.path()} +
+    return render(Manifest{"Pod"}, Words{"--scheduler", "coscheduling", "--plugin-dir", dir.path()} +
                                        answering(one, "one") + answering(two, "two"));
   };
   const std::string tier = "/metadata/labels/tier";
