@@ -46,8 +46,9 @@ void Arena::open() {
   undo_.push_back({"delete", "namespace", name_, "--wait=false"});
   if (scheduler_ == "kueue") {
     queue_ = name_;
-    const std::string queues =
-        outputOf({sourcePath("templates/kueue/generate"), name_, name_, resource_ + "=6"});
+    std::string queues = outputOf({sourcePath("templates/kueue/generate"), name_, name_, resource_ + "=6"});
+    // The flavor is its own too, so that it can be removed with the rest.
+    while (queues == Has{"any-node"}) queues = replaced(queues, "any-node", name_);
     kubectl({"create", "-f", dir_.write("queues.yaml", queues)});
     undo_.push_back({"delete", "-f", dir_.path("queues.yaml"), "--wait=false"});
     kubectl({"wait", "--for", "condition=Active", "localqueue", name_});

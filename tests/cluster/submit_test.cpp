@@ -175,7 +175,9 @@ TEST_CASE("a rendered group that has outlived its workload does not stand in the
 TEST_CASE("a gang that is larger than all nodes together is refused" * needsKubernetes()) {
   const Sandbox box;
   // The two nodes have 50 CPUs each.
-  const auto jobOf = [](int pods) { return Manifest{.spec = "suspend: true, parallelism: " + std::to_string(pods)}; };
+  const auto jobOf = [](int pods) {
+    return Manifest{.spec = "suspend: true, parallelism: " + std::to_string(pods)};
+  };
   const Outcome outcome = box.attempt("submit", under("volcano"), jobOf(101));
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Has{"room for 100 of 101"});
@@ -186,7 +188,8 @@ TEST_CASE("a gang that is larger than all nodes together is refused" * needsKube
 
   const Middleman blind([](const WebRequest& request, const Middleman::Forward& forward) {
     return request.target == Has{"/nodes?"}
-               ? statusReply(403, R"(nodes is forbidden: User "ann" cannot list resource "nodes" in API group "")")
+               ? statusReply(403,
+                             R"(nodes is forbidden: User "ann" cannot list resource "nodes" in API group "")")
                : forward();
   });
   CHECK(box.submit(jobOf(101), under("volcano") + blind.flags()).err != Has{"nodes"});
