@@ -229,11 +229,10 @@ std::vector<Need> needsOf(const ScaleBounds& bounds, const Counts& counts, const
   for (const auto& role : bounds.roles) {
     const int count = counts.at(role.name);
     const std::set<int>& succeeded = ofRole(finished, role.name);
-    // The work is that of the first indices. A standby pod that succeeds has not done another's.
-    const Completions work{
-        role.working(count),
-        static_cast<int>(std::distance(succeeded.begin(), succeeded.lower_bound(role.working(count))))};
-    const int working = work.wanted - work.done;
+    // With standby pods, the work is that of the first indices: one that succeeds has not done another's.
+    const auto end = role.needed ? succeeded.lower_bound(role.working(count)) : succeeded.end();
+    const Completions work{role.working(count), static_cast<int>(std::distance(succeeded.begin(), end))};
+    const int working = std::max(work.wanted - work.done, 0);
     // A role with no work left needs no standby pods either.
     const int pods = working == 0 ? 0 : std::max(count - static_cast<int>(succeeded.size()), working);
     needs.push_back(

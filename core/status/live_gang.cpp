@@ -10,7 +10,6 @@
 #include "manifest/json_reader.hpp"
 #include "manifest/text.hpp"
 #include "pipeline/annotations.hpp"
-#include "pipeline/holders.hpp"
 #include "pool/decision.hpp"
 #include "reconcile/application_record.hpp"
 #include "reconcile/marks.hpp"

@@ -13,7 +13,7 @@ bool isFromRenderedTemplate(const Json& pod, const Kinds& kinds);
 Result reconcileStoredGang(const GangKey& key, ServeContext& context, const Lookups& lookups);
 
 /// Does the same before the pod can be placed, and gives a new attempt a new group where the scheduler needs
-/// one. It refuses no pod, since the gang is as good as it would be with no webhook.
+/// one. An error refuses no pod, since the gang is as good as it would be with no webhook.
 AdmissionResponse admitRenderedPod(const AdmissionRequest& review, ServeContext& context,
                                    const Lookups& lookups);
 

@@ -278,7 +278,7 @@ TEST_CASE("the chart installs under the strictest pod security, and keeps its ce
                               {"create", volcanoGroups}}) {
       CHECK_MESSAGE(!may(what), join(what));
     }
-    helmWith({"uninstall", "zz"});
+    helmWith({"uninstall", "zz", "--no-hooks"});  // With no kubelet, its Job would never end.
     awaitPods(box, 0);
   }
 }

@@ -109,7 +109,7 @@ TEST_CASE("installed: the man page, and completion" * needsCheckout()) {
   }
 
   for (const auto& [typed, offered] : std::vector<std::pair<std::string, std::string>>{
-           {"s", "submit status scale serve"},
+           {"s", "submit suspend status scale serve"},
            {"plugins ''", "list new check"},
            {"render --sch", "--scheduler"},
            {"render --scheduler k", "kai kube-batch kueue"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 
 #include "pool/pool_reconciler.hpp"
 #include "simulation/world.hpp"
@@ -254,10 +255,10 @@ class Schedule {
     const auto asked = std::ranges::count_if(process_.unsent, isOfRole);
     const auto coming =
         std::ranges::count_if(lateWrites_, isOfRole, [](const auto& late) { return late.first; });
-    const int work = role.role == "huge" ? role.wanted : bounds_.role(role.role).working(role.wanted);
+    const int work = role.role == "huge" ? INT_MAX : bounds_.role(role.role).needed.value_or(INT_MAX);
     const auto present = std::ranges::count_if(world_.pods(), [&](const auto& entry) {
       const PodState& pod = entry.second;
-      // A pod beyond the indices that have work may succeed, and leaves theirs to be done.
+      // A standby pod may succeed, and leaves the others' work to be done.
       return pod.role == role.role && (World::isAlive(pod) || (isFinishedWork(pod) && pod.index < work));
     });
     require(asked == 0 || present + coming + asked <= role.wanted, "no surplus pod is created");
@@ -372,8 +373,9 @@ class Schedule {
     }
     const auto stated = world_.record.counts.find(role.name);
     const int count = stated == world_.record.counts.end() ? role.initial : stated->second;
-    int work = 0;
-    for (int index = 0; index < role.needed.value_or(count); ++index) work += done.contains(index) ? 0 : 1;
+    const auto isWork = [&](int index) { return index < role.needed.value_or(INT_MAX); };
+    const int work =
+        std::max(role.needed.value_or(count) - static_cast<int>(std::ranges::count_if(done, isWork)), 0);
     const int wanted = work == 0 ? 0 : std::max(count - static_cast<int>(done.size()), work);
     const int alive = world_.alive(role.name);
     if (alive < wanted || (alive > wanted && hasSpare)) return "it converges: the count is the wanted one";
