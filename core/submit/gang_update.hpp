@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/record.hpp"
 #include "reconcile/reconcile.hpp"
 #include "submit/input.hpp"
 #include "submit/suspension.hpp"
