@@ -14,16 +14,16 @@ using Level = LogEntry::Level;
 
 Listener listenerFor(const Log& log, Metrics& metrics) {
   const auto onChange = [&](const Change& change) {
-    if (change.verb == Change::Verb::unchanged) return;
     Json fields = logFieldsOf(change.object);
     fields["gang"] = change.gang;
     if (!change.note.empty()) fields["note"] = change.note;
-    const auto [count, message] =
-        change.verb == Change::Verb::created   ? std::pair(Metrics::Count::created, "created")
-        : change.verb == Change::Verb::deleted ? std::pair(Metrics::Count::deleted, "deleted")
-                                               : std::pair(Metrics::Count::changed, "changed");
-    metrics.add(count);
-    log({Level::info, message, fields});
+    const auto note = [&](Metrics::Count count, const char* message) {
+      metrics.add(count);
+      log({Level::info, message, fields});
+    };
+    if (change.verb == Change::Verb::created) note(Metrics::Count::created, "created");
+    if (change.verb == Change::Verb::deleted) note(Metrics::Count::deleted, "deleted");
+    if (change.verb == Change::Verb::configured) note(Metrics::Count::changed, "changed");
   };
   return {onChange, [&](const Diagnostic& warning) { log({Level::warning, warning.describe()}); }};
 }

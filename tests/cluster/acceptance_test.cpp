@@ -128,9 +128,11 @@ class Life {
                              const std::string& wanted) {  // NOLINT(*-use-nodiscard)
     std::string seen;
     eventually([&] {
-      if ((seen = look()) != wanted) return false;
+      seen = look();
+      if (seen != wanted) return false;
       std::this_thread::sleep_for(std::chrono::seconds(3));
-      return (seen = look()) == wanted;
+      seen = look();
+      return seen == wanted;
     });
     return seen;
   }

@@ -37,7 +37,7 @@ std::string storedWritesOf(const Sandbox& box, const std::string& command, const
   return join(writes);
 }
 
-std::string minimumIn(const Sandbox& box) { return at(box.only(volcanoGroups), "/spec/minMember"); }
+std::string minMemberIn(const Sandbox& box) { return at(box.only(volcanoGroups), "/spec/minMember"); }
 
 /// Runs a command whose write number `position` is refused, or kills it. Empty if it has fewer writes.
 std::optional<Outcome> failAtWrite(const Sandbox& box, const Words& words, const std::string& input,
@@ -93,9 +93,9 @@ TEST_CASE("apply: it lowers the minimum before pods go, and raises it after they
     CHECK(writesFor(deploymentOf(3)) == "POST podgroups, POST deployments, PATCH podgroups");
     CHECK(writesFor(deploymentOf(3)) == "");
     CHECK(writesFor(deploymentOf(2)) == "PATCH podgroups, PATCH deployments");
-    CHECK(minimumIn(box) == "2");
+    CHECK(minMemberIn(box) == "2");
     CHECK(writesFor(deploymentOf(4)) == "PATCH deployments, PATCH podgroups");
-    CHECK(minimumIn(box) == "4");
+    CHECK(minMemberIn(box) == "4");
     CHECK(box.submit(deploymentOf(4)).err == Has{"already there"});
 
     box.kubectl({"scale", "deployment", "w", "--replicas", "1"});
@@ -107,10 +107,10 @@ TEST_CASE("apply: it lowers the minimum before pods go, and raises it after they
     box.submit(applicationOf(3));
     CHECK(writesFor(applicationOf(3)) == "");
     CHECK(writesFor(applicationOf(2)) == Has{"PATCH pods, PATCH configmaps, DELETE pods"});
-    CHECK(minimumIn(box) == "2");
+    CHECK(minMemberIn(box) == "2");
     CHECK(box.list("pods").size() == 2);
     CHECK(writesFor(applicationOf(4)).starts_with("POST pods, "));
-    CHECK(minimumIn(box) == "4");
+    CHECK(minMemberIn(box) == "4");
     CHECK(box.submit(applicationOf(4)).err == Has{"already there"});
 
     box.kubectl({"delete", "pod", "w-r-0"});
@@ -121,7 +121,7 @@ TEST_CASE("apply: it lowers the minimum before pods go, and raises it after they
     CHECK(writesFor(loosePods(3)).starts_with("POST pods, PATCH podgroups"));
     CHECK(writesFor(loosePods(1)) == "PATCH podgroups, PATCH pods, DELETE pods");
     CHECK(box.contents() == "Pod PodGroup");
-    CHECK(minimumIn(box) == "1");
+    CHECK(minMemberIn(box) == "1");
   }
 }
 
@@ -215,7 +215,7 @@ TEST_CASE("apply: a dry run shows the difference" * needsKubernetes()) {
   CHECK(out == Has{"  spec.minMember: 3 -> 2\n"});
   CHECK(box.succeed("suspend", {"w", "--dry-run=server"}).out == Has{"  spec.replicas: 3 -> 0\n"});
   CHECK(at(box.only("deployments"), "/spec/replicas") == "3");
-  CHECK(minimumIn(box) == "3");
+  CHECK(minMemberIn(box) == "3");
 }
 
 TEST_CASE("apply: nothing is left of the old scheduler or queue" * needsKubernetes()) {
@@ -286,7 +286,7 @@ TEST_CASE("suspend: the pods go, and come back as a gang" * needsKubernetes()) {
     CHECK(box.succeed("apply", under("volcano"), larger).err == Has{"stays suspended"});
     CHECK(box.list("pods").empty());
     box.succeed("resume", {"w"});
-    CHECK(minimumIn(box) == "3");
+    CHECK(minMemberIn(box) == "3");
     CHECK(comesToHave(3));
     CHECK(storedWritesOf(box, "apply", under("volcano"), larger) == "");
   }

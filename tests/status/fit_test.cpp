@@ -286,7 +286,8 @@ TEST_CASE("a gang for which Kueue would preempt starts by preempting") {
                   "status: {flavorsReservation: [{name: f, resources: [{name: cpu, total: '6'}]}]}"));
     for (const std::string priority : {"20", "10"}) {
       const std::string owner = "ownerReferences: [{kind: Job, name: p" + priority + ", controller: true}]";
-      scene.add(kueue("Workload", "job-p" + priority + ", namespace: other, " + owner,
+      const std::string head = "job-p" + priority + ", namespace: other, ";
+      scene.add(kueue("Workload", head + owner,
                       "spec: {priority: " + priority +
                           "}, status: {conditions: [{type: QuotaReserved, status: 'True'}], "
                           "admission: {clusterQueue: all, podSetAssignments: [{flavors: {cpu: f}, "

@@ -60,7 +60,7 @@ class GangModel {
     api_.put(yaml(
         "{apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: {gangline.dev/enabled: 'true'}}}"));
     api_.put(yaml("{apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: team}}"));
-    serve_.emplace(api_);
+    serve_ = std::make_unique<SteppedServe>(api_);
   }
 
   /// Returns the first condition that does not hold, with the steps that led there; empty if all hold.
@@ -228,7 +228,7 @@ class GangModel {
     if (step == 5 || step == 6) runScheduler();
     if (step == 7 || step == 8) serve_->list(step - 7);
     if ((step == 9 || step == 10) && !keys.empty()) serve_->reconcile(keys[dice_.below(keys.size())]);
-    if (step == 11) serve_.emplace(api_);
+    if (step == 11) serve_ = std::make_unique<SteppedServe>(api_);
   }
 
   void catchUp() {
@@ -270,7 +270,7 @@ class GangModel {
   Dice dice_;
   FakeApi api_{{"v1 Namespace", "v1 Pod", "v1 Event", "batch/v1 Job", "apps/v1 StatefulSet",
                 "scheduling.volcano.sh/v1beta1 PodGroup", "scheduling.volcano.sh/v1beta1 Queue"}};
-  std::optional<SteppedServe> serve_;
+  std::unique_ptr<SteppedServe> serve_;
   std::set<GangKey> keys_;
   int serial_ = 0;
   std::string story_;
