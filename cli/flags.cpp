@@ -163,9 +163,10 @@ void addWebhookFlags(CLI::App& command, Arguments& arguments) {
 
   command.add_flag("--fail-open", webhook.failsOpen,
                    "When the cluster or a plugin fails, admit the pod as it is instead of refusing it");
-  addDuration(command, "--grace", webhook.grace, "How long a group waits for its first pod");
+  addDuration(command, "--grace", webhook.grace,
+              "How long Spark and Flink may take to start their workers, before an Event says so");
   addDuration(command, "--sizing-timeout", webhook.sizingTimeout,
-              "How long a Spark driver waits at its gate");
+              "How long a pod waits at the scheduling gate, at most");
   addDuration(command, "--list-every", webhook.listEvery,
               "How soon a watch that hangs is noticed, and each gang is checked again");
   addDuration(command, "--drain", webhook.drain, "How long it goes on serving after SIGTERM");

@@ -33,15 +33,16 @@ sources_by_folder = {
     'pool_record', 'record_cache', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
   ],
   'reconcile': [
-    'amendment', 'application_record', 'applier', 'client_factory', 'desired', 'diff', 'gang_key', 'merge',
-    'minimum', 'observe', 'reconcile', 'release', 'run_state', 'stamp', 'stored_gang',
+    'amendment', 'application_record', 'applier', 'client_factory', 'desired', 'diff', 'evidence', 'gang_key',
+    'joining', 'marks', 'merge', 'minimum', 'observe', 'reconcile', 'release', 'run_state', 'stamp',
+    'stored_gang',
   ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
   'resources': ['pod_size', 'quantity', 'resource_list'],
   'settings': ['environment', 'settings'],
   'status': [
     'advice', 'conditions', 'diagnosis', 'event_log', 'expected_pod', 'fact_cache', 'fit', 'gang_lister',
-    'gang_status', 'informer_cache', 'limits', 'live_gang', 'status', 'trimming', 'waits',
+    'gang_status', 'informer_cache', 'limits', 'live_gang', 'status', 'trimming', 'usage', 'waits',
   ],
   'submit': [
     'deletion', 'gang_lookup', 'gang_names', 'gang_submission', 'gang_suspension', 'gang_update',

@@ -19,11 +19,11 @@ tests_by_folder = {
     'acceptance_test', 'access_test', 'api_server_test', 'apply_test', 'arena', 'checks_test', 'cleanup_test',
     'cluster', 'discovery_test', 'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test',
     'real_engines_test', 'run_test', 'sandbox', 'serve_engines_test', 'serve_lifecycle_test',
-    'serve_operations_test', 'serve_test', 'serve_upgrade_test', 'status_test', 'submit_test', 'webhook',
-    'worker_pool_test', 'workers',
+    'serve_operations_test', 'serve_test', 'serve_upgrade_test', 'status_test', 'submit_test', 'tenants_test',
+    'webhook', 'worker_pool_test', 'workers',
   ],
   'engines': ['sizing_test'],
-  'fuzz': ['replay_test', 'targets'],
+  'fuzz': ['libfuzzer', 'replay_test', 'targets'],
   'installed': ['installed_test'],
   'kinds': [
     'application_test', 'controllers_test', 'flink_test', 'layouts_test', 'pod_recipe_test', 'ray_test',
@@ -38,12 +38,14 @@ tests_by_folder = {
     'yunikorn_test',
   ],
   'pool': ['pool_reconciler_test', 'pool_record_test', 'simulation_test'],
-  'reconcile': ['amendment_test', 'desired_test', 'diff_test', 'stored_test'],
+  'reconcile': ['amendment_test', 'desired_test', 'diff_test', 'races_test', 'stored_test'],
   'render': ['packagers_test', 'stream_test'],
   'resources': ['pod_size_test', 'quantity_test'],
   'settings': ['settings_test'],
   'status': ['fit_test', 'scene', 'status_test'],
-  'support': ['checks', 'fake_api', 'gangline', 'manual', 'needs', 'planner', 'process', 'shapes'],
+  'support': [
+    'checks', 'fake_api', 'gangline', 'interleaving', 'manual', 'needs', 'planner', 'process', 'shapes',
+  ],
   'webhook': ['decisions_test', 'model_test', 'parts_test'],
 }
 

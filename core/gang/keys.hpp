@@ -13,6 +13,7 @@ inline constexpr std::string_view application = "gangline.dev/application";
 inline constexpr std::string_view enabled = "gangline.dev/enabled";
 inline constexpr std::string_view gang = "gangline.dev/gang";
 inline constexpr std::string_view group = "gangline.dev/group";
+inline constexpr std::string_view membership = "gangline.dev/membership";
 inline constexpr std::string_view role = "gangline.dev/role";
 inline constexpr std::string_view served = "gangline.dev/served";
 
@@ -20,6 +21,7 @@ inline constexpr std::string_view served = "gangline.dev/served";
 inline constexpr std::string_view applied = "gangline.dev/applied";
 inline constexpr std::string_view attempt = "gangline.dev/attempt";
 inline constexpr std::string_view fields = "gangline.dev/fields";
+inline constexpr std::string_view joining = "gangline.dev/joining";
 inline constexpr std::string_view worker = "gangline.dev/worker";
 inline constexpr std::string_view servedBy = "gangline.dev/served-by";
 inline constexpr std::string_view submitted = "gangline.dev/submitted";
@@ -31,6 +33,11 @@ inline constexpr std::string_view minAvailable = "gangline.dev/min-available";
 inline constexpr std::string_view skip = "gangline.dev/skip";
 inline constexpr std::string_view workers = "gangline.dev/workers";
 inline constexpr std::string_view workerSize = "gangline.dev/worker-size";
+
+// The values of the label `membership`.
+inline constexpr std::string_view pending = "pending";
+inline constexpr std::string_view member = "member";
+inline constexpr std::string_view surplus = "surplus";
 
 /// The scheduling gate.
 inline constexpr std::string_view sizing = "gangline.dev/sizing";

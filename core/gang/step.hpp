@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,12 @@ struct Edit {
   std::optional<PodRange> pods = {};  ///< If empty, the edit changes all of the role's pods.
 };
 
+/// How pods join a group that has a fixed number of places. sdk/steps.hpp describes it.
+struct Joining {
+  Json metadata;
+  std::map<std::string, FieldPath> countFields;
+};
+
 /// What a step wants done.
 struct Contribution {
   std::vector<Edit> edits;
@@ -39,9 +46,10 @@ struct Contribution {
   std::vector<Json> after = {};
   std::vector<std::string> warnings = {};
 
-  // These two are ignored unless the step is the scheduler.
+  // These three are ignored unless the step is the scheduler.
   std::optional<Guarantee> guarantee = {};
   std::string queue = {};  ///< Where the gang really goes, if not to its own queue.
+  std::optional<Joining> joining = {};
 };
 
 /// One step of the pipeline, either built in or from a plugin. Its functions must be pure.

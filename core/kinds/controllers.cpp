@@ -42,6 +42,19 @@ Workload readController(Parsed object, const FieldPath& path, std::string_view c
   return workload;
 }
 
+std::optional<Completions> completionsOfJob(const Field& job) {
+  const auto wanted = job["spec"]["completions"].count(0, INT32_MAX);
+  if (!wanted) return std::nullopt;
+  // The indexes that have failed for good, written like `1,3-5`, get no pod again either.
+  std::int64_t done = job["status"]["succeeded"].count(0, INT32_MAX).value_or(0);
+  for (const std::string_view span : split(job["status"]["failedIndexes"].text(), ',')) {
+    const auto first = parseNumber<std::uint32_t>(span.substr(0, span.find('-')));
+    const auto last = parseNumber<std::uint32_t>(span.substr(span.find('-') + 1));
+    if (first && last && *first <= *last) done += std::int64_t{*last - *first} + 1;
+  }
+  return Completions{*wanted, static_cast<int>(std::min<std::int64_t>(done, INT32_MAX))};
+}
+
 Workload readJobAt(Parsed object, const FieldPath& path) {
   Workload workload = readController(std::move(object), path, "parallelism");
   const Field spec = workload.root().at(path)["spec"];
@@ -64,19 +77,6 @@ Workload readJobAt(Parsed object, const FieldPath& path) {
 Workload readJob(Parsed object) { return readJobAt(std::move(object), {}); }
 
 bool jobHasEnded(const Json& job) { return hasCondition(job, {"Complete", "Failed"}); }
-
-std::optional<Completions> completionsOfJob(const Field& job) {
-  const auto wanted = job["spec"]["completions"].count(0, INT32_MAX);
-  if (!wanted) return std::nullopt;
-  // The indexes that have failed for good, written like `1,3-5`, get no pod again either.
-  std::int64_t done = job["status"]["succeeded"].count(0, INT32_MAX).value_or(0);
-  for (const std::string_view span : split(job["status"]["failedIndexes"].text(), ',')) {
-    const auto first = parseNumber<std::uint32_t>(span.substr(0, span.find('-')));
-    const auto last = parseNumber<std::uint32_t>(span.substr(span.find('-') + 1));
-    if (first && last && *first <= *last) done += std::int64_t{*last - *first} + 1;
-  }
-  return Completions{*wanted, static_cast<int>(std::min<std::int64_t>(done, INT32_MAX))};
-}
 
 Workload readCronJob(Parsed object) {
   Workload workload = readJobAt(std::move(object), {"spec", "jobTemplate"});

@@ -47,8 +47,7 @@ Kinds::Kinds()
           suspendedBy(noReplicas(), {"apps", "ReplicaSet", readDeployment, true}),
           suspendedBy(noReplicas(), {"apps", "StatefulSet", readStatefulSet}),
           suspendedBy(specSuspend(), {"batch", "CronJob", readCronJob}),
-          suspendedBy(specSuspend(),
-                      {"batch", "Job", readJob, false, jobHasEnded, nullptr, false, completionsOfJob}),
+          suspendedBy(specSuspend(), {"batch", "Job", readJob, false, jobHasEnded}),
           {"gangline.dev", "Application", readApplication},
           suspendedBy(flinkJobState(), {"flink.apache.org", "FlinkDeployment", readFlinkDeployment, true}),
           suspendedBy(noReplicas(), leaderWorkerSetKind()),
@@ -108,6 +107,11 @@ bool hasCondition(const Json& object, const std::vector<std::string>& types) {
     return std::ranges::count(types, textAt(condition, {"type"})) > 0 &&
            textAt(condition, {"status"}) == "True";
   });
+}
+
+Workload Kinds::readStored(const Json& object) const {
+  const Kind* kind = kindOf(object);
+  return kind != nullptr ? kind->read({object, Origin::named(ObjectId::of(object).display())}) : Workload();
 }
 
 }  // namespace gangline

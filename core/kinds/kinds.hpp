@@ -33,7 +33,7 @@ struct Kind {
   std::string_view (*whyNoWorkload)(const Json& object) = nullptr;
   /// Several may be one gang, which `readLoosePods` then reads.
   bool mayBeLoose = false;
-  std::optional<Completions> (*completionsOf)(const Field& object) = nullptr;
+
   /// For a kind whose replicas share their templates, and are gangs of their own: that of one live pod.
   Workload (*readReplicaOf)(Parsed object, const Json& pod) = nullptr;
   std::optional<SuspendField> suspend = {};
@@ -56,6 +56,8 @@ class Kinds {
 
   /// The kind of an object or of an ownerReference; nullptr if it is unknown.
   [[nodiscard]] const Kind* kindOf(const Json& object) const;
+  /// An object on a cluster as its kind reads it; empty if its kind is unknown. Throws Error.
+  [[nodiscard]] Workload readStored(const Json& object) const;
 
   /// The kind that reads `object`; nullptr if it is not a workload.
   [[nodiscard]] const Kind* readerOf(const Json& object) const;

@@ -27,7 +27,6 @@ Kind pyTorchJobKind();
 Kind tfJobKind();
 
 bool jobHasEnded(const Json& job);
-std::optional<Completions> completionsOfJob(const Field& job);
 bool rayJobHasEnded(const Json& job);
 bool sparkApplicationHasEnded(const Json& application);
 

@@ -53,6 +53,12 @@ class ApiError : public Error {
   std::shared_ptr<const Json> status_;  // Copying an exception may not throw.
 };
 
+/// Whether the error is the server's answer, for that reason.
+inline bool hasReason(const std::exception& error, ApiError::Reason reason) {
+  const auto* answer = dynamic_cast<const ApiError*>(&error);
+  return answer != nullptr && answer->reason() == reason;
+}
+
 /// Whether a ResourceQuota gave this refusal. Kubernetes says so only in the text, in a Status and in an
 /// Event.
 bool isQuotaRefusal(std::string_view message);

@@ -381,4 +381,19 @@ std::optional<Json> Client::remove(const Json& object, Removal how) const {
   }
 }
 
+std::optional<Json> Client::removeAsJudged(Json object,
+                                           const std::function<bool(const Json&)>& stillHolds) const {
+  for (int conflicts = 1;; ++conflicts) {
+    try {
+      return remove(object, {.onlyIfUnchanged = true});
+    } catch (const ApiError& error) {
+      if (error.reason() != ApiError::Reason::conflict || conflicts == mostConflicts) throw;
+      auto latest = getLike(object);
+      if (latest && !stillHolds(*latest)) throw;
+      if (!latest || uidOf(*latest) != uidOf(object)) return std::nullopt;
+      object = std::move(*latest);
+    }
+  }
+}
+
 }  // namespace gangline

@@ -79,6 +79,11 @@ class Client {
   /// garbage collector. Returns the object if a grace period or a finalizer keeps it.
   [[nodiscard]] std::optional<Json> remove(const Json& object, Removal how = {}) const;
 
+  /// The same, on condition that the object is as it was read. If it has changed, it is deleted only if
+  /// `stillHolds` for its latest state, and otherwise that is a conflict.
+  [[nodiscard]] std::optional<Json> removeAsJudged(Json object,
+                                                   const std::function<bool(const Json&)>& stillHolds) const;
+
   [[nodiscard]] const Access& access() const;
   [[nodiscard]] Timestamp now() const;
 

@@ -15,6 +15,9 @@ class Controller {
   using Reconciler = std::function<Result(const Key&)>;
   using OnError = std::function<void(const Key&, const std::exception&)>;
 
+  explicit Controller(typename RateLimitingQueue<Key>::FlowOf flowOf = {})
+      : queue_({std::chrono::milliseconds(100), std::chrono::seconds(30)}, std::move(flowOf)) {}
+
   /// For any thread, also before `run`.
   void enqueue(const Key& key, Duration delay = {}, Priority priority = Priority::normal) {
     queue_.add(key, delay, priority);
@@ -45,7 +48,7 @@ class Controller {
   }
 
  private:
-  RateLimitingQueue<Key> queue_{{std::chrono::milliseconds(100), std::chrono::seconds(30)}};
+  RateLimitingQueue<Key> queue_;
 };
 
 }  // namespace gangline

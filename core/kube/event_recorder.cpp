@@ -38,8 +38,7 @@ void EventRecorder::warn(const Json& subject, const char* reason, const std::str
     try {
       static_cast<void>(client_.create(event, [](const Json& /*namesake*/) { return true; }));
     } catch (const std::exception& error) {
-      const auto* answer = dynamic_cast<const ApiError*>(&error);
-      if (answer != nullptr && answer->reason() == ApiError::Reason::exists) return;
+      if (hasReason(error, ApiError::Reason::exists)) return;
       log_({LogEntry::Level::error, error.what(), fields});
     }
   });

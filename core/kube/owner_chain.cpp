@@ -10,9 +10,7 @@ OwnerChain readOwnerChain(const Json& object, const Reader& reader,
   OwnerChain chain;
   for (const Json* reference = ownerOf(object); reference != nullptr && chain.size() < longest;
        reference = ownerOf(chain.back())) {
-    const ObjectId id{std::string(apiGroupOf(textAt(*reference, {"apiVersion"}))),
-                      std::string(textAt(*reference, {"kind"})), ObjectId::of(object).namespaceName,
-                      std::string(textAt(*reference, {"name"}))};
+    const ObjectId id = ownerIdOf(*reference, ObjectId::of(object).namespaceName);
     Json owner = reader.get(id).object;
     if (owner.is_null() || uidOf(owner) != textAt(*reference, {"uid"})) {
       throw Orphaned({"its owner " + id.display() + " is not on the cluster, or has another uid"});

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <set>
+#include <string>
 #include <tuple>
 
 #include "kube/backoff.hpp"
@@ -17,10 +19,17 @@ enum class Priority { high, normal, low };
 
 /// The keys that wait to be reconciled. A key is queued once however often it is added, and only one thread
 /// has it at a time. It is thread-safe.
+///
+/// Keys belong to flows, such as namespaces. A flow that has a key under way gives way to those that have
+/// none, whatever their priority.
 template <typename Key>
 class RateLimitingQueue {
  public:
-  explicit RateLimitingQueue(Backoff backoff) : backoff_(backoff) {}
+  using FlowOf = std::function<std::string(const Key&)>;
+
+  /// Without `flowOf`, all keys are of one flow.
+  explicit RateLimitingQueue(Backoff backoff, FlowOf flowOf = {})
+      : backoff_(backoff), flowOf_(std::move(flowOf)) {}
 
   /// Makes the key due after `delay` at the latest. A key that a thread has now is handed out once more.
   void add(const Key& key, Duration delay = {}, Priority priority = Priority::normal) {
@@ -45,14 +54,11 @@ class RateLimitingQueue {
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
       Deadline wakeAt = deadlineIn(std::chrono::hours(1));
-      for (const Priority priority : {Priority::high, Priority::normal, Priority::low}) {
-        auto& queue = queues_[priority];
-        if (queue.empty()) continue;
-        wakeAt = std::min(wakeAt, queue.begin()->first);
-        if (queue.begin()->first > std::chrono::steady_clock::now()) continue;
-        Key key = std::move(queue.extract(queue.begin()).value().second);
-        Item& item = items_.at(key);
+      if (auto key = nextDue(wakeAt)) {
+        Item& item = items_.at(*key);
+        unqueue(*key, item);
         item = {.failures = item.failures, .isTaken = true};
+        busyFlows_.insert(flowOf(*key));
         return key;
       }
       changed_.wait_until(lock, stop, wakeAt, [this, seen = changes_] { return changes_ != seen; });
@@ -64,6 +70,7 @@ class RateLimitingQueue {
     const std::scoped_lock lock(mutex_);
     Item& item = items_.at(key);
     item.isTaken = false;
+    busyFlows_.erase(busyFlows_.find(flowOf(key)));
     if (item.due == Deadline::max()) {
       items_.erase(key);
     } else {
@@ -79,23 +86,67 @@ class RateLimitingQueue {
     bool isTaken = false;
   };
 
+  using Entries = std::set<std::pair<Deadline, Key>>;
+
+  /// The items of one priority that no thread has.
+  struct Queue {
+    std::map<std::string, Entries> byFlow;
+    Entries heads;  ///< The first of each flow.
+  };
+
+  [[nodiscard]] std::string flowOf(const Key& key) const { return flowOf_ ? flowOf_(key) : ""; }
+
+  /// If no key is due, it moves `wakeAt` to when the first will be.
+  std::optional<Key> nextDue(Deadline& wakeAt) const {
+    const Deadline now = std::chrono::steady_clock::now();
+    std::optional<Key> ofBusyFlow;
+    for (const auto& [priority, queue] : queues_) {
+      for (const auto& [due, key] : queue.heads) {
+        wakeAt = std::min(wakeAt, due);
+        if (due > now) break;
+        if (!busyFlows_.contains(flowOf(key))) return key;
+        if (!ofBusyFlow) ofBusyFlow = key;
+      }
+    }
+    return ofBusyFlow;
+  }
+
+  void changeFlow(const Key& key, Priority priority, const std::function<void(Entries&)>& change) {
+    Queue& queue = queues_[priority];
+    const auto flow = queue.byFlow.try_emplace(flowOf(key)).first;
+    Entries& entries = flow->second;
+    if (!entries.empty()) queue.heads.erase(*entries.begin());
+    change(entries);
+    if (entries.empty()) {
+      queue.byFlow.erase(flow);
+    } else {
+      queue.heads.insert(*entries.begin());
+    }
+  }
+
+  void unqueue(const Key& key, const Item& item) {
+    changeFlow(key, item.priority, [&](Entries& entries) { entries.erase({item.due, key}); });
+  }
+
   void schedule(const Key& key, Item& item, Deadline due, Priority priority) {
-    queues_[item.priority].erase({item.due, key});
+    unqueue(key, item);
     item.due = std::min(item.due, due);
     item.priority = std::min(item.priority, priority);
     if (item.isTaken) return;
-    auto& queue = queues_[item.priority];
-    if (const auto added = queue.emplace(item.due, key).first; added != queue.begin()) return;
+    changeFlow(key, item.priority, [&](Entries& entries) { entries.emplace(item.due, key); });
+    if (queues_[item.priority].heads.begin()->first < item.due) return;
     ++changes_;
     changed_.notify_all();
   }
 
   Backoff backoff_;
+  FlowOf flowOf_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   unsigned changes_ = 0;
   std::map<Key, Item> items_;
-  std::map<Priority, std::set<std::pair<Deadline, Key>>> queues_;  ///< The items that no thread has.
+  std::map<Priority, Queue> queues_;
+  std::multiset<std::string> busyFlows_;
 };
 
 }  // namespace gangline

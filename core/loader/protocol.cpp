@@ -167,6 +167,15 @@ Edit readEdit(const Field& field, const Gang& gang) {
   return edit;
 }
 
+Joining readJoining(const Field& answer) {
+  Joining joining{answer["metadata"].json(), {}};
+  answer["metadata"].allowOnly({"labels", "annotations"});
+  checkMetadata(answer);
+  for (const auto& field : answer["countFields"].members())
+    joining.countFields[field.key()] = readPath(field);
+  return joining;
+}
+
 std::vector<Json> readObjects(const Field& list) {
   std::vector<Json> objects;
   for (const auto& object : list.elements()) {
@@ -198,6 +207,10 @@ PluginDescription readDescription(const Field& answer) {
         .groupVersions = scheduler["groupVersions"].texts(),
         .usesPlaceholders = scheduler["usesPlaceholders"].boolean().value_or(false),
     };
+    for (const auto& label : scheduler["surplusLabels"].members()) {
+      if (!isMetadataKey(label.key()) || !isLabelValue(label.text())) label.fail("is not a valid label");
+      description.scheduler->surplusLabels[label.key()] = label.text();
+    }
   }
   return description;
 }
@@ -225,6 +238,7 @@ Contribution readContribution(const Field& answer, const Gang& gang) {
   result.warnings = answer["warnings"].texts();
   if (const Field guarantee = answer["guarantee"]) result.guarantee = readGuarantee(guarantee);
   result.queue = answer["queue"].text();
+  if (const Field joining = answer["joining"]) result.joining = readJoining(joining);
   return result;
 }
 

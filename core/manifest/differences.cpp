@@ -92,7 +92,40 @@ class Comparison {
   std::vector<Difference> found_;
 };
 
+void addOperations(const Json& before, const Json& after, const Json::json_pointer& path, Json& patch) {
+  const auto add = [&](const char* operation, const Json::json_pointer& target, const Json* value) {
+    Json& entry = patch.emplace_back(Json{{"op", operation}, {"path", target.to_string()}});
+    if (value != nullptr) member(entry, "value") = *value;
+  };
+  if (before.is_object() && after.is_object()) {
+    MemberCursor later(after);
+    for (const auto& [key, value] : before.get_ref<const Json::object_t&>()) {
+      if (later.find(key) == nullptr) add("remove", path / key, nullptr);
+    }
+    MemberCursor earlier(before);
+    for (const auto& [key, value] : after.get_ref<const Json::object_t&>()) {
+      if (const Json* old = earlier.find(key); old == nullptr) {
+        add("add", path / key, &value);
+      } else if (!equivalent(*old, value)) {
+        addOperations(*old, value, path / key, patch);
+      }
+    }
+  } else if (before.is_array() && after.is_array() && before.size() == after.size()) {
+    for (std::size_t i = 0; i < after.size(); ++i) {
+      if (!equivalent(before[i], after[i])) addOperations(before[i], after[i], path / i, patch);
+    }
+  } else {
+    add("replace", path, &after);
+  }
+}
+
 }  // namespace
+
+Json jsonPatchBetween(const Json& before, const Json& after) {
+  Json patch = Json::array();
+  addOperations(before, after, Json::json_pointer(), patch);
+  return patch;
+}
 
 std::vector<Difference> differences(const Json& before, const Json& after) {
   Comparison comparison;

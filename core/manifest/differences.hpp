@@ -19,4 +19,8 @@ struct Difference {
 /// their key, so the paths still hold after someone inserts another element.
 std::vector<Difference> differences(const Json& before, const Json& after);
 
+/// A JSON Patch (RFC 6902) from one object to the other. Unlike `Json::diff`, it takes linear time for
+/// mappings whose keys are in the same order.
+Json jsonPatchBetween(const Json& before, const Json& after);
+
 }  // namespace gangline

@@ -63,4 +63,9 @@ bool LabelSelector::matches(const Json& object) const {
   });
 }
 
+std::string selectorForAnyOf(std::string_view key, const std::vector<std::string>& values) {
+  constexpr std::size_t mostInUrl = 50;
+  return std::string(key) + (values.size() > mostInUrl ? "" : " in (" + join(values, ",") + ")");
+}
+
 }  // namespace gangline

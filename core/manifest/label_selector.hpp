@@ -28,4 +28,8 @@ class LabelSelector {
   std::vector<Requirement> requirements_;
 };
 
+/// A selector that matches at least the objects whose label `key` has one of `values`. Too many values would
+/// not fit in a URL, so it then matches any value.
+std::string selectorForAnyOf(std::string_view key, const std::vector<std::string>& values);
+
 }  // namespace gangline

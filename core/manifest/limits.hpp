@@ -22,4 +22,9 @@ inline constexpr int replicas = 100'000;
 /// Lower, because each of these is written out.
 inline constexpr int applicationPods = 20'000;
 
+/// In any one mapping or list of an object that the webhook reviews.
+inline constexpr std::size_t reviewedEntries = 10'000;
+/// Kubernetes' own limit for all of an object's annotations, which it checks only after the webhook has run.
+inline constexpr std::size_t annotationBytes = std::size_t{256} << 10U;
+
 }  // namespace gangline::limits

@@ -53,4 +53,10 @@ std::string nameOrStemOf(const Json& object) {
   return std::string(name.empty() ? textAt(object, {"metadata", "generateName"}) : name);
 }
 
+ObjectId ownerIdOf(const Json& reference, std::string namespaceName) {
+  return {std::string(apiGroupOf(textAt(reference, {"apiVersion"}))),
+          std::string(textAt(reference, {"kind"})), std::move(namespaceName),
+          std::string(textAt(reference, {"name"}))};
+}
+
 }  // namespace gangline

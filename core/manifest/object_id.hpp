@@ -44,4 +44,7 @@ struct ObjectId {
   friend auto operator<=>(const ObjectId&, const ObjectId&) = default;
 };
 
+/// What an ownerReference names, for an object in that namespace.
+ObjectId ownerIdOf(const Json& reference, std::string namespaceName);
+
 }  // namespace gangline

@@ -4,8 +4,21 @@
 #include "manifest/yaml_reader.hpp"
 
 namespace gangline {
+namespace {
+
+/// Messages give a value after `, not`, or in quotes.
+std::string withoutValues(std::string message) {
+  message.erase(std::min(message.find(", not "), message.size()));
+  if (const auto first = message.find('"'); first != std::string::npos) {
+    message.replace(first, message.rfind('"') - first + 1, "(not shown)");
+  }
+  return message;
+}
+
+}  // namespace
 
 Diagnostic Origin::warning(std::string message, const FieldPath& field) const {
+  if (isConfidential) message = withoutValues(std::move(message));
   Diagnostic diagnostic{.message = std::move(message), .object = object, .field = locate(field).display()};
   if (document.source) {
     diagnostic.file = document.source->name;

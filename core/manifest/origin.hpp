@@ -19,11 +19,16 @@ struct Origin {
   std::string object = {};  ///< The object's name in messages.
   /// For a value that is put together from several places: where the document really has a field.
   std::shared_ptr<const Detour> detour = {};
+  /// Whoever reads the messages may have no right to read the value, so they name its fields and quote
+  /// nothing.
+  bool isConfidential = false;
 
   static Origin named(std::string name) { return {.document = {}, .object = std::move(name)}; }
 
   /// The origin of a field within the value.
-  [[nodiscard]] Origin at(const FieldPath& field) const { return {document, path / field, object, detour}; }
+  [[nodiscard]] Origin at(const FieldPath& field) const {
+    return {document, path / field, object, detour, isConfidential};
+  }
 
   /// Returns an Error that points at the field's line.
   [[nodiscard]] Error error(std::string message, const FieldPath& field = {}) const;

@@ -130,13 +130,17 @@ const Json& listAt(const Json& root, const FieldPath& path) {
 Json& member(Json& mapping, std::string_view key) {
   if (mapping.is_null()) mapping = Json::object();
   auto& members = mapping.get_ref<Json::object_t&>();
-  const auto lookUp = [&] { return std::ranges::find(members, key, &Json::object_t::value_type::first); };
-  if (const auto found = lookUp(); found != members.end()) return found->second;
-  if (members.size() < members.capacity() && key != "metadata") {
+  const auto found = std::ranges::find(members, key, &Json::object_t::value_type::first);
+  return found != members.end() ? found->second : appendMember(mapping, key);
+}
+
+Json& appendMember(Json& mapping, std::string_view key) {
+  if (mapping.is_null()) mapping = Json::object();
+  auto& members = mapping.get_ref<Json::object_t&>();
+  if (members.size() < members.capacity() && key != "metadata")
     return members.emplace_back(key, nullptr).second;
-  }
   rebuild(members, std::nullopt, key);
-  return lookUp()->second;
+  return std::ranges::find(members, key, &Json::object_t::value_type::first)->second;
 }
 
 Json* reach(Json& root, const FieldPath& path) {

@@ -36,6 +36,8 @@ const Json::object_t& membersAt(Json&& root, const FieldPath& path) = delete;
 
 /// The member `key` of a mapping, added as null if absent. Unlike `operator[]`, it copies no siblings.
 Json& member(Json& mapping, std::string_view key);
+/// The same for a key that the mapping is known not to have, in constant time.
+Json& appendMember(Json& mapping, std::string_view key);
 
 /// The field at `path`, created with its parents if absent; nullptr if something else is in the way.
 /// A new `[key=value]` element goes first in its list, as it does in a strategic merge.

@@ -44,6 +44,21 @@ std::string groupNameFor(const Workload& workload, std::string_view runId, int o
 
 Step identityStep() { return {"gangline", labelPods}; }
 
+Step membershipStep(const std::map<std::string, std::string>& surplusLabels) {
+  const auto label = [surplusLabels](const Gang& gang) {
+    Contribution result;
+    for (std::size_t role = 0; role < gang.roles.size(); ++role) {
+      result.edits.push_back(
+          {role, FieldPath::label(keys::membership), gang.served ? keys::pending : keys::surplus});
+      for (const auto& [key, value] : surplusLabels) {
+        result.edits.push_back({role, FieldPath::label(key), gang.served ? Json() : Json(value)});
+      }
+    }
+    return result;
+  };
+  return {"gangline", label};
+}
+
 void labelAsMember(Json& object, const Gang& gang) {
   for (const auto& [key, value] : {std::pair{keys::gang, gang.name}, {keys::group, gang.group}}) {
     const FieldPath label = FieldPath::label(key);

@@ -21,6 +21,10 @@ std::string groupNameFor(const Workload& workload, std::string_view runId, int o
 /// Labels each pod with its gang, group and role.
 Step identityStep();
 
+/// For a gang whose pods join their group only after they are stored. A served gang's pods wait for that. All
+/// others get `surplusLabels`, since nobody would let them join.
+Step membershipStep(const std::map<std::string, std::string>& surplusLabels);
+
 /// Gives an object that a step made the gang's labels, where it has none of its own.
 void labelAsMember(Json& object, const Gang& gang);
 

@@ -81,6 +81,7 @@ class Planner {
     }
     if (!config_.settings.isServed) allowForTail(workload_, scheduler);
     const Contribution verdict = draft_.run(scheduler.step);
+    if (verdict.joining) draft_.run(membershipStep(scheduler.traits.surplusLabels));
     if (!verdict.queue.empty()) gang_.queue = verdict.queue;
     Guarantee guarantee = verdict.guarantee.value_or(
         Guarantee{Guarantee::Level::none, scheduler.step.name + " states no guarantee"});

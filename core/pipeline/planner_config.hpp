@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ struct SchedulerTraits {
   std::string groupKind;
   std::vector<std::string> groupVersions;  ///< Those that the plugin can write, best first.
   bool usesPlaceholders = false;
+  std::map<std::string, std::string> surplusLabels = {};
 
   [[nodiscard]] std::string apiVersionOf(const std::string& version) const {
     return groupApiGroup.empty() ? version : groupApiGroup + "/" + version;
@@ -70,6 +72,17 @@ struct Scheduler {
   std::function<Release(const std::string& namespaceName, const std::string& group)> release;
   std::function<Resizing(const Gang&)> resize = {};
   std::function<SuspensionRules(const Gang&)> suspend = {};
+
+  /// For all callers but a pool. A plugin may refuse `resize` for a gang that no pool can manage, whose group
+  /// then counts as one that keeps its size.
+  [[nodiscard]] Resizing resizingOf(const Gang& gang) const {
+    try {
+      return resize ? resize(gang) : Resizing();
+    } catch (const Error& refusal) {
+      if (refusal.cause() != Error::Cause::input) throw;
+      return {.growth = Resizing::Growth::apart};
+    }
+  }
 };
 
 /// The signs by which a manifest shows that it is meant for a scheduler: its NAME.yaml.

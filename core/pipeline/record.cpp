@@ -1,6 +1,8 @@
 #include "pipeline/record.hpp"
 
 #include <algorithm>
+#include <set>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -72,7 +74,7 @@ void addChange(Json& wrote, const Json& given, const Difference& change, const A
     if (old != nullptr && old->empty()) node = &(*node)[0];
   }
   Json stamp = (authorship.isTied ? "+" : "") + authorship.author + ":" + sumOf(change.after);
-  member(*node, change.path.last()) =
+  appendMember(*node, change.path.last()) =
       change.before != nullptr ? Json::array({stamp, *change.before}) : std::move(stamp);
 }
 
@@ -85,41 +87,73 @@ const Json& headOfEntry(const Json& entry) {
 }
 const Json& headOfEntry(Json&& entry) = delete;
 
+/// Finds the children of a value, in constant time if it is a mapping. It must not gain or lose any
+/// meanwhile.
+template <typename Value>
+class Children {
+ public:
+  explicit Children(Value& parent) : parent_(&parent) {
+    if (!parent.is_object()) return;
+    for (auto entry = parent.begin(); entry != parent.end(); ++entry) members_[entry.key()] = &*entry;
+  }
+
+  [[nodiscard]] Value* find(std::string_view segment) const {
+    if (!parent_->is_object()) return child(*parent_, segment);
+    const auto found = members_.find(segment);
+    return found == members_.end() || found->second->is_null() ? nullptr : found->second;
+  }
+
+ private:
+  Value* parent_;
+  std::unordered_map<std::string_view, Value*> members_;
+};
+
 bool tiesAreIntact(const Json* parent, const Json& wrote) {
   if (!wrote.is_object()) return true;
+  static const Json absent;
+  const Children children(parent != nullptr ? *parent : absent);
   return std::ranges::all_of(wrote.get_ref<const Json::object_t&>(), [&](const auto& entry) {
     const Json& head = headOfEntry(entry.second);
-    const Json* field = parent != nullptr ? child(*parent, entry.first) : nullptr;
+    const Json* field = children.find(entry.first);
     if (!head.is_string()) return tiesAreIntact(field, head);
     const auto& stamp = head.get_ref<const std::string&>();
     return !stamp.starts_with('+') || isAsWritten(field, stamp);
   });
 }
 
-void undoField(Json& parent, const std::string& segment, const std::string& stamp, const Json* old) {
-  if (!isAsWritten(child(parent, segment), stamp)) return;
-  if (old == nullptr) {
-    erase(parent, std::string_view(segment));
-  } else if (Json* field = reach(parent, {segment})) {
-    *field = *old;
-  }
-}
-
 /// False if `wrote` makes no sense.
 bool undo(Json& parent, const Json& wrote, bool undoesTied) {
   if (!wrote.is_object()) return false;
+  std::set<std::string_view> added;
+  std::vector<std::pair<std::string, const Json*>> removed;
+  const Children children(parent);
   for (const auto& [segment, entry] : wrote.get_ref<const Json::object_t&>()) {
     const bool wrapped = entry.is_array() && !entry.empty();
     const Json& head = headOfEntry(entry);
-    if (head.is_string()) {
-      const auto& stamp = head.get_ref<const std::string&>();
-      if (undoesTied || !stamp.starts_with('+')) {
-        undoField(parent, segment, stamp, wrapped ? child(entry, "1") : nullptr);
-      }
-    } else if (Json* inner = child(parent, segment)) {
-      if (!undo(*inner, head, undoesTied)) return false;
-      if (inner->empty() && !wrapped) erase(parent, std::string_view(segment));
+    Json* field = children.find(segment);
+    if (!head.is_string()) {
+      if (field != nullptr && !undo(*field, head, undoesTied)) return false;
+      if (field != nullptr && field->empty() && !wrapped) added.insert(segment);
+      continue;
     }
+    const auto& stamp = head.get_ref<const std::string&>();
+    if ((stamp.starts_with('+') && !undoesTied) || !isAsWritten(field, stamp)) continue;
+    if (const Json* old = wrapped ? child(entry, "1") : nullptr; old == nullptr) {
+      added.insert(segment);
+    } else if (field != nullptr) {
+      *field = *old;
+    } else {
+      removed.emplace_back(segment, old);
+    }
+  }
+
+  if (parent.is_array()) {
+    for (const std::string_view segment : added) erase(parent, segment);
+  } else if (!added.empty()) {
+    eraseKeysIf(parent, {}, [&](const std::string& key) { return added.contains(key); });
+  }
+  for (const auto& [segment, old] : removed) {
+    if (Json* field = reach(parent, {segment})) *field = *old;
   }
   return true;
 }

@@ -14,7 +14,7 @@ void allowForTail(Workload& workload, const Scheduler& scheduler) {
   Gang& gang = workload.gang;
   if (!workload.tail || gang.minMember() <= workload.tail->pods || gang.userGroup) return;
   // Other schedulers apply the minimum only to the start.
-  if (scheduler.resize(gang).growth != Resizing::Growth::follow) return;
+  if (scheduler.resizingOf(gang).growth != Resizing::Growth::follow) return;
 
   const Tail& tail = *workload.tail;
   const std::string risk =

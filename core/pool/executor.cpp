@@ -118,14 +118,16 @@ Json Executor::deletePod(const Json& pod, const std::string& note) const {
 
 ActionResult Executor::operator()(const action::DeletePod& deletion) const {
   const ObjectId id = podId(deletion.pod.name);
+  const Json pod = cluster_.client.get(id).value_or(Json());
+  if (uidOf(pod) != deletion.pod.uid || !isOurs(pod)) return {};
   if (deletion.endsItsGroup) {
-    const auto pod = cluster_.client.get(id);
-    if (pod && uidOf(*pod) == deletion.pod.uid) deletePod(*pod, "its group is over");
+    deletePod(pod, "its group is over");
     return (*this)(action::GetPod{id.name});
   }
   // This stub names no group, so the scheduler keeps its finalizers and its objects.
-  const Json metadata = {{"name", id.name}, {"namespace", id.namespaceName}, {"uid", deletion.pod.uid}};
-  return resultWith(deletePod({{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}}, ""));
+  Json stub = identityOf(pod);
+  assign(stub, {"metadata", "ownerReferences"}, ownersOf(pod));
+  return resultWith(deletePod(stub, ""));
 }
 
 ActionResult Executor::operator()(const action::CreatePod& create) const {

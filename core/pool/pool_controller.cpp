@@ -20,9 +20,7 @@ using Outcome = PoolResult::Outcome;
 Deadline now() { return std::chrono::steady_clock::now(); }
 
 bool isTransient(const Error& error) {
-  const auto* apiError = dynamic_cast<const ApiError*>(&error);
-  return error.cause() == Error::Cause::cluster &&
-         (apiError == nullptr || apiError->reason() != ApiError::Reason::denied);
+  return error.cause() == Error::Cause::cluster && !hasReason(error, ApiError::Reason::denied);
 }
 
 class PoolController {

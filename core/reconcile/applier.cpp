@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "kube/backoff.hpp"
+#include "reconcile/evidence.hpp"
 #include "reconcile/marks.hpp"
 #include "reconcile/merge.hpp"
 #include "system/parallel.hpp"
@@ -14,12 +15,6 @@ namespace gangline {
 namespace {
 
 using Verb = Action::Verb;
-
-bool isOfSameRun(const Json& found, const Json& sent) {
-  const auto theirs = readStamp(found);
-  const auto ours = readStamp(sent);
-  return theirs && ours && theirs->isSameRunAs(*ours) && !isTerminating(found);
-}
 
 std::string activityOf(Verb verb) {
   if (verb == Verb::create) return "objects created";
@@ -71,7 +66,9 @@ void Applier::readSchedulersObjects(ObservedGang& observed) {
     if (deletion.uid.empty()) unread.owners.push_back(id);
   }
   MissingRights rights;
-  for (auto& [id, object] : observe(ApiReader(cluster_.client, &rights), observed.key, unread).objects) {
+  const ApiReader api(cluster_.client, &rights);
+  for (auto& [id, object] : observe(api, observed.key, unread).objects) {
+    if (!isKeptForObsoletePods(object, wanted_, observed, api)) continue;
     if (wanted_.obsolete.contains(id)) wanted_.obsolete.at(id).uid = uidOf(object);
     observed.add(std::move(object));
   }
@@ -165,7 +162,9 @@ std::optional<Json> Applier::send(const Action& action, const Json& object) {
       return client.create(marked, [&](const Json& found) { return isOfSameRun(found, object); });
     }
     case Verb::remove:
-      return client.remove(object, {.onlyIfUnchanged = wanted_.obsolete.at(action.id).onlyIfUnchanged});
+      return client.removeAsJudged(object, [&](const Json& latest) {
+        return !wanted_.obsolete.at(action.id).onlyIfUnchanged && hasSameMarks(latest, object);
+      });
     case Verb::await:
       if (awaitGone(client, object, deadlineIn(options_.patience))) return std::nullopt;
       throw Error(
@@ -185,6 +184,9 @@ std::optional<Json> Applier::send(const Action& action, const Json& object) {
     case Verb::update:
       if (auto updated = update(object)) return updated;
       throw Error({action.id.display() + " was deleted while it was being changed"}, Error::Cause::cluster);
+    case Verb::ungate:
+      // The patch has the whole list of gates, of which a cached pod has only gangline's.
+      return update(action.gated->pod);
     case Verb::seal:
       if (auto sealed = update(object)) return sealed;
       throw Error({"was deleted while it was being launched; submit it again"}, Error::Cause::cluster);

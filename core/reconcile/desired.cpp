@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gangline/names.hpp"
+#include "reconcile/joining.hpp"
 #include "reconcile/marks.hpp"
 #include "reconcile/release.hpp"
 
@@ -48,17 +49,21 @@ void dropUnplanned(const ObservedGang& observed, DesiredGang& gang) {
 }
 
 /// A gate is lifted once the gang is sized, and in any case after the timeout.
-void liftGates(const GangSpec& spec, Timestamp now, DesiredGang& gang) {
+std::vector<GatedPod> podsToUngate(const GangSpec& spec, Timestamp now) {
+  std::vector<GatedPod> ready;
+  std::ranges::copy_if(spec.gated, std::back_inserter(ready), [&](const GatedPod& gated) {
+    return gated.whyUnsized.empty() || timeLeft(creationOf(gated.pod), spec.sizingTimeout, now) == 0s;
+  });
+  return ready;
+}
+
+/// No watch shows the ConfigMap that a pod waits for. It mostly comes within a second.
+void lookAgainAtGates(const GangSpec& spec, Timestamp now, DesiredGang& gang) {
+  if (gang.ungated.size() == spec.gated.size() && !gang.claim) return;
   for (const GatedPod& gated : spec.gated) {
-    const Timestamp created = creationOf(gated.pod);
-    if (gated.whyUnsized.empty() || timeLeft(created, spec.sizingTimeout, now) == 0s) {
-      gang.ungated.push_back(gated);
-      continue;
-    }
-    // No watch shows the ConfigMap that the pod waits for. It mostly comes within a second.
-    gang.result.requeueWithin(std::clamp<Duration>(Duration(now - created) / 10, 100ms, 3s));
-    gang.result.isUrgent = true;
+    gang.result.requeueWithin(std::clamp<Duration>(Duration(now - creationOf(gated.pod)) / 10, 100ms, 3s));
   }
+  gang.result.isUrgent = true;
 }
 
 }  // namespace
@@ -66,9 +71,11 @@ void liftGates(const GangSpec& spec, Timestamp now, DesiredGang& gang) {
 DesiredGang desired(GangSpec spec, const ObservedGang& observed, const PlannerConfig& config) {
   DesiredGang gang{.patches = std::move(spec.patches)};
   release(spec, observed, config, gang);
-  liftGates(spec, observed.time, gang);
+  gang.ungated = podsToUngate(spec, observed.time);
   // A gang whose size is not known yet holds nothing.
   if (!spec.gated.empty() && gang.ungated.empty()) spec.objects.clear();
+  joinPods(spec, observed, config, gang);
+  lookAgainAtGates(spec, observed.time, gang);
   if (spec.phase == GangSpec::Phase::active) {
     holdObjects(spec, observed, gang);
     if (spec.run) clearEarlierAttempts(*spec.run, observed, gang);

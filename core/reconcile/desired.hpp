@@ -48,6 +48,17 @@ struct GangSpec {
   std::vector<GatedPod> gated = {};
   Duration sizingTimeout = {};
   Patches patches = {};
+
+  std::optional<Joining> joining = {};  ///< Set if the gated pods have yet to join the group.
+  /// The roles whose pods are replaced when they are deleted, and are not needed once they have ended.
+  std::set<std::string> replacedRoles = {};
+};
+
+/// Reserves places in a group for pods that are about to join it, by a change to its annotation `joining`.
+struct Claim {
+  ObjectId group;
+  std::string before;  ///< If the annotation has changed since, another process was faster.
+  std::string after;
 };
 
 struct Deletion {
@@ -55,6 +66,9 @@ struct Deletion {
   Stage stage;
   bool isFirst = false;          ///< It goes before all others, whatever its stage.
   bool onlyIfUnchanged = false;  ///< A change since it was observed is a conflict.
+  /// For an object that the scheduler keeps: its name is from one that gangline added, and not only from
+  /// pods.
+  bool isNameProven = false;
 };
 
 /// What the cluster is to have of a gang. Objects that are named nowhere here stay as they are.
@@ -69,6 +83,7 @@ struct DesiredGang {
   std::vector<std::string> warnings = {};
   Result result = {};
   Patches patches = {};
+  std::optional<Claim> claim = {};
 };
 
 /// Decides what a gang holds, what it gives back, and which of its gates are lifted. It sends no request.

@@ -5,6 +5,7 @@
 #include "manifest/differences.hpp"
 #include "reconcile/amendment.hpp"
 #include "reconcile/application_record.hpp"
+#include "reconcile/joining.hpp"
 #include "reconcile/marks.hpp"
 #include "reconcile/merge.hpp"
 
@@ -76,6 +77,7 @@ class Differ {
           return patches(Action::Verb::seal,
                          [](const DesiredObject& one) { return one.stage == Stage::record; });
         },
+        [&] { return claims(); },
         [&] { return ungatings(); },
     };
     for (const auto& step : steps) {
@@ -185,9 +187,21 @@ class Differ {
                    [&](const DesiredObject& one) { return one.edit && one.stage <= lastStage; });
   }
 
+  [[nodiscard]] Actions claims() const {
+    Actions actions;
+    if (wanted_.claim) addPatch({Action::Verb::claim, wanted_.claim->group}, actions);
+    return actions;
+  }
+
   [[nodiscard]] Actions ungatings() const {
+    // A pod joins only on a claim that the API server has accepted.
+    std::set<std::string> claimed;
+    if (wanted_.claim && observed_.contains(wanted_.claim->group))
+      claimed = claimsOn(observed_.at(wanted_.claim->group));
     Actions actions;
     for (const auto& gated : wanted_.ungated) {
+      const bool joins = wanted_.claim && membershipLabelOf(gated.planned) == keys::member;
+      if (joins && !claimed.contains(std::string(uidOf(gated.pod)))) continue;
       addPatch({.verb = Action::Verb::ungate, .id = ObjectId::of(gated.pod), .gated = &gated}, actions);
     }
     return actions;
@@ -231,6 +245,14 @@ Json patchFor(const Action& action, const Json& object, const DesiredGang& wante
     case Action::Verb::seal: {
       const auto state = readApplicationState(object);
       return state && !state->isLaunched ? launchedPatch() : Json();
+    }
+    case Action::Verb::claim: {
+      const FieldPath field = FieldPath::annotation(keys::joining);
+      const Claim claim = wanted.claim.value_or(Claim());
+      Json patch;
+      if (textAt(object, field) == claim.before && claim.after != claim.before)
+        assign(patch, field, claim.after);
+      return patch;
     }
     case Action::Verb::ungate:
       return ungatingPatch(object, *action.gated);

@@ -16,6 +16,7 @@ struct Action {
     update,  ///< Make the edit that `apply`, `suspend` or `resume` asks for.
     adopt,   ///< Add ownerReferences.
     seal,    ///< Mark an Application's record as launched.
+    claim,   ///< Reserve places in the group for pods that are to join it.
     ungate,  ///< Lift gangline's scheduling gate.
   };
 

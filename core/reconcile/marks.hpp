@@ -8,15 +8,18 @@
 
 namespace gangline {
 
-/// Empty if the record is missing, damaged or of a later format. Such an object is not gangline's to change.
-inline std::optional<Record> legibleRecordOf(const Json& object) {
-  const Origin origin;
-  try {
-    return readRecord(Field(object, origin));
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
+struct PlannerConfig;
+
+/// Empty if the record is missing, damaged or of a later format, or has a name that no object can have. Such
+/// an object is not gangline's to change.
+std::optional<Record> legibleRecordOf(const Json& object);
+
+/// Whether the field is a label or an annotation of gangline's, or of an installed scheduler's.
+bool isOwnKey(const FieldPath& field, const PlannerConfig& config);
+
+/// Undoes what the pod's record says of those keys, and removes the record. A record is only its author's
+/// claim, so all other fields stay. Throws if the record is damaged.
+Json withoutOwnKeys(Json pod, const PlannerConfig& config);
 
 /// A scheduler's plugin added the object, so it may hold capacity.
 inline bool isSchedulersGroup(const Json& object) {
@@ -33,6 +36,9 @@ inline bool isLivePod(const Json& pod) { return !podHasEnded(pod) && !isTerminat
 inline bool hasSucceeded(const Json& pod) { return textAt(pod, {"status", "phase"}) == "Succeeded"; }
 
 inline std::string roleOfPod(const Json& pod) { return labelOf(pod, keys::role); }
+
+/// Empty unless the pod joins its group only after it is stored.
+inline std::string membershipLabelOf(const Json& pod) { return labelOf(pod, keys::membership); }
 
 /// The run for which the webhook changed or created the object; empty if it did not.
 inline std::string servedRunOf(const Json& object) { return labelOf(object, keys::served); }

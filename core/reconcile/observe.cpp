@@ -50,12 +50,11 @@ std::vector<const Json*> ObservedGang::livePods() const {
   return live;
 }
 
-const Json* ObservedGang::newestPodOf(const std::string& role) const {
-  const Json* newest = nullptr;
+const Json* ObservedGang::oldestPodOf(const std::string& role) const {
   for (const Json* pod : livePods()) {
-    if (roleOfPod(*pod) == role) newest = pod;
+    if (roleOfPod(*pod) == role) return pod;
   }
-  return newest;
+  return nullptr;
 }
 
 Timestamp ObservedGang::newestCreation() const {
@@ -80,7 +79,8 @@ std::set<ObjectId> kindsAddedBy(const Plan& plan) {
 ObservedGang observe(const Reader& reader, const GangKey& key, const ObserveOptions& options) {
   ObservedGang gang{key};
   const auto keep = [&](Json object) {
-    if (key.includes(object) && (!options.filter || options.filter(object))) gang.add(std::move(object));
+    if (!key.includes(object) || (options.filter && !options.filter(object))) return;
+    gang.add(options.transform ? options.transform(std::move(object)) : std::move(object));
   };
   // Groups are read first, then pods, then owners. A group is then never seen without what came to need it.
   std::vector<ObjectId> kinds(options.kinds.begin(), options.kinds.end());

@@ -34,8 +34,9 @@ struct ObservedGang {
   [[nodiscard]] std::vector<const Json*> pods() const;
   /// The same without those that have ended or are being deleted.
   [[nodiscard]] std::vector<const Json*> livePods() const;
-  /// The newest of those in the role; nullptr if it has none.
-  [[nodiscard]] const Json* newestPodOf(const std::string& role) const;
+  /// The oldest of those in the role; nullptr if it has none. Later pods may be anybody's, so they size
+  /// nothing.
+  [[nodiscard]] const Json* oldestPodOf(const std::string& role) const;
   /// When the newest pod or object was created.
   [[nodiscard]] Timestamp newestCreation() const;
 };
@@ -55,6 +56,7 @@ struct ObserveOptions {
   std::vector<ObjectId> owners = {};
   std::string labels = {};                       ///< A selector to use in place of the key's.
   std::function<bool(const Json&)> filter = {};  ///< Leaves out the members for which it is false.
+  Transform transform = {};                      ///< Cuts each member down as it is read.
 };
 
 /// Reads a gang back from a cluster, a cache or a snapshot, whichever command made it.

@@ -3,6 +3,14 @@
 #include "manifest/tree.hpp"
 
 namespace gangline {
+namespace {
+
+bool isIrreversible(const GangSpec& spec, const ObservedGang& observed, const PlannerConfig& config) {
+  const DesiredGang wanted = desired(spec, observed, config);
+  return !wanted.obsolete.empty() || (spec.joining && !wanted.ungated.empty());
+}
+
+}  // namespace
 
 Result reconcile(const GangKey& key, const GangSource& source, Applier& applier) {
   const ClusterContext& cluster = applier.cluster();
@@ -13,10 +21,9 @@ Result reconcile(const GangKey& key, const GangSource& source, Applier& applier)
   // 2. Plan it. A running gang's minimum is lowered by now, and the scheduler's plugin has written it down.
   GangSpec spec = source.plan(observed);
 
-  // 3. A cache may not show the newest pod yet, so a release starts over on what the API server says.
-  if (source.confirmation &&
-      !desired({.phase = spec.phase, .idleSince = spec.idleSince}, observed, cluster.config)
-           .obsolete.empty()) {
+  // 3. A cache may not show the newest pod yet, so what cannot be taken back starts over on what the API
+  // server says.
+  if (source.confirmation && isIrreversible(spec, observed, cluster.config)) {
     ObserveOptions options = *source.confirmation;
     for (const auto& [id, object] : observed.objects) options.kinds.insert({id.apiGroup, id.kind, "", ""});
     return reconcile(key, {ApiReader(cluster.client), options, source.plan}, applier);
@@ -35,6 +42,11 @@ Result reconcile(GangSpec spec, ObservedGang& observed, Applier& applier) {
   // 5. Send what `diff` finds missing, in a safe order.
   applier.apply(std::move(wanted), observed);
   return result;
+}
+
+bool isReconciled(GangSpec spec, const ObservedGang& observed, const ClusterContext& cluster) {
+  dropNeedlessNamespaces(spec.objects, cluster.client);
+  return diff(desired(std::move(spec), observed, cluster.config), observed).empty();
 }
 
 void updateStored(const Json& stored, std::function<Json(Json)> edit, ObservedGang& observed,

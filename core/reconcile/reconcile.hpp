@@ -9,8 +9,8 @@ struct GangSource {
   const Reader& reader;
   ObserveOptions options;
   std::function<GangSpec(const ObservedGang&)> plan;
-  /// Set if `reader` is a cache. Nothing is deleted before the API server, read with these options and for
-  /// the kinds that the cache has shown, agrees.
+  /// Set if `reader` is a cache. Nothing is deleted, and no pod joins a group, before the API server, read
+  /// with these options and for the kinds that the cache has shown, agrees.
   std::optional<ObserveOptions> confirmation = {};
 };
 
@@ -20,6 +20,9 @@ Result reconcile(const GangKey& key, const GangSource& source, Applier& applier)
 
 /// The same for a command that has observed the gang already, for its checks. It keeps `observed` up to date.
 Result reconcile(GangSpec spec, ObservedGang& observed, Applier& applier);
+
+/// Whether `reconcile` would send nothing.
+bool isReconciled(GangSpec spec, const ObservedGang& observed, const ClusterContext& cluster);
 
 /// Reconciles a spec that asks only for an edit of one observed object.
 void updateStored(const Json& stored, std::function<Json(Json)> edit, ObservedGang& observed,

@@ -79,9 +79,13 @@ class Releaser {
       const auto state = readApplicationState(**record);
       if (!state || (state->minimum == 0 && observed_.pods().empty())) return;
     }
-    const std::string& group = observed_.key.group;
-    GroupUsers users = observed_.users.contains(group) ? observed_.users.at(group) : GroupUsers();
-    for (const Json* pod : observed_.pods()) users.add(*pod, group, config_);
+    // The key may come from anybody's pod, so the users of every group that it covers count.
+    GroupUsers users;
+    for (const GroupUsers& own : observed_.users | std::views::values) {
+      users.isNamed = users.isNamed || own.isNamed;
+      users.schedulers.insert(own.schedulers.begin(), own.schedulers.end());
+    }
+    for (const Json* pod : observed_.pods()) users.add(*pod, observed_.key.group, config_);
     const bool isGone = !isRecorded && !users.isNamed;
 
     if (canNeverStart()) {
@@ -167,6 +171,12 @@ class Releaser {
     return groups;
   }
 
+  [[nodiscard]] bool isProven(const std::string& group) const {
+    return std::ranges::any_of(members_, [&](const Json* one) {
+      return !isPod(*one) && legibleRecordOf(*one).value_or(Record()).group == group;
+    });
+  }
+
   void askSchedulers() {
     const std::set<SchedulersGroup> staying = groupsOf(false);
     std::set<std::string> unavailable;
@@ -177,7 +187,8 @@ class Releaser {
         gang_.finalizers.insert(kept.finalizers.begin(), kept.finalizers.end());
         // A group of the user's may have other workloads. And a scheduler may delete a group's pods with it.
         if (group.isUsers || staying.contains(group)) continue;
-        for (const ObjectId& id : kept.objects) gang_.obsolete.try_emplace(id, Deletion{"", Stage::before});
+        const Deletion deletion{.uid = "", .stage = Stage::before, .isNameProven = isProven(group.name)};
+        for (const ObjectId& id : kept.objects) gang_.obsolete.try_emplace(id, deletion);
       } catch (const Error& error) {
         unavailable.insert(group.scheduler);
         gang_.warnings.push_back(fmt::format("what {} itself keeps for the gang is not released: {}",

@@ -65,17 +65,23 @@ void addResizedFields(Json& patch, const Json& stored, const Json& wanted, const
 }
 
 /// Admission has added to the stored pods what it will add to their siblings.
-void takeSizesOfPods(Gang& gang, const ObservedGang& observed) {
+void takeSizesOfPods(Gang& gang, const ObservedGang& observed,
+                     const std::function<bool(const Json&)>& isProven) {
   const Origin origin;
   for (Role& role : gang.roles) {
-    if (const Json* pod = observed.newestPodOf(role.name)) role.size = sizeOf(Field(*pod, origin));
+    const Json* pod = observed.oldestPodOf(role.name);
+    if (pod == nullptr) continue;
+    PodSize size = sizeOf(Field(*pod, origin));
+    if (!size.requests.empty() && size.requests != role.size.requests && (!isProven || isProven(*pod)))
+      role.size = std::move(size);
   }
 }
 
 }  // namespace
 
 std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGang& observed,
-                                         const PlannerConfig& config) {
+                                         const PlannerConfig& config,
+                                         const std::function<bool(const Json&)>& isProven) {
   const Kinds& kinds = config.settings.kinds;
   const Kind* kind = kinds.readerOf(workload);
   const auto record = legibleRecordOf(workload);
@@ -83,7 +89,7 @@ std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGan
       record->scheduler == noScheduler) {
     return std::nullopt;
   }
-  Workload read = kind->read({workload, Origin::named(ObjectId::of(workload).display())});
+  Workload read = kinds.readStored(workload);
   Gang& gang = read.gang;
   // The runs of a CronJob share their group, as do all workloads from one rendering of a `generateName`.
   if (gang.lifetime == Lifetime::recurring ||
@@ -98,10 +104,10 @@ std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGan
   gang.schedulerName = textAt(gang.roles.front().pods.front(), {"spec", "schedulerName"});
   gang.queue = queueStatedBy(gang, traits);
   if (!traits.groupVersions.empty()) gang.groupApiVersion = traits.apiVersionOf(traits.groupVersions.front());
-  takeSizesOfPods(gang, observed);
+  takeSizesOfPods(gang, observed, isProven);
 
   applyStoredMinAvailable(read);
-  const Resizing resizing = scheduler.resize(gang);
+  const Resizing resizing = scheduler.resizingOf(gang);
   lowerMinimums(read, {.raisesOnceBound = resizing.raisesOnceBound}, observed);
   if (!config.settings.isServed) allowForTail(read, scheduler);
   return StoredGang(std::move(read), scheduler, resizing.growth);

@@ -128,7 +128,7 @@ void checkResources(const Field& resources) { readTerm(Term::Effect::add, "", re
 
 Json toJson(const ResourceList& resources) {
   Json map = Json::object();
-  for (const auto& [name, amount] : resources.amounts()) member(map, name) = amount.toString();
+  for (const auto& [name, amount] : resources.amounts()) appendMember(map, name) = amount.toString();
   return map;
 }
 

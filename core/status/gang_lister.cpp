@@ -179,6 +179,13 @@ class GangLister {
     GangKey key{workloadOf(live.gang), live.gang.group};
     key.workload.name = labelOf(live.gang.roles.front().pods.front(), keys::gang);
     if (key.workload.name.empty()) return;  // It only got a pod template, and is no gang.
+
+    // The webhook plans such pods anew, and gives them a group of its own.
+    if (!membershipLabelOf(live.gang.roles.front().pods.front()).empty() &&
+        std::ranges::any_of(podsOf({key.workload}), isServed)) {
+      visitServed(object);
+      return;
+    }
     if (live.isTemplate) {
       for (auto [run, end] = runs_.equal_range(std::string(uidOf(object))); run != end; ++run) {
         visitRun(cache_.get(run->second).object, record, live.gang, key);

@@ -61,9 +61,8 @@ std::optional<NodeCapacity> readNodeCapacity(const Reader& reader, const std::se
   NodeCapacityBuilder builder;
   if (!reader.canList({"", "Node"}, [&](const Json& node) { builder.addNode(node); })) return std::nullopt;
   const auto addPodsOf = [&](const std::string& namespaceName) {
-    return reader.canList(
-        {"", "Pod", namespaceName, "", "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"},
-        [&](const Json& pod) { builder.addPod(pod, holderOf(pod, config)); });
+    return reader.canList({"", "Pod", namespaceName, "", std::string("spec.nodeName!=,") + unfinishedPods},
+                          [&](const Json& pod) { builder.addPod(pod, holderOf(pod, config)); });
   };
   const bool hasAllPods = addPodsOf("");
   if (!hasAllPods) std::ranges::for_each(ownNamespaces, addPodsOf);

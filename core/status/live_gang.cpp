@@ -116,10 +116,11 @@ void LiveGang::spanGroupsIfNeeded() {
 
 LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds) {
   const Parsed parsed = asParsed(std::move(object));
-  const ObjectId id = ObjectId::of(parsed.value);
-  const Kind& kind = *kinds.named(id.apiGroup, id.kind);
-  LiveGang live = gangFrom(kind.read(parsed), parsed.value, record);
-  if (kind.completionsOf != nullptr) live.completions = kind.completionsOf(parsed.root());
+  Workload workload = kinds.kindOf(parsed.value)->read(parsed);
+  const bool countsWork = workload.gang.roles.size() == 1 && workload.completions.contains(0);
+  const auto completions = countsWork ? std::optional(workload.completions.at(0)) : std::nullopt;
+  LiveGang live = gangFrom(std::move(workload), parsed.value, record);
+  live.completions = completions;
   live.hasEnded = live.hasEnded || kinds.hasEnded(parsed.value);
   live.isTemplate = live.gang.lifetime == Lifetime::recurring;
   return live;

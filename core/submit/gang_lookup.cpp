@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "gangline/names.hpp"
+#include "manifest/label_selector.hpp"
 #include "manifest/text.hpp"
 #include "reconcile/marks.hpp"
 #include "submit/inventory.hpp"
@@ -60,10 +61,7 @@ std::string selectorFor(const std::vector<Match>& matches, const std::string& na
     for (const auto& [id, workload] : match.namesakes.objects) labels.insert(asLabelValue(stemOf(workload)));
   }
   labels.erase("");
-  constexpr std::size_t mostInUrl = 50;
-  return labels.size() > mostInUrl
-             ? std::string(keys::gang)
-             : fmt::format("{} in ({})", keys::gang, join({labels.begin(), labels.end()}, ","));
+  return selectorForAnyOf(keys::gang, {labels.begin(), labels.end()});
 }
 
 /// A workload that is older than the webhook has no mark, but its pods and its group do. Those of an earlier

@@ -195,7 +195,7 @@ class GangSwitch {
     const auto note = readSuspensionNote(original_);
     if (memory == 0s || cluster_.isDry() || (note && !note->since)) return;
 
-    const Duration grace = gracePeriodOf(gangOfWorkload(original_, cluster_.kinds()));
+    const Duration grace = gracePeriodOf(cluster_.kinds().readStored(original_).gang);
     const auto isUnfinished = [&](const Json& pod) { return gang_.key.includes(pod) && !podHasEnded(pod); };
     const bool hasPods = countPodsLeft(gang_.key, isUnfinished, cluster_, deadlineIn(0s)) > 0;
     // Nothing tells when the last pod went, except that it went within its grace period.

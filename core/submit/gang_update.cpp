@@ -46,7 +46,7 @@ void keepInheritedLabelsOf(Json& job, const Json& stored) {
 /// The names of the pods that were created for the manifest in an Application's record.
 std::set<std::string> launchedPodNames(const Json& record, const Kinds& kinds) {
   std::set<std::string> names;
-  const Gang gang = gangOfWorkload(Json::parse(textAt(record, {"data", "manifest"}), nullptr, false), kinds);
+  const Gang gang = kinds.readStored(Json::parse(textAt(record, {"data", "manifest"}), nullptr, false)).gang;
   for (const Role& role : gang.roles) {
     for (int index = 0; index < role.replicas; ++index) names.insert(hostNameOf(gang.name, role.name, index));
   }
@@ -74,7 +74,7 @@ GangUpdate::GangUpdate(const InputGang& gang, const ObservedGang& observed, RunS
   if (means_.emplace(workload, state_.scheduler, cluster.config).isSuspended(workload)) {
     note_ = readSuspensionNote(workload).value_or(SuspensionNote{.since = cluster.client.now()});
   }
-  Gang stored = gangOfWorkload(workload, cluster.kinds());
+  Gang stored = cluster.kinds().readStored(workload).gang;
   stored.suspended = note_.has_value();
   const Scheduler* scheduler = gang.request.intake.scheduler;
   if (scheduler != nullptr && resizing_.growth != Resizing::Growth::follow &&

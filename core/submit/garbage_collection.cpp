@@ -5,6 +5,7 @@
 #include "manifest/text.hpp"
 #include "reconcile/marks.hpp"
 #include "reconcile/reconcile.hpp"
+#include "reconcile/release.hpp"
 #include "submit/inventory.hpp"
 
 namespace gangline {
@@ -12,22 +13,57 @@ namespace {
 
 /// A gate that has outlived the grace period was left by a webhook that is gone. The pod's group will never
 /// come, so the pod also loses the labels and annotations that name it.
-GangSpec withGatedPods(GangSpec spec, const ObservedGang& observed) {
+GangSpec withGatedPods(GangSpec spec, const ObservedGang& observed, const PlannerConfig& config) {
   for (const Json* pod : observed.livePods()) {
     if (!isGated(*pod)) continue;
-    Parsed original{*pod, Origin::named(ObjectId::of(*pod).display())};
-    erase(original.value, FieldPath::label(keys::served));
-    takeBack(original);
-    // Only single keys are patched, so a mapping that has lost them all must stay.
-    for (const char* map : {"labels", "annotations"}) original.value["metadata"].emplace(map, Json::object());
-    spec.gated.push_back({*pod, std::move(original.value), "no webhook has sized it"});
+    // A pod that was to join a group keeps its queue, and goes on as surplus.
+    spec.gated.push_back({*pod, membershipLabelOf(*pod).empty() ? withoutOwnKeys(*pod, config) : *pod,
+                          "no webhook has sized it"});
   }
   return spec;
 }
 
-void collect(const GangSpec& spec, ObservedGang& gang, const ClusterContext& cluster) {
+/// As opposed to a stop, or a cluster that does not answer.
+bool concernsOneGang(const Error& error) {
+  const auto* answer = dynamic_cast<const ApiError*>(&error);
+  return answer != nullptr ? answer->httpStatus() != 0 : error.cause() != Error::Cause::stopped;
+}
+
+/// `kubectl apply` writes nothing to a group that is there as it was rendered, so no precondition shows that
+/// its workload is on its way. If that has come while the group was being deleted, the group is created
+/// again.
+void restoreIfNeeded(ObservedGang deleted, const ClusterContext& cluster) {
+  GangSpec spec;
+  for (auto& [id, object] : deleted.objects) {
+    const Record record = legibleRecordOf(object).value_or(Record());
+    const std::set<std::string>& schedulers = deleted.users[record.group].schedulers;
+    if (!schedulers.contains(record.scheduler) && !schedulers.contains("")) continue;
+    object["metadata"] = onlyFields(object["metadata"],
+                                    {{"name"}, {"namespace"}, {"labels"}, {"annotations"}, {"finalizers"}});
+    object.erase("status");
+    spec.objects.push_back({id, Stage::before, std::move(object)});
+  }
+  ObservedGang absent{deleted.key};
   Applier applier(cluster, {});
-  reconcile(withGatedPods(spec, gang), gang, applier);
+  try {
+    reconcile(std::move(spec), absent, applier);
+  } catch (const ApiError& error) {
+    if (error.reason() != ApiError::Reason::exists) throw;  // Otherwise kubectl has created it.
+  }
+}
+
+/// Adds the rendered groups that it deletes to `deleted`.
+void collect(const GangSpec& spec, ObservedGang& gang, std::deque<ObservedGang>& deleted,
+             const ClusterContext& cluster) {
+  ObservedGang rendered{gang.key};
+  for (const auto& [id, object] : gang.objects) {
+    if (isRenderedForGroup(object)) rendered.add(object);
+  }
+  Applier applier(cluster, {});
+  reconcile(withGatedPods(spec, gang, cluster.config), gang, applier);
+  std::erase_if(rendered.objects, [&](const auto& entry) { return gang.objects.contains(entry.first); });
+  if (!rendered.objects.empty() && !cluster.isDry()) deleted.push_back(std::move(rendered));
+
   for (const GatedPod& gated : applier.outcome().ungated) {
     cluster.reporter.change({Change::Verb::configured, gated.pod, gang.key.workload.display(),
                              "gate removed, since " + gated.whyUnsized});
@@ -43,27 +79,15 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
   const GangSpec spec{.idleSince = cluster.client.now() - std::chrono::ceil<std::chrono::seconds>(grace),
                       .sizingTimeout = grace};
 
-  // Finding the users takes a list of every workload, so it is done only for gangs that would be released
-  // without any.
-  std::deque<ObservedGang> suspects;
-  std::map<std::string, std::vector<ObservedGang*>> byNamespace;
-  for (const GangKey& key : inventory.keys()) {
-    ObservedGang gang = inventory.observe(key);
-    const bool hasGatedPods =
-        std::ranges::any_of(gang.livePods(), [](const Json* pod) { return isGated(*pod); });
-    if (!hasGatedPods && desired(spec, gang, cluster.config).obsolete.empty()) continue;
-    byNamespace[key.workload.namespaceName].push_back(&suspects.emplace_back(std::move(gang)));
-  }
-
   // One group that cannot be released must not keep the others, run after run.
   std::size_t failures = 0;
   const auto attempt = [&](const std::string& subject, const std::function<void()>& work) {
     try {
       work();
       return true;
-    } catch (const ApiError& error) {
-      if (error.httpStatus() == 0) throw;
-      const bool hasChanged = error.reason() == ApiError::Reason::conflict;
+    } catch (const Error& error) {
+      if (!concernsOneGang(error)) throw;
+      const bool hasChanged = hasReason(error, ApiError::Reason::conflict);
       cluster.reporter.warn(hasChanged
                                 ? Diagnostic{subject + " changed meanwhile, so it is left for the next time"}
                                 : error.diagnostic());
@@ -72,15 +96,36 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
     }
   };
   MissingRights rights;
-  for (const auto& entry : byNamespace) {
-    if (!attempt(entry.first,
-                 [&] { observeUsers(ApiReader(cluster.client, &rights), entry.second, cluster.config); })) {
-      continue;
+  const auto withUsers = [&](std::deque<ObservedGang>& gangs, const ClusterContext& context,
+                             const std::function<void(ObservedGang&)>& work) {
+    std::map<std::string, std::vector<ObservedGang*>> byNamespace;
+    for (ObservedGang& gang : gangs) byNamespace[gang.key.workload.namespaceName].push_back(&gang);
+    for (const auto& entry : byNamespace) {
+      if (!attempt(entry.first,
+                   [&] { observeUsers(ApiReader(context.client, &rights), entry.second, cluster.config); }))
+        continue;
+      for (ObservedGang* gang : entry.second) attempt(gang->key.workload.display(), [&] { work(*gang); });
     }
-    for (ObservedGang* gang : entry.second) {
-      attempt(gang->key.workload.display(), [&] { collect(spec, *gang, cluster); });
-    }
+  };
+
+  // Finding the users takes a list of every workload, so it is done only for gangs that would be released
+  // without any.
+  std::deque<ObservedGang> suspects;
+  for (const GangKey& key : inventory.keys()) {
+    ObservedGang gang = inventory.observe(key);
+    const bool hasGatedPods =
+        std::ranges::any_of(gang.livePods(), [](const Json* pod) { return isGated(*pod); });
+    if (hasGatedPods || !desired(spec, gang, cluster.config).obsolete.empty())
+      suspects.push_back(std::move(gang));
   }
+  std::deque<ObservedGang> deleted;
+  withUsers(suspects, cluster, [&](ObservedGang& gang) { collect(spec, gang, deleted, cluster); });
+
+  // kubectl sends a workload within milliseconds of its group.
+  if (!deleted.empty()) sleepFor(std::chrono::seconds(1), {});
+  const ClusterContext unstoppable = cluster.unstoppable();
+  withUsers(deleted, unstoppable, [&](ObservedGang& gang) { restoreIfNeeded(std::move(gang), unstoppable); });
+
   if (const auto warning = rights.warning("the groups of some kinds are kept")) {
     cluster.reporter.warn(*warning);
   }

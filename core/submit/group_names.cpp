@@ -1,8 +1,6 @@
 #include "submit/group_names.hpp"
 
-#include <fmt/core.h>
-
-#include "manifest/text.hpp"
+#include "manifest/label_selector.hpp"
 #include "reconcile/marks.hpp"
 
 namespace gangline {
@@ -22,13 +20,7 @@ bool isGroupUnseen(const InputGang& gang) {
 
 Resizing resizingOf(const InputGang& gang) {
   const Scheduler* scheduler = gang.request.intake.scheduler;
-  if (scheduler == nullptr || !scheduler->resize) return {};
-  try {
-    return scheduler->resize(gang.draft.gang);
-  } catch (const Error& refusal) {
-    if (refusal.cause() != Error::Cause::input) throw;
-    return {.growth = Resizing::Growth::apart};
-  }
+  return scheduler != nullptr ? scheduler->resizingOf(gang.draft.gang) : Resizing();
 }
 
 GroupNames::GroupNames(const std::vector<InputGang>& gangs, const Reader& reader) {
@@ -38,10 +30,7 @@ GroupNames::GroupNames(const std::vector<InputGang>& gangs, const Reader& reader
     if (!gang.userGroup) byNamespace[gang.namespaceName].push_back(gang.group);
   }
   for (const auto& entry : byNamespace) {
-    constexpr std::size_t mostInUrl = 50;
-    const std::string labels = entry.second.size() > mostInUrl
-                                   ? std::string(keys::group)
-                                   : fmt::format("{} in ({})", keys::group, join(entry.second, ","));
+    const std::string labels = selectorForAnyOf(keys::group, entry.second);
     reader.list(
         {.apiGroup = "", .kind = "Pod", .namespaceName = entry.first, .labels = labels, .isOptional = true},
         [&](const Json& pod) { inUse_.emplace(entry.first, labelOf(pod, keys::group)); });

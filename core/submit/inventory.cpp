@@ -1,14 +1,26 @@
 #include "submit/inventory.hpp"
 
+#include <fmt/core.h>
+
 #include "reconcile/marks.hpp"
 #include "system/parallel.hpp"
 
 namespace gangline {
 namespace {
 
-Json slimmed(Json object) {
-  if (!legibleRecordOf(object)) return nullptr;
+Json slimmed(Json object, const ClusterContext& cluster) {
+  if (!legibleRecordOf(object)) {
+    const ObjectId id = ObjectId::of(object);
+    if (hasRecord(object)) {
+      cluster.reporter.warn(
+          {fmt::format("{} in {} is left alone, since its annotation {} is damaged or from a later release",
+                       id.display(), id.namespaceName, keys::applied)});
+    }
+    return nullptr;
+  }
   if (!isPod(object)) return object;
+  eraseKeysIf(object, {"metadata", "annotations"},
+              [&](const std::string& key) { return !isOwnKey(FieldPath::annotation(key), cluster.config); });
   return onlyFields(object, {{"apiVersion"},
                              {"kind"},
                              {"metadata"},
@@ -43,7 +55,8 @@ Inventory::Inventory(const ClusterContext& cluster, const std::string& namespace
                               .labels = labels,
                               .isOptional = !important.contains(kind)};
     try {
-      cache_.load(ApiReader(cluster.client, kind == podKind() ? nullptr : &rights), members, slimmed);
+      cache_.load(ApiReader(cluster.client, kind == podKind() ? nullptr : &rights), members,
+                  [&](Json object) { return slimmed(std::move(object), cluster); });
     } catch (const ApiError& error) {
       if (error.reason() == ApiError::Reason::denied) {
         podsDenied_ = error;

@@ -57,7 +57,7 @@ Suspension::Suspension(const Json& workload, const std::string& scheduler, const
   field_ = kind->suspend;
   if (scheduler.empty() || scheduler == noScheduler) return;
   if (const auto& ask = config.scheduler(scheduler).suspend) {
-    rules_ = ask(gangOfWorkload(workload, config.settings.kinds));
+    rules_ = ask(config.settings.kinds.readStored(workload).gang);
   }
 }
 
@@ -126,12 +126,6 @@ std::optional<bool> asksForSuspension(const Json& manifest, const Kinds& kinds) 
   if (kind == nullptr || !kind->suspend || kind->suspend->isCount()) return std::nullopt;
   if (find(manifest, kind->suspend->path) == nullptr) return std::nullopt;
   return isSetIn(manifest, *kind->suspend);
-}
-
-Gang gangOfWorkload(const Json& workload, const Kinds& kinds) {
-  const Kind* kind = kinds.kindOf(workload);
-  if (kind == nullptr) return {};
-  return kind->read({workload, Origin::named(ObjectId::of(workload).display())}).gang;
 }
 
 }  // namespace gangline

@@ -50,7 +50,4 @@ class Suspension {
 /// Whether a manifest asks to be suspended; empty if it does not say.
 std::optional<bool> asksForSuspension(const Json& manifest, const Kinds& kinds);
 
-/// The gang of a workload that is stored or planned, as its kind reads it. Throws Error.
-Gang gangOfWorkload(const Json& workload, const Kinds& kinds);
-
 }  // namespace gangline

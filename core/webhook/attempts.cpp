@@ -7,19 +7,20 @@
 
 namespace gangline::webhook {
 
-std::string groupInUse(const Reader& reader, const Json& pod, const std::string& run) {
-  std::pair<Timestamp, std::string> newest;
+std::string groupInUse(const Reader& reader, const ObjectId& workload, const std::string& run) {
+  std::pair<Timestamp, std::string> oldest{Timestamp::max(), ""};
   reader.list({.apiGroup = "",
                .kind = "Pod",
-               .namespaceName = ObjectId::of(pod).namespaceName,
+               .namespaceName = workload.namespaceName,
                .labels = fmt::format("{}={}", keys::served, run),
                .fields = unfinishedPods,
                .indexKey = run},
-              [&](const Json& other) {
-                if (isLivePod(other))
-                  newest = std::max(newest, {creationOf(other), GangKey::of(other).group});
+              [&](const Json& pod) {
+                const GangKey key = GangKey::of(pod);
+                if (isLivePod(pod) && key.workload == workload)
+                  oldest = std::min(oldest, {creationOf(pod), key.group});
               });
-  return newest.second;
+  return oldest.second;
 }
 
 std::string attemptOf(const Json& workload, const std::string& restarts, const std::string& request) {

@@ -48,6 +48,8 @@ std::optional<EngineRun> engineRunOf(const Json& pod, const OwnerChain& owners) 
 GangMembership EngineRun::read(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
                                const Reader& reader) const {
   GangMembership found = readAlone(pod, owners, kinds, reader);
+  // The workers' template is from a ConfigMap.
+  if (found.workload.gang.roles.size() > 1) found.workload.objects.back().origin.isConfidential = true;
   adopt(found);
   return found;
 }
@@ -58,6 +60,14 @@ void EngineRun::adopt(GangMembership& membership) const {
   membership.roleLabels.push_back(roleLabel);
   membership.hasForecast = membership.workload.gang.roles.size() > 1;
   if (membership.hasForecast) applyStatedWorkers(membership);
+}
+
+Json parseConfigMapValue(const std::string& name, std::string text) try {
+  return parseSingle({"ConfigMap/" + name, std::move(text)}).value;
+} catch (const Error& error) {
+  throw Error({.message = "is not one valid YAML document",
+               .file = "ConfigMap/" + name,
+               .line = error.diagnostic().line});
 }
 
 EngineFiles EngineFiles::of(const Json& pod, const char* volume, const Json& owner, const Reader& reader) {
@@ -72,13 +82,14 @@ EngineFiles EngineFiles::of(const Json& pod, const char* volume, const Json& own
   files.configuration = dataOf(files.name);
   const std::string templates = configMapOfVolume(pod, "pod-template-volume");  // Both engines call it that.
   for (const Json& text : dataOf(templates)) {
-    files.workerTemplate = parseSingle({"ConfigMap/" + templates, plainText(text)}).value;
+    files.workerTemplate = parseConfigMapValue(templates, plainText(text));
   }
   return files;
 }
 
 Parsed EngineFiles::asManifest(const Json& owner, Json spec) const {
   Origin origin = Origin::named("ConfigMap/" + name);
+  origin.isConfidential = true;
   origin.detour = std::make_shared<const Origin::Detour>([](const FieldPath& field) {
     const FieldPath wrapping = {"spec", "configuration"};
     return field.segments().size() > wrapping.segments().size() ? field.after(wrapping) : FieldPath();

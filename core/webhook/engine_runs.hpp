@@ -40,6 +40,9 @@ GangMembership readSparkRun(const Json& pod, const OwnerChain& owners, const Kin
 GangMembership readFlinkRun(const Json& pod, const OwnerChain& owners, const Kinds& kinds,
                             const Reader& reader);
 
+/// Throws an Error that quotes nothing of the text, since a pod's author may not be allowed to read it.
+Json parseConfigMapValue(const std::string& name, std::string text);
+
 /// The ConfigMaps that an engine's first pod mounts.
 struct EngineFiles {
   std::string missing;  ///< The first that is not there yet.

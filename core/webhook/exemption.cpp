@@ -23,6 +23,8 @@ bool isExempt(const Json& object, const Tenancy& tenancy) {
   return hasRecord(object) || optsOut(object, tenancy);
 }
 
+bool isRenderedToJoin(const Json& pod) { return membershipLabelOf(pod) == keys::surplus; }
+
 std::string_view usersGroupOf(const Json& pod, const PlannerConfig& config) {
   // A scheduler may take Spark's id for a group, but every Spark pod has one.
   const std::string_view group = markedGroupOf(pod, config);
@@ -33,7 +35,13 @@ std::optional<Exemption> exemptionOf(const Json& pod, bool isDryRun, const Tenan
                                      const PlannerConfig& config) {
   // `submit` sizes its pods by such a dry run.
   const bool isProbe = isDryRun && textAt(pod, FieldPath::annotation(keys::skip)) == "true";
-  if (isProbe || isExempt(pod, tenancy) || !labelOf(pod, keys::group).empty()) return Exemption();
+  if (isProbe || isExempt(pod, tenancy)) return Exemption();
+  if (isRenderedToJoin(pod)) {
+    const SchedulerMarks* marks = marksOn(pod, config);
+    if (marks == nullptr || !tenancy.offers(marks->plugin, config)) return Exemption();
+  } else if (!labelOf(pod, keys::group).empty()) {
+    return Exemption();
+  }
 
   if (const std::string_view group = usersGroupOf(pod, config); !group.empty()) {
     if (marksOn(pod, config) != nullptr) return Exemption();

@@ -18,6 +18,10 @@ bool optsOut(const Json& object, const Tenancy& tenancy);
 /// The object has been planned already, by `render` or `submit`, or opts out.
 bool isExempt(const Json& object, const Tenancy& tenancy);
 
+/// The pod is from a rendered template whose pods are a gang only if the webhook lets them join a group. It
+/// is planned like a pod that was never rendered.
+bool isRenderedToJoin(const Json& pod);
+
 /// The group of the user's that a pod or a template names, for any installed scheduler; empty if none.
 std::string_view usersGroupOf(const Json& pod, const PlannerConfig& config);
 

@@ -29,7 +29,7 @@ Json flinkDeploymentSpec(const EngineFiles& files, const Json& deployment) {
   Json spec = {
       {"flinkConfiguration",
        text.empty() ? readLegacyFlinkConfiguration(textAt(files.configuration, {"flink-conf.yaml"}))
-                    : parseSingle({"ConfigMap/" + files.name, text}).value},
+                    : parseConfigMapValue(files.name, text)},
       {"podTemplate", Json::object()},
       {"jobManager",
        {{"replicas",

@@ -5,9 +5,13 @@
 #include "gangline/names.hpp"
 #include "reconcile/marks.hpp"
 #include "resources/pod_size.hpp"
+#include "webhook/pod_patch.hpp"
 
 namespace gangline::webhook {
 namespace {
+
+/// The most resource names and finalizers that are kept of a pod. Real pods have a few.
+constexpr std::size_t mostEntries = 32;
 
 bool isLiveMember(const Json& object) { return !object.is_null() && (!isPod(object) || isLivePod(object)); }
 
@@ -31,12 +35,6 @@ void GangHistory::count(const Json& member, int step) {
   }
   (isPod(member) ? pods : objects) += step;
   changedAt = std::chrono::steady_clock::now();
-  if (step > 0) {
-    hadPods = pods > 0;
-    expiredAt.reset();
-  } else if (pods == 0 && objects == 0 && !hadPods) {
-    expiredAt = changedAt;
-  }
 }
 
 Duration GangHistory::nextLook(const Gang& gang, Duration usual) const {
@@ -55,26 +53,32 @@ ResourceList requestsOf(const Json& pod) {
   }
 }
 
-Json trimmedServedPod(const Json& pod) {
-  if (hasRecord(pod) && !isServed(pod)) return nullptr;
-  if (podHasEnded(pod) && (!hasSucceeded(pod) || GangKey::of(pod).workload.kind == "Job")) return nullptr;
+Json trimmedPod(const Json& pod) {
   Json kept = identityOf(pod);
   kept.merge_patch(onlyFields(pod, {{"metadata", "creationTimestamp"},
                                     {"metadata", "deletionTimestamp"},
                                     FieldPath::label(keys::gang),
                                     FieldPath::label(keys::group),
+                                    FieldPath::label(keys::membership),
                                     FieldPath::label(keys::role),
                                     FieldPath::label(keys::served),
-                                    {"spec", "nodeName"},
-                                    gatePath().parent()}));
+                                    {"spec", "nodeName"}}));
   if (const auto record = legibleRecordOf(pod)) recordCreation(kept, *record);
-  if (hasSucceeded(pod)) {
-    assign(kept, {"status", "phase"}, "Succeeded");
-  } else {
-    const Json container = {{"resources", {{"requests", toJson(requestsOf(pod))}}}};
+  if (isTerminating(pod) && !finalizersOf(pod).empty() && finalizersOf(pod).size() <= mostEntries) {
+    assign(kept, {"metadata", "finalizers"}, finalizersOf(pod));
+  }
+  if (podHasEnded(pod)) {
+    assign(kept, {"status", "phase"}, textAt(pod, {"status", "phase"}));
+  } else if (const ResourceList requests = requestsOf(pod); requests.amounts().size() <= mostEntries) {
+    const Json container = {{"resources", {{"requests", toJson(requests)}}}};
     assign(kept, {"spec", "containers"}, Json::array({container}));
   }
-  return kept;
+  return withGate(std::move(kept), isGated(pod));
+}
+
+Json trimmedServedPod(const Json& pod) {
+  if (hasRecord(pod) && !isServed(pod)) return nullptr;
+  return podHasEnded(pod) && GangKey::of(pod).workload.kind == "Job" ? Json() : trimmedPod(pod);
 }
 
 GangKey controllerKeyOf(const Json& member) {
@@ -123,6 +127,10 @@ void GangCache::see(const Informer::Event& event) {
     if (after && before != after) histories_[*after].count(event.after, 1);
     if (before && isGated(event.before)) --histories_[*before].gatedPods;
     if (after && isGated(event.after)) ++histories_[*after].gatedPods;
+  }
+  // A pod that had stopped working may have kept a place in its group until now.
+  if (!before && !after && !event.before.is_null() && membershipLabelOf(event.before) == keys::member) {
+    options_.onChange({controllerKeyOf(event.before), false, false, false});
   }
   if (before && before != after) options_.onChange({*before, true, false, false});
   if (after) options_.onChange({*after, false, isGated(event.after), event.isInitial});

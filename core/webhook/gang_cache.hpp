@@ -18,9 +18,7 @@ struct GangHistory {
   int pods = 0;
   int gatedPods = 0;
   int objects = 0;
-  bool hadPods = false;               ///< Its objects have had pods, so none is on its way to them.
-  std::optional<Deadline> expiredAt;  ///< When its objects went without ever having had a pod.
-  Deadline changedAt;                 ///< When a pod or an object last came or went.
+  Deadline changedAt;  ///< When a pod or an object last came or went.
 
   /// `step` is 1 for a member that comes, and -1 for one that goes.
   void count(const Json& member, int step);
@@ -30,11 +28,13 @@ struct GangHistory {
 };
 
 /// A gang's pod, cut down to what `observe` and the PodPlanner read. Its size does not depend on the pod's.
-/// Null for a pod that `submit` or `run` created, and for one that has ended. A pod that has succeeded stays,
-/// since it is finished work, unless it is a Job's, whose status counts that.
+Json trimmedPod(const Json& pod);
+
+/// The same, or null for a pod that the cache does not keep: one that `submit` or `run` created, and a Job's
+/// that has ended, since the Job's status counts those.
 Json trimmedServedPod(const Json& pod);
 
-/// What a pod asks for, whether it is whole or trimmed.
+/// What a pod asks for, whether it is whole or trimmed. It is empty if that is not known.
 ResourceList requestsOf(const Json& pod);
 
 /// The key under which a member's gang is reconciled. The pods of a rendered template do not tell their

@@ -11,6 +11,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Any pod can claim to be of a rendered or submitted gang, whose objects are not for this reconciler to
+/// change.
+bool mayBeServed(const Json& member) { return isPod(member) || isServed(member); }
+
+/// The pods to plan a gang from, in turn. The oldest comes first, so that no later pod changes the gang. More
+/// than one is needed only if somebody has forged the labels of some, so a few from each end will do.
+std::vector<const Json*> candidatesAmong(std::vector<const Json*> pods) {
+  constexpr std::ptrdiff_t few = 3;
+  if (std::ssize(pods) > 2 * few) pods.erase(pods.begin() + few, pods.end() - few);
+  return pods;
+}
+
 /// Makes the GangSpec of a served gang, by planning it again from a stored pod.
 class GangReconciler {
  public:
@@ -20,7 +32,6 @@ class GangReconciler {
   Result run() {
     if (history_.pods == 0) context_.patches.forget(key_);
     if (history_.pods + history_.objects == 0) {
-      if (const Duration left = context_.probationLeft(history_); left > 0s) return {left};
       context_.cache.forget(key_);
       return {};
     }
@@ -30,21 +41,19 @@ class GangReconciler {
                         return specOf(observed);
                       }};
     source.options.kinds.insert(podKind());
-    // One ended pod shows that the work has ended, and a Job may have thousands.
-    const auto withOneEndedPod = [ended = 0](const Json& object) mutable {
-      return !isPod(object) || !podHasEnded(object) || isTerminating(object) || ++ended == 1;
-    };
-    source.confirmation = {.labels = fmt::format("{}={}", keys::group, asLabelValue(key_.group)),
-                           .filter = withOneEndedPod};
+    source.options.filter = mayBeServed;
+    source.confirmation = {
+        .labels = fmt::format("{}={}", keys::group, asLabelValue(key_.group)),
+        .filter = mayBeServed,
+        .transform = [](Json object) { return isPod(object) ? trimmedPod(object) : std::move(object); }};
     try {
       apply(source);
     } catch (const Error& error) {
       if (error.cause() == Error::Cause::stopped) throw;
-      const auto* answer = dynamic_cast<const ApiError*>(&error);
       // Another replica was faster, or the cache is behind.
-      const bool isConflict = answer != nullptr && answer->reason() == ApiError::Reason::conflict;
-      if (isConflict && gated_.empty()) return {.requeue = true};
+      if (hasReason(error, ApiError::Reason::conflict) && gated_.empty()) return {.requeue = true};
       context_.patches.forget(key_);
+      if (subject_.is_null() && !gated_.empty()) subject_ = gated_.front().pod;
       if (!subject_.is_null()) context_.recorder.warn(subject_, "GangUpkeepFailed", error.what());
       // No pod stays gated for ever, even if its gang's objects cannot be made.
       for (GatedPod& gated : gated_) gated = {gated.pod, gated.pod, error.what()};
@@ -68,24 +77,21 @@ class GangReconciler {
   }
 
   GangSpec specOf(const ObservedGang& observed) {
-    // The first observation is the cache's. What the API server has beyond it is newer, and is not released.
-    if (!idleSince_) {
-      idleSince_ = history_.hadPods
-                       ? observed.newestCreation()
-                       : observed.time - 1s - std::chrono::ceil<std::chrono::seconds>(context_.options.grace);
-    }
-    for (const Json* pod : observed.pods()) {
-      if (podHasEnded(*pod)) idleSince_ = std::max(*idleSince_, creationOf(*pod));  // The cache drops those.
-    }
     std::vector<const Json*> pods = observed.livePods();
     std::erase_if(pods, [](const Json* pod) { return !isServed(*pod); });
-    GangSpec spec;
     gated_.clear();
-    for (const Json* pod : pods) {
-      if (isGated(*pod)) planGatedPod(*pod, spec);
+    for (const Json* cached : pods) {
+      if (!isGated(*cached)) continue;
+      if (const Json pod = readWhole(*cached); isGated(pod)) gated_.push_back({pod, pod});
     }
-    if (gated_.empty() && !pods.empty()) planFromPod(*pods.back(), observed, spec);
-    spec.idleSince = idleSince_;
+
+    GangSpec spec;
+    podPlan_ = planFromAny(candidatesAmong(std::move(pods)), observed);
+    context_.patches.forget(key_, podPlan_ && !podPlan_->hasEnded ? podPlan_->digest() : "");
+    if (podPlan_) spec = podPlan_->spec();
+    if (podPlan_ && !podPlan_->hasEnded) followPlan(*podPlan_, observed);
+    // Its objects were made for a stored pod, so they need no grace once it has none.
+    spec.idleSince = observed.newestCreation();
     spec.gated = gated_;
     spec.sizingTimeout = context_.options.sizingTimeout;
     return spec;
@@ -97,62 +103,51 @@ class GangReconciler {
     return uidOf(pod) == uidOf(cached) && isLivePod(pod) ? pod : Json();
   }
 
-  void planGatedPod(const Json& cached, GangSpec& spec) {
-    const Json pod = readWhole(cached);
-    if (!isGated(pod)) return;
-    subject_ = pod;
-    GatedPod& gated = gated_.emplace_back(GatedPod{pod, pod});
-    try {
-      auto podPlan = PodPlanner(pod, lookups_).run();
-      if (!podPlan || podPlan->key() != key_ || podPlan->hasEnded) return;
-      if (!podPlan->awaited.empty()) {
-        gated.whyUnsized = fmt::format("the ConfigMap {} has not come within {}", podPlan->awaited,
-                                       formatDuration(context_.options.sizingTimeout));
+  /// Empty if no pod leads to this gang. Throws if none does, and one cannot be planned.
+  std::optional<PodPlan> planFromAny(const std::vector<const Json*>& pods, const ObservedGang& observed) {
+    std::exception_ptr failure;
+    for (const Json* cached : pods) {
+      const Json pod = readWhole(*cached);
+      if (pod.is_null()) continue;
+      std::optional<PodPlanner> planner;
+      try {
+        auto podPlan = planner.emplace(pod, lookups_).run();
+        // The pods stay in this group, whatever their workload has come to say since.
+        if (!podPlan || podPlan->key() != key_ || podPlan->plan.scheduler != schedulerOf(observed)) continue;
+        subject_ = planner->subject();
+        return podPlan;
+      } catch (const Orphaned&) {
+        continue;  // Kubernetes is collecting the gang's pods and objects.
+      } catch (const Error& error) {
+        if (planner && !failure) subject_ = planner->subject();
+        if (error.cause() != Error::Cause::input) throw;
+        if (!failure) failure = std::current_exception();
       }
-      gated.planned = podPlan->pod;
-      spec = podPlan->spec();
-      plans_.insert_or_assign(std::string(uidOf(pod)), std::move(*podPlan));
-    } catch (const Error& error) {
-      if (error.cause() == Error::Cause::stopped) throw;
-      // One pod that cannot be planned must not keep the others at their gates.
-      gated.whyUnsized = error.what();
-      context_.recorder.warn(pod, "GangUpkeepFailed", error.what());
-      context_.onError(error, &key_);
-      result_.requeue = true;
     }
+    if (failure) std::rethrow_exception(failure);
+    return std::nullopt;
   }
 
-  void planFromPod(const Json& cached, const ObservedGang& observed, GangSpec& spec) {
-    const Json pod = readWhole(cached);
-    if (pod.is_null()) return;
-    PodPlanner planner(pod, lookups_);
-    std::optional<PodPlan> podPlan;
-    try {
-      podPlan = planner.run();
-    } catch (const Orphaned&) {
-      podPlan.reset();  // Kubernetes is collecting the gang's pods and objects.
-    } catch (const Error&) {
-      subject_ = planner.subject();
-      throw;
-    }
-    subject_ = planner.subject();
-    // The pods stay in this group, whatever their workload has come to say since.
-    if (podPlan && (podPlan->key() != key_ || podPlan->plan.scheduler != schedulerOf(observed))) {
-      podPlan.reset();
-    }
-    context_.patches.forget(key_, podPlan && !podPlan->hasEnded ? podPlan->digest() : "");
-    if (!podPlan) return;
-    spec = podPlan->spec();
-    if (podPlan->hasEnded) return;
-    if (podPlan->hasForecast) compareWorkers(*podPlan, observed);
-    if (podPlan->isResizable)
-      result_.requeueWithin(history_.nextLook(podPlan->plan.gang, context_.options.listEvery));
+  void followPlan(const PodPlan& podPlan, const ObservedGang& observed) {
+    if (podPlan.isResizable)
+      result_.requeueWithin(history_.nextLook(podPlan.plan.gang, context_.options.listEvery));
+    if (!podPlan.hasForecast) return;
+    compareWorkers(podPlan, observed);
+
+    // A driver was stored before its gang's size was known.
+    const auto driver =
+        std::ranges::find(gated_, uidOf(podPlan.pod), [](const GatedPod& one) { return uidOf(one.pod); });
+    if (driver == gated_.end()) return;
+    if (podPlan.isRecordTrue && !podPlan.mustJoin()) driver->planned = podPlan.pod;
+    if (podPlan.awaited.empty()) return;
+    driver->whyUnsized = fmt::format("the ConfigMap {} has not come within {}", podPlan.awaited,
+                                     formatDuration(context_.options.sizingTimeout));
   }
 
   /// Warns if an engine's workers are not what the gang has reserved room for.
   void compareWorkers(const PodPlan& podPlan, const ObservedGang& observed) {
     const Role& reserved = podPlan.plan.gang.roles.back();
-    const Json* worker = observed.newestPodOf(reserved.name);
+    const Json* worker = observed.oldestPodOf(reserved.name);
     if (worker == nullptr || reserved.replicas == 0) return;
     const auto warn = [&](const std::string& difference) {
       context_.recorder.warn(podPlan.owner, "WorkersDiffer",
@@ -189,9 +184,9 @@ class GangReconciler {
     if (!gated.whyUnsized.empty()) {
       context_.recorder.warn(gated.pod, "ReleasedUnsized", "not a gang: " + gated.whyUnsized);
     }
-    const auto found = plans_.find(std::string(uidOf(gated.pod)));
-    if (found == plans_.end()) return;
-    const PodPlan& podPlan = found->second;
+    // The warnings about any pod but a driver were given when it was admitted.
+    if (!podPlan_ || uidOf(podPlan_->owner) != uidOf(gated.pod) || !podPlan_->hasForecast) return;
+    const PodPlan& podPlan = *podPlan_;
     for (const auto& warnings : {podPlan.warnings, lookups_.objectionsTo(podPlan.plan, podPlan.scheduler)}) {
       for (const auto& warning : warnings) context_.recorder.warn(gated.pod, "GangWarning", warning);
     }
@@ -201,9 +196,9 @@ class GangReconciler {
   const GangKey& key_;
   const Lookups& lookups_;
   GangHistory history_;
-  std::optional<Timestamp> idleSince_;
+
   std::vector<GatedPod> gated_;
-  std::map<std::string, PodPlan> plans_;  ///< Of the gated pods, by uid.
+  std::optional<PodPlan> podPlan_;
   Json subject_;
   Result result_;
 };

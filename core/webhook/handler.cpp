@@ -72,7 +72,8 @@ web::Outcome Handler::answer(const web::Request& request, web::Respond respond) 
     const auto known = fromMemory(call->review);
     respond(finishCall(*call, known ? *known : fromCluster(*call)));
   };
-  if (!lookups_ || !lookups_->post(lookupKeyOf(call->review, request.body.size()), lookUp)) {
+  if (!lookups_ || !lookups_->post(lookupKeyOf(call->review, request.body.size()), lookUp,
+                                   ObjectId::of(call->review.object).namespaceName)) {
     return finishCall(*call,
                       failure(Error({"too many reviews wait for the cluster"}, Error::Cause::cluster)));
   }
@@ -94,11 +95,12 @@ std::optional<AdmissionResponse> Handler::fromMemory(const AdmissionRequest& rev
                                    context_.cluster.kinds());
     }
     if (review.operation != "CREATE") return AdmissionResponse();
+    checkLimits(object);
     if (!isPod(object)) return std::nullopt;
 
     // After another webhook has changed it, a pod comes a second time.
     const PlannerConfig& config = context_.cluster.config;
-    Json pod = asAuthored(object, config);
+    Json pod = withGate(asAuthored(object, config), false);
     const bool isRendered = !review.isDryRun && isFromRenderedTemplate(pod, config.settings.kinds);
     if (const auto exemption =
             isRendered ? std::nullopt : exemptionOf(pod, review.isDryRun, context_.options.tenancy, config)) {
@@ -108,7 +110,10 @@ std::optional<AdmissionResponse> Handler::fromMemory(const AdmissionRequest& rev
     const auto podPatch = context_.patches.find(patchKeyOf(pod, config), pod);
     if (!podPatch) return std::nullopt;
     podPatch->applyTo(pod);
-    return AdmissionResponse::changingPod(object, std::move(pod), false);
+    AdmissionResponse answer = AdmissionResponse::changingPod(object, std::move(pod));
+    // Only a plan shows whether the record that a pod has come with is true.
+    if (isServed(object) && !answer.patch.is_null()) return std::nullopt;
+    return answer;
   } catch (const std::exception& error) {
     return failure(error);
   }
@@ -128,30 +133,34 @@ AdmissionResponse Handler::fromCluster(Call& call) {
   }
 }
 
-void Handler::prepareGang(const Json& pod, const PodPlan& podPlan, const Lookups& lookups) {
-  const GangKey key = podPlan.key();
-  if (context_.probationLeft(context_.cache.historyOf(key)) > 0s) return;
+bool Handler::isGangReady(const PodPlan& podPlan, const Lookups& lookups) const {
   GangSpec spec = podPlan.spec();
-  spec.lastStage = Stage::before;  // The pod is not stored yet.
-  Applier applier = context_.applierFor(lookups.stop, {});
+  spec.owner = nullptr;
+  std::erase_if(spec.objects, [](const DesiredObject& planned) { return planned.stage != Stage::before; });
+
   // The cache may still show a group that has just been released.
   ObserveOptions byName{.kinds = {}};
-  for (const DesiredObject& planned : spec.objects) {
-    if (planned.stage == Stage::before) byName.owners.push_back(planned.id);
-  }
-  ObservedGang observed = observe(lookups.api, key, byName);
+  for (const DesiredObject& planned : spec.objects) byName.owners.push_back(planned.id);
+  const ObservedGang observed = observe(lookups.api, podPlan.key(), byName);
   for (const auto& [id, object] : observed.objects) {
-    if (servedRunOf(object) == podPlan.run) continue;
+    if (servedRunOf(object) == podPlan.run && observed.key.includes(object)) continue;
     throw Error({id.display() + " exists, and is not this gang's; delete it"}, Error::Cause::cluster);
   }
-  reconcile(std::move(spec), observed, applier);
+  return isReconciled(std::move(spec), observed, context_.cluster);
+}
 
-  const Json given = asAuthored(pod, lookups.config);
-  if (const std::string patchKey = patchKeyOf(given, lookups.config);
-      !patchKey.empty() && podPlan.plan.gang.members() > 0) {
-    context_.patches.add(patchKey, PodPatch(given, podPlan.pod, podPlan.roleLabels), key, podPlan.digest());
-  }
-  context_.controller.enqueue(key, 2 * settlingTime);
+void Handler::remember(const Json& pod, const PodPlan& podPlan, bool isGated) {
+  const PlannerConfig& config = context_.cluster.config;
+  const Json given = asAuthored(pod, config);
+  const std::string patchKey = patchKeyOf(given, config);
+  if (patchKey.empty() || podPlan.plan.gang.members() == 0 || !podPlan.isRecordTrue) return;
+
+  // The next reconcile keeps only the patches that have its digest, and so ends the need for a gate.
+  const std::string digest = isGated && !podPlan.mustJoin() ? "not ready" : podPlan.digest();
+  context_.patches.add(patchKey,
+                       PodPatch(withGate(given, false), withGate(podPlan.pod, isGated), podPlan.roleLabels),
+                       podPlan.key(), digest);
+  context_.controller.enqueue(podPlan.key(), 2 * settlingTime);
 }
 
 AdmissionResponse Handler::admitPod(Call& call, const Lookups& lookups) {
@@ -165,17 +174,17 @@ AdmissionResponse Handler::admitPod(Call& call, const Lookups& lookups) {
   try {
     const auto podPlan = planner.run(call.deadline);
     if (!podPlan) return {};
-    AdmissionResponse answer =
-        AdmissionResponse::changingPod(review.object, podPlan->pod, podPlan->needsGate());
+    const bool isGated = podPlan->needsGate() || !isGangReady(*podPlan, lookups);
+    AdmissionResponse answer = AdmissionResponse::changingPod(review.object, withGate(podPlan->pod, isGated));
     answer.warnings = podPlan->warnings;
-    if (podPlan->needsGate()) return answer;
+    if (!podPlan->awaited.empty()) return answer;
+
     if (podPlan->isFirstPod) {
       std::ranges::move(lookups.objectionsTo(podPlan->plan, podPlan->scheduler),
                         std::back_inserter(answer.warnings));
     }
-    if (!review.isDryRun && podPlan->isProven && !podPlan->hasEnded) {
-      prepareGang(review.object, *podPlan, lookups);
-    }
+    if (!review.isDryRun && podPlan->isProven && !podPlan->hasEnded)
+      remember(review.object, *podPlan, isGated);
     for (const auto& warning : answer.warnings) tell("GangWarning", warning);
     return answer;
   } catch (const Error& error) {

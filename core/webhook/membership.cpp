@@ -40,12 +40,10 @@ std::optional<GangMembership> byOperator(const Json& pod, const OwnerChain& owne
 
 std::optional<GangMembership> byController(const Json& pod, const OwnerChain& owners, const Kinds& kinds) {
   // A Deployment has one group across its revisions.
-  const bool isRevision = owners.size() > 1 && textAt(owners[0], {"kind"}) == "ReplicaSet" &&
-                          textAt(owners[1], {"kind"}) == "Deployment";
-  const auto maker = owners.begin() + (isRevision ? 1 : 0);
+  const auto maker = owners.begin() + (owners.size() > 1 && isRevision(owners.front()) ? 1 : 0);
   const Kind& kind = *kinds.kindOf(*maker);
   if (kind.mayBeLoose) return std::nullopt;
-  Workload read = readOwner(*maker, kinds);
+  Workload read = kinds.readStored(*maker);
   if (!read.operated.empty()) return std::nullopt;
   read.gang.roles.front().name = roleNameOf(Parsed{pod, Origin::named("the pod")}.root());
   GangMembership found = membershipOf(std::move(read), *maker, kinds);
@@ -88,11 +86,23 @@ OwnerChain ownerChainOf(const Json& object, const Kinds& kinds, const Reader& re
   return readOwnerChain(object, reader, [&](const Json& owned) { return knownOwnerOf(owned, kinds); });
 }
 
-Workload readOwner(const Json& owner, const Kinds& kinds) { return kinds.kindOf(owner)->read(parsed(owner)); }
+bool isRevision(const Json& object) {
+  const Json* controller = controllerOf(object);
+  return controller != nullptr && textAt(*controller, {"kind"}) == "Deployment" &&
+         textAt(object, {"kind"}) == "ReplicaSet";
+}
+
+bool isPodOf(const Json& pod, std::string_view uid, const Kinds& kinds, const Reader& reader) try {
+  if (uidOf(pod) == uid) return true;
+  const Json whole = reader.get(ObjectId::of(pod)).object;
+  return uidOf(whole) == uidOf(pod) && std::ranges::count(ownerChainOf(whole, kinds, reader), uid, uidOf) > 0;
+} catch (const Orphaned&) {
+  return false;
+}
 
 void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds& kinds) {
   if (above.empty() || isPod(above.front()) ||
-      readOwner(above.front(), kinds).gang.lifetime != Lifetime::recurring) {
+      kinds.readStored(above.front()).gang.lifetime != Lifetime::recurring) {
     return;
   }
   for (const auto& [key, value] : membersAt(above.front(), {"metadata", "annotations"})) {

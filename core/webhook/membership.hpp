@@ -48,8 +48,12 @@ struct GangMembership {
 const Json* knownOwnerOf(const Json& object, const Kinds& kinds);
 /// The owners, as far up as gangline knows their kinds. Throws Orphaned.
 OwnerChain ownerChainOf(const Json& object, const Kinds& kinds, const Reader& reader);
-/// An owner as its kind reads it.
-Workload readOwner(const Json& owner, const Kinds& kinds);
+/// A Deployment's ReplicaSet, which is part of its Deployment's gang.
+bool isRevision(const Json& object);
+
+/// Whether a pod's owners, as the cluster has them, lead to the object with that uid. `pod` need only have
+/// its name and its uid.
+bool isPodOf(const Json& pod, std::string_view uid, const Kinds& kinds, const Reader& reader);
 /// Gives a run of a recurring workload, such as a CronJob's Job, the gangline annotations of that workload.
 void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds& kinds);
 

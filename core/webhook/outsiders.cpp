@@ -27,7 +27,7 @@ bool hasOutsiders(const Json& pod, const GangMembership& membership, const Owner
   if (membership.sharedLabels.empty() && owners.empty()) return false;
   // A controller may have adopted the pods of an earlier one, which are in that one's group.
   std::string labels = membership.isOneControllers ? fmt::format("{}!={}", keys::served, run)
-                                                   : fmt::format("!{}", keys::group);
+                                                   : fmt::format("!{}", keys::served);
   for (const auto& key : membership.sharedLabels) {
     const std::string value = labelOf(pod, key);
     if (!value.empty() && isMetadataKey(key) && isLabelValue(value))

@@ -4,6 +4,7 @@
 
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
+#include "manifest/limits.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/conflicts.hpp"
 #include "webhook/membership.hpp"
@@ -43,13 +44,15 @@ std::shared_ptr<const PodPatch> PatchCache::find(const std::string& key, const J
 void PatchCache::add(const std::string& key, PodPatch podPatch, const GangKey& gang,
                      const std::string& digest) {
   // Beyond these, pods are still served, but each with a look at the cluster.
-  constexpr std::size_t mostInAll = 20'000;
+  constexpr std::size_t mostBytes = 64 * limits::mebibyte;
   constexpr std::size_t mostOfGang = 200;
   constexpr std::size_t mostOfKey = 64;
   const std::scoped_lock lock(mutex_);
-  if (patches_.size() >= mostInAll || byGang_.count(gang) >= mostOfGang || patches_.count(key) >= mostOfKey) {
+  if (bytes_ + podPatch.bytes() > mostBytes || byGang_.count(gang) >= mostOfGang ||
+      patches_.count(key) >= mostOfKey) {
     return;
   }
+  bytes_ += podPatch.bytes();
   const auto added = patches_.emplace(key, std::make_shared<const PodPatch>(std::move(podPatch)));
   byGang_.emplace(gang, Entry{digest, added});
 }
@@ -60,6 +63,7 @@ void PatchCache::forget(const GangKey& gang, const std::string& keptDigest) {
     if (entry->second.digest == keptDigest) {
       ++entry;
     } else {
+      bytes_ -= entry->second.podPatch->second->bytes();
       patches_.erase(entry->second.podPatch);
       entry = byGang_.erase(entry);
     }

@@ -15,8 +15,8 @@ namespace gangline::webhook {
 /// The key is equal for sibling pods that a plan cannot tell apart, and empty for a pod on its own.
 std::string patchKeyOf(const Json& pod, const PlannerConfig& config);
 
-/// The patches for the pods of gangs whose objects exist, so that further pods need neither the cluster nor a
-/// plugin. It is thread-safe.
+/// The patches for the pods of gangs that have been planned, so that further pods need neither the cluster
+/// nor a plugin. It is thread-safe.
 class PatchCache {
  public:
   /// nullptr if there is none.
@@ -36,6 +36,7 @@ class PatchCache {
   };
 
   mutable std::shared_mutex mutex_;
+  std::size_t bytes_ = 0;
   PodPatches patches_;
   std::multimap<GangKey, Entry> byGang_;
 };

@@ -23,6 +23,15 @@ Json asAuthored(Json pod, const PlannerConfig& config) {
   return pod;
 }
 
+Json withGate(Json pod, bool hasGate) {
+  if (!hasGate) {
+    erase(pod, gatePath());
+  } else if (Json* gate = isGated(pod) ? nullptr : reach(pod, gatePath().parent() / "-")) {
+    *gate = {{"name", keys::sizing}};
+  }
+  return pod;
+}
+
 PodPatch::PodPatch(const Json& given, const Json& changed, const std::vector<std::string>& decisive) {
   const auto orNull = [](const Json* value) { return value != nullptr ? *value : Json(); };
   for (const auto& key : decisive) {
@@ -33,6 +42,12 @@ PodPatch::PodPatch(const Json& given, const Json& changed, const std::vector<std
     Value& write = written_.emplace_back(Value{path, orNull(after)});
     const Json& list = listAt(changed, path.parent());
     if (before == nullptr && !list.empty()) write.position = static_cast<std::size_t>(after - &list.front());
+  }
+  for (const auto* values : {&expected_, &written_}) {
+    for (const Value& one : *values) {
+      // A tree takes about ten times its text.
+      bytes_ += 2 * sizeof one + one.value.dump().size() * (one.value.is_structured() ? 10 : 1);
+    }
   }
 }
 

@@ -17,6 +17,9 @@ Json unserved(Json pod);
 /// The same without the group that a scheduler's own webhook gives to pods that name none.
 Json asAuthored(Json pod, const PlannerConfig& config);
 
+/// The pod with or without gangline's scheduling gate.
+Json withGate(Json pod, bool hasGate);
+
 /// The changes that were made to one pod, to be repeated on its siblings.
 class PodPatch {
  public:
@@ -27,6 +30,9 @@ class PodPatch {
   [[nodiscard]] bool suits(const Json& pod) const;
   void applyTo(Json& pod) const;
 
+  /// Roughly the memory that it takes.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
  private:
   struct Value {
     FieldPath path;
@@ -36,6 +42,7 @@ class PodPatch {
 
   std::vector<Value> expected_;
   std::vector<Value> written_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace gangline::webhook

@@ -4,6 +4,7 @@
 
 #include "gangline/names.hpp"
 #include "kube/backoff.hpp"
+#include "manifest/differences.hpp"
 #include "manifest/text.hpp"
 #include "pipeline/holders.hpp"
 #include "pipeline/identity.hpp"
@@ -32,6 +33,11 @@ bool namesGroup(const Json& pod, const Intake& intake) {
   return intake.scheduler != nullptr && !intake.userGroup.empty() &&
          std::ranges::any_of(intake.scheduler->traits.groupFields,
                              [&](const FieldPath& field) { return textAt(pod, field) == intake.userGroup; });
+}
+
+/// An engine replaces its workers, and a Deployment replaces Flink's JobManagers.
+std::set<std::string> replacedRolesOf(const Gang& gang, const Json& pod) {
+  return {gang.roles.back().name, (isFlinksOwn(pod) ? gang.roles.front() : gang.roles.back()).name};
 }
 
 /// A template's tolerations replace the pod's. By now those include the ones that admission adds to every
@@ -85,6 +91,8 @@ GangSpec PodPlan::spec() const {
     assign(planned.object, FieldPath::label(keys::served), run);
     if (isResizable) planned.first.emplace();
   }
+  if (mustJoin()) spec.joining = scheduler->step.run(plan.gang).joining;
+  spec.replacedRoles = replacedRoles;
   return spec;
 }
 
@@ -101,6 +109,7 @@ std::string PodPlan::digest() const {
 PodPlanner::PodPlanner(const Json& pod, const Lookups& lookups, std::string request)
     : lookups_(lookups),
       request_(std::move(request)),
+      received_(pod),
       formerRun_(servedRunOf(pod)),
       formerGroup_(isServed(pod) ? GangKey::of(pod).group : ""),
       given_(asAuthored(pod, lookups.config)) {
@@ -108,10 +117,38 @@ PodPlanner::PodPlanner(const Json& pod, const Lookups& lookups, std::string requ
 }
 
 std::optional<PodPlan> PodPlanner::run(Deadline deadline) {
+  auto podPlan = planPod(deadline);
+  if (!podPlan || isRecordTrue(podPlan->pod)) return podPlan;
+  if (!isStored()) {
+    given_ = withoutOwnKeys(received_, lookups_.config);
+    podPlan = planPod(deadline);
+  }
+  if (podPlan) podPlan->isRecordTrue = false;
+  return podPlan;
+}
+
+/// A forged record could have the webhook undo what another webhook has done, or write what its author may
+/// not.
+bool PodPlanner::isRecordTrue(const Json& planned) const {
+  if (!isServed(received_)) return true;
+  const std::vector<Difference> written = differences(given_, planned);
+  return std::ranges::all_of(differences(given_, received_), [&](const Difference& claimed) {
+    const auto isSameField = [&](const Difference& one) { return one.path == claimed.path; };
+    return isOwnKey(claimed.path, lookups_.config) || std::ranges::any_of(written, isSameField) ||
+           claimed.path == FieldPath{"spec", "nodeName"};
+  });
+}
+
+std::optional<PodPlan> PodPlanner::planPod(Deadline deadline) {
   namespace_ = lookups_.namespaceOf(given_);
   // A stored pod has been served, and stays served whatever its namespace now says.
   if (!isStored() && !hasOptedIn(namespace_) && !hasOptedIn(given_)) return std::nullopt;
   auto found = findMembership(deadline);
+  if (found && isRenderedToJoin(given_)) {
+    for (const auto key : {keys::applied, keys::submitted, keys::attempt, keys::fields}) {
+      erase(found->workload.gang.workload, FieldPath::annotation(key));
+    }
+  }
   if (!found || found->hasOwnGang || isExempt(found->workload.gang.workload, lookups_.tenancy)) {
     return std::nullopt;
   }
@@ -124,6 +161,7 @@ std::optional<PodPlan> PodPlanner::run(Deadline deadline) {
                  .hasEnded = membership.hasEnded,
                  .roleLabels = membership.roleLabels,
                  .awaited = membership.role == 0 ? membership.awaited : ""};
+  if (membership.hasForecast) result.replacedRoles = replacedRolesOf(membership.workload.gang, given_);
   if (result.isProven) subject_ = membership.owner.is_null() ? headOf(given_) : membership.owner;
 
   chooseSettings(membership, result.run);
@@ -134,11 +172,12 @@ std::optional<PodPlan> PodPlanner::run(Deadline deadline) {
   Intake intake = intakeOf(membership);
   if (namesGroup(given_, intake)) return std::nullopt;
   result.scheduler = intake.scheduler;
+  if (!isStored() && !membership.hasForecast && takesStatedWorkers(membership)) checkStatedCount();
   if (!isStored() && membership.isByLabel()) checkLoosePod(membership.workload, result);
 
   std::optional<Resizing> resizing;
   if (intake.scheduler != nullptr && intake.userGroup.empty())
-    resizing = intake.scheduler->resize(intake.workload.gang);
+    resizing = intake.scheduler->resizingOf(intake.workload.gang);
   const bool follows = resizing && resizing->growth == Resizing::Growth::follow;
   result.isResizable = follows && !membership.hasForecast;
   settleMinimums(intake, membership, resizing, result.run);
@@ -190,17 +229,22 @@ void PodPlanner::chooseSettings(GangMembership& membership, const std::string& r
   if (takesStatedWorkers(membership)) {
     forEachHolder(workload, [](const Holder& holder) { eraseStatedWorkers(holder.value); });
   }
-  std::string group =
-      isStored() || formerRun_ == run ? formerGroup_ : groupInUse(lookups_.served, given_, run);
+  std::string group = isStored() || formerRun_ == run
+                          ? formerGroup_
+                          : groupInUse(lookups_.served, workloadOf(workload.gang), run);
   if (group.empty()) group = groupNameFor(workload, run, 0);
   observed_ = observe(lookups_.served, {workloadOf(workload.gang), group});
   // A gang that has pods stays with their scheduler. Pods under two schedulers would each wait for the
   // others.
-  const std::string scheduler = schedulerOf(observed_);
+  const SchedulerMarks* rendered = isRenderedToJoin(given_) ? marksOn(given_, lookups_.config) : nullptr;
+  const std::string scheduler = rendered != nullptr ? rendered->plugin : schedulerOf(observed_);
   const bool stays = !scheduler.empty() && tenancy.offers(scheduler, lookups_.config);
   if (stays) assign(namespace_, FieldPath::annotation(keys::scheduler), scheduler);
   config_ = tenancy.configFor(namespace_, lookups_.config);
   if (stays) config_.settings.scheduler.flag = scheduler;
+  if (rendered != nullptr && stays && config_.settings.queue.flag.empty()) {
+    config_.settings.queue.flag = statedValue(given_, config_.scheduler(scheduler).traits.queueFields);
+  }
   config_.settings.runId = run;
 }
 
@@ -217,14 +261,24 @@ Json PodPlanner::asPlanned(const GangMembership& membership) const {
   return pod;
 }
 
+/// Pods that state their own number must agree on it, or any pod could raise the minimum of a gang.
+void PodPlanner::checkStatedCount() const {
+  const std::vector<const Json*> pods = observed_.livePods();
+  const Json first = pods.empty() ? Json() : lookups_.api.get(ObjectId::of(*pods.front())).object;
+  if (first.is_null() || StatedWorkers::on(first).count == StatedWorkers::on(given_).count) return;
+  throw Origin::named("Pod/" + nameOrStemOf(given_))
+      .error("differs from that of the pods that its gang has; state the same number, or name another gang",
+             FieldPath::annotation(keys::workers));
+}
+
 void PodPlanner::checkLoosePod(const Workload& workload, PodPlan& result) const {
   const std::string& role = workload.gang.roles.front().name;
   for (const Json* other : observed_.livePods()) {
     if (roleOfPod(*other) == role) continue;
     throw workload.origin().error(
-        fmt::format("its pods have the role {}, and the webhook cannot tell how many would have {}; create "
+        fmt::format("its pods have another role, and the webhook cannot tell how many would have {}; create "
                     "them all with `gangline submit`",
-                    roleOfPod(*other), role));
+                    role));
   }
   const auto isCounted = [](const Json* pod) { return hasSucceeded(*pod) && !isTerminating(*pod); };
   if (workload.gang.members() > 1 && result.isFirstPod && std::ranges::any_of(observed_.pods(), isCounted)) {
@@ -240,8 +294,13 @@ Sizes PodPlanner::settleSizes(const GangMembership& membership) const {
   const auto& roles = membership.workload.gang.roles;
   Sizes sizes(roles.size());
   for (std::size_t role = 0; role < roles.size(); ++role) {
-    const Json* newest = role != membership.role ? observed_.newestPodOf(roles[role].name) : nullptr;
-    if (newest != nullptr) sizes[role] = {requestsOf(*newest), {}};
+    const Json* pod = role != membership.role ? observed_.oldestPodOf(roles[role].name) : nullptr;
+    if (pod == nullptr) continue;
+    const ResourceList requests = requestsOf(*pod);
+    if (!requests.empty() && requests != roles[role].size.requests &&
+        isPodOf(*pod, uidOf(membership.owner), lookups_.kinds(), lookups_.api)) {
+      sizes[role] = {requests, {}};
+    }
   }
   if (!membership.hasForecast) return sizes;
   // What is reserved for an engine's workers stays, whatever they turn out to ask for.
@@ -267,7 +326,7 @@ std::string PodPlanner::groupOfAttempt(const GangMembership& membership, const s
   if (isStored() || formerRun_ == run || !observed_.livePods().empty()) return observed_.key.group;
   // Where pods are not replaced, or the engine names each attempt, a run has only one.
   if (!membership.isRunByOwner()) return "";
-  if (std::string group = groupInUse(lookups_.api, given_, run); !group.empty()) return group;
+  if (std::string group = groupInUse(lookups_.api, observed_.key.workload, run); !group.empty()) return group;
   const Workload& workload = membership.workload;
   const bool startsWithOnePod = membership.isOneControllers || !workload.replica.empty();
   return groupNameFor(

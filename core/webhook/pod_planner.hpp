@@ -4,6 +4,7 @@
 
 #include "pipeline/planner.hpp"
 #include "reconcile/desired.hpp"
+#include "reconcile/marks.hpp"
 #include "webhook/membership.hpp"
 #include "webhook/tenancy.hpp"
 
@@ -42,11 +43,16 @@ struct PodPlan {
   std::vector<std::string> roleLabels = {};
   std::string awaited = {};  ///< The ConfigMap without which this pod's gang cannot be sized.
   std::vector<std::string> warnings = {};
+  /// The record that the pod came with claims no change that gangline would not make.
+  bool isRecordTrue = true;
+  std::set<std::string> replacedRoles = {};  ///< As in GangSpec.
 
   [[nodiscard]] GangKey key() const { return GangKey::of(pod); }
   [[nodiscard]] GangSpec spec() const;
-  /// The pod is stored with a gate, and its gang's objects are left to the controller.
-  [[nodiscard]] bool needsGate() const { return !awaited.empty() || (!isProven && !plan.before.empty()); }
+  /// The pod joins its group only after it is stored.
+  [[nodiscard]] bool mustJoin() const { return membershipLabelOf(pod) == keys::pending; }
+  /// The pod is stored with a gate, even if its gang's objects are there.
+  [[nodiscard]] bool needsGate() const { return !awaited.empty() || mustJoin(); }
   /// Differs when the gang's pods are to be patched differently.
   [[nodiscard]] std::string digest() const;
 };
@@ -54,7 +60,7 @@ struct PodPlan {
 class PodPlanner {
  public:
   /// `request` is the uid of the AdmissionRequest for a pod that is being admitted, and empty for a stored
-  /// pod.
+  /// pod. `pod` must outlive the planner.
   PodPlanner(const Json& pod, const Lookups& lookups, std::string request = "");
 
   /// Empty if the pod is to be left alone. It may wait for a ConfigMap until `deadline`. Throws Error.
@@ -65,11 +71,14 @@ class PodPlanner {
 
  private:
   [[nodiscard]] bool isStored() const { return request_.empty(); }
+  [[nodiscard]] std::optional<PodPlan> planPod(Deadline deadline);
+  [[nodiscard]] bool isRecordTrue(const Json& planned) const;
   [[nodiscard]] std::optional<GangMembership> findMembership(Deadline deadline);
   [[nodiscard]] bool isProven(const GangMembership& membership) const;
   [[nodiscard]] std::string runOf(const GangMembership& membership) const;
   void chooseSettings(GangMembership& membership, const std::string& run);
   [[nodiscard]] Json asPlanned(const GangMembership& membership) const;
+  void checkStatedCount() const;
   void checkLoosePod(const Workload& workload, PodPlan& result) const;
   [[nodiscard]] std::vector<std::optional<PodSize>> settleSizes(const GangMembership& membership) const;
   [[nodiscard]] Intake intakeOf(const GangMembership& membership) const;
@@ -80,6 +89,7 @@ class PodPlanner {
 
   const Lookups& lookups_;
   std::string request_;
+  const Json& received_;
   std::string formerRun_;
   std::string formerGroup_;
   Json given_;

@@ -1,8 +1,14 @@
 #include "webhook/review.hpp"
 
+#include <ranges>
+
+#include <fmt/core.h>
+
 #include "kinds/workload.hpp"
 #include "manifest/base64.hpp"
+#include "manifest/differences.hpp"
 #include "manifest/json_reader.hpp"
+#include "manifest/limits.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/tree_builder.hpp"
 #include "reconcile/marks.hpp"
@@ -11,6 +17,18 @@ namespace gangline::webhook {
 namespace {
 
 constexpr const char* reviewVersion = "admission.k8s.io/v1";
+
+/// The way to the first mapping or list that is too large, backwards. It costs nothing if there is none.
+bool findOversized(const Json& value, std::vector<std::string>& backwards) {
+  if (!value.is_structured()) return false;
+  if (value.size() > limits::reviewedEntries) return true;
+  for (auto part = value.begin(); part != value.end(); ++part) {
+    if (!findOversized(*part, backwards)) continue;
+    backwards.push_back(value.is_object() ? part.key() : std::to_string(part - value.begin()));
+    return true;
+  }
+  return false;
+}
 
 Json takeObject(Json& request, const char* key, const std::string& namespaceName) {
   Json* object = child(request, key);
@@ -47,17 +65,28 @@ AdmissionRequest readReview(std::string_view body) {
   return review;
 }
 
+void checkLimits(const Json& object) {
+  const auto fail = [&](const FieldPath& field, const std::string& message) {
+    throw Origin::named(ObjectId::of(object).kind + "/" + nameOrStemOf(object)).error(message, field);
+  };
+  if (const FieldPath record = FieldPath::annotation(keys::applied);
+      textAt(object, record).size() > limits::annotationBytes) {
+    fail(record, "is larger than Kubernetes allows; remove it");
+  }
+  std::vector<std::string> backwards;
+  if (!findOversized(object, backwards)) return;
+  FieldPath field;
+  for (const std::string& segment : backwards | std::views::reverse) field = field / segment;
+  fail(field, fmt::format("has more than {} entries, which is the most that gangline takes",
+                          limits::reviewedEntries));
+}
+
 AdmissionResponse AdmissionResponse::changing(const Json& object, const Json& changed) {
-  Json patch = Json::diff(object, changed);
+  Json patch = jsonPatchBetween(object, changed);
   return {patch.empty() ? Json() : std::move(patch)};
 }
 
-AdmissionResponse AdmissionResponse::changingPod(const Json& received, Json pod, bool isGatedNow) {
-  if (!isGatedNow) {
-    erase(pod, gatePath());
-  } else if (Json* gate = isGated(pod) ? nullptr : reach(pod, gatePath().parent() / "-")) {
-    *gate = {{"name", keys::sizing}};
-  }
+AdmissionResponse AdmissionResponse::changingPod(const Json& received, Json pod) {
   // The API server has worked these out from the class, and refuses a pod in which they no longer agree.
   const FieldPath priorityClass = {"spec", "priorityClassName"};
   if (textAt(pod, priorityClass) != textAt(received, priorityClass)) {

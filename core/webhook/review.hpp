@@ -22,6 +22,9 @@ struct AdmissionRequest {
 /// Throws Error if the body is no AdmissionReview.
 AdmissionRequest readReview(std::string_view body);
 
+/// Throws Error if the object is beyond the limits in manifest/limits.hpp.
+void checkLimits(const Json& object);
+
 struct AdmissionResponse {
   Json patch = {};  ///< A JSON Patch; null for no change.
   std::vector<std::string> warnings = {};
@@ -29,8 +32,7 @@ struct AdmissionResponse {
   bool isTransient = false;  ///< The same request may succeed later.
 
   static AdmissionResponse changing(const Json& object, const Json& changed);
-  /// The same for a pod, which is to have gangline's gate or not.
-  static AdmissionResponse changingPod(const Json& received, Json pod, bool isGatedNow);
+  static AdmissionResponse changingPod(const Json& received, Json pod);
 };
 
 std::string writeReview(const std::string& uid, const AdmissionResponse& answer);

@@ -30,11 +30,6 @@ void ServeContext::onError(const std::exception& error, const GangKey* key) {
   }
 }
 
-Duration ServeContext::probationLeft(const GangHistory& history) const {
-  constexpr int graces = 10;
-  return history.expiredAt ? timeUntil(*history.expiredAt + graces * options.grace) : Duration();
-}
-
 GangCache::Options ServeContext::cacheOptions() {
   std::set<ObjectId> addedKinds;
   for (const auto& marks : cluster.config.marks) {

@@ -23,7 +23,7 @@ struct ServeContext {
   EventRecorder recorder{cluster.client, log};
   Throttle throttle{};
   PatchCache patches = {};
-  Controller<GangKey> controller = {};
+  Controller<GangKey> controller{[](const GangKey& key) { return key.workload.namespaceName; }};
   GangCache cache{cluster.client, cacheOptions()};
 
   /// `api` must outlive the result.
@@ -31,10 +31,6 @@ struct ServeContext {
   [[nodiscard]] Applier applierFor(const std::stop_token& stop, Applier::Options how) const;
   /// Counts and logs a failure: of a gang's reconcile, or with nullptr of an informer.
   void onError(const std::exception& error, const GangKey* key);
-
-  /// A group that has expired without a pod has pods that are being refused, and each attempt would make it
-  /// hold capacity anew. So for this long it is created only once a pod has been stored.
-  [[nodiscard]] Duration probationLeft(const GangHistory& history) const;
 
   [[nodiscard]] GangCache::Options cacheOptions();
 };

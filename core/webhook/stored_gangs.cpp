@@ -22,26 +22,38 @@ bool isWatched(const Json& workload, const Lookups& lookups) {
          (hasOptedIn(workload) || hasOptedIn(lookups.namespaceOf(workload)));
 }
 
+std::optional<StoredGang> storedGangOf(const Json& workload, const ObservedGang& observed,
+                                       const Lookups& lookups) {
+  return StoredGang::of(workload, observed, lookups.config, [&](const Json& pod) {
+    return isPodOf(pod, uidOf(workload), lookups.kinds(), lookups.api);
+  });
+}
+
 void resizeGroups(const StoredGang& gang, ObservedGang& observed, ServeContext& context,
                   const Lookups& lookups) {
   Applier applier = context.applierFor(lookups.stop, {});
   reconcile(gang.spec(observed), observed, applier);
 }
 
-/// The scheduler's group that the gang's newest live pod is in, or else a new one.
+/// The scheduler's group that the gang's oldest live pod is in, or else a new one.
 std::string schedulersGroupFor(const AdmissionRequest& review, const StoredGang& gang,
                                const OwnerChain& owners, const Json& workload, const Reader& api) {
   const GangKey key = storedKeyOf(workload);
-  const ObservedGang siblings = observe(
-      api, key, {.labels = fmt::format("{}={}", keys::group, asLabelValue(key.group)), .filter = isLivePod});
-  // The pods of a deleted workload of the same name may still be running.
-  for (const Json* pod : siblings.pods() | std::views::reverse) {
-    const Json* controller = controllerOf(*pod);
-    const bool isItsOwn =
-        creationOf(*pod) > creationOf(workload) ||
-        (controller != nullptr && std::ranges::count(owners, textAt(*controller, {"uid"}), uidOf) > 0);
-    if (isItsOwn) return std::string(statedValue(*pod, gang.scheduler().traits.groupFields));
-  }
+  std::optional<std::pair<Timestamp, std::string>> oldest;
+  const auto visit = [&](const Json& pod) {
+    const Json* controller = controllerOf(pod);
+    if (controller == nullptr || !isLivePod(pod) || !key.includes(pod)) return;
+    // The pods of a deleted workload of the same name may still be running.
+    const bool isItsOwn = creationOf(pod) > creationOf(workload) ||
+                          std::ranges::count(owners, textAt(*controller, {"uid"}), uidOf) > 0;
+    if (!isItsOwn || (oldest && oldest->first <= creationOf(pod))) return;
+    oldest.emplace(creationOf(pod), statedValue(pod, gang.scheduler().traits.groupFields));
+  };
+  api.list({"", "Pod", key.workload.namespaceName, fmt::format("{}={}", keys::group, asLabelValue(key.group)),
+            unfinishedPods},
+           visit);
+  if (oldest) return oldest->second;
+
   const std::string request = gang.startsWithOnePod() ? review.uid : "";
   return uniqueName(gang.gang().name, key.group + attemptOf(workload, gang.attempt(), request));
 }
@@ -57,7 +69,7 @@ Json amendedPod(const AdmissionRequest& review, ServeContext& context, const Loo
   if (!key.includes(pod)) return pod;
 
   ObservedGang observed = observe(lookups.served, key);
-  const auto gang = StoredGang::of(*workload, observed, lookups.config);
+  const auto gang = storedGangOf(*workload, observed, lookups);
   if (!gang) return pod;
   if (gang->growth() == Resizing::Growth::join) {
     gang->amendPod(pod, schedulersGroupFor(review, *gang, owners, *workload, lookups.api));
@@ -75,7 +87,8 @@ Json amendedPod(const AdmissionRequest& review, ServeContext& context, const Loo
 }  // namespace
 
 bool isFromRenderedTemplate(const Json& pod, const Kinds& kinds) {
-  return !labelOf(pod, keys::group).empty() && !hasRecord(pod) && knownOwnerOf(pod, kinds) != nullptr;
+  return !labelOf(pod, keys::group).empty() && !hasRecord(pod) && !isRenderedToJoin(pod) &&
+         knownOwnerOf(pod, kinds) != nullptr;
 }
 
 Result reconcileStoredGang(const GangKey& key, ServeContext& context, const Lookups& lookups) {
@@ -88,7 +101,7 @@ Result reconcileStoredGang(const GangKey& key, ServeContext& context, const Look
 
   const Json workload = lookups.api.get(GangKey::of(*group).workload).object;
   if (!isWatched(workload, lookups) || storedKeyOf(workload).group != key.group) return {};
-  const auto gang = StoredGang::of(workload, observed, lookups.config);
+  const auto gang = storedGangOf(workload, observed, lookups);
   if (!gang || gang->growth() != Resizing::Growth::follow) return {};
   resizeGroups(*gang, observed, context, lookups);
   return {context.cache.historyOf(key).nextLook(gang->gang(), context.options.listEvery)};

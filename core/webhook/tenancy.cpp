@@ -81,7 +81,8 @@ PlannerConfig Tenancy::configFor(const Json& namespaceObject, const PlannerConfi
   for (const auto& [key, setting] : defaults) *setting = {.flag = "", .config = setting->resolve()};
   settings.schedulerName = {.flag = "", .config = settings.schedulerName.resolve()};
 
-  const Origin origin = Origin::named(ObjectId::of(namespaceObject).display());
+  const Origin origin{
+      .document = {}, .object = ObjectId::of(namespaceObject).display(), .isConfidential = true};
   for (const auto& annotation : Field(namespaceObject, origin)["metadata"]["annotations"].members()) {
     if (!annotation.key().starts_with(keys::prefix) || annotation.text().empty()) continue;
     const auto* known = std::ranges::find(defaults, annotation.key(), &decltype(defaults)::value_type::first);

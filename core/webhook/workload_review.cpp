@@ -17,13 +17,6 @@
 namespace gangline::webhook {
 namespace {
 
-/// A Deployment's ReplicaSet, which is reviewed with its Deployment.
-bool isRevision(const Json& object) {
-  const Json* controller = controllerOf(object);
-  return controller != nullptr && textAt(*controller, {"kind"}) == "Deployment" &&
-         textAt(object, {"kind"}) == "ReplicaSet";
-}
-
 /// Empty if the object is no workload, or is left alone.
 std::optional<Workload> readAsWorkload(const Json& object, const Tenancy& tenancy, const Kinds& kinds) {
   const Kind* kind = kinds.kindOf(object);
@@ -46,7 +39,7 @@ Json withPodsOptedIn(Workload workload) {
 
 bool isOperatorsPart(const OwnerChain& owners, const Kinds& kinds) {
   return std::ranges::any_of(
-      owners, [&](const Json& one) { return !isPod(one) && !readOwner(one, kinds).operated.empty(); });
+      owners, [&](const Json& one) { return !isPod(one) && !kinds.readStored(one).operated.empty(); });
 }
 
 /// Plans the workload as its pods will be planned, and copies the plan's labels and annotations to `changed`.

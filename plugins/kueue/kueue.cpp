@@ -53,7 +53,7 @@ std::string provisosOf(const Gang& gang, Mode mode) {
   const bool hasSpares = gang.members() < gang.replicas();
   std::string text;
   if (mode == Mode::prebuilt) {
-    text = "; the later pods use quota that is set aside for them, and are not steered to its flavor";
+    text = "; pods beyond the gang are admitted one by one";
   } else if (isJob(gang) && (hasSpares || gang.workload.contains(annotation(minParallelismKey)))) {
     text = "; when quota is short, it lowers the Job's parallelism as far as the minimum";
   } else if (hasSpares && !gang.separatePods) {
@@ -72,7 +72,13 @@ class Kueue : public Scheduler, public Observer {
             .groupFields = {annotation(groupKey), label(groupKey)},
             .groupApiGroup = apiGroup,
             .groupKind = "Workload",
-            .groupVersions = {"v1beta2", "v1beta1"}};
+            .groupVersions = {"v1beta2", "v1beta1"},
+            .surplusLabels = {{managedKey, "true"}}};
+  }
+
+  [[nodiscard]] std::optional<Joining> joining(const Context& context) const override {
+    if (modeOf(context) != Mode::prebuilt) return std::nullopt;
+    return joiningOf(context.gang);
   }
 
   [[nodiscard]] std::vector<Option> options() const override {
@@ -140,8 +146,7 @@ class Kueue : public Scheduler, public Observer {
 
   /// Kueue names a pod group's Workload after it, and keeps deleted pods until that is gone.
   [[nodiscard]] Release release(const EndingGroup& group) const override {
-    return {.objects = {{apiGroup, "Workload", group.name}},
-            .finalizers = {"kueue.x-k8s.io/managed", workloadFinalizer}};
+    return {.objects = {{apiGroup, "Workload", group.name}}, .finalizers = {managedKey, workloadFinalizer}};
   }
 
   [[nodiscard]] Resizing resizing(const Context& context) const override {
@@ -167,12 +172,9 @@ class Kueue : public Scheduler, public Observer {
     if (!gang.schedulerName.empty()) pods.setDefault(spec("schedulerName"), gang.schedulerName);
     const Mode mode = modeOf(context);
     if (mode == Mode::wholeObject) return;
-    if (mode == Mode::prebuilt && role.firstWave == 0) {
-      pods.set(label(queueKey), nullptr);  // They would be charged twice.
-      return;
-    }
+
     enqueue(gang, pods);
-    if (mode == Mode::prebuilt) joinPrebuilt(gang, role, pods);
+    if (mode == Mode::prebuilt) holdPods(role, pods);
     if (mode == Mode::podGroup && (gang.replicas() > 1 || gang.userGroup)) formGroups(gang, role, pods);
   }
 
@@ -190,7 +192,7 @@ class Kueue : public Scheduler, public Observer {
   }
 
   [[nodiscard]] std::vector<Json> objectsBeforePods(const Context& context) const override {
-    if (modeOf(context) != Mode::prebuilt) return {};
+    if (modeOf(context) != Mode::prebuilt || !context.gang.served) return {};
     return std::vector<Json>(1, prebuiltWorkload(context));
   }
 
@@ -203,10 +205,13 @@ class Kueue : public Scheduler, public Observer {
                   (gang.apiGroup() == "apps" ? "a " + gang.kind : "this " + gang.kind) + " one by one; use " +
                   (gang.apiGroup() == "apps" ? "a StatefulSet or a Job, or " : "") + "another scheduler"};
     }
+    if (mode == Mode::prebuilt && !gang.served) {
+      return {Level::none, "Kueue admits its pods one by one, unless `gangline serve` watches it"};
+    }
     if (mode == Mode::podGroup && gang.minMember() < gang.members()) {
       return {Level::none, "your pod group " + gang.group +
                                " may wait for pods that come only once others run; remove its keys, and "
-                               "gangline makes a Workload"};
+                               "`gangline serve` makes a Workload"};
     }
     return {Level::quota,
             "Kueue admits the pods together once the queue has the quota, but does not check that nodes have "

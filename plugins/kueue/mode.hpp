@@ -21,7 +21,7 @@ inline constexpr const char* integrationsOption = "integrations";
 enum class Mode {
   wholeObject,  ///< The object carries the queue, and is admitted as one.
   podGroup,     ///< The pods carry a group's name and its exact size.
-  prebuilt,     ///< The first pods are a group, whose Workload has quota for the later ones too.
+  prebuilt,     ///< A Workload has quota for the later pods too, and `serve` lets each pod join it.
   podByPod,     ///< Each pod is admitted alone. Group keys would make Kueue and the controller fight.
 };
 
@@ -80,8 +80,8 @@ inline bool isIntegrated(const Context& context) {
   return integration != nullptr && (!integration->canDoWithout || gang.workload.contains(label(queueKey)));
 }
 
-/// True if one pod, such as a Spark driver, creates and owns the others. It joins its group before their
-/// number is known, and cannot leave.
+/// True if one pod, such as a Spark driver, creates and owns the others. It is stored before their number is
+/// known.
 inline bool isLedByPod(const Gang& gang) {
   return gang.kind == "Pod" && !gang.separatePods && gang.roles.size() > 1;
 }

@@ -1,8 +1,8 @@
-#pragma once
-
 // A gang whose first pods create the others. A plain pod group would wait for pods that cannot exist yet, so
-// only the first are members, and a Workload that is made ahead of them has the quota for all. The later pods
-// have no Kueue keys: Kueue passes over those that a member owns, and ends a Workload that gets one too many.
+// a Workload that is made ahead of them has the quota for all. Kueue ends such a Workload when it gets one
+// pod too many, such as a replacement for one that is still stopping. So the pods are created outside it, and
+// `gangline serve` lets them join. Without `serve`, each pod is admitted on its own.
+#pragma once
 
 #include <algorithm>
 #include <string>
@@ -12,18 +12,26 @@
 namespace kueue {
 
 inline constexpr const char* priorityOption = "priority";
+inline constexpr const char* managedKey = "kueue.x-k8s.io/managed";
+inline constexpr const char* prebuiltKey = "kueue.x-k8s.io/prebuilt-workload-name";
 inline constexpr const char* workloadFinalizer = "kueue.x-k8s.io/resource-in-use";
 
-/// The pods that are members: all of each role that comes first, spare ones too.
-inline int countOfMembers(const Gang& gang) {
-  int count = 0;
-  for (const auto& role : gang.roles) count += role.firstWave > 0 ? role.replicas : 0;
-  return count;
+/// With this annotation Kueue gates a pod whoever owns it, and then ignores it until it has `managedKey`.
+inline void holdPods(const Role& role, const Editor& pods) {
+  pods.set(annotation("kueue.x-k8s.io/pod-suspending-parent"), "gangline");
+  pods.set(annotation("kueue.x-k8s.io/role-hash"), role.name);
 }
 
-inline void joinPrebuilt(const Gang& gang, const Role& role, const Editor& pods) {
-  joinGroup(pods, gang.group, countOfMembers(gang), role);
-  pods.set(label("kueue.x-k8s.io/prebuilt-workload-name"), gang.group);
+inline Scheduler::Joining joiningOf(const Gang& gang) {
+  Scheduler::Joining joining;
+  joining.metadata["labels"] = {{managedKey, "true"}, {groupKey, gang.group}, {prebuiltKey, gang.group}};
+  // Kueue evicts a group that has fewer pods than its count. And unless the group is serving, it takes the
+  // first pod that succeeds for the end of the work.
+  joining.metadata["annotations"] = {{countKey, "1"}, {"kueue.x-k8s.io/pod-group-serving", "true"}};
+  for (const auto& role : gang.roles) {
+    joining.countFields[role.name] = spec("podSets") / ("[name=" + role.name + "]") / "count";
+  }
+  return joining;
 }
 
 /// What Kueue needs of a pod to charge it, and to choose its flavor.
@@ -48,37 +56,34 @@ inline Json prebuiltWorkload(const Context& context) {
   std::ranges::sort(podSets.get_ref<Json::array_t&>(), {},
                     [](const Json& set) { return textAt(set, Path("/name")); });
 
+  // It has no finalizer, with which Kueue would delete a finished driver together with it.
   Json workload = {{"apiVersion", gang.groupApiVersion},
                    {"kind", "Workload"},
-                   {"metadata", {{"name", gang.group}, {"finalizers", Json::array({workloadFinalizer})}}},
+                   {"metadata", {{"name", gang.group}}},
                    {"spec", {{"queueName", gang.queue}, {"podSets", podSets}}}};
   workload[annotation("kueue.x-k8s.io/is-group-workload")] = "true";
-  // An active Workload would hold the quota although no pod exists.
-  if (gang.suspended) workload[spec("active")] = false;
+
   if (context.options.contains(priorityOption)) workload[spec("priority")] = context.options[priorityOption];
   return workload;
 }
 
 inline void checkPrebuilt(const Context& context) {
   const Gang& gang = context.gang;
-  if (!gang.priorityClass.empty() && !context.options.contains(priorityOption)) {
+  if (gang.served && !gang.priorityClass.empty() && !context.options.contains(priorityOption)) {
     context.warn("Kueue does not look up " + gang.priorityClass +
                  " for a Workload that it did not make; give its value as plugins.kueue.priority");
-  }
-  if (gang.mayRestart || gang.lifetime == Lifetime::service) {
-    context.warn("the Workload ends with its first pods, so any that replace those wait for ever; the " +
-                 gang.kind + " must then be created anew, as another run");
   }
 }
 
 inline void inspectPrebuilt(const Context& context, const Cluster& cluster) {
-  const bool driverOwnsThem = context.gang.kind == "SparkApplication" || isLedByPod(context.gang);
-  if (driverOwnsThem || cluster.find({apiGroup, "LocalQueue", "default"}).state != Lookup::State::found) {
-    return;
+  const Gang& gang = context.gang;
+  const bool hasDeployment = gang.kind == "FlinkDeployment" || gang.kind == "Deployment";
+  if (hasDeployment && gang.queue != "default" &&
+      cluster.find({apiGroup, "LocalQueue", "default"}).state == Lookup::State::found) {
+    context.warn(
+        "Kueue moves the JobManagers to the LocalQueue default, since their Deployment names no queue; "
+        "rename that queue");
   }
-  context.warn(
-      "the LocalQueue default takes every pod that names no queue, so the later pods would need their quota "
-      "twice; rename that queue");
 }
 
 }  // namespace kueue

@@ -28,9 +28,11 @@ inline std::optional<Wait> waitForQueue(const Gang& gang, const std::string& que
   }
   const Json& active = conditionOf(queue.object, "Active");
   if (textAt(active, Path("/status")) != "False") return std::nullopt;
+  // The webhook reads with rights that the gang's author may not have.
+  const std::string why = gang.served ? "" : " (" + messageOf(active) + ")";
   return Wait{
       reasonOf(active) == "ClusterQueueDoesNotExist" ? Wait::Cause::queueMissing : Wait::Cause::queueClosed,
-      "the " + name + " is not active (" + messageOf(active) + ")", remedy};
+      "the " + name + " is not active" + why, remedy};
 }
 
 /// A resource map, from a list whose entries have a `name` and that field.

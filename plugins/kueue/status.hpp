@@ -7,6 +7,7 @@
 #include <string>
 
 #include "pod_group.hpp"
+#include "prebuilt.hpp"
 #include "queues.hpp"
 #include "suspension.hpp"
 
@@ -24,7 +25,7 @@ inline bool isGated(const Json& pod) {
 /// Finds the gang's Workload by the name in the pod's keys, or else by the uid of the workload object or of
 /// the pod.
 inline Lookup findWorkload(const Gang& gang, const Json& pod, const ClusterView& cluster) {
-  for (const char* key : {"kueue.x-k8s.io/prebuilt-workload-name", groupKey}) {
+  for (const char* key : {prebuiltKey, groupKey}) {
     const std::string name = keyOf(pod.is_null() && !gang.roles.empty() ? gang.roles.front().pod : pod, key);
     if (!name.empty()) return cluster.find({apiGroup, "Workload", name});
   }
@@ -140,7 +141,7 @@ inline void explainMissingWorkload(const Gang& gang, const Evidence& evidence, D
       }
       diagnosis.wait = {Wait::Cause::groupMissing, "Kueue cannot make its Workload: " + messageOf(event)};
     }
-    if (!diagnosis.wait && !keyOf(pod, "kueue.x-k8s.io/prebuilt-workload-name").empty()) {
+    if (!diagnosis.wait && !keyOf(pod, prebuiltKey).empty()) {
       diagnosis.wait = {Wait::Cause::groupMissing, "there is no Workload " + gang.group};
     }
     if (diagnosis.wait || diagnosis.minimum > evidence.count) return;
@@ -171,7 +172,7 @@ inline void readAdmission(const Gang& gang, const Json& workload, Diagnosis& dia
 
 inline Diagnosis diagnosisOf(const Gang& gang, const Evidence& evidence, const ClusterView& cluster) {
   Diagnosis diagnosis;
-  // Of a gang with later pods, only the first are known to Kueue.
+  // Pods beyond a gang's count have Workloads of their own.
   const auto isMember = [](const Json& pod) { return !keyOf(pod, groupKey).empty(); };
   const auto member = std::ranges::find_if(evidence.pods, isMember);
   const Json& pod =

@@ -59,7 +59,7 @@ rules:
   verbs: [get]
 - apiGroups: [kueue.x-k8s.io]
   resources: [workloads]
-  verbs: [create, get, list, patch, delete]
+  verbs: [get, list, patch, delete]
 ---
 # Without this, `submit` warns that it could not check the queue, and accepts a gang that is too large for
 # all nodes.

@@ -1,4 +1,5 @@
 #include "cluster/sandbox.hpp"
+#include "manifest/object_id.hpp"
 
 namespace gangline::test {
 namespace {
@@ -11,11 +12,12 @@ void actAsKueue(const Sandbox& box) {
     box.kubectl({"patch", "pod", at(pod, "/metadata/name"), "-p",
                  R"({"metadata": {"finalizers": ["kueue.x-k8s.io/managed"]}})"});
   }
-  box.create(
+  Json workload = yaml(
       "{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {finalizers: "
-      "[kueue.x-k8s.io/resource-in-use], name: " +
-      at(pods[0], labelAt("kueue.x-k8s.io/pod-group-name")) +
-      "}, spec: {podSets: [{name: r, count: 2, template: {}}]}}");
+      "[kueue.x-k8s.io/resource-in-use]}, spec: {podSets: [{name: r, count: 2, template: {}}]}}");
+  workload["metadata"]["name"] = at(pods[0], labelAt("kueue.x-k8s.io/pod-group-name"));
+  for (const Json& pod : pods) workload["metadata"]["ownerReferences"].push_back(referenceTo(pod));
+  box.create(workload.dump());
 }
 
 /// Under Kueue, with pods that no scheduler takes, and that so need no kubelet to end.

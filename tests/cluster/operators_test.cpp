@@ -59,7 +59,7 @@ TEST_CASE("what the API server accepted of the upstream manifests, it accepts un
   CHECK(join({kinds.begin(), kinds.end()}, " ") ==
         "CronJob Deployment FlinkDeployment Job JobSet LeaderWorkerSet MPIJob Pod PodGroup PyTorchJob "
         "RayCluster RayJob "
-        "RayService ReplicaSet SparkApplication StatefulSet TFJob Workload");
+        "RayService ReplicaSet SparkApplication StatefulSet TFJob");
 }
 
 TEST_CASE("the API server accepts every example with a pod template, under every plugin" *
@@ -95,8 +95,7 @@ TEST_CASE("each plugin's group is created first, and deleted with its gang" * ne
   const std::vector<std::pair<std::string, std::string>> rows = {
       {"coscheduling", "podgroups.scheduling.x-k8s.io"},
       {"kai", "podgroups.scheduling.run.ai"},
-      {"kube-batch", "podgroups.scheduling.incubator.k8s.io"},
-      {"kueue", "workloads"}};
+      {"kube-batch", "podgroups.scheduling.incubator.k8s.io"}};
   for (const auto& row : rows) {
     CAPTURE(row.first);
     CHECK(split(box.submit(example("spark"), under(row.first)).out, '\n').at(1) == Has{"sparkapplication"});
@@ -173,20 +172,25 @@ TEST_CASE("what an operator has made of a rendered workload does not keep its gr
 
 TEST_CASE("gc takes a prebuilt Workload whose workload never came, finalizer and all" * needsKubernetes()) {
   const Sandbox box;
-  box.create(render(box.placed(example("spark")), under("kueue"))["Workload"].dump());
+  // As the first release rendered it.
+  box.create(
+      R"({apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, spec: {queueName: team, podSets: [{name: driver, count: 1, template: {}}]},
+    metadata: {name: g, finalizers: [kueue.x-k8s.io/resource-in-use], labels: {gangline.dev/gang: etl, gangline.dev/group: g},
+      annotations: {gangline.dev/applied: '{"v": 1, "scheduler": "kueue", "group": "g", "createdBy": "kueue",
+        "for": "SparkApplication.sparkoperator.k8s.io/etl"}'}}})");
   box.succeed("gc", {"--grace", "0"});
   CHECK(box.list("workloads").empty());
 }
 
-TEST_CASE("a default LocalQueue that would charge later pods again is a warning" * needsKubernetes()) {
+TEST_CASE("a default LocalQueue that would take the JobManagers is a warning" * needsKubernetes()) {
   const Sandbox box;
   const Words flags = under("kueue") + Words{"--dry-run=server"};
-  CHECK(box.submit(example("flink-native"), flags).err != Has{"quota twice"});
+  CHECK(box.submit(example("flink-native"), flags).err != Has{"moves the JobManagers"});
   box.create(
       "{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default}, spec: "
       "{clusterQueue: all}}");
-  CHECK(box.submit(example("flink-native"), flags).err == Has{"quota twice"});
-  CHECK(box.submit(example("spark"), flags).err != Has{"quota twice"});
+  CHECK(box.submit(example("flink-native"), flags).err == Has{"moves the JobManagers"});
+  CHECK(box.submit(example("spark"), flags).err != Has{"moves the JobManagers"});
 }
 
 TEST_CASE("a declared kind is submitted and deleted, and is safe from a gc that does not know it" *

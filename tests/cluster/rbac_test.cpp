@@ -8,18 +8,6 @@
 namespace gangline::test {
 namespace {
 
-/// Binds the roles to a new service account, and returns its token.
-std::string tokenFor(const Sandbox& box, const std::string& roles) {
-  box.kubectl({"apply", "-f", "-"}, roles);
-  box.kubectl({"create", "serviceaccount", "ann"});
-  for (const Json& role : documentsOf(roles)) {
-    const std::string kind = lowerCase(at(role, "/kind"));
-    box.kubectl({"create", kind + "binding", box.name(), "--" + kind, at(role, "/metadata/name"),
-                 "--serviceaccount", box.name() + ":ann"});
-  }
-  return std::string(trim(box.kubectl({"create", "token", "ann"})));
-}
-
 /// `list pods`; empty for discovery.
 std::string rightUsedBy(const WebRequest& request) {
   Words path = split(request.target.substr(0, request.target.find('?')), '/');
@@ -99,8 +87,9 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
   const Json pod = yaml(box.kubectl({"get", "pod", "held", "-o", "json"}));
   box.create(
       "{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {finalizers: "
-      "[kueue.x-k8s.io/resource-in-use], name: " +
-      at(pod, labelAt("gangline.dev/group")) + "}, spec: {podSets: [{name: r, count: 1, template: {}}]}}");
+      "[kueue.x-k8s.io/resource-in-use], ownerReferences: [{apiVersion: v1, kind: Pod, name: held, uid: " +
+      at(pod, "/metadata/uid") + "}], name: " + at(pod, labelAt("gangline.dev/group")) +
+      "}, spec: {podSets: [{name: r, count: 1, template: {}}]}}");
   CHECK(asAnn("delete", {"held"}) == 0);
   CHECK(box.contents() == "");
 

@@ -123,6 +123,17 @@ std::string kubeconfigWith(const std::string& cluster, const std::string& user) 
          cluster + "}}]\nusers: [{name: u, user: {" + user + "}}]\n";
 }
 
+std::string tokenFor(const Sandbox& box, const std::string& roles) {
+  box.kubectl({"apply", "-f", "-"}, roles);
+  box.kubectl({"create", "serviceaccount", "ann"});
+  for (const Json& role : documentsOf(roles)) {
+    const std::string kind = lowerCase(at(role, "/kind"));
+    box.kubectl({"create", kind + "binding", box.name(), "--" + kind, at(role, "/metadata/name"),
+                 "--serviceaccount", box.name() + ":ann"});
+  }
+  return std::string(trim(box.kubectl({"create", "token", "ann"})));
+}
+
 std::string sharedEndpoint() {
   return "server: '" + adminAccess().endpoint.server +
          "', certificate-authority: " + Cluster::shared().file("certs/apiserver.crt");

@@ -73,6 +73,9 @@ class Middleman {
 /// A kubeconfig with one context. Each part is the inside of a flow mapping.
 std::string kubeconfigWith(const std::string& cluster, const std::string& user = "");
 
+/// Binds the roles to a new service account, and returns its token.
+std::string tokenFor(const Sandbox& box, const std::string& roles);
+
 /// The shared cluster's `server` and `certificate-authority`.
 std::string sharedEndpoint();
 

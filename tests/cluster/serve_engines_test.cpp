@@ -5,54 +5,13 @@
 #include <future>
 #include <thread>
 
-#include "cluster/webhook.hpp"
+#include "cluster/capture.hpp"
+#include "cluster/workers.hpp"
 #include "manifest/text.hpp"
 #include "resources/pod_size.hpp"
 
 namespace gangline::test {
 namespace {
-
-/// The first pod or Deployment, the ConfigMaps, and one worker.
-struct Capture {
-  std::vector<Json> objects;
-
-  explicit Capture(const std::string& name, const std::string& suffix = "") {
-    for (const auto& line : split(trim(readFile(sourcePath("tests/captures/" + name + ".json"))), '\n')) {
-      Json& object = objects.emplace_back(Json::parse(line));
-      if (suffix.empty()) continue;
-      // Another run of the same.
-      Json flat = object.flatten();
-      for (const auto& field : flat.items()) {
-        const bool isOwn = field.key() == "/metadata/name" || field.key().ends_with("/configMap/name") ||
-                           field.key().ends_with("/spark-app-selector");
-        if (isOwn) object[Json::json_pointer(field.key())] = field.value().get<std::string>() + suffix;
-      }
-    }
-  }
-
-  Json& first() { return objects.front(); }
-
-  void storeFiles(const Sandbox& box, const Json& owner) const {
-    for (const Json& object : objects) {
-      if (object["kind"] == "ConfigMap") store(box, ownedBy(object, owner));
-    }
-  }
-
-  [[nodiscard]] Json worker(int index, const Json& owner) const {
-    Json pod = objects.back();
-    pod["metadata"]["name"] = at(pod, "/metadata/name") + "-" + std::to_string(index);
-    return owner.is_null() ? pod : ownedBy(pod, owner);
-  }
-};
-
-Json awaitUngated(const Sandbox& box, const Json& pod) {
-  Json latest;
-  REQUIRE(eventually([&] {
-    latest = Json::parse(box.kubectl({"get", "pod", at(pod, "/metadata/name"), "-o", "json"}));
-    return at(latest, "/spec/schedulingGates") == "(absent)";
-  }));
-  return latest;
-}
 
 std::string groupOf(const Json& pod) { return at(pod, annotationAt("scheduling.k8s.io/group-name")); }
 
@@ -92,7 +51,7 @@ TEST_CASE("serve: a Spark driver is held until its executors are sized" * needsW
   CHECK_FALSE(box.kubectl({"get", "events"}) == Has{"WorkersDiffer"});
 }
 
-TEST_CASE("serve: Spark under YuniKorn and Kueue" * needsWebhook()) {
+TEST_CASE("serve: Spark under YuniKorn" * needsWebhook()) {
   const Webhook webhook;
   const Sandbox& box = webhook.box;
   webhook.annotate("scheduler=yunikorn");
@@ -110,22 +69,74 @@ TEST_CASE("serve: Spark under YuniKorn and Kueue" * needsWebhook()) {
   CHECK(at(executor, labelAt("yunikorn.apache.org/app-id")) ==
         at(driver, labelAt("yunikorn.apache.org/app-id")));
   CHECK(at(executor, annotationAt("yunikorn.apache.org/task-group-name")) == "executor");
+}
 
-  webhook.annotate("scheduler=kueue");
-  capture = Capture("spark", "-2");
-  driver = store(box, capture.first());
-  CHECK(at(driver, annotationAt("kueue.x-k8s.io/pod-group-total-count")) == "1");
+TEST_CASE("serve: under Kueue, pods join the Workload while it has places for them" * needsWebhook()) {
+  const Webhook webhook({"config.scheduler=kueue"});
+  const Sandbox& box = webhook.box;
+  const auto keysOf = [&](const Json& pod) {
+    const Json stored = awaitUngated(box, pod);
+    return at(stored, labelAt("kueue.x-k8s.io/managed")) + " " +
+           at(stored, labelAt("kueue.x-k8s.io/prebuilt-workload-name"));
+  };
+  Capture capture("spark");
+  const Json kueuesGates = yaml("[{name: kueue.x-k8s.io/admission}]");
+  capture.first()["spec"]["schedulingGates"] = kueuesGates;
+  const Json driver = store(box, capture.first());
+  CHECK(at(driver, labelAt("kueue.x-k8s.io/managed")) == "(absent)");
+  CHECK(at(driver, annotationAt("kueue.x-k8s.io/pod-suspending-parent")) != "(absent)");
   capture.storeFiles(box, driver);
-  // Kueue lets none of them change.
-  CHECK(canonical(awaitUngated(box, driver)["metadata"]["labels"]) ==
-        canonical(driver["metadata"]["labels"]));
+  const std::string member = keysOf(driver);
   const Json workload = box.only("workloads");
-  CHECK(at(workload, "/metadata/name") == at(driver, labelAt("kueue.x-k8s.io/prebuilt-workload-name")));
+  CHECK(member == "true " + at(workload, "/metadata/name"));
+  CHECK(awaitUngated(box, driver)["spec"]["schedulingGates"] == kueuesGates);
   CHECK(at(workload, "/spec/podSets/1/count") == "3");
-  std::this_thread::sleep_for(std::chrono::seconds(1));  // So that it is younger than the Workload.
-  executor = store(box, capture.worker(1, driver));
-  CHECK_FALSE(executor["metadata"]["labels"].dump() == Has{"kueue"});
-  box.kubectl({"delete", "pod", at(driver, "/metadata/name"), "--force"});
+
+  std::vector<Json> executors;
+  for (const int index : {1, 2, 3}) {
+    CHECK(keysOf(executors.emplace_back(store(box, capture.worker(index, driver)))) == member);
+  }
+  CHECK(keysOf(store(box, capture.worker(4, driver))) == "true (absent)");
+  box.kubectl({"delete", "pod", at(capture.worker(4, driver), "/metadata/name"), "--force"});
+
+  // A bound member keeps its place until it is gone.
+  const std::string lost = at(executors[0], "/metadata/name");
+  REQUIRE(eventually(
+      [&] { return !box.kubectl({"get", "pod", lost, "-o", "jsonpath={.spec.nodeName}"}).empty(); }));
+  box.kubectl({"delete", "pod", lost, "--wait=false"});
+  const Json replacement = store(box, capture.worker(5, driver));
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  CHECK(box.kubectl({"get", "pod", at(replacement, "/metadata/name"), "-o",
+                     "jsonpath={.spec.schedulingGates}"}) == Has{"gangline"});
+  box.kubectl({"delete", "pod", lost, "--force"});
+  CHECK(keysOf(replacement) == member);
+
+  // A member that has ended is deleted. The driver stays, and the Workload goes with its work.
+  setPhase(box, at(executors[1], "/metadata/name"), "Failed");
+  REQUIRE_SOON(std::to_string(box.list("pods").size()), "3");
+  setPhase(box, at(driver, "/metadata/name"), "Succeeded");
+  CHECK(eventually([&] { return box.list("workloads").empty(); }));
+  CHECK(box.list("pods").size() == 3);
+}
+
+TEST_CASE("serve: a SparkApplication that was rendered for Kueue becomes a gang" * needsWebhook()) {
+  const Webhook webhook;
+  const Sandbox& box = webhook.box;
+  const Json application =
+      store(box, render(example("spark"), {"--scheduler", "kueue", "--queue", "own"})["SparkApplication"]);
+  Capture capture("spark");
+  Json& metadata = capture.first()["metadata"];
+  for (const char* map : {"labels", "annotations"})
+    metadata[map].merge_patch(application["spec"]["driver"][map]);
+  const Json driver = store(box, ownedBy(capture.first(), application));
+  CHECK(at(driver, labelAt("kueue.x-k8s.io/managed")) == "(absent)");
+
+  const Json joined = awaitUngated(box, driver);
+  const Json workload = box.only("workloads");
+  CHECK(at(joined, labelAt("kueue.x-k8s.io/pod-group-name")) == at(workload, "/metadata/name"));
+  CHECK(at(workload, "/spec/queueName") + " " + at(workload, "/spec/podSets/1/count") == "own 3");
+  CHECK(Json::parse(box.succeed("status", {"-o", "json"}).out).size() == 1);
+  box.succeed("delete", {"etl"});
   CHECK(eventually([&] { return box.list("workloads").empty(); }));
 }
 
@@ -157,8 +168,7 @@ TEST_CASE("serve: annotations state the workers outright, and an Event tells if 
                                                 {"gangline.dev/worker-size", "cpu=two"}};
   CHECK(tryCreate(box, capture.first().dump()).err == Has{"must be an amount such as 2"});
   capture.first()["metadata"]["annotations"]["gangline.dev/worker-size"] = "cpu=1, memory=1Gi";
-  const Json driver = store(box, capture.first());
-  CHECK(at(driver, "/spec/schedulingGates") == "(absent)");
+  const Json driver = awaitUngated(box, store(box, capture.first()));
   CHECK(groupsIn(box) == "1: 4 4480Mi");
   CHECK(eventually([&] {
     return at(box.only(volcanoGroups), "/metadata/ownerReferences/0/uid") == at(driver, "/metadata/uid");
@@ -181,12 +191,12 @@ TEST_CASE("serve: Spark in client mode is one group by its application id" * nee
   Capture capture("spark-client");
   CHECK(tryCreate(box, capture.worker(1, {}).dump()).err == Has{"not a gang: Spark runs in client mode"});
   store(box, capture.worker(2, {}));
-  CHECK(groupsIn(box) == "1: 1 4505Mi");
+  REQUIRE_SOON(groupsIn(box), "1: 1 4505Mi");
 
   capture = Capture("spark-client", "-2");
   capture.first()["metadata"]["annotations"]["gangline.dev/workers"] = "2";
   CHECK(groupOf(store(box, capture.worker(1, {}))) == groupOf(store(box, capture.worker(2, {}))));
-  CHECK(groupsIn(box) == "1: 1 4505Mi; 2: 2 9010Mi");
+  REQUIRE_SOON(groupsIn(box), "1: 1 4505Mi; 2: 2 9010Mi");
   std::this_thread::sleep_for(std::chrono::seconds(1));
   box.kubectl({"delete", "pods", "--all"});
   CHECK(settledGroups(box, "").empty());
@@ -205,7 +215,7 @@ TEST_CASE("serve: Flink is sized from a ConfigMap that comes after its first pod
     std::this_thread::sleep_for(std::chrono::seconds(1));
     capture.storeFiles(box, deployment);
     const Json manager = awaitPods(box, 1).front();
-    CHECK(at(manager, "/spec/schedulerName") + at(manager, "/spec/schedulingGates") == "volcano(absent)");
+    CHECK(at(manager, "/spec/schedulerName") == "volcano");
     CHECK(groupsIn(box) == expected);
     const Json worker = store(box, capture.worker(1, deployment));
     CHECK(groupOf(worker) == groupOf(manager));

@@ -270,8 +270,8 @@ TEST_CASE("the chart installs under the strictest pod security, and keeps its ce
                  .status == 0;
     };
     CHECK(may({"create", "workloads.kueue.x-k8s.io"}));
+    CHECK(may({"delete", "pods"}));
     for (const Words& what : {Words{"create", "pods"},
-                              {"delete", "pods"},
                               {"get", "secrets"},
                               {"list", "configmaps"},
                               {"patch", "jobs"},

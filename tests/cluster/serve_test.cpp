@@ -24,14 +24,10 @@ std::set<std::string> valuesAt(const Json& objects, const std::string& pointer) 
   return values;
 }
 
-/// Every pod names one of the groups, and nothing has changed it since its controller created it.
-void checkFirstVersions(const Sandbox& box, const Json& pods) {
+/// Every pod names one of the groups.
+void checkMembers(const Sandbox& box, const Json& pods) {
   CHECK(valuesAt(pods, "/spec/schedulerName") == std::set<std::string>{"volcano"});
   CHECK(valuesAt(pods, volcanoKey()) == valuesAt(box.list(volcanoGroups), "/metadata/name"));
-  const std::string managers = box.kubectl({"get", "pods", "--show-managed-fields", "-o",
-                                            "jsonpath={.items[*].metadata.managedFields[*].manager}"});
-  CHECK(managers == Has{"kube-controller-manager"});
-  CHECK_FALSE(managers == Has{"gangline"});
 }
 
 /// As the Job's controller would send it.
@@ -44,7 +40,8 @@ Json podOfJob(const Json& job) {
 
 }  // namespace
 
-TEST_CASE("serve: a Job's group comes before its pods, and goes with its work" * needsWebhook()) {
+TEST_CASE("serve: a Job's group comes before its pods can be placed, and goes with its work" *
+          needsWebhook()) {
   const Webhook webhook;
   const Sandbox& box = webhook.box;
   box.create(
@@ -52,7 +49,7 @@ TEST_CASE("serve: a Job's group comes before its pods, and goes with its work" *
       "defaultRequest: {memory: 100Mi}}]}}");
   box.create(Manifest{.spec = "parallelism: 3"});
   const Json pods = awaitPods(box, 3);
-  checkFirstVersions(box, pods);
+  checkMembers(box, pods);
   CHECK(groupsIn(box) == "3: 3 300Mi");
   const Json group = box.only(volcanoGroups);
   CHECK(at(group, "/spec/queue") == "team");
@@ -111,7 +108,7 @@ TEST_CASE("serve: each run of a CronJob has a group" * needsWebhook()) {
   box.create(Manifest{"CronJob", "parallelism: 3", "annotations: {gangline.dev/min-available: '2'}"});
   CHECK(groupsIn(box).empty());
   for (const char* run : {"monday", "tuesday"}) box.kubectl({"create", "job", run, "--from", "cronjob/w"});
-  checkFirstVersions(box, awaitPods(box, 6));
+  checkMembers(box, awaitPods(box, 6));
   CHECK(groupsIn(box) == "2: 2; 2: 2");
   box.kubectl({"delete", "cronjob", "w"});
   CHECK(settledGroups(box, "").empty());
@@ -124,7 +121,7 @@ TEST_CASE("serve: a StatefulSet's group counts only the pods that can come" * ne
   CHECK(ordered.err == Has{"Warning: gangline: StatefulSet/a: only 1 of its 3 pods can start at first"});
   box.create(
       Manifest{.kind = "StatefulSet", .spec = "replicas: 2, podManagementPolicy: Parallel", .name = "b"});
-  checkFirstVersions(box, awaitPods(box, 3));
+  checkMembers(box, awaitPods(box, 3));
   CHECK(groupsIn(box) == "1: 3; 2: 2");
   box.kubectl({"delete", "statefulsets", "--all"});
   CHECK(settledGroups(box, "").empty());
@@ -134,7 +131,7 @@ TEST_CASE("serve: a Deployment has one group through rollouts and scaling" * nee
   const Webhook webhook;
   const Sandbox& box = webhook.box;
   box.create(Manifest{"Deployment", "replicas: 4, strategy: {rollingUpdate: {maxUnavailable: 4}}"});
-  checkFirstVersions(box, awaitPods(box, 4));
+  checkMembers(box, awaitPods(box, 4));
   const std::string name = at(box.only(volcanoGroups), "/metadata/name");
 
   for (int revision = 2; revision <= 6; ++revision) {
@@ -144,7 +141,7 @@ TEST_CASE("serve: a Deployment has one group through rollouts and scaling" * nee
       return valuesAt(box.list("pods"), "/spec/containers/0/resources/requests/cpu") == std::set{cpu};
     }));
   }
-  checkFirstVersions(box, awaitPods(box, 4));
+  checkMembers(box, awaitPods(box, 4));
   CHECK(settledGroups(box, "4: 24") == "4: 24");
   CHECK(at(box.only(volcanoGroups), "/metadata/name") == name);
 
@@ -152,7 +149,7 @@ TEST_CASE("serve: a Deployment has one group through rollouts and scaling" * nee
   const Json two = awaitPods(box, 2);
   CHECK(settledGroups(box, "2: 12") == "2: 12");
   box.kubectl({"delete", "pod", at(two, "/0/metadata/name")});
-  checkFirstVersions(box, awaitPods(box, 2));
+  checkMembers(box, awaitPods(box, 2));
   CHECK(groupsIn(box) == "2: 12");
 
   box.kubectl({"scale", "deployment/w", "--replicas", "5"});
@@ -160,7 +157,7 @@ TEST_CASE("serve: a Deployment has one group through rollouts and scaling" * nee
   box.kubectl({"scale", "deployment/w", "--replicas", "0"});
   CHECK(settledGroups(box, "").empty());
   box.kubectl({"scale", "deployment/w", "--replicas", "3"});
-  checkFirstVersions(box, awaitPods(box, 3));
+  checkMembers(box, awaitPods(box, 3));
   CHECK(groupsIn(box) == "3: 18");
 
   box.kubectl({"delete", volcanoGroups, name});
@@ -218,6 +215,7 @@ TEST_CASE("serve: an operator's pods are known by their owners and their labels"
   const Json worker = podOf(torch, "training.kubeflow.org/replica-type: worker");
   CHECK(at(master, roleKey) + " " + at(worker, roleKey) == "master worker");
   CHECK(at(master, volcanoKey()) == at(worker, volcanoKey()));
+  awaitPods(box, 2);
   CHECK(at(box.only(volcanoGroups), "/spec/minMember") ==
         at(explain(example("kubeflow-pytorch"), under("volcano")), "/minMember"));
   box.kubectl({"delete", "pods", "--all"});
@@ -249,7 +247,9 @@ TEST_CASE("serve: an operator's pods are known by their owners and their labels"
   CHECK(at(first, roleKey) + " " + at(follower, roleKey) == "leader worker");
   CHECK(at(first, volcanoKey()) != at(second, volcanoKey()));
   CHECK(at(second, volcanoKey()) == at(follower, volcanoKey()));
-  CHECK(valuesAt(box.list(volcanoGroups), "/spec/minMember") == std::set<std::string>{"3"});
+  podOf(set, labels("1", "2"));
+  awaitPods(box, 1);
+  CHECK(at(box.only(volcanoGroups), "/spec/minMember") == "3");
 }
 
 TEST_CASE("serve: only what has opted in is touched, or depends on the webhook" * needsWebhook()) {
@@ -369,6 +369,7 @@ TEST_CASE("serve: tenants get only what the administrator offers" * needsWebhook
       tryCreate(box, Manifest{"Pod", "", "annotations: {scheduling.volcano.sh/queue-name: gold}"});
   CHECK(own.err == Has{R"("gold" is overruled by the administrator's "ours")"});
   CHECK(own.err == Has{"there is no Queue ours"});
+  awaitPods(box, 1);
   CHECK(at(box.only(volcanoGroups), "/spec/queue") == "ours");
   CHECK(at(store(box, yaml(Manifest{.metadata = "annotations: {gangline.dev/scheduler: kueue}"})),
            labelAt("kueue.x-k8s.io/queue-name")) == "ours");
@@ -429,23 +430,6 @@ TEST_CASE("serve: a priority class and a pod template are accepted, and a later 
           "1500m");
   }
   box.kubectl({"delete", "mutatingwebhookconfiguration/istio", "priorityclass/polite"});
-}
-
-TEST_CASE("serve: a group whose pods are refused does not hold capacity for ever" * needsWebhook()) {
-  const Webhook webhook({}, {"--grace=2s"});
-  const Sandbox& box = webhook.box;
-  box.limit("pods: 0");
-  box.create(Manifest{.spec = "parallelism: 2"});
-  CHECK(tryCreate(box, Manifest{"Pod"}).err == Has{"exceeded quota"});
-  CHECK(settledGroups(box, "1: 1; 2: 2") == "1: 1; 2: 2");
-  CHECK(settledGroups(box, "").empty());
-
-  const Json pod = podOfJob(box.only("jobs"));
-  CHECK(at(patched(pod, webhook.replica->review(pod)), "/spec/schedulerName") == "volcano");
-  CHECK(groupsIn(box).empty());
-  box.kubectl({"delete", "resourcequota", "q"});
-  awaitPods(box, 2);
-  CHECK(settledGroups(box, "2: 2") == "2: 2");
 }
 
 TEST_CASE("serve: a workload that ran before it opted in is not stranded" * needsWebhook()) {
@@ -527,8 +511,8 @@ TEST_CASE("serve: pods with no owner are one batch of one role" * needsWebhook()
         .err;
   };
   CHECK(create("a", "worker") + create("b", "worker") == "");
+  awaitPods(box, 2);
   CHECK(groupsIn(box) == "2: 2");
-  std::this_thread::sleep_for(std::chrono::seconds(1));
   CHECK(create("c", "ps") == Has{"cannot tell how many would have ps"});
   box.endPods();
   CHECK(settledGroups(box, "").empty());
@@ -568,22 +552,30 @@ TEST_CASE("serve: a scheduler whose groups it may not list keeps no other's from
   CHECK(webhook.replica->metric("upkeep_failures_total") > 0);
 }
 
-TEST_CASE("serve: first pods at once on two replicas give one group, and then cost no lookup" *
+TEST_CASE("serve: first pods at once on two replicas name one group, and then cost no lookup" *
           needsWebhook()) {
   const Installation installation;
   const std::array<Replica, 2> replicas = {Replica(installation), Replica(installation)};
   const Sandbox box;
   box.kubectl({"label", "namespace", box.name(), "gangline.dev/enabled=true"});
-  const Json pod = podOfJob(store(box, yaml(Manifest{.spec = "parallelism: 32, suspend: true"})));
+  // No controller looks after it, and so none deletes the pod below.
+  const Json pod =
+      podOfJob(store(box, yaml(Manifest{.spec = "parallelism: 32, managedBy: example.org/nobody"})));
 
   Json answers(32, nullptr);
   forEachOnThreads(answers.size(), answers.size(),
                    [&](std::size_t i) { answers[i] = patched(pod, replicas.at(i % 2).review(pod)); });
-  CHECK(valuesAt(answers, volcanoKey()) == std::set{at(box.only(volcanoGroups), "/metadata/name")});
   CHECK(replicas[0].metric("review_lookups_total") <= 2);
+  CHECK(groupsIn(box).empty());
+  store(box, answers[0]);
+  awaitPods(box, 1);
+  CHECK(valuesAt(answers, volcanoKey()) == std::set{at(box.only(volcanoGroups), "/metadata/name")});
 
-  const Json patch = Json::parse(fromBase64(replicas[0].review(pod).at("patch")).value_or(""));
-  CHECK(patch.size() == 6);
+  Json patch;
+  CHECK(eventually([&] {
+    patch = Json::parse(fromBase64(replicas[0].review(pod).at("patch")).value_or(""));
+    return patch.size() == 6;
+  }));
   CHECK(valuesAt(patch, "/path") ==
         std::set<std::string>{"/metadata/annotations", labelAt("gangline.dev/gang"),
                               labelAt("gangline.dev/group"), labelAt("gangline.dev/role"),

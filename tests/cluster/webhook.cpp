@@ -138,7 +138,8 @@ Json awaitPods(const Sandbox& box, std::size_t count) {
     pods = box.list("pods");
     std::erase_if(pods.get_ref<Json::array_t&>(),
                   [](const Json& pod) { return pod["metadata"].contains("deletionTimestamp"); });
-    return pods.size() == count;
+    const auto isGated = [](const Json& pod) { return at(pod, "/spec/schedulingGates") == Has{"gangline"}; };
+    return pods.size() == count && std::ranges::none_of(pods, isGated);
   });
   REQUIRE_MESSAGE(pods.size() == count, box.kubectl({"get", "events"}));
   return pods;

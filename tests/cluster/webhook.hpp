@@ -79,7 +79,7 @@ std::string reviewOf(const Json& object);
 /// The object after a `response`'s patch.
 Json patched(const Json& object, const Json& response);
 
-/// Those that are not being deleted, once there are that many.
+/// Those that are not being deleted, once there are that many and none is at gangline's gate.
 Json awaitPods(const Sandbox& box, std::size_t count);
 
 /// Volcano's groups as `minMember: cpu memory`, sorted and with `; ` between.

@@ -4,17 +4,21 @@
 #include <filesystem>
 
 #include "engines/properties.hpp"
+#include "gangline/names.hpp"
 #include "gangline/renderer.hpp"
 #include "kinds/readers.hpp"
 #include "kube/kubeconfig.hpp"
 #include "loader/load_config.hpp"
 #include "loader/protocol.hpp"
+#include "manifest/differences.hpp"
 #include "manifest/files.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/tree_builder.hpp"
 #include "pipeline/planner.hpp"
+#include "reconcile/gang_key.hpp"
+#include "reconcile/marks.hpp"
 #include "render/print.hpp"
 #include "render/stream.hpp"
 #include "status/diagnosis.hpp"
@@ -130,6 +134,43 @@ void kubeconfig(const std::string& input) {
   }
 }
 
+Json jsonIn(const std::string& text) try { return readJson(text); } catch (const SyntaxError& error) {
+  throw Error({error.what()});
+}
+
+/// The input is the record of a served pod. Whatever it says, it may change only gangline's own keys.
+void appliedRecord(const std::string& input) {
+  static const Json authored = Json::parse(R"({"apiVersion": "v1", "kind": "Pod",
+    "metadata": {"name": "p", "namespace": "ml", "labels": {"a": "b", "gangline.dev/group": "g"}, "annotations": {"c": "d"}},
+    "spec": {"schedulerName": "volcano", "containers": [{"name": "main"}]}})");
+  Json pod = authored;
+  assign(pod, FieldPath::annotation(keys::applied), input);
+  if (legibleRecordOf(pod)) {
+    const GangKey key = GangKey::of(pod);
+    require(key.includes(pod), "a pod is not in its own gang");
+    static_cast<void>(LabelSelector(key.selector()));
+  }
+  const PlannerConfig& config = configFor("");
+  const Json undone = withoutOwnKeys(pod, config);
+  for (const Difference& change : differences(authored, undone)) {
+    require(isOwnKey(change.path, config), "it changes " + change.path.display());
+  }
+  Parsed whole{std::move(pod), {}};
+  takeBack(whole);
+}
+
+Texts recordSeeds() {
+  const std::string head = R"({"v": 1, "scheduler": "volcano", "group": "g", "for": "Job.batch/w", )";
+  const auto stamp = [](const std::string& value) {
+    return "\"volcano:" + fingerprint('"' + value + '"', 6) + '"';
+  };
+  return {head + R"("createdBy": "volcano"})",
+          head + R"("wrote": {"metadata": {"labels": {"a": )" + stamp("b") + R"(, "gangline.dev/group": [)" +
+              stamp("g") + R"(, "h"]}}}})",
+          head + R"("wrote": {"spec": {"schedulerName": )" + stamp("volcano") +
+              R"(, "containers": {"[name=main]": {"env": ["+t:", []]}}}}})"};
+}
+
 /// The first line is the review, and each further one an object on the cluster.
 void admissionRequest(const std::string& input) {
   using namespace webhook;
@@ -137,11 +178,12 @@ void admissionRequest(const std::string& input) {
   const AdmissionRequest review = readReview(lines.empty() ? "" : lines.front());
   CachingReader cluster;
   for (std::size_t line = 1; line < lines.size(); ++line) {
-    const Json object = parseSingle({"the cluster", lines[line]}).value;
+    const Json object = jsonIn(lines[line]);
     const ObjectId id = ObjectId::of(object);
     cluster.storeOf(id.apiGroup, id.kind).put({"", id.name}, object);
   }
   const PlannerConfig& config = configFor(input);
+  checkLimits(review.object);
   Json pod = unserved(review.object);
   static_cast<void>(patchKeyOf(pod, config));
   if (pod.is_null() || exemptionOf(pod, review.isDryRun, {}, config)) return;
@@ -157,10 +199,23 @@ void admissionRequest(const std::string& input) {
   static_cast<void>(writeReview(review.uid, verdict));
 }
 
+Json withoutBulk(Json value) {
+  for (const char* key :
+       {"env", "ports", "volumeMounts", "log4j-console.properties", "logback-console.xml"}) {
+    if (value.is_object()) value.erase(key);
+  }
+  if (value.is_structured()) {
+    for (Json& part : value) part = withoutBulk(std::move(part));
+  }
+  return value;
+}
+
 Texts admissionSeeds() {
   Texts seeds;
   for (const auto& capture : filesIn("tests/captures")) {
     Texts lines = split(trim(capture), '\n');
+    // What gangline never reads would only slow the fuzzer down.
+    for (std::string& line : lines) line = withoutBulk(Json::parse(line)).dump();
     Json owner = Json::parse(lines.front());
     owner["metadata"].update({{"uid", "1"}, {"namespace", "ml"}});
     Json worker = Json::parse(lines.back());
@@ -176,12 +231,7 @@ Texts admissionSeeds() {
 
 /// One text answers every operation, as unknown fields are ignored.
 void pluginAnswer(const std::string& input) {
-  Parsed answer{nullptr, {}};
-  try {
-    answer.value = readJson(input);
-  } catch (const SyntaxError& error) {
-    throw Error({error.what()});
-  }
+  const Parsed answer{jsonIn(input), {}};
   Scheduler plugin;
   plugin.traits = readDescription(answer.root()).scheduler.value_or(SchedulerTraits());
   plugin.step = {"input", [&](const Gang& gang) { return readContribution(answer.root(), gang); },
@@ -273,6 +323,7 @@ users: [{name: c, user: {as: e, as-groups: [f], as-user-extra: {g: [h]},
   exec: {apiVersion: client.authentication.k8s.io/v1, command: x, args: [z], env: [{name: A, value: b}], interactiveMode: Never}}}]
 )"}))},
       {"admission", target(admissionRequest, admissionSeeds)},
+      {"record", target(appliedRecord, recordSeeds)},
       {"plugin", target(pluginAnswer, pluginAnswerSeeds)},
   };
   return all;

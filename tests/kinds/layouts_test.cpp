@@ -138,7 +138,8 @@ TEST_CASE("a few lines of config make a gang of any kind") {
       "example.org/v1", "Simulation",
       "coordinator: {template: " + smallPod() + "}, workers: {count: 5, template: " + smallPod() + "}");
   CHECK(shapeOf(simulation, starterKinds()) == Has{"(6, 6144Mi), 1 first"});
-  CHECK(render(simulation, under("kueue") + starterKinds()).kinds() == "Workload Simulation");
+  CHECK(render(simulation, under("kueue") + starterKinds()).warnings ==
+        Has{"unless `gangline serve` watches it"});
 
   const std::string rollout =
       custom("argoproj.io/v1alpha1", "Rollout",

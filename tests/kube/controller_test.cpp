@@ -1,12 +1,15 @@
 #include "kube/controller.hpp"
 
+#include <atomic>
 #include <csignal>
+#include <future>
 
 #include <doctest/doctest.h>
 
 #include "manifest/text.hpp"
 #include "support/gangline.hpp"
 #include "system/subprocess.hpp"
+#include "system/work_queue.hpp"
 
 namespace gangline::test {
 
@@ -24,6 +27,43 @@ TEST_CASE("the queue gives a key to one thread at a time, and once more for news
   CHECK(next() == "late");
   queue.done("a");
   CHECK(next() == "a");
+}
+
+TEST_CASE("a flow that has a key under way gives way to another, whatever their priorities") {
+  RateLimitingQueue<std::string> queue({1ms, 1s}, [](const std::string& key) { return key.substr(0, 1); });
+  for (const char* key : {"a1", "a2", "a3"}) queue.add(key, {}, Priority::high);
+  queue.add("b1", {}, Priority::low);
+  Words taken;
+  for (int i = 0; i < 4; ++i) taken.push_back(queue.get({}).value_or(""));
+  CHECK(join(taken) == "a1, b1, a2, a3");
+}
+
+TEST_CASE("one flow gets half of a work queue, and flows that share a key take turns") {
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future();
+  std::atomic<int> running = 0;
+  std::promise<void> other;
+  Words order;
+  {
+    WorkQueue queue(4, 16);
+    const auto hold = [&] {
+      ++running;
+      released.wait();
+    };
+    int taken = 0;
+    for (int i = 0; i < 16; ++i) taken += queue.post(std::to_string(i), hold, "busy") ? 1 : 0;
+    CHECK(taken == 8);
+    queue.post("other", [&] { other.set_value(); }, "quiet");
+    CHECK(other.get_future().wait_for(1min) == std::future_status::ready);
+    CHECK(running <= 2);
+
+    queue.post("shared", [&] { released.wait(); }, "c");
+    for (const std::string job : {"a1", "a2", "a3", "b1"}) {
+      queue.post("shared", [&order, job] { order.push_back(job); }, job.substr(0, 1));
+    }
+    release.set_value();
+  }
+  CHECK(join(order) == "a1, b1, a2, a3");
 }
 
 TEST_CASE("a controller takes urgent keys first, retries a failure, and requeues as asked") {

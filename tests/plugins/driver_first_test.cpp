@@ -1,3 +1,5 @@
+#include "pipeline/planner.hpp"
+#include "support/planner.hpp"
 #include "support/shapes.hpp"
 
 namespace gangline::test {
@@ -38,50 +40,44 @@ TEST_CASE("driver first: YuniKorn's placeholders do not repel pods by the labels
         Has{"gangline.dev/placeholder-for"});
 }
 
-TEST_CASE("driver first: under Kueue the driver is the only member of a Workload with quota for all") {
+TEST_CASE("driver first: with nobody watching, Kueue admits each pod on its own") {
   const Rendered rendered = render(example("spark"), under("kueue"));
-  CHECK(rendered.kinds() == "Workload SparkApplication");
-  CHECK(rendered.warnings.empty());
-  const Json& workload = rendered["Workload"];
-  CHECK(at(workload, annotationAt("kueue.x-k8s.io/is-group-workload")) == "true");
-  CHECK(at(workload, "/metadata/finalizers") == R"(["kueue.x-k8s.io/resource-in-use"])");
-  CHECK(canonical(workload["spec"]) == canonical(yaml(R"(
+  CHECK(rendered.kinds() == "SparkApplication");
+  CHECK(rendered.warnings ==
+        Has{"not a gang: Kueue admits its pods one by one, unless `gangline serve` watches it"});
+  for (const char* role : {"driver", "executor"}) {
+    const Json& pods = rendered["SparkApplication"]["spec"][role];
+    CHECK(at(pods, "/labels/kueue.x-k8s.io~1queue-name") + " " +
+              at(pods, "/labels/kueue.x-k8s.io~1managed") ==
+          "team true");
+    CHECK(at(pods, "/annotations/kueue.x-k8s.io~1pod-suspending-parent") != "(absent)");
+    CHECK(pods.dump() != Has{"pod-group"});
+  }
+  CHECK(at(rendered["SparkApplication"], "/metadata/labels") == "(absent)");
+}
+
+TEST_CASE(
+    "driver first: under serve, Kueue gets a Workload with quota for all, in the order of the roles' names") {
+  const PlannerConfig& config = plannerConfig("kueue");
+  const auto planOf = [&](const std::string& manifest) {
+    return plan({admit(config.settings.kinds.readStored(yaml(manifest)), config)}, config);
+  };
+  const Plan spark = planOf(example("spark"));
+  REQUIRE(spark.before.size() == 1);
+  CHECK(at(spark.before[0], annotationAt("kueue.x-k8s.io/is-group-workload")) == "true");
+  CHECK(canonical(spark.before[0]["spec"]) == canonical(yaml(R"(
 queueName: team
 podSets:
 - {name: driver, count: 1, template: {spec: {containers: [{name: driver, resources: {requests: {cpu: '1', memory: 2867Mi}}}]}}}
 - {name: executor, count: 3, template: {spec: {containers: [{name: executor, resources: {requests: {cpu: '1', memory: 5734Mi}}}]}}}
 )")));
-  const Json& spark = rendered["SparkApplication"];
-  for (const std::string key : {"pod-group-name", "prebuilt-workload-name"}) {
-    CHECK(at(spark, "/spec/driver/labels/kueue.x-k8s.io~1" + key) == at(workload, "/metadata/name"));
-  }
-  CHECK(canonical(spark["spec"]["driver"]["annotations"]) ==
-        canonical(yaml("{kueue.x-k8s.io/pod-group-total-count: '1', kueue.x-k8s.io/role-hash: driver, "
-                       "kueue.x-k8s.io/retriable-in-group: 'false'}")));
-  CHECK(spark["spec"]["executor"].dump() != Has{"kueue"});
-  CHECK(at(spark, "/metadata/labels") == "(absent)");
-}
+  CHECK(spark.guarantee.level == Guarantee::Level::quota);
+  CHECK(spark.workload[0].dump() != Has{R"("kueue.x-k8s.io/managed")"});
 
-TEST_CASE("driver first: Kueue's Workload is sorted, rests while suspended, and says where it falls short") {
-  const TempDir dir;
-  const Words config = {"--config", dir.write("c.yaml",
-                                              "kinds: {T.a.org: {roles: [{name: z, template: spec.t}, {name: "
-                                              "a, template: spec.u, later: true}]}}")};
-  const std::string own =
-      custom("a.org/v1", "T", "t: " + templateOf("1", "1") + ", u: " + templateOf("1", "1"));
-  CHECK(at(render(own, under("kueue") + config)["Workload"], "/spec/podSets/0/name") == "a");
-
-  CHECK(at(render(example("spark") + "  suspend: true\n", under("kueue"))["Workload"], "/spec/active") ==
-        "false");
-  for (const auto& manifest :
-       {example("flink-native"), example("spark") + "  restartPolicy: {type: OnFailure}\n"}) {
-    CHECK(render(manifest, under("kueue")).warnings == Has{"any that replace those wait for ever"});
-  }
-  const Words urgent = under("kueue") + Words{"--priority-class", "urgent"};
-  CHECK(render(example("spark"), urgent).warnings == Has{"plugins.kueue.priority"});
-  CHECK(at(render(example("spark"),
-                  urgent + Words{"--strict", "--set", "plugins.kueue.priority=7"})["Workload"],
-           "/spec/priority") == "7");
+  const Plan urgent = planOf(replaced(example("spark"), "  name: etl\n",
+                                      "  name: etl\n  annotations: {gangline.dev/priority-class: urgent}\n"));
+  REQUIRE(urgent.warnings.size() == 1);
+  CHECK(urgent.warnings[0].message == Has{"plugins.kueue.priority"});
 }
 
 TEST_CASE("Kueue: a kind that it integrates gets the queue label, and any other a pod group") {

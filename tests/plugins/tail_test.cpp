@@ -1,5 +1,7 @@
 // With nobody to lower it, a gang's minimum must be one that its last pods can meet.
 
+#include "pipeline/tail.hpp"
+
 #include "support/gangline.hpp"
 
 namespace gangline::test {
@@ -38,6 +40,14 @@ TEST_CASE("tail: an unwatched minimum is one that the last pods can meet") {
       CHECK(rendered.warnings == Has{row.warning});
     }
   }
+}
+
+TEST_CASE("tail: a plugin may refuse to resize a gang, which then keeps its minimum") {
+  Scheduler scheduler;
+  scheduler.resize = [](const Gang& /*gang*/) -> Resizing { throw Error({"no pool can manage it"}); };
+  Workload workload = Kinds().readStored(yaml(Manifest{.spec = "parallelism: 3, completions: 4"}));
+  allowForTail(workload, scheduler);
+  CHECK(workload.gang.minMember() == 3);
 }
 
 TEST_CASE("tail: a scheduler that applies the minimum only to the start keeps all of it") {

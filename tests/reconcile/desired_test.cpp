@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "manifest/text.hpp"
+#include "reconcile/marks.hpp"
 #include "reconcile/minimum.hpp"
 #include "support/gangline.hpp"
 #include "support/planner.hpp"
@@ -212,6 +213,66 @@ TEST_CASE("desired: a stage that follows a finished one is waited for in its pla
                            {.name = "train", .pods = {}, .replicas = 2, .minAvailable = 2, .later = 2}};
     lowerMinimums(workload, {}, jobWith(row.pods));
     CHECK(workload.gang.minMember() == row.expected);
+  }
+}
+
+TEST_CASE("desired: which pods join a group that has two places") {
+  const Json group = memberOfJob("group", "{spec: {places: 2}}", "kueue");
+  const auto pod = [](const std::string& name, const std::string& membership,
+                      const std::string& patch = "{}") {
+    Json object = memberOfJob(name, patch, "kueue");
+    object["metadata"]["labels"]["gangline.dev/membership"] = membership;
+    if (membership == "pending") object["spec"]["schedulingGates"][0]["name"] = "gangline.dev/sizing";
+    return object;
+  };
+  const Json first = pod("a", "member");
+  const Json second = pod("b", "member");
+  const Json fresh = pod("new", "pending", "{metadata: {creationTimestamp: '2026-01-01T11:59:59Z'}}");
+  const Json leaving = pod("b", "member", "{metadata: {deletionTimestamp: now}, spec: {nodeName: n1}}");
+  struct Row {
+    std::string what;
+    std::vector<Json> members;
+    std::string expected;
+  };
+  for (const Row& row : std::vector<Row>{
+           {"no group yet", {fresh}, ""},
+           {"a free place", {group, first, fresh}, "claim new, member new"},
+           {"no place", {group, first, second, fresh}, "surplus new"},
+           {"a place that is about to be free", {group, first, leaving, fresh}, ""},
+           {"the same for too long", {group, first, leaving, pod("old", "pending")}, "surplus old"},
+           {"a leaving pod without a node",
+            {group, first, pod("b", "member", "{metadata: {deletionTimestamp: now}}"), fresh},
+            "claim new, member new"},
+           {"a failed member",
+            {group, first, pod("b", "member", "{status: {phase: Failed}}"), fresh},
+            "delete b, claim new, member new"},
+           {"a member that has succeeded",
+            {group, first, pod("b", "member", "{status: {phase: Succeeded}}"), fresh},
+            "delete b"},
+           {"another process's claim",
+            {memberOfJob("group",
+                         "{spec: {places: 2}, metadata: {annotations: {gangline.dev/joining: 'gone,new'}}}",
+                         "kueue"),
+             first, fresh, pod("earlier", "pending")},
+            "claim gone,new, surplus earlier, member new"},
+           {"surplus that waits beside a free place", {group, first, pod("s", "surplus")}, "delete s"},
+           {"surplus that runs", {group, first, pod("s", "surplus", "{spec: {nodeName: n1}}")}, ""},
+       }) {
+    INFO(row.what);
+    const ObservedGang observed = jobWith(row.members);
+    GangSpec spec{.sizingTimeout = 30s,
+                  .joining = Joining{Json::object(), {{"main", {"spec", "places"}}}},
+                  .replacedRoles = {"main"}};
+    for (const Json* one : observed.livePods()) {
+      if (isGated(*one)) spec.gated.push_back({*one, *one});
+    }
+    const DesiredGang gang = desired(spec, observed, plannerConfig("kueue"));
+    Words words;
+    for (const auto& [id, deletion] : gang.obsolete) words.push_back("delete " + id.name);
+    if (gang.claim) words.push_back("claim " + gang.claim->after);
+    for (const auto& gated : gang.ungated)
+      words.push_back(membershipLabelOf(gated.planned) + " " + ObjectId::of(gated.pod).name);
+    CHECK(join(words) == row.expected);
   }
 }
 

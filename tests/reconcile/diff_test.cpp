@@ -33,8 +33,8 @@ struct ObedientCluster {
 
   /// Returns the rounds of actions.
   std::string play() {
-    constexpr std::array verbs = {"remove", "unblock", "await", "create", "amend",
-                                  "resize", "update",  "adopt", "seal",   "ungate"};
+    constexpr std::array verbs = {"remove", "unblock", "await", "create", "amend", "resize",
+                                  "update", "adopt",   "seal",  "claim",  "ungate"};
     Words rounds;
     for (auto actions = diff(wanted, observed); !actions.empty() && rounds.size() < 20;
          actions = diff(wanted, observed)) {

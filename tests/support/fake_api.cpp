@@ -72,11 +72,18 @@ WebReply FakeApi::discovery(const std::string& path) const {
   Json answer;
   for (const auto& [plural, type] : kinds_) {
     const auto& [apiVersion, kind] = type;
+    if (path == "/apis" && !apiGroupOf(apiVersion).empty()) {
+      const Json group = {{"name", apiGroupOf(apiVersion)},
+                          {"versions", Json::array({{{"groupVersion", apiVersion}}})}};
+      if (std::ranges::count(answer["groups"], group) == 0) answer["groups"].push_back(group);
+    }
     if (path == "/apis/" + std::string(apiGroupOf(apiVersion)))
       answer["versions"][0]["groupVersion"] = apiVersion;
     if (path != "/api/" + apiVersion && path != "/apis/" + apiVersion) continue;
-    answer["resources"].push_back(
-        {{"name", plural}, {"kind", kind}, {"namespaced", kind != "Namespace" && kind != "Queue"}});
+    answer["resources"].push_back({{"name", plural},
+                                   {"kind", kind},
+                                   {"verbs", {"list", "delete"}},
+                                   {"namespaced", kind != "Namespace" && kind != "Queue"}});
   }
   return answer.is_null() ? statusReply(404, "the server could not find the requested resource")
                           : WebReply{200, answer.dump()};
@@ -91,11 +98,14 @@ WebReply FakeApi::answer(const WebRequest& request) {
   if (type == kinds_.end()) return discovery(target.front());
   const std::string& kind = type->second.second;
 
+  if (request.target.find("watch=true") != npos)
+    return statusReply(403, "User \"u\" cannot watch resource \"" + type->first + "\"", "Forbidden");
+  const bool isDryRun = request.target.find("dryRun=") != npos;
   if (request.method == "POST") {
     const Json object = Json::parse(request.body);
     if (objects_.contains({kind, ObjectId::of(object).name}))
       return statusReply(409, "already exists", "AlreadyExists");
-    return {201, put(object).dump()};
+    return {201, (isDryRun ? object : put(object)).dump()};
   }
   if (isCollection) {
     Json list = {{"metadata", {{"resourceVersion", std::to_string(version_)}}}, {"items", Json::array()}};
@@ -120,7 +130,8 @@ WebReply FakeApi::change(const WebRequest& request, Json stored) {
   for (const char* field : {"uid", "resourceVersion"}) {
     const std::string_view wanted =
         textAt(body, {request.method == "DELETE" ? "preconditions" : "metadata", field});
-    if (!wanted.empty() && wanted != textAt(stored, {"metadata", field}))
+    if (!wanted.empty() && (hasPreconditions_ || request.method != "DELETE") &&
+        wanted != textAt(stored, {"metadata", field}))
       return statusReply(409, "it has changed", "Conflict");
   }
   if (request.method == "DELETE") {
@@ -128,7 +139,7 @@ WebReply FakeApi::change(const WebRequest& request, Json stored) {
     return {};
   }
   stored.merge_patch(body);
-  return {200, put(std::move(stored)).dump()};
+  return {200, (request.target.find("dryRun=") != npos ? stored : put(std::move(stored))).dump()};
 }
 
 }  // namespace gangline::test

@@ -8,7 +8,7 @@
 namespace gangline::test {
 
 /// An API server on loopback that only stores objects: get, list, create, merge patch and delete, with their
-/// preconditions. It has no watches. It is for models that need thousands of requests in a second.
+/// preconditions. It forbids watches. It is for models that need thousands of requests in a second.
 class FakeApi {
  public:
   /// Each kind is `apiVersion Kind`. Namespace and Queue have no namespace.
@@ -22,8 +22,12 @@ class FakeApi {
   void remove(const Json& object);
   [[nodiscard]] std::vector<Json> all(const std::string& kind) const;
 
- private:
   [[nodiscard]] WebReply answer(const WebRequest& request);
+
+  /// From now on a delete takes whatever has the name, as if it had no preconditions.
+  void ignorePreconditions() { hasPreconditions_ = false; }
+
+ private:
   [[nodiscard]] WebReply discovery(const std::string& path) const;
   [[nodiscard]] WebReply change(const WebRequest& request, Json stored);
 
@@ -31,6 +35,7 @@ class FakeApi {
   mutable std::recursive_mutex mutex_;
   std::map<std::pair<std::string, std::string>, Json> objects_;  ///< By kind and name.
   int version_ = 0;
+  bool hasPreconditions_ = true;
   WebServer server_;
 };
 

@@ -114,7 +114,7 @@ TEST_CASE("webhook: what a Job's pod gets") {
            {"another scheduler's name", "{}", "{}", "{spec: {schedulerName: other}}",
             "refused: ... the scheduler is volcano; remove it"},
            {"no opt-in", "{}", "{labels: null}", "{}", "left alone"},
-           {"an opt-in that only the request shows", "{}", "{labels: null}", optedIn, "volcano 4 gated"},
+           {"an opt-in that only the request shows", "{}", "{labels: null}", optedIn, "volcano 4"},
            {"an opt-in that the Job shows", optedIn, "{labels: null}", optedIn, "volcano 4"},
            {"a Job that asks to be skipped", asking("skip: 'true'"), "{}", "{}", "left alone"},
            {"a rendered pod", "{}", "{}", "{metadata: {labels: {gangline.dev/group: g}}}", "left alone"},
@@ -196,6 +196,22 @@ TEST_CASE("webhook: a Spark driver is gated until its ConfigMap is there") {
   CHECK(cluster.decide(objects[0]) == "volcano 4");  // The capture has 3 executors.
 }
 
+TEST_CASE("webhook: a forged record undoes nothing that another webhook has done") {
+  CachedCluster cluster;
+  const Json authored = podFrom(cluster.add(yaml(Manifest{.spec = "parallelism: 2"})));
+  Json pod = authored;
+  pod["spec"]["nodeSelector"]["pool"] = "untrusted";
+  pod["metadata"]["labels"]["policy"] = "strict";
+  recordChanges(pod, authored, {"volcano", "g"},
+                [](const FieldPath& /*field*/) { return Authorship{"volcano"}; });
+  pod["metadata"]["labels"]["gangline.dev/served"] = "run";
+
+  const Json planned = PodPlanner(pod, cluster.lookups, "request").run().value_or(PodPlan()).pod;
+  CHECK(at(planned, "/spec/nodeSelector/pool") == "untrusted");
+  CHECK(at(planned, labelAt("policy")) == "strict");
+  CHECK(at(planned, "/spec/schedulerName") == "volcano");
+}
+
 TEST_CASE("webhook: what a new workload gets") {
   struct Row {
     std::string scheduler, metadata, pointer, expected;
@@ -220,20 +236,13 @@ TEST_CASE("webhook: what a new workload gets") {
             "with the annotation gangline.dev/queue"});
 }
 
-TEST_CASE("webhook: a gang's history counts its most pods, and tells an expired group from a used one") {
+TEST_CASE("webhook: a gang's history counts its most pods") {
   const Json pod = yaml("{apiVersion: v1, kind: Pod, metadata: {labels: {gangline.dev/role: main}}}");
-  const Json group = yaml("{apiVersion: x/v1, kind: PodGroup}");
+
   GangHistory used;
-  used.count(group, 1);
+
   for (const int step : {1, 1, 1, -1, -1}) used.count(pod, step);
   CHECK(std::vector{used.roles.at("main").now, used.roles.at("main").most} == std::vector{1, 3});
-  used.count(pod, -1);
-  used.count(group, -1);
-  CHECK_FALSE(used.expiredAt.has_value());
-
-  GangHistory unused;
-  for (const int step : {1, -1}) unused.count(group, step);
-  CHECK(unused.expiredAt.has_value());
 }
 
 TEST_CASE("webhook: the cache keeps no more of a large pod than of a small one") {
@@ -241,6 +250,8 @@ TEST_CASE("webhook: the cache keeps no more of a large pod than of a small one")
   const std::string small = trimmedServedPod(pod).dump();
   pod["spec"]["containers"][0]["args"] = {std::string(100'000, 'x')};
   pod["metadata"]["annotations"]["note"] = std::string(100'000, 'x');
+  pod["metadata"]["finalizers"] = {std::string(100'000, 'x')};
+  pod["spec"]["schedulingGates"][0]["name"] = std::string(100'000, 'x');
   CHECK(trimmedServedPod(pod).dump() == small);
   CHECK(webhook::requestsOf(trimmedServedPod(pod)).toString() == "cpu 1");
 }

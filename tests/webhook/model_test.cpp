@@ -1,58 +1,17 @@
 // Random user actions, lost events and restarts, through the real webhook and the real `reconcile`. The
 // controllers and the scheduler are models. The scheduler is the harshest of the real ones: it counts no
 // finished pod, and a group holds its `minResources` with or without pods.
-#include <future>
 
 #include <doctest/doctest.h>
 
-#include "manifest/base64.hpp"
 #include "reconcile/marks.hpp"
 #include "support/fake_api.hpp"
 #include "support/gangline.hpp"
 #include "support/needs.hpp"
-#include "support/planner.hpp"
-#include "webhook/gang_reconciler.hpp"
-#include "webhook/handler.hpp"
+#include "webhook/stepped_serve.hpp"
 
 namespace gangline::test {
 namespace {
-
-/// One process of `serve`, whose cache and controller move only when they are told to.
-class SteppedServe {
- public:
-  explicit SteppedServe(const FakeApi& api)
-      : context_{options_, log_, metrics_, {api.client(), plannerConfig("volcano"), reporter_}} {
-    for (Informer& informer : context_.cache.informers()) informer.list();
-  }
-
-  /// Whatever has come and gone since the last list is never seen.
-  void list(std::size_t informer) { context_.cache.informers().at(informer).list(); }
-
-  void reconcile(const GangKey& key) { webhook::reconcileServedGang(key, context_, {}); }
-
-  Json admit(const Json& pod, const std::string& uid) {
-    const Json review = {{"apiVersion", "admission.k8s.io/v1"},
-                         {"request", {{"uid", uid}, {"operation", "CREATE"}, {"object", pod}}}};
-    const auto later = std::make_shared<std::promise<web::Response>>();
-    const web::Outcome outcome =
-        handler_.answer({"POST", "/mutate", "", review.dump()},
-                        [later](web::Response response) { later->set_value(std::move(response)); });
-    const auto* now = std::get_if<web::Response>(&outcome);
-    const Json answer =
-        Json::parse(now != nullptr ? now->body : later->get_future().get().body).at("response");
-    if (answer.at("allowed") != true) throw std::runtime_error("a pod is refused: " + answer.dump());
-    return answer.contains("patch") ? pod.patch(Json::parse(fromBase64(answer.at("patch")).value_or("")))
-                                    : pod;
-  }
-
- private:
-  webhook::WebhookOptions options_;
-  Log log_ = [](const LogEntry& /*entry*/) {};
-  webhook::Metrics metrics_;
-  Reporter reporter_{{}};
-  webhook::ServeContext context_;
-  webhook::Handler handler_{context_};
-};
 
 class GangModel {
  public:
@@ -60,7 +19,7 @@ class GangModel {
     api_.put(yaml(
         "{apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: {gangline.dev/enabled: 'true'}}}"));
     api_.put(yaml("{apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: team}}"));
-    serve_ = std::make_unique<SteppedServe>(api_);
+    serve_ = std::make_unique<SteppedServe>(api_.client());
   }
 
   /// Returns the first condition that does not hold, with the steps that led there; empty if all hold.
@@ -198,7 +157,8 @@ class GangModel {
     for (const Json& group : api_.all("PodGroup")) {
       std::vector<Json> pods = podsWhere(isLivePod);
       std::erase_if(pods, [&](const Json& pod) {
-        return at(pod, annotationAt("scheduling.k8s.io/group-name")) != ObjectId::of(group).name;
+        return isGated(pod) ||
+               at(pod, annotationAt("scheduling.k8s.io/group-name")) != ObjectId::of(group).name;
       });
       const auto placed = std::erase_if(pods, isBound);
       pods.resize(std::min(pods.size(), room - podsWhere(isLiveAndBound).size()));
@@ -228,7 +188,7 @@ class GangModel {
     if (step == 5 || step == 6) runScheduler();
     if (step == 7 || step == 8) serve_->list(step - 7);
     if ((step == 9 || step == 10) && !keys.empty()) serve_->reconcile(keys[dice_.below(keys.size())]);
-    if (step == 11) serve_ = std::make_unique<SteppedServe>(api_);
+    if (step == 11) serve_ = std::make_unique<SteppedServe>(api_.client());
   }
 
   void catchUp() {

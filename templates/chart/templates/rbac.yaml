@@ -9,10 +9,10 @@ metadata:
   name: {{ include "gangline.name" . }}
   labels: {{- include "gangline.labels" . | nindent 4 }}
 rules:
-# `patch` removes a Spark driver's gate.
+# `patch` lifts gangline's scheduling gate. Kueue evicts Spark and Flink unless their ended pods are deleted.
 - apiGroups: [""]
   resources: [pods]
-  verbs: [get, list, watch, patch]
+  verbs: [get, list, watch, patch{{ if has "kueue" $schedulers }}, delete{{ end }}]
 # Spark and Flink keep their configuration in ConfigMaps.
 - apiGroups: [""]
   resources: [namespaces, configmaps]

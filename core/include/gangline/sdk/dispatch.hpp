@@ -51,6 +51,10 @@ inline Gang readGang(Json& from) {
   return gang;
 }
 
+inline Context readContext(Json& request, Json& answer) {
+  return {readGang(request.at("gang")), std::move(request.at("options")), answer};
+}
+
 inline Json pointers(const std::vector<Path>& paths) {
   Json list = Json::array();
   for (const auto& path : paths) list.push_back(path.to_string());
@@ -82,6 +86,7 @@ Json describe(const Plugin& plugin) {
         {"groupKind", traits.groupKind},
         {"groupVersions", traits.groupVersions},
         {"usesPlaceholders", traits.usesPlaceholders},
+        {"surplusLabels", traits.surplusLabels},
     };
   }
   return answer;
@@ -91,7 +96,7 @@ template <typename Plugin>
 Json plan(const Plugin& plugin, Json request) {
   Json answer = Json::object();
   Json& edits = answer["edits"];
-  const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+  const Context context = readContext(request, answer);
 
   const Decorator& decorator = plugin;
   decorator.check(context);
@@ -105,14 +110,20 @@ Json plan(const Plugin& plugin, Json request) {
     for (auto& object : step.objectsAfterPods(context)) answer["after"].push_back(std::move(object));
   }
   if constexpr (std::derived_from<Plugin, Scheduler>) {
-    answer["guarantee"] = guaranteeAsJson(static_cast<const Scheduler&>(plugin).guarantee(context));
+    const Scheduler& scheduler = plugin;
+    answer["guarantee"] = guaranteeAsJson(scheduler.guarantee(context));
+    if (const auto joining = scheduler.joining(context)) {
+      answer["joining"]["metadata"] = joining->metadata;
+      for (const auto& [role, field] : joining->countFields)
+        answer["joining"]["countFields"][role] = field.to_string();
+    }
   }
   return answer;
 }
 
 inline Json inspect(const Decorator& plugin, Json request) {
   Json answer = Json::object();
-  const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+  const Context context = readContext(request, answer);
   plugin.inspect(context, Cluster(std::move(request.at("cluster")), answer));
   return answer;
 }
@@ -135,7 +146,7 @@ Json resize(const Plugin& plugin, std::string_view text) {
   if constexpr (std::derived_from<Plugin, Scheduler>) {
     constexpr std::array growthNames = {"follow", "join", "apart"};
     Json request = Json::parse(text);
-    const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+    const Context context = readContext(request, answer);
     const Scheduler::Resizing resizing = static_cast<const Scheduler&>(plugin).resizing(context);
     answer["growth"] = growthNames.at(static_cast<std::size_t>(resizing.growth));
     if (!resizing.guarantee.reason.empty()) answer["guarantee"] = guaranteeAsJson(resizing.guarantee);
@@ -151,7 +162,7 @@ Json suspend(const Plugin& plugin, std::string_view text) {
   Json answer = Json::object();
   if constexpr (std::derived_from<Plugin, Scheduler>) {
     Json request = Json::parse(text);
-    const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+    const Context context = readContext(request, answer);
     const Scheduler::Suspension suspension = static_cast<const Scheduler&>(plugin).suspension(context);
     if (const auto& admission = suspension.admission) {
       answer["admission"] = {{"apiGroup", admission->apiGroup},
@@ -174,7 +185,7 @@ bool observe(const Plugin& plugin, std::string_view operation, std::string_view 
   if constexpr (requires { &Plugin::answerAsObserver; }) {
     if (operation != "survey" && operation != "diagnose") return false;
     Json request = Json::parse(text);
-    const Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+    const Context context = readContext(request, answer);
     plugin.answerAsObserver(operation, context, request, answer);
     return true;
   }

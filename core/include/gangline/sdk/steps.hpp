@@ -2,6 +2,7 @@
 
 // What a plugin implements: a Decorator, a FeatureStep or a Scheduler.
 
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -141,6 +142,8 @@ struct Traits {
   /// The scheduler holds nodes with a placeholder pod for each member, so a ResourceQuota needs room for
   /// both.
   bool usesPlaceholders = false;
+  /// For `Scheduler::joining`: the labels with which the scheduler takes a held pod on its own.
+  std::map<std::string, std::string> surplusLabels = {};
 };
 
 /// A group whose pods gangline is deleting.
@@ -208,7 +211,18 @@ class Scheduler : public FeatureStep {
     std::string whyNot = {};
   };
 
+  /// For a group that fails if it gets more pods than it has places for. `decorate` then leaves the pods
+  /// outside the group, and has the scheduler hold them. `gangline serve` creates the group, and lets each
+  /// pod join once its role has a free place. A pod for which there is none gets the traits' `surplusLabels`,
+  /// as do all pods of a gang that is not `served`.
+  struct Joining {
+    Json metadata;                            ///< The `labels` and `annotations` that make a pod a member.
+    std::map<std::string, Path> countFields;  ///< By role, the group's field that has its number of places.
+  };
+
   [[nodiscard]] virtual Traits traits() const { return {}; }
+  /// Empty if the pods are members of their group from the start.
+  [[nodiscard]] virtual std::optional<Joining> joining(const Context& /*context*/) const { return {}; }
 
   [[nodiscard]] virtual Guarantee guarantee(const Context& /*context*/) const {
     return {Guarantee::Level::none, "the plugin states no guarantee"};
