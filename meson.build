@@ -13,6 +13,9 @@ project(
 
 add_project_arguments('-Wconversion', '-Wshadow', '-Wold-style-cast', language: 'cpp')
 
+# Otherwise position-independent code calls each of its own functions through a table, and inlines none.
+add_project_arguments('-fno-semantic-interposition', '-fno-plt', language: 'cpp')
+
 # In units that large GCC otherwise stops inlining, and collects its own garbage too often.
 if get_option('unity') == 'on' and meson.get_compiler('cpp').get_id() == 'gcc'
   add_project_arguments('--param=inline-unit-growth=100', '--param=ggc-min-heapsize=786432', language: 'cpp')

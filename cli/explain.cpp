@@ -14,9 +14,15 @@ std::string pods(int count) { return counted(static_cast<std::size_t>(count), "p
 
 std::string summaryOf(const Plan& plan) {
   const Gang& gang = plan.gang;
-  Rows rows = {{"scheduler", plan.scheduler}};
-  if (!gang.queue.empty()) rows.push_back({"queue", gang.queue});
-  if (!gang.priorityClass.empty()) rows.push_back({"priority", gang.priorityClass});
+  Rows rows;
+  const auto addSetting = [&](const char* name, const std::string& value, const std::string& source) {
+    if (!value.empty()) rows.push_back({name, fmt::format("{} (from {})", value, source)});
+  };
+  addSetting("scheduler", plan.scheduler, plan.sources.scheduler);
+  addSetting("queue", gang.queue, plan.sources.queue);
+  addSetting("priority", gang.priorityClass, plan.sources.priorityClass);
+  addSetting("timeout", gang.timeoutSeconds ? fmt::format("{}s", *gang.timeoutSeconds) : "",
+             plan.sources.timeout);
   rows.push_back({"group", gang.group + (gang.userGroup ? " (named in the manifest)" : "")});
   if (plan.groups.size() > 1) rows.push_back({"", "and " + counted(plan.groups.size() - 1, "further group")});
   std::string minimum =
@@ -107,6 +113,12 @@ Json toJson(const Plan& plan) {
           {"namespace", gang.namespaceName},
           {"scheduler", plan.scheduler},
           {"queue", gang.queue},
+          {"priorityClass", gang.priorityClass},
+          {"sources",
+           {{"scheduler", plan.sources.scheduler},
+            {"queue", plan.sources.queue},
+            {"priorityClass", plan.sources.priorityClass},
+            {"timeout", plan.sources.timeout}}},
           {"group", gang.group},
           {"groups", plan.groups},
           {"guarantee", nameOf(plan.guarantee.level)},

@@ -16,18 +16,21 @@ sources_by_folder = {
   ],
   'kube': [
     'api_error', 'backoff', 'client', 'credentials', 'event_recorder', 'informer', 'kubeconfig',
-    'kubeconfig_entry', 'leader_election', 'owner_chain', 'proxy', 'reader', 'rest_mapper', 'session',
-    'snapshot', 'store', 'transport', 'url',
+    'kubeconfig_entry', 'leader_election', 'libcurl', 'owner_chain', 'proxy', 'reader', 'rest_mapper',
+    'session', 'snapshot', 'store', 'transport', 'url',
   ],
   'loader': [
     'inquiry', 'load_config', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library',
   ],
   'manifest': [
     'base64', 'differences', 'document', 'error', 'field', 'field_path', 'files', 'json_reader',
-    'label_selector', 'object_id', 'objects', 'origin', 'strategic_merge', 'text', 'tree', 'tree_builder',
-    'unicode', 'yaml_quirks', 'yaml_reader', 'yaml_scalar', 'yaml_writer',
+    'label_selector', 'object_id', 'objects', 'origin', 'stated_value', 'strategic_merge', 'text', 'tree',
+    'tree_builder', 'unicode', 'yaml_config_reader', 'yaml_editor', 'yaml_layout', 'yaml_reader',
+    'yaml_scalar', 'yaml_splicer', 'yaml_text', 'yaml_tree', 'yaml_writer',
   ],
-  'pipeline': ['annotations', 'conflicts', 'draft', 'identity', 'intake', 'planner', 'record', 'tail'],
+  'pipeline': [
+    'annotations', 'conflicts', 'draft', 'gang_settings', 'identity', 'intake', 'planner', 'record', 'tail',
+  ],
   'pool': [
     'decision', 'executor', 'expectations', 'pod_state', 'pool_controller', 'pool_planner', 'pool_reconciler',
     'pool_record', 'record_cache', 'scale_bounds', 'scaling', 'slow_start', 'worker_pool',
@@ -63,9 +66,10 @@ seldom_busy = ['conformance', 'kube', 'pool', 'reconcile', 'settings', 'status',
 core_deps = [
   dependency('boost', include_type: 'system'),
   dependency('dl'),
-  dependency('libcurl', version: '>= 7.84', include_type: 'system'),
+  dependency('libcurl', version: '>= 7.84', include_type: 'system').partial_dependency(compile_args: true),
   dependency('openssl', version: '>= 3', include_type: 'system'),
   dependency('threads'),
+  dependency('yaml-0.1', include_type: 'system'),
   dependency('yaml-cpp', include_type: 'system'),
   fmt_dep,
   json_dep,
@@ -102,6 +106,6 @@ pkgconfig.generate(
   description: 'Puts any Kubernetes workload under any gang scheduler',
   # By name: given the target, Meson would pass on this build's own include paths.
   libraries: ['-L${libdir}', '-lgangline', '-pthread', '-ldl'],
-  requires: ['fmt', 'libcurl', 'nlohmann_json', 'openssl', 'yaml-cpp'],
+  requires: ['fmt', 'nlohmann_json', 'openssl', 'yaml-0.1', 'yaml-cpp'],
   variables: {'plugindir': '${prefix}' / plugin_install_dir},
 )

@@ -13,7 +13,6 @@ foreach name : ['coscheduling', 'kai', 'kube-batch', 'kueue', 'volcano', 'yuniko
   shared_module(
     name,
     name / name + '.cpp',
-    override_options: quick_to_compile,
     install: true,
     install_dir: plugin_install_dir,
     kwargs: plugin_defaults,

@@ -31,8 +31,8 @@ tests_by_folder = {
   ],
   'kube': ['client_test', 'controller_test', 'informer_test', 'kubeconfig_test'],
   'loader': ['boundary_test', 'loader_test'],
-  'manifest': ['names_test', 'strategic_merge_test', 'yaml_test'],
-  'pipeline': ['conflicts_test', 'record_test', 'templates_test'],
+  'manifest': ['names_test', 'strategic_merge_test', 'yaml_editor_test', 'yaml_test'],
+  'pipeline': ['conflicts_test', 'own_settings_test', 'record_test', 'templates_test'],
   'plugins': [
     'driver_first_test', 'kueue_test', 'pod_group_test', 'sdk_test', 'tail_test', 'volcano_test',
     'yunikorn_test',

@@ -20,7 +20,7 @@ class Simulation {
   explicit Simulation(const std::optional<NodeCapacity>& capacity) : initial_{capacity}, assumed_{capacity} {}
 
   Fit next(Candidate candidate) {
-    Fit fit{std::move(candidate)};
+    Fit fit{atHardestStage(std::move(candidate))};
     const Gang& gang = fit.candidate.gang;
     if (assumed_.capacity) addSkippedRules(fit.candidate, *assumed_.capacity);
     const GangRequest minimum(fit.candidate, &Role::minAvailable, assumed_);
@@ -46,6 +46,21 @@ class Simulation {
   }
 
  private:
+  /// Roles that never run together need no room at the same time, unless the scheduler holds it for all.
+  [[nodiscard]] Candidate atHardestStage(Candidate candidate) const {
+    if (candidate.gang.stages() == 1 || candidate.usesPlaceholders || candidate.queuesChargeSpares)
+      return candidate;
+    const Gang whole = candidate.gang;
+    std::vector<std::pair<bool, int>> hardness;
+    for (int stage = 0; stage < whole.stages(); ++stage) {
+      candidate.gang = whole.during(stage);
+      hardness.emplace_back(GangRequest(candidate, &Role::minAvailable, assumed_).isRefused(),
+                            candidate.gang.members());
+    }
+    candidate.gang = whole.during(static_cast<int>(std::ranges::max_element(hardness) - hardness.begin()));
+    return candidate;
+  }
+
   void addGauges(Fit& fit, const GangRequest& request) const {
     if (assumed_.capacity) fit.gauges = gaugesOf(request.demands(), *assumed_.capacity);
     std::vector<Quota> quotas;

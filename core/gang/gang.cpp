@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
 
 #include "gangline/plan.hpp"
 
@@ -22,12 +23,29 @@ int Gang::minMember() const { return sum(roles, &Role::firstWave); }
 int Gang::members() const { return sum(roles, &Role::minAvailable); }
 int Gang::replicas() const { return sum(roles, &Role::replicas); }
 
-ResourceList Gang::minResources() const {
-  ResourceList total;
-  for (const auto& role : roles) {
-    if (role.minAvailable > 0) total = std::move(total) + role.size.requests * role.minAvailable;
+int Gang::stages() const {
+  return roles.empty() ? 1 : std::ranges::max(roles | std::views::transform(&Role::lastStage)) + 1;
+}
+
+Gang Gang::during(int stage) const {
+  Gang part = *this;
+  for (Role& role : part.roles) {
+    if (!role.runsIn(stage)) role.replicas = role.minAvailable = role.later = role.standby = 0;
   }
-  return total;
+  return part;
+}
+
+ResourceList Gang::minResources() const {
+  ResourceList most;
+  for (int stage = 0; stage < stages(); ++stage) {
+    ResourceList total;
+    for (const auto& role : roles) {
+      if (role.minAvailable > 0 && role.runsIn(stage))
+        total = std::move(total) + role.size.requests * role.minAvailable;
+    }
+    most = largerOf(std::move(total), most);
+  }
+  return most;
 }
 
 std::string_view nameOf(Guarantee::Level level) {

@@ -153,6 +153,13 @@ Workload readFlinkDeployment(Parsed object) {
   const Field managers = spec["jobManager"];
   const Field workers = spec["taskManager"];
 
+  checkWholeNumbers({managers["replicas"], workers["replicas"], spec["job"]["parallelism"]});
+  for (const Field& resource : {managers["resource"], workers["resource"]}) {
+    if (resource["cpu"].json().is_string())
+      resource["cpu"].fail("must be a number, such as 0.5; use no quotes");
+    static_cast<void>(resource["memory"].text());
+  }
+
   Properties conf(spec.origin());
   conf.addAll(spec["flinkConfiguration"]);
   const ResourceList managersOthers = applyTypedResources(managers, "jobmanager", conf, workload);

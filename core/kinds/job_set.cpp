@@ -1,6 +1,8 @@
 // JobSet: one role for each entry of `replicatedJobs`.
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -27,10 +29,6 @@ void orderJobs(Workload& workload, const Field& entry, Role& role) {
     if (dependency["status"].choice({"Ready", "Complete"}) != "Complete") continue;
     workload.noteTail(
         {std::max(role.replicas, 1), fmt::format("{} runs after {} has completed", role.name, name)});
-    workload.warn(
-        fmt::format("{} and {} never run together, so the gang asks for more than it uses at any time", name,
-                    role.name),
-        dependency.path());
   }
 }
 
@@ -61,6 +59,35 @@ void noteProgress(Workload& workload, const Field& entry) {
   workload.attempt = std::to_string(status["restarts"].count(0, INT32_MAX).value_or(0));
 }
 
+/// A job starts in the stage after those of the jobs that must first complete. It may run until the last
+/// stage in which some job starts that does not wait for it.
+void assignStages(Workload& workload) {
+  const std::vector<Field> jobs = workload.root()["spec"]["replicatedJobs"].elements();
+  std::vector<Role>& roles = workload.gang.roles;
+  std::vector<std::set<std::size_t>> completedBefore(jobs.size());
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    const auto earlier = std::span(jobs).first(job);
+    for (const Field& dependency : jobs[job]["dependsOn"].elements()) {
+      const auto found = std::ranges::find(earlier, dependency["name"].text(),
+                                           [](const Field& one) { return one["name"].text(); });
+      if (found == earlier.end())
+        dependency["name"].fail(
+            "is no job before this one, so JobSet refuses it; correct the name or the order");
+      const auto other = static_cast<std::size_t>(found - earlier.begin());
+      const bool completes = dependency["status"].text() == "Complete";
+      completedBefore[job].insert(completedBefore[other].begin(), completedBefore[other].end());
+      if (completes) completedBefore[job].insert(other);
+      roles[job].firstStage = std::max(roles[job].firstStage, roles[other].firstStage + (completes ? 1 : 0));
+    }
+  }
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    for (std::size_t other = 0; other < jobs.size(); ++other) {
+      if (!completedBefore[other].contains(job))
+        roles[job].lastStage = std::max(roles[job].lastStage, roles[other].firstStage);
+    }
+  }
+}
+
 void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, PodRecipe& recipe) {
   const Field job = entry["template"]["spec"];
   const int parallelism = job["parallelism"].count(0, limits::replicas).value_or(1);
@@ -85,13 +112,19 @@ void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, Pod
 }  // namespace
 
 Kind jobSetKind() {
-  return kindByLayout("jobset.x-k8s.io", "JobSet",
-                      {.roles = {{.each = FieldPath{"spec", "replicatedJobs"},
-                                  .podTemplate = {"template", "spec", "template"},
-                                  .replicas = {{"replicas"}, {"template", "spec", "parallelism"}},
-                                  .refine = refineReplicatedJob}},
-                       .suspend = FieldPath{"spec", "suspend"},
-                       .endConditions = {"Completed", "Failed"}});
+  Kind kind = kindByLayout("jobset.x-k8s.io", "JobSet",
+                           {.roles = {{.each = FieldPath{"spec", "replicatedJobs"},
+                                       .podTemplate = {"template", "spec", "template"},
+                                       .replicas = {{"replicas"}, {"template", "spec", "parallelism"}},
+                                       .refine = refineReplicatedJob}},
+                            .suspend = FieldPath{"spec", "suspend"},
+                            .endConditions = {"Completed", "Failed"}});
+  kind.read = [read = std::move(kind.read)](Parsed object) {
+    Workload workload = read(std::move(object));
+    assignStages(workload);
+    return workload;
+  };
+  return kind;
 }
 
 }  // namespace gangline

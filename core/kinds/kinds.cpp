@@ -1,6 +1,7 @@
 #include "kinds/kinds.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "kinds/readers.hpp"
 #include "manifest/object_id.hpp"
@@ -18,10 +19,30 @@ std::string_view whyPodIsNoWorkload(const Json& pod) {
   return isFragment ? "has neither a name nor containers, so it is left as it is" : "";
 }
 
-/// Spark's kinds describe pods without any container.
+/// Kinds that run pods without holding a pod's spec. Vendors offer Spark's kinds under API groups of their
+/// own.
+bool isKnownToRunPods(const Json& object) {
+  constexpr std::array<std::string_view, 14> known = {"CronWorkflow.argoproj.io",
+                                                      "Workflow.argoproj.io",
+                                                      "DaskCluster.kubernetes.dask.org",
+                                                      "Experiment.kubeflow.org",
+                                                      "FlinkBlueGreenDeployment.flink.apache.org",
+                                                      "FlinkCluster.flinkoperator.k8s.io",
+                                                      "InferenceService.serving.kserve.io",
+                                                      "LLMInferenceService.serving.kserve.io",
+                                                      "PipelineRun.tekton.dev",
+                                                      "TaskRun.tekton.dev",
+                                                      "SparkCluster.spark.apache.org",
+                                                      "SparkConnect.sparkoperator.k8s.io",
+                                                      "TrainJob.trainer.kubeflow.org",
+                                                      "AppWrapper.workload.codeflare.dev"};
+  const ObjectId id = ObjectId::of(object);
+  return id.kind.ends_with("SparkApplication") || std::ranges::count(known, id.kind + "." + id.apiGroup) > 0;
+}
+
 bool describesPods(const Json& object) {
   const Json* spec = child(object, "spec");
-  return spec != nullptr && (holdsPods(*spec) || textAt(object, {"kind"}).ends_with("SparkApplication"));
+  return spec != nullptr && (holdsPods(*spec) || isKnownToRunPods(object));
 }
 
 Kind suspendedBy(SuspendField field, Kind kind) {

@@ -9,6 +9,7 @@
 #include "kinds/readers.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/text.hpp"
+#include "manifest/tree.hpp"
 
 namespace gangline {
 namespace {
@@ -19,13 +20,17 @@ void refinePyTorch(Workload& workload, const Field& /*entry*/, Role& role, PodRe
   if (role.name != "worker") return;
   const Field spec = workload.root()["spec"];
   const auto isMaster = [](const Field& other) { return lowerCase(other.key()) == "master"; };
-  if (std::ranges::any_of(spec["pytorchReplicaSpecs"].members(), isMaster)) {
+  const bool hasMaster = std::ranges::any_of(spec["pytorchReplicaSpecs"].members(), isMaster);
+  if (hasMaster) {
     addOperatorsContainer(recipe, "initContainers", "init-pytorch", resourcesOf("50m", "10Mi"));
   }
   const Field policy = spec["elasticPolicy"];
-  if (const auto least = policy["minReplicas"].count(0, limits::replicas); least && *least < role.replicas) {
-    role.minAvailable = *least;
-    role.counting.push_back(fmt::format("elasticPolicy.minReplicas is {}", *least));
+  const int masters = hasMaster ? 1 : 0;  // It is one of the nodes that torchrun waits for.
+  if (const auto least = policy["minReplicas"].count(0, limits::replicas);
+      least && *least - masters < role.replicas) {
+    role.minAvailable = std::max(*least - masters, 0);
+    role.counting.push_back(
+        fmt::format("elasticPolicy.minReplicas is {}{}", *least, hasMaster ? ", with the master" : ""));
   }
   if (!policy["metrics"].elements().empty()) {
     workload.gang.elastic = true;
@@ -51,17 +56,19 @@ void refineMpi(Workload& workload, const Field& entry, Role& role, PodRecipe& re
   }
 }
 
-/// The policy's minimum is for all roles together, so any pods that the job can do without are taken from the
-/// workers.
-void honourMinimum(Workload& workload) {
-  Gang& gang = workload.gang;
-  const auto least =
-      workload.root()["spec"]["runPolicy"]["schedulingPolicy"]["minAvailable"].count(0, INT32_MAX);
-  const auto workers = std::ranges::find(gang.roles, "worker", &Role::name);
-  if (!least || workers == gang.roles.end()) return;
-  workers->minAvailable = std::clamp(*least - (gang.replicas() - workers->replicas), 0, workers->replicas);
-  workers->counting.push_back(fmt::format("schedulingPolicy.minAvailable is {} in all", *least));
-  workload.ownGang.minimum = fmt::format("worker={}", workers->minAvailable);
+void readSchedulingPolicy(Workload& workload) {
+  const Field policy = workload.root()["spec"]["runPolicy"]["schedulingPolicy"];
+  OwnSettings& own = workload.own;
+  own.queue = StatedValue::of(policy["queue"]);
+  own.priorityClass = StatedValue::of(policy["priorityClass"]);
+  // To the operators, 0 is no timeout.
+  if (const int seconds = policy["scheduleTimeoutSeconds"].count(0, INT32_MAX).value_or(0); seconds > 0) {
+    own.timeout = {std::to_string(seconds), policy["scheduleTimeoutSeconds"].origin()};
+  }
+  if (!isBlank(policy["minResources"].json())) own.resources = policy["minResources"].origin();
+  if (const auto least = policy["minAvailable"].count(0, INT32_MAX)) {
+    workload.setTotalMinimum(*least, fmt::format("schedulingPolicy.minAvailable is {} in all", *least));
+  }
 }
 
 Kind trainingJob(std::string name, std::string rolesField, Refinement refine) {
@@ -77,11 +84,11 @@ Kind trainingJob(std::string name, std::string rolesField, Refinement refine) {
                                        .replicas = {{"replicas"}},
                                        .refine = refineRole}},
                             .suspend = FieldPath{"spec", "runPolicy", "suspend"},
-                            .ownGang = {{"spec", "runPolicy", "schedulingPolicy"}},
+
                             .endConditions = {"Succeeded", "Failed"}});
   kind.read = [read = std::move(kind.read)](Parsed object) {
     Workload workload = read(std::move(object));
-    honourMinimum(workload);
+    readSchedulingPolicy(workload);
     return workload;
   };
   return kind;

@@ -61,6 +61,7 @@ void readRoles(Workload& workload, const RoleLayout& layout) {
     }
     return;
   }
+  workload.hasRolesInMapping = true;
   for (const auto& entry : entries.members()) {
     if (entry) readRole(workload, entry.key(), entry, layout);
   }

@@ -85,6 +85,12 @@ int timesCount(int count, int factor, const Field& blamed) {
   return count * factor;
 }
 
+void checkWholeNumbers(std::initializer_list<Field> fields) {
+  for (const Field& field : fields) {
+    if (field.json().is_string()) static_cast<void>(field.count(0, INT32_MAX));
+  }
+}
+
 void noteOwnGang(Workload& workload, const Field& field) {
   if (!isBlank(field.json())) workload.ownGang.fields.push_back(field.path());
 }

@@ -28,6 +28,9 @@ void addEngineRole(Workload& workload, std::string_view name, EnginePods pods, P
 /// The product of two counts. `blamed` is where the user can lower it.
 int timesCount(int count, int factor, const Field& blamed);
 
+/// Refuses a quoted number, as the API server would once the objects before the workload have been created.
+void checkWholeNumbers(std::initializer_list<Field> fields);
+
 /// Notes `field`, if the manifest has it, as a request for the operator's own gang.
 void noteOwnGang(Workload& workload, const Field& field);
 

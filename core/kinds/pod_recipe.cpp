@@ -226,6 +226,11 @@ void storePods(std::span<const PodRecipe> recipes, std::span<const Role> roles, 
   for (std::size_t i = 0; i < recipes.size(); ++i) {
     const Json given = podFrom(recipes[i], valuesOf(recipes[i], Field(object, origin)));
     wanted.push_back(withFirstContainerOf(given, roles[i].pods.front()));
+    for (const auto& [inPod, inManifest] : recipes[i].overrides) {
+      const Json* before = find(given, inPod);
+      const Json* after = find(wanted.back(), inPod);
+      if (after != nullptr && (before == nullptr || !equivalent(*before, *after))) erase(object, inManifest);
+    }
   }
   // Erasing from a layer may take more than was meant, or from another role. The next round puts that back,
   // and the last proves the result.

@@ -42,6 +42,14 @@ struct PodRecipe {
   /// What the operator then does to the pod, such as adding a sidecar. Steps neither see nor change it.
   std::vector<std::function<void(Json& pod)>> completions = {};
 
+  /// A field of the manifest that beats one of the pod, but is not part of the pod that steps see. It is
+  /// removed if a template or step changes the pod's field.
+  struct Override {
+    FieldPath inPod;
+    FieldPath inManifest;
+  };
+  std::vector<Override> overrides = {};
+
   static PodRecipe ofTemplate(FieldPath path);
 
   /// Where the manifest has the pod template, which receives every change that has no more specific home.

@@ -1,6 +1,7 @@
 // KubeRay's kinds. Each has a cluster: a head and groups of workers.
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -79,7 +80,12 @@ void readRayClusterAt(Workload& workload, const Field& cluster, bool submitsFrom
   }
   add(roleOf("head", 1, "there is one head"), std::move(head));
 
+  std::set<std::string> names;
   for (const auto& group : cluster["workerGroupSpecs"].elements()) {
+    if (!names.insert(group["groupName"].requiredText()).second) {
+      group["groupName"].fail(
+          "is that of an earlier group, and KubeRay tells groups apart by name; rename one");
+    }
     PodRecipe recipe = recipeOfGroup(cluster, group, "worker", group["groupName"].requiredText());
     addOperatorsContainer(recipe, "initContainers", "wait-gcs-ready", resourcesOf("200m", "256Mi"));
     add(countWorkerGroup(group, gang.elastic), std::move(recipe));
@@ -97,6 +103,8 @@ void readRayClusterAt(Workload& workload, const Field& cluster, bool submitsFrom
         "on deletion, KubeRay's pod for cleaning Redis copies the head's group, and may wait there until "
         "KubeRay gives up; clear Redis yourself";
   }
+  workload.own.priorityClass =
+      StatedValue::of(workload.root().at(FieldPath::label("ray.io/priority-class-name")));
   for (const char* key : {"ray.io/gang-scheduling-enabled", "ray.io/scheduler-name"}) {
     noteOwnGang(workload, workload.root().at(FieldPath::label(key)));
   }
@@ -154,6 +162,7 @@ Workload readRayJob(Parsed object) {
       spec["submissionMode"].choice({"K8sJobMode", "HTTPMode", "InteractiveMode", "SidecarMode"});
   readRayClusterAt(workload, spec["rayClusterSpec"], mode == "SidecarMode");
   if (mode.empty() || mode == "K8sJobMode") addSubmitter(workload, spec);
+  workload.gang.keepsPodsAfterEnd = !spec["shutdownAfterJobFinishes"].boolean().value_or(false);
   workload.gang.mayRestart = spec["backoffLimit"].count(0, INT32_MAX) > 0;
   return workload;
 }

@@ -11,6 +11,49 @@
 namespace gangline {
 namespace {
 
+/// Spark reads every setting as text, but the API server refuses a field of the wrong type.
+void checkSparkTypes(const Field& spec) {
+  const Field dynamic = spec["dynamicAllocation"];
+  checkWholeNumbers({spec["driver"]["cores"], spec["executor"]["cores"], spec["executor"]["instances"],
+                     dynamic["initialExecutors"], dynamic["minExecutors"], dynamic["maxExecutors"]});
+  std::vector<Field> texts = spec["sparkConf"].members();
+  texts.insert(texts.end(), {spec["sparkVersion"], spec["memoryOverheadFactor"]});
+  for (const char* role : {"driver", "executor"}) {
+    for (const char* field : {"memory", "memoryOverhead", "coreRequest", "coreLimit"})
+      texts.push_back(spec[role][field]);
+  }
+  for (const Field& field : texts) static_cast<void>(field.text());
+}
+
+/// The operator reads it as a quantity, once it has turned Java's units into Kubernetes' binary ones.
+std::optional<Quantity> memoryLimitOf(const Field& field) {
+  std::string text(trim(field.text()));
+  const std::string lower = lowerCase(text);
+  const auto unit = lower.find_first_of("kmgtp");
+  if (unit != npos && (unit + 1 == lower.size() || lower.substr(unit + 1) == "b")) {
+    text = upperCase(lower.substr(0, unit + 1)) + "i";
+  }
+  return text.empty() ? std::nullopt : Property{text, field.origin()}.quantity();
+}
+
+/// The engine and the operator add these after the template's `env`, and the last of a name wins.
+void addEnvOverrides(PodRecipe& recipe, const Field& spec, const std::string& role) {
+  const auto add = [&](const std::string& name, FieldPath inManifest) {
+    recipe.overrides.push_back(
+        {recipe.inEngineContainer("env") / FieldPath::where("name", name), std::move(inManifest)});
+  };
+  const Field own = spec[role];
+  for (const Field& variable : own["env"].elements()) {
+    const std::string name = variable["name"].text();
+    add(name, own.path() / "env" / FieldPath::where("name", name));
+  }
+  for (const Field& variable : own["envVars"].members()) add(variable.key(), variable.path());
+  const std::string prefix = role == "driver" ? "spark.kubernetes.driverEnv." : "spark.executorEnv.";
+  for (const Field& setting : spec["sparkConf"].members()) {
+    if (setting.key().starts_with(prefix)) add(setting.key().substr(prefix.size()), setting.path());
+  }
+}
+
 Properties sparkConfOf(const Field& spec) {
   Properties conf(spec.origin());
   // The operator passes this one typed field before sparkConf, so sparkConf overrides it.
@@ -104,6 +147,9 @@ void addSparkRole(Workload& workload, const std::string& role, EnginePods pods, 
   fixField(recipe, recipe.inEngineContainer("securityContext"), own["securityContext"]);
   fixField(recipe, recipe.inEngineContainer("image"), own["image"] ? own["image"] : spec["image"]);
 
+  addEnvOverrides(recipe, spec, role);
+
+  if (const auto limit = memoryLimitOf(own["memoryLimit"])) pods.limits.set("memory", *limit);
   const std::string device = own["gpu"]["name"].text();
   if (const int count = own["gpu"]["quantity"].count(0, INT32_MAX).value_or(0);
       count > 0 && !device.empty()) {
@@ -126,6 +172,7 @@ void addSparkRole(Workload& workload, const std::string& role, EnginePods pods, 
 Workload readSparkApplication(Parsed object) {
   Workload workload = beginOperated(std::move(object), Lifetime::once);
   const Field spec = workload.root()["spec"];
+  checkSparkTypes(spec);
   const Properties conf = sparkConfOf(spec);
   EngineSizing sizing = sizeSpark(conf);
   workload.warnings = std::move(sizing.warnings);
@@ -139,7 +186,10 @@ Workload readSparkApplication(Parsed object) {
   gang.mayRestart = !restarts.empty() && restarts != "Never";
   workload.laterBecause = "the running driver creates the executors";
   noteOwnGang(workload, spec["batchScheduler"]);
-  noteOwnGang(workload, spec["batchSchedulerOptions"]);
+  const Field options = spec["batchSchedulerOptions"];
+  workload.own.queue = StatedValue::of(options["queue"]);
+  workload.own.priorityClass = StatedValue::of(options["priorityClassName"]);
+  if (!isBlank(options["resources"].json())) workload.own.resources = options["resources"].origin();
   return workload;
 }
 

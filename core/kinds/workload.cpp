@@ -1,5 +1,7 @@
 #include "kinds/workload.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
@@ -67,6 +69,15 @@ PodSize Workload::sizeOf(std::size_t role, const Field& pod) const {
 
 void Workload::warn(std::string message, const FieldPath& field) {
   warnings.push_back(origin().warning(std::move(message), field));
+}
+
+const Role& Workload::setTotalMinimum(int least, std::string because) {
+  const auto workers = std::ranges::find(gang.roles, "worker", &Role::name);
+  Role& role = workers != gang.roles.end() ? *workers : gang.roles.back();
+  role.minAvailable =
+      std::clamp(least - (gang.members() - role.minAvailable), 0, role.replicas - role.standby);
+  role.counting.push_back(std::move(because));
+  return role;
 }
 
 void Workload::noteTail(Tail other) {

@@ -11,6 +11,7 @@
 #include "gangline/gang.hpp"
 #include "kinds/pod_recipe.hpp"
 #include "manifest/field.hpp"
+#include "manifest/stated_value.hpp"
 
 namespace gangline {
 
@@ -20,8 +21,14 @@ struct OwnGang {
   /// Fields with a comma-separated list of Spark feature steps. A step named after a scheduler, such as
   /// VolcanoFeatureStep, asks for a gang.
   std::vector<FieldPath> hookLists;
-  /// The minimum that `fields` state, in the format of the annotation gangline.dev/min-available.
-  std::string minimum;
+};
+
+/// What a manifest says about its group in its operator's fields.
+struct OwnSettings {
+  StatedValue queue;
+  StatedValue priorityClass;
+  StatedValue timeout;              ///< In seconds.
+  std::optional<Origin> resources;  ///< Where it states the group's resources itself.
 };
 
 /// For a role that needs so many pods to succeed.
@@ -79,6 +86,9 @@ struct Workload {
   /// What is lost when a scheduler knows the pods only by the group that their templates name.
   std::string groupCaveat = {};
   OwnGang ownGang = {};
+  OwnSettings own = {};
+  /// The roles are a mapping's entries, so their order means nothing.
+  bool hasRolesInMapping = false;
   /// If the object has several gangs, as a LeaderWorkerSet does, this identifies the gang among them.
   std::string replica = {};
   /// The labels by which a live pod tells its replica.
@@ -88,7 +98,7 @@ struct Workload {
   /// By the role's index, as far as the object's status shows them.
   std::map<std::size_t, Completions> completions = {};
   std::optional<Tail> tail = {};
-  bool hasStatedMinimum = false;  ///< By the annotation gangline.dev/min-available.
+  bool hasStatedMinimum = false;  ///< In an annotation, of gangline or of its scheduler.
   /// The workload was read from a cluster, where it may have been scaled below the minimum that it asks for.
   bool isLive = false;
 
@@ -100,6 +110,10 @@ struct Workload {
   [[nodiscard]] Field root() const { return objects.front().root(); }
   [[nodiscard]] Origin podOrigin(std::size_t role, std::size_t pod) const;
   void warn(std::string message, const FieldPath& field = {});
+
+  /// Sets a minimum for all roles together. The pods that the gang can do without are taken from the role
+  /// `worker`, or else from the last. Returns that role.
+  const Role& setTotalMinimum(int least, std::string because);
 
   /// Keeps the shortest tail.
   void noteTail(Tail other);

@@ -98,7 +98,7 @@ void readSnapshot(const std::string& path, const Transform& transform, CachingRe
     return;
   }
   for (const auto& document : splitDocuments({name, restOf(stream, name)})) {
-    for (auto& object : readObjects(document).objects) keep(std::move(object.value));
+    for (auto& object : readObjects(document)) keep(std::move(object.value));
   }
 }
 

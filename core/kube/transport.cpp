@@ -5,8 +5,7 @@
 #include <new>
 #include <system_error>
 
-#include <curl/curl.h>
-
+#include "kube/libcurl.hpp"
 #include "kube/url.hpp"
 #include "manifest/text.hpp"
 
@@ -23,9 +22,9 @@ constexpr Duration connectTimeout = 10s;
 constexpr Duration patienceWithWrites = 3s;
 
 CurlList listOf(const std::vector<std::string>& lines) {
-  CurlList list(nullptr, curl_slist_free_all);
+  CurlList list(nullptr, curl().slistFreeAll);
   for (const auto& line : lines) {
-    curl_slist* head = curl_slist_append(list.get(), line.c_str());
+    curl_slist* head = curl().slistAppend(list.get(), line.c_str());
     if (head == nullptr) throw std::bad_alloc();
     if (!list) list.reset(head);
   }
@@ -34,7 +33,7 @@ CurlList listOf(const std::vector<std::string>& lines) {
 
 void setBlob(CURL* handle, CURLoption option, const std::string& bytes) {
   curl_blob blob{const_cast<char*>(bytes.data()), bytes.size(), CURL_BLOB_COPY};
-  if (!bytes.empty()) curl_easy_setopt(handle, option, &blob);
+  if (!bytes.empty()) curl().easySetopt(handle, option, &blob);
 }
 
 Fault faultOf(CURLcode code) {
@@ -65,12 +64,12 @@ class Exchange {
   Exchange(CURL* handle, const HttpRequest& request) : handle_(handle), request_(request) {}
 
   HttpResponse perform() {
-    curl_easy_setopt(handle_, CURLOPT_WRITEFUNCTION, &Exchange::onData);
-    curl_easy_setopt(handle_, CURLOPT_WRITEDATA, this);
-    curl_easy_setopt(handle_, CURLOPT_XFERINFOFUNCTION, &Exchange::onProgress);
-    curl_easy_setopt(handle_, CURLOPT_XFERINFODATA, this);
-    curl_easy_setopt(handle_, CURLOPT_NOPROGRESS, 0L);
-    const CURLcode code = curl_easy_perform(handle_);
+    curl().easySetopt(handle_, CURLOPT_WRITEFUNCTION, &Exchange::onData);
+    curl().easySetopt(handle_, CURLOPT_WRITEDATA, this);
+    curl().easySetopt(handle_, CURLOPT_XFERINFOFUNCTION, &Exchange::onProgress);
+    curl().easySetopt(handle_, CURLOPT_XFERINFODATA, this);
+    curl().easySetopt(handle_, CURLOPT_NOPROGRESS, 0L);
+    const CURLcode code = curl().easyPerform(handle_);
     if (thrown_) std::rethrow_exception(thrown_);
     if (code == CURLE_ABORTED_BY_CALLBACK && request_.method == "GET") throwIfStopped(request_.stop);
     if (code == CURLE_OK || hadEnough_) {
@@ -113,14 +112,14 @@ class Exchange {
 
   [[nodiscard]] long number(CURLINFO which) const {
     long value = 0;
-    curl_easy_getinfo(handle_, which, &value);
+    curl().easyGetinfo(handle_, which, &value);
     return value;
   }
 
   [[nodiscard]] std::vector<std::string> headers(const char* name) const {
     std::vector<std::string> values;
     curl_header* header = nullptr;
-    while (curl_easy_header(handle_, name, values.size(), CURLH_HEADER, -1, &header) == CURLHE_OK) {
+    while (curl().easyHeader(handle_, name, values.size(), CURLH_HEADER, -1, &header) == CURLHE_OK) {
       values.emplace_back(header->value);
     }
     return values;
@@ -129,10 +128,10 @@ class Exchange {
   void readHeaders() {
     response_.status = static_cast<int>(number(CURLINFO_RESPONSE_CODE));
     curl_off_t delay = 0;
-    curl_easy_getinfo(handle_, CURLINFO_RETRY_AFTER, &delay);
+    curl().easyGetinfo(handle_, CURLINFO_RETRY_AFTER, &delay);
     if (delay > 0) response_.retryAfter = std::chrono::seconds(std::min<curl_off_t>(delay, 3600));
     for (const auto& date : headers("Date")) {
-      const std::time_t time = curl_getdate(date.c_str(), nullptr);
+      const std::time_t time = curl().getdate(date.c_str(), nullptr);
       if (time > 0) response_.date = Timestamp(std::chrono::seconds(time));
     }
     for (const auto& warning : headers("Warning")) {  // 299 - "text"
@@ -145,7 +144,7 @@ class Exchange {
   /// libcurl's own longer message may quote the proxy's password, so it is not used.
   void explain(CURLcode code) {
     response_.fault = response_.body.size() > request_.mostBytes ? Fault::tooLarge : faultOf(code);
-    response_.faultText = curl_easy_strerror(code);
+    response_.faultText = curl().easyStrerror(code);
     const long tunnel = number(CURLINFO_HTTP_CONNECTCODE);
     if (tunnel >= 300) {
       response_.fault = Fault::unreachable;
@@ -171,7 +170,7 @@ struct Transport::State {
   Endpoint endpoint;
   std::string base = endpoint.server;
   std::vector<std::string> headers = {"Accept: application/json", "User-Agent: gangline", "Expect:"};
-  CurlList connectTo{nullptr, curl_slist_free_all};
+  CurlList connectTo{nullptr, curl().slistFreeAll};
 
   // Each handle keeps its own connection.
   std::mutex mutex = {};
@@ -189,7 +188,7 @@ struct Transport::State {
 
   EasyHandle borrow() {
     const std::scoped_lock lock(mutex);
-    if (idle.empty()) idle.emplace_back(curl_easy_init(), curl_easy_cleanup);
+    if (idle.empty()) idle.emplace_back(curl().easyInit(), curl().easyCleanup);
     EasyHandle handle = std::move(idle.back());
     idle.pop_back();
     if (!handle) throw std::bad_alloc();
@@ -197,30 +196,30 @@ struct Transport::State {
   }
 
   void giveBack(EasyHandle handle) {
-    curl_easy_reset(handle.get());
+    curl().easyReset(handle.get());
     const std::scoped_lock lock(mutex);
     idle.push_back(std::move(handle));
   }
 
   void aim(CURL* handle, const Credential& credential) const {
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(connectTimeout.count()));
-    curl_easy_setopt(handle, CURLOPT_CONNECT_TO, connectTo.get());
+    curl().easySetopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl().easySetopt(handle, CURLOPT_PATH_AS_IS, 1L);
+    curl().easySetopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl().easySetopt(handle, CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(connectTimeout.count()));
+    curl().easySetopt(handle, CURLOPT_CONNECT_TO, connectTo.get());
     // With one request at a time on each connection, HTTP/2 only costs more.
-    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
-    if (endpoint.compresses) curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
+    curl().easySetopt(handle, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+    if (endpoint.compresses) curl().easySetopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
 
-    curl_easy_setopt(handle, CURLOPT_PROXY, endpoint.proxy.c_str());
-    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
+    curl().easySetopt(handle, CURLOPT_PROXY, endpoint.proxy.c_str());
+    curl().easySetopt(handle, CURLOPT_NOPROXY, "");
 
-    curl_easy_setopt(handle, CURLOPT_SSLVERSION, static_cast<long>(CURL_SSLVERSION_TLSv1_2));
-    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, endpoint.skipsVerification ? 0L : 1L);
-    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, endpoint.skipsVerification ? 0L : 2L);
+    curl().easySetopt(handle, CURLOPT_SSLVERSION, static_cast<long>(CURL_SSLVERSION_TLSv1_2));
+    curl().easySetopt(handle, CURLOPT_SSL_VERIFYPEER, endpoint.skipsVerification ? 0L : 1L);
+    curl().easySetopt(handle, CURLOPT_SSL_VERIFYHOST, endpoint.skipsVerification ? 0L : 2L);
     if (!endpoint.certificateAuthority.empty()) {
-      curl_easy_setopt(handle, CURLOPT_CAINFO, nullptr);
-      curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
+      curl().easySetopt(handle, CURLOPT_CAINFO, nullptr);
+      curl().easySetopt(handle, CURLOPT_CAPATH, nullptr);
     }
     setBlob(handle, CURLOPT_CAINFO_BLOB, endpoint.certificateAuthority);
     setBlob(handle, CURLOPT_SSLCERT_BLOB, credential.certificate);
@@ -229,8 +228,6 @@ struct Transport::State {
 };
 
 Transport::Transport(Endpoint endpoint) : state_(new State{std::move(endpoint)}) {
-  static std::once_flag once;
-  std::call_once(once, [] { curl_global_init(CURL_GLOBAL_DEFAULT); });
   const auto server = Url::parse(state_->base);
   if (server && !state_->endpoint.tlsServerName.empty()) state_->useServerName(*server);
 }
@@ -246,13 +243,13 @@ HttpResponse Transport::send(const HttpRequest& request, const Credential& crede
   EasyHandle owned = state_->borrow();
   CURL* handle = owned.get();
   state_->aim(handle, credential);
-  curl_easy_setopt(handle, CURLOPT_URL, (state_->base + request.target).c_str());
-  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout.count()));
+  curl().easySetopt(handle, CURLOPT_URL, (state_->base + request.target).c_str());
+  curl().easySetopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl().easySetopt(handle, CURLOPT_HTTPHEADER, headers.get());
+  curl().easySetopt(handle, CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout.count()));
   if (!request.body.empty()) {
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+    curl().easySetopt(handle, CURLOPT_POSTFIELDS, request.body.data());
+    curl().easySetopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
   }
   HttpResponse response = Exchange(handle, request).perform();
   state_->giveBack(std::move(owned));

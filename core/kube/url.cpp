@@ -4,7 +4,7 @@
 #include <memory>
 #include <new>
 
-#include <curl/curl.h>
+#include "kube/libcurl.hpp"
 
 namespace gangline {
 namespace {
@@ -14,15 +14,15 @@ using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 }  // namespace
 
 std::optional<Url> Url::parse(const std::string& text) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle(curl_url(), curl_url_cleanup);
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle(curl().url(), curl().urlCleanup);
   if (!fitsInHeader(text) ||
-      curl_url_set(handle.get(), CURLUPART_URL, text.c_str(), CURLU_NON_SUPPORT_SCHEME) != CURLUE_OK) {
+      curl().urlSet(handle.get(), CURLUPART_URL, text.c_str(), CURLU_NON_SUPPORT_SCHEME) != CURLUE_OK) {
     return std::nullopt;
   }
   const auto part = [&](CURLUPart which) {
     char* value = nullptr;
-    curl_url_get(handle.get(), which, &value, 0);
-    const CurlText owned(value, curl_free);
+    curl().urlGet(handle.get(), which, &value, 0);
+    const CurlText owned(value, curl().free);
     return std::string(owned ? owned.get() : "");
   };
   Url url{part(CURLUPART_SCHEME), part(CURLUPART_HOST), part(CURLUPART_PORT), part(CURLUPART_PATH)};
@@ -32,7 +32,7 @@ std::optional<Url> Url::parse(const std::string& text) {
 
 std::string escapeForUrl(std::string_view text) {
   if (text.empty()) return "";
-  const CurlText escaped(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  const CurlText escaped(curl().easyEscape(nullptr, text.data(), static_cast<int>(text.size())), curl().free);
   if (!escaped) throw std::bad_alloc();
   return escaped.get();
 }

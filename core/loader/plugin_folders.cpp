@@ -71,6 +71,13 @@ void PluginFolders::readMarks(InstalledPlugin& plugin) {
   marks_.push_back(
       {plugin.name, root["schedulerNames"].texts(), root["keys"].texts(), root["groupKeys"].texts()});
   marks_.back().defaultGroups = root["defaultGroups"].texts();
+  for (const Field& key : root["settings"].members()) {
+    const std::vector<std::string> meanings = {"queue", "priorityClass", "minimum", "other"};
+    const auto meaning = std::ranges::find(meanings, key.text());
+    // A meaning from a later release is one that cannot be carried over.
+    marks_.back().settings[key.key()] =
+        static_cast<SchedulerMarks::Meaning>(std::min(meaning, meanings.end() - 1) - meanings.begin());
+  }
   for (const auto& kind : root["addedKinds"].texts()) {
     marks_.back().addedKinds.push_back(ObjectId::fromReference(kind + "/", ""));
   }

@@ -100,6 +100,9 @@ std::string textOf(const Gang& gang) {
   for (const auto& role : gang.roles) roles.push_back(textOf(role));
   ObjectText text;
   if (gang.served) text.with("served", true);
+  if (gang.keepsPodsAfterEnd) text.with("keepsPodsAfterEnd", true);
+  if (gang.timeoutSeconds) text.with("timeoutSeconds", *gang.timeoutSeconds);
+  if (gang.priority) text.with("priority", *gang.priority);
   return text.with("apiVersion", gang.apiVersion)
       .with("kind", gang.kind)
       .with("name", gang.name)
@@ -206,7 +209,12 @@ PluginDescription readDescription(const Field& answer) {
         .groupKind = scheduler["groupKind"].text(),
         .groupVersions = scheduler["groupVersions"].texts(),
         .usesPlaceholders = scheduler["usesPlaceholders"].boolean().value_or(false),
+        .hasQueues = scheduler["hasQueues"].boolean().value_or(true),
+        .takesTimeout = scheduler["takesTimeout"].boolean().value_or(false),
     };
+    if (const std::string kind = scheduler["priorityClassKind"].text(); !kind.empty()) {
+      description.scheduler->priorityClassKind = ObjectId::fromReference(kind + "/", "");
+    }
     for (const auto& label : scheduler["surplusLabels"].members()) {
       if (!isMetadataKey(label.key()) || !isLabelValue(label.text())) label.fail("is not a valid label");
       description.scheduler->surplusLabels[label.key()] = label.text();

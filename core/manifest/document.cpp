@@ -44,8 +44,15 @@ void append(std::vector<Document>& documents, Document chunk) {
 
 }  // namespace
 
-Json Document::parse() const {
-  try {
+Json Document::parse(Parser parser) const {
+  checkText();
+  Json value;
+  reportingLines([&] { value = isJson ? readJson(text) : (parser != nullptr ? parser : parseYaml)(text).valueOf(); });
+  return value;
+}
+
+void Document::checkText() const {
+  reportingLines([&] {
     if (text.size() > limits::documentBytes) {
       throw LimitError(fmt::format("the document is larger than {} MiB; split it with `---`",
                                    limits::documentBytes / limits::mebibyte));
@@ -53,7 +60,12 @@ Json Document::parse() const {
     if (const auto invalid = findInvalidUtf8(text); invalid != npos) {
       throw SyntaxError("not valid UTF-8; save it as UTF-8", countLines(text.substr(0, invalid)));
     }
-    return isJson ? readJson(text) : readYaml(text);
+  });
+}
+
+void Document::reportingLines(const std::function<void()>& read) const {
+  try {
+    read();
   } catch (const SyntaxError& error) {
     throw Error({.message = error.what(), .file = source->name, .line = line + error.linesIn});
   }

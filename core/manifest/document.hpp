@@ -6,8 +6,11 @@
 
 #include "gangline/json.hpp"
 #include "gangline/source.hpp"
+#include <functional>
 
 namespace gangline {
+
+class YamlTree;
 
 /// One document of a source, not yet parsed. Separator and text together are its exact bytes.
 struct Document {
@@ -17,8 +20,15 @@ struct Document {
   int line = 1;  ///< Where `text` starts.
   bool isJson = false;
 
-  /// Null for a document that is empty or all comments.
-  [[nodiscard]] Json parse() const;
+  using Parser = YamlTree (*)(std::string_view);
+
+  /// Null for a document that is empty or all comments. YAML is parsed as a manifest, unless `parser` is given.
+  [[nodiscard]] Json parse(Parser parser = nullptr) const;
+
+  /// Throws if the text is too large, or not UTF-8.
+  void checkText() const;
+  /// Calls `read`, and turns its SyntaxError into an Error with the file and line.
+  void reportingLines(const std::function<void()>& read) const;
 
   /// The comments and blank lines before the first content.
   [[nodiscard]] std::string_view header() const;

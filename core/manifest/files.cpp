@@ -11,6 +11,7 @@
 
 #include "manifest/limits.hpp"
 #include "manifest/text.hpp"
+#include "manifest/yaml_reader.hpp"
 
 namespace gangline {
 namespace {
@@ -53,6 +54,20 @@ std::vector<fs::path> manifestsIn(const fs::path& folder, bool recursive) {
   return files;
 }
 
+Parsed parseOnlyDocument(Source source, Document::Parser parser) {
+  Parsed file{nullptr, Origin::named(source.name)};
+  for (auto& document : splitDocuments(std::move(source))) {
+    Json value = document.parse(parser);
+    if (value.is_null()) continue;
+    const Origin origin{std::move(document)};
+    if (!file.value.is_null()) {
+      throw origin.error("a second document starts here; keep only one in this file");
+    }
+    file = {std::move(value), origin};
+  }
+  return file;
+}
+
 }  // namespace
 
 Source readSource(const fs::path& path) {
@@ -84,19 +99,8 @@ std::vector<Source> readSources(const std::vector<std::string>& paths, bool recu
   return sources;
 }
 
-Parsed parseSingle(Source source) {
-  Parsed file{nullptr, Origin::named(source.name)};
-  for (auto& document : splitDocuments(std::move(source))) {
-    Json value = document.parse();
-    if (value.is_null()) continue;
-    const Origin origin{std::move(document)};
-    if (!file.value.is_null()) {
-      throw origin.error("a second document starts here; keep only one in this file");
-    }
-    file = {std::move(value), origin};
-  }
-  return file;
-}
+Parsed parseSingle(Source source) { return parseOnlyDocument(std::move(source), parseConfigYaml); }
+Parsed parseSingleManifest(Source source) { return parseOnlyDocument(std::move(source), parseYaml); }
 
 Parsed readParsedFile(const fs::path& path, const Origin& namedBy) {
   try {

@@ -14,6 +14,9 @@ Source readSource(const std::filesystem::path& path);
 /// Reads a source that holds one value, such as a config or a template.
 Parsed parseSingle(Source source);
 
+/// The same for a manifest, or another program's file.
+Parsed parseSingleManifest(Source source);
+
 /// `namedBy` is the setting or field that gave the path: it is blamed when the file cannot be read.
 Parsed readParsedFile(const std::filesystem::path& path, const Origin& namedBy);
 

@@ -6,6 +6,8 @@
 
 #include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
+#include "manifest/yaml_reader.hpp"
+#include <iterator>
 
 namespace gangline {
 namespace {
@@ -55,14 +57,53 @@ void collect(Parsed& parsed, std::vector<Parsed>& objects) {
 
 }  // namespace
 
-DocumentObjects readObjects(const Document& document) {
-  DocumentObjects result;
-  Parsed parsed{document.parse(), {document}};
-  if (parsed.value.is_null()) return result;
-  const bool list = isList(parsed.value);
-  collect(parsed, result.objects);
-  if (list) result.list = std::move(parsed.value);
-  return result;
+DocumentObjects::DocumentObjects(Document document) : document_(std::move(document)) {
+  root_ = document_.isJson ? document_.parse() : readYamlRoot();
+  if (!isList(root_)) return;
+  items_ = std::exchange(root_["items"].get_ref<Json::array_t&>(), {});
+  const Origin origin{document_};
+  static_cast<void>(Field(root_, origin)["apiVersion"].requiredText());
+  list_ = std::move(root_);
+}
+
+Json DocumentObjects::readYamlRoot() {
+  document_.checkText();
+  Json root;
+  document_.reportingLines([&] {
+    tree_ = std::make_shared<const YamlTree>(parseYaml(document_.text));
+    const auto items = tree_->empty() ? std::nullopt : tree_->memberOf(0, "items");
+    root = tree_->valueOf(0, items);
+    if (!items) return;
+    if (isList(root) && (*tree_)[*items].kind == YamlNode::Kind::sequence) {
+      itemNodes_ = tree_->childrenOf(*items);
+    } else {
+      root = tree_->valueOf();
+    }
+  });
+  return root;
+}
+
+std::vector<Parsed> DocumentObjects::take(std::size_t part) {
+  std::vector<Parsed> objects;
+  Parsed parsed{nullptr, {document_}};
+  if (list_) {
+    parsed.origin.path = {"items", std::to_string(part)};
+    document_.reportingLines([&] { parsed.value = items_.empty() ? tree_->valueOf(itemNodes_[part]) : std::move(items_[part]); });
+    giveType(parsed.value, *list_);
+  } else {
+    parsed.value = std::move(root_);
+  }
+  if (list_ || !parsed.value.is_null()) collect(parsed, objects);
+  return objects;
+}
+
+std::vector<Parsed> readObjects(const Document& document) {
+  DocumentObjects contents(document);
+  std::vector<Parsed> objects;
+  for (std::size_t part = 0; part < contents.parts(); ++part) {
+    std::ranges::move(contents.take(part), std::back_inserter(objects));
+  }
+  return objects;
 }
 
 bool holdsPods(const Json& value) {

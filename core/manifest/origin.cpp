@@ -15,6 +15,15 @@ std::string withoutValues(std::string message) {
   return message;
 }
 
+/// This parses the text again, which spares every successful run the cost of keeping positions.
+int linesBefore(std::string_view text, const FieldPath& path) {
+  try {
+    return parseYaml(text).linesBefore(path);
+  } catch (const SyntaxError&) {
+    return 0;  // Some JSON is not YAML.
+  }
+}
+
 }  // namespace
 
 Diagnostic Origin::warning(std::string message, const FieldPath& field) const {

@@ -73,6 +73,15 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(space) - first + 1);
 }
 
+std::string replaceAll(std::string_view text, std::string_view every, std::string_view with) {
+  std::string result;
+  for (auto found = text.find(every); found != npos; found = text.find(every)) {
+    result.append(text.substr(0, found)).append(with);
+    text.remove_prefix(found + every.size());
+  }
+  return result.append(text);
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {

@@ -23,6 +23,7 @@ std::string upperCase(std::string text);
 
 int countLines(std::string_view text);
 std::string_view trim(std::string_view text);
+std::string replaceAll(std::string_view text, std::string_view every, std::string_view with);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 

@@ -36,14 +36,12 @@ Json::object_t zip(std::vector<std::string>& keys, Json::array_t& values) {
 
 }  // namespace
 
-void TreeBuilder::checkDepth(std::size_t levels) const {
-  if (depth_ + levels > maxDepth_) {
-    throw LimitError(fmt::format("nested more than {} levels deep; flatten it", maxDepth_));
-  }
+void checkNesting(std::size_t depth, std::size_t most) {
+  if (depth > most) throw LimitError(fmt::format("nested more than {} levels deep; flatten it", most));
 }
 
 void TreeBuilder::open(Json::value_t container) {
-  checkDepth(1);
+  checkNesting(depth_ + 1, maxDepth_);
   if (depth_ == levels_.size()) levels_.emplace_back();
   levels_[depth_++].isMapping = container == Json::value_t::object;
 }
@@ -70,12 +68,6 @@ void TreeBuilder::add(Json value) {
   } else {
     levels_[depth_ - 1].values.push_back(std::move(value));
   }
-}
-
-bool TreeBuilder::wantsKey() const {
-  if (depth_ == 0) return false;
-  const Level& level = levels_[depth_ - 1];
-  return level.isMapping && level.keys.size() == level.values.size();
 }
 
 Json number(double value) {

@@ -23,6 +23,9 @@ struct LimitError : SyntaxError {
   using SyntaxError::SyntaxError;
 };
 
+/// Throws LimitError if `depth` is above `most`.
+void checkNesting(std::size_t depth, std::size_t most = limits::nesting);
+
 /// Turns a parser's events into a Json tree, in linear time and to a bounded depth.
 class TreeBuilder {
  public:
@@ -36,14 +39,10 @@ class TreeBuilder {
   /// Appends to the open list, completes the last key (a repeated key wins, as in kubectl), or sets the root.
   void add(Json value);
 
-  [[nodiscard]] bool wantsKey() const;
   [[nodiscard]] std::size_t depth() const { return depth_; }
   Json takeRoot() { return std::move(root_); }
 
-  /// Throws if `levels` more would be too deep.
-  void checkDepth(std::size_t levels) const;
-
- private:
+  private:
   struct Level {
     bool isMapping = false;
     std::vector<std::string> keys;

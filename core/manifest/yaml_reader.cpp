@@ -1,282 +1,225 @@
 #include "manifest/yaml_reader.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <sstream>
-#include <unordered_map>
+#include <memory>
+#include <new>
 
 #include <fmt/core.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
+#include <yaml.h>
 
-#include "manifest/limits.hpp"
 #include "manifest/text.hpp"
-#include "manifest/tree_builder.hpp"
 #include "manifest/unicode.hpp"
-#include "manifest/yaml_quirks.hpp"
-#include "manifest/yaml_scalar.hpp"
+#include "manifest/yaml_text.hpp"
 
 namespace gangline {
 namespace {
 
-constexpr std::string_view standardTag = "tag:yaml.org,2002:";
+/// A noncharacter. To kubectl `[host:]` is a list of one string, and libyaml refuses it. So this takes the place
+/// of such colons while libyaml reads.
+constexpr std::string_view colonStandIn = "\ufdd0";
 
-Json taggedScalar(std::string_view type, const std::string& text) {
-  if (type == "binary") {
-    const auto bytes = YAML::DecodeBase64(text);
-    std::string decoded(bytes.begin(), bytes.end());
-    if ((decoded.empty() && !text.empty()) || findInvalidUtf8(decoded) != std::string_view::npos) {
-      throw SyntaxError("a !!binary value must be base64 for UTF-8 text; write it as a string");
-    }
-    return decoded;
-  }
-  if (type != "int" && type != "float" && type != "bool" && type != "null") return text;
-  const Json value = typedScalar(text).value_or(text);
-  const bool matches = (type == "int" && value.is_number_integer()) ||
-                       (type == "float" && value.is_number()) || (type == "bool" && value.is_boolean()) ||
-                       (type == "null" && value.is_null());
-  if (!matches) throw SyntaxError(fmt::format("{} is not a !!{}; remove the tag", inQuotes(text), type));
-  return value;
-}
-
-Json scalar(std::string_view tag, std::string text) {
-  if (tag.starts_with(standardTag)) return taggedScalar(tag.substr(standardTag.size()), text);
-  if (auto typed = tag == "?" ? typedScalar(text) : std::nullopt) return std::move(*typed);
-  return text;
-}
-
-struct Bulk {
-  std::size_t bytes = 16;
-  std::size_t height = 0;
-};
-
-Bulk measure(const Json& value) {
-  Bulk bulk;
-  if (value.is_string()) bulk.bytes += value.get_ref<const std::string&>().size();
-  if (!value.is_structured()) return bulk;
-  for (auto entry = value.begin(); entry != value.end(); ++entry) {
-    const Bulk inner = measure(*entry);
-    bulk.bytes += inner.bytes + (value.is_object() ? entry.key().size() : 0);
-    bulk.height = std::max(bulk.height, inner.height);
-  }
-  ++bulk.height;
-  return bulk;
-}
-
-class YamlEvents final : public YAML::EventHandler {
- public:
-  explicit YamlEvents(std::string_view source)
-      : source_(source), aliasBudget_(std::min(source.size() * limits::aliasGrowth, limits::aliasBytes)) {}
-
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    line_ = mark.line;
-    if (std::exchange(started_, true)) {
-      throw SyntaxError("unexpected text; check the indentation, or put `---` between documents");
-    }
-  }
-  void OnDocumentEnd() override {}
-
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    line_ = mark.line;
-    finish(nullptr, anchor);
-  }
-
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& text) override {
-    line_ = mark.line;
-    if (text == "<<" && tag == "?" && tree_.wantsKey() && !merging()) {
-      mergeDepths_.push_back(tree_.depth());
-      return;
-    }
-    Json value = scalar(
-        tag,
-        correctScalar(text, source_.substr(std::min(static_cast<std::size_t>(mark.pos), source_.size()))));
-    if (value.is_number_float() && !std::isfinite(value.get<double>())) {
-      throw SyntaxError(fmt::format("JSON has no number {}; quote it", text));
-    }
-    finish(std::move(value), anchor);
-  }
-
-  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    line_ = mark.line;
-    const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) {
-      throw SyntaxError("an alias stands inside its own anchor; write the value out");
-    }
-    tree_.checkDepth(spend(found->second).height);
-    finish(found->second, YAML::NullAnchor);
-  }
-
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    open(Json::value_t::array, mark, anchor);
-  }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    open(Json::value_t::object, mark, anchor);
-  }
-  void OnSequenceEnd() override { close(); }
-  void OnMapEnd() override { close(); }
-
-  [[nodiscard]] int line() const { return line_; }
-  Json takeRoot() { return tree_.takeRoot(); }
-
- private:
-  void open(Json::value_t container, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    line_ = mark.line;
-    tree_.open(container);
-    openAnchors_.push_back(anchor);
-  }
-
-  void close() {
-    const auto anchor = openAnchors_.back();
-    openAnchors_.pop_back();
-    finish(tree_.close(), anchor);
-  }
-
-  void finish(Json value, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) {
-      spend(value);
-      anchors_[anchor] = value;
-    }
-    if (merging()) {
-      mergeDepths_.pop_back();
-      merge(std::move(value));
-    } else if (tree_.wantsKey()) {
-      tree_.key(keyText(std::move(value)));
+std::string withColonsHidden(std::string_view text) {
+  std::string hidden;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (isColonOfFlowWord(text, i)) {
+      hidden += colonStandIn;
     } else {
-      tree_.add(std::move(value));
+      hidden += text[i];
     }
   }
+  return hidden;
+}
 
-  [[nodiscard]] bool merging() const { return !mergeDepths_.empty() && mergeDepths_.back() == tree_.depth(); }
+std::string_view viewOf(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
 
-  /// As in kubectl, `<<` stands for its keys written in its place, and the first of a list wins.
-  void merge(Json value) {
-    Json::array_t mappings =
-        value.is_array() ? std::move(value.get_ref<Json::array_t&>()) : Json::array_t(1, value);
-    std::ranges::reverse(mappings);
-    for (auto& mapping : mappings) {
-      if (!mapping.is_object()) throw SyntaxError("`<<` takes a mapping or a list of mappings");
-      for (auto& [key, member] : mapping.get_ref<Json::object_t&>()) {
-        tree_.key(key);
-        tree_.add(std::move(member));
+/// Gives the offsets of libyaml's marks, which count characters.
+class Offsets {
+ public:
+  explicit Offsets(std::string_view text)
+      : text_(text),
+        isAscii_(std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })),
+        offset_(text.starts_with("\ufeff") ? 3 : 0) {}
+
+  std::uint32_t of(const yaml_mark_t& mark) {
+    if (isAscii_) return static_cast<std::uint32_t>(std::min(mark.index, text_.size()));
+    for (; characters_ < mark.index && offset_ < text_.size(); ++characters_) {
+      while (isWithinCharacter(++offset_)) {
       }
     }
-  }
-
-  Bulk spend(const Json& copied) {
-    const Bulk bulk = measure(copied);
-    if (bulk.bytes > aliasBudget_) {
-      throw LimitError(fmt::format("aliases expand the document by more than {} times or {} MiB; use fewer",
-                                   limits::aliasGrowth, limits::aliasBytes / limits::mebibyte));
+    for (; characters_ > mark.index; --characters_) {
+      while (isWithinCharacter(--offset_)) {
+      }
     }
-    aliasBudget_ -= bulk.bytes;
-    return bulk;
+    return static_cast<std::uint32_t>(offset_);
   }
 
-  std::string_view source_;
-  TreeBuilder tree_;
-  std::vector<YAML::anchor_t> openAnchors_;
-  std::vector<std::size_t> mergeDepths_;
-  std::unordered_map<YAML::anchor_t, Json> anchors_;
-  std::size_t aliasBudget_;
-  int line_ = 0;
-  bool started_ = false;
+ private:
+  [[nodiscard]] bool isWithinCharacter(std::size_t offset) const {
+    return offset < text_.size() && (static_cast<unsigned char>(text_[offset]) & 0xc0U) == 0x80U;
+  }
+
+  std::string_view text_;
+  bool isAscii_;
+  std::size_t offset_;
+  std::size_t characters_ = 0;
 };
 
-/// yaml-cpp's messages do not name the causes that cannot be seen.
-std::string remedyFor(std::string_view text, int linesIn) {
-  const auto lines = split(text, '\n');
-  for (int index = linesIn; index >= std::max(linesIn - 1, 0); --index) {
-    const std::string& line = lines.at(static_cast<std::size_t>(index));
-    if (line.find('\t') < line.find_first_not_of(" \t")) return "indent with spaces, not tabs";
-    if (line.find("\u00a0") != npos) return "replace the no-break space with a plain one";
-  }
-  return "check the indentation, brackets and quotes";
-}
+// NOLINTBEGIN(*-union-access)
+class LibyamlReader {
+ public:
+  LibyamlReader(std::string_view text, bool hidesColons)
+      : text_(text), offsets_(text), builder_(text), hidesColons_(hidesColons) {}
 
-Json parse(std::string_view text) {
-  const std::string prepared = prepareForYamlCpp(text);
-  std::istringstream stream(prepared);
-  YamlEvents events(prepared);
-  try {
-    YAML::Parser parser(stream);
-    while (parser.HandleNextDocument(events)) {
+  /// Empty if a colon must be hidden.
+  std::optional<YamlTree> read() && {
+    std::string copy = hidesColons_ ? withColonsHidden(text_) : "";
+    // kubectl ends the last line, which matters to a block scalar.
+    if (!text_.ends_with('\n')) copy = (hidesColons_ ? copy : std::string(text_)) + '\n';
+    const std::string_view input = copy.empty() ? text_ : copy;
+
+    yaml_parser_t parser;
+    if (yaml_parser_initialize(&parser) == 0) throw std::bad_alloc();
+    const std::unique_ptr<yaml_parser_t, decltype(&yaml_parser_delete)> parserOwner(&parser, yaml_parser_delete);
+    yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(input.data()), input.size());
+    for (yaml_event_t event; yaml_parser_parse(&parser, &event) != 0;) {
+      const std::unique_ptr<yaml_event_t, decltype(&yaml_event_delete)> eventOwner(&event, yaml_event_delete);
+      if (event.type == YAML_STREAM_END_EVENT) return std::move(builder_).finish();
+      try {
+        take(event);
+      } catch (SyntaxError& error) {
+        error.linesIn = static_cast<int>(event.start_mark.line);
+        throw;
+      }
     }
-    return events.takeRoot();
-  } catch (SyntaxError& error) {
-    error.linesIn = events.line();
-    throw;
-  } catch (const YAML::Exception& error) {
-    if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
-      throw SyntaxError("not valid YAML: a quote at or after this line is never closed", events.line());
+    if (parser.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
+    const bool mayHide = !hidesColons_ && text_.find(colonStandIn) == npos &&
+                         lowerCase(std::string(text_)).find("fdd0") == npos;
+    if (mayHide && std::string_view(parser.problem) == "found unexpected ':'") return std::nullopt;
+    throw errorOf(parser, input);
+  }
+
+ private:
+  static SyntaxError errorOf(const yaml_parser_t& parser, std::string_view input) {
+    if (parser.error == YAML_READER_ERROR) return controlCharacter(input, parser.problem_offset);
+    const std::string_view problem = parser.problem;
+    const auto line = static_cast<int>(parser.problem_mark.line);
+    const auto startLine = static_cast<int>(parser.context_mark.line);
+    if (problem == "found unexpected end of stream") return unclosedQuote(startLine);
+    if (problem.ends_with("<document start>") || (problem.ends_with("node content") && line == 0)) {
+      return SyntaxError("unexpected text; check the indentation, or put `---` between documents", line);
     }
-    const int lastLine = countLines(text.substr(0, text.size() - 1));
-    const int line = std::clamp(error.mark.line, 0, lastLine);
-    throw SyntaxError(fmt::format("not valid YAML: {}; {}", error.msg, remedyFor(text, line)), line);
+    return invalidYaml(input, problem, problem.ends_with("expected ':'") ? startLine : line);
   }
-}
 
-/// yaml-cpp scans to the end of all open brackets before it reports the first. So where very many seem
-/// open, which may be mere text, the part up to there is tried alone.
-void refuseBracketFlood(std::string_view text) {
-  std::size_t open = 0;
-  const auto* flood = std::ranges::find_if(text, [&](char c) {
-    if (c == '[' || c == '{') ++open;
-    if ((c == ']' || c == '}') && open > 0) --open;
-    return open > 10 * limits::nesting;
-  });
-  if (flood == text.end()) return;
-  try {
-    parse({text.begin(), flood});
-  } catch (const LimitError&) {
-    throw;
-  } catch (const SyntaxError&) {
-    return;  // Cutting the text short broke it, as expected.
+  void take(const yaml_event_t& event) {
+    YamlNode node{.begin = offsets_.of(event.start_mark), .end = offsets_.of(event.end_mark)};
+    switch (event.type) {
+      case YAML_DOCUMENT_START_EVENT:
+        return builder_.startDocument();
+      case YAML_SCALAR_EVENT:
+        return takeScalar(node, event);
+      case YAML_ALIAS_EVENT:
+        node.kind = YamlNode::Kind::alias;
+        lastEnd_ = node.end;
+        return builder_.alias(node, std::string(viewOf(event.data.alias.anchor)));
+      case YAML_SEQUENCE_START_EVENT:
+        node.kind = YamlNode::Kind::sequence;
+        return open(node, event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE,
+                    viewOf(event.data.sequence_start.anchor));
+      case YAML_MAPPING_START_EVENT:
+        node.kind = YamlNode::Kind::mapping;
+        return open(node, event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE,
+                    viewOf(event.data.mapping_start.anchor));
+      case YAML_SEQUENCE_END_EVENT:
+      case YAML_MAPPING_END_EVENT:
+        // Only a bracket has a width.
+        if (node.end > node.begin) lastEnd_ = node.end;
+        return builder_.close(lastEnd_);
+      default:
+        return;
+    }
   }
-}
 
-/// yaml-cpp takes control characters as text, and one of them as the end of input.
-void refuseControlCharacters(std::string_view text) {
-  const auto* found = std::ranges::find_if(
-      text, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\r' && c != '\t') || c == '\x7f'; });
-  if (found == text.end()) return;
-  throw SyntaxError(
-      fmt::format("not valid YAML: control character {}; write it as an escape in double quotes",
-                  printable({found, 1})),
-      countLines({text.begin(), found}));
-}
+  void open(YamlNode node, bool isFlow, std::string_view anchor) {
+    node.style = isFlow ? YamlNode::Style::flow : YamlNode::Style::block;
+    node.inner = node.end;
+    // A sequence that is not indented under its key starts after its first dash.
+    const bool isBlockSequence = !isFlow && node.kind == YamlNode::Kind::sequence;
+    if (isBlockSequence && !text_.substr(node.inner).starts_with('-')) --node.inner;
+    lastEnd_ = node.inner;
+    builder_.open(node, std::string(anchor));
+  }
+
+  void takeScalar(YamlNode node, const yaml_event_t& event) {
+    const auto& scalar = event.data.scalar;
+    std::string_view value(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    node.style = YamlNode::Style::block;
+    if (scalar.style == YAML_PLAIN_SCALAR_STYLE) node.style = YamlNode::Style::plain;
+    if (scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE) node.style = YamlNode::Style::singleQuoted;
+    if (scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE) node.style = YamlNode::Style::doubleQuoted;
+    if (node.begin == node.end) node.begin = node.end = endOfIndicatorsBefore(node.begin);
+    if (node.isBlockScalar()) node.end = endOfBlockScalar(node.end, value);
+    lastEnd_ = node.end;
+
+    std::string restored;
+    if (hidesColons_) value = restored = replaceAll(value, colonStandIn, ":");
+    builder_.scalar(node, viewOf(scalar.tag), value, std::string(viewOf(scalar.anchor)));
+  }
+
+  /// libyaml may place an empty scalar at the next token, which can be lines away.
+  [[nodiscard]] std::uint32_t endOfIndicatorsBefore(std::size_t offset) const {
+    std::size_t end = lastEnd_;
+    for (std::size_t token = nextToken(text_, end); token < offset; token = nextToken(text_, end)) end = token + 1;
+    return static_cast<std::uint32_t>(end);
+  }
+
+  /// Leaves out the last line break, and the empty lines that are no part of the value.
+  [[nodiscard]] std::uint32_t endOfBlockScalar(std::uint32_t end, std::string_view value) const {
+    const std::string_view text = text_.substr(0, end);
+    if (value != "\n" && !value.ends_with("\n\n")) return static_cast<std::uint32_t>(text.find_last_not_of("\r\n") + 1);
+    if (text.ends_with("\r\n")) return end - 2;
+    return text.ends_with('\n') || text.ends_with('\r') ? end - 1 : end;
+  }
+
+  std::string_view text_;
+  Offsets offsets_;
+  YamlTree::Builder builder_;
+  bool hidesColons_;
+  std::uint32_t lastEnd_ = 0;
+};
+// NOLINTEND(*-union-access)
 
 }  // namespace
 
-Json readYaml(std::string_view text) {
-  refuseControlCharacters(text);
-  refuseBracketFlood(text);
-  return parse(text);
+YamlTree parseYaml(std::string_view text) {
+  for (bool hidesColons = false;; hidesColons = true) {
+    if (auto tree = LibyamlReader(text, hidesColons).read()) return std::move(*tree);
+  }
 }
 
-int linesBefore(std::string_view text, const FieldPath& path) {
-  constexpr std::size_t tooCostly = 2 * limits::mebibyte;  // Nodes take 60 times their text.
-  int lines = 0;
-  if (text.size() > tooCostly) return lines;
-  try {
-    YAML::Node node = YAML::Load(std::string(text));
-    lines = std::max(node.Mark().line, 0);
-    for (const auto& segment : path.segments()) {
-      const YAML::Node parent = node;
-      std::size_t index = 0;
-      for (const auto& entry : parent) {
-        if (parent.IsMap() ? entry.first.Scalar() != segment : std::to_string(index++) != segment) continue;
-        lines = (parent.IsMap() ? entry.first : entry).Mark().line;
-        node.reset(parent.IsMap() ? entry.second : entry);
-      }
-      if (node.is(parent)) break;
-    }
-  } catch (const YAML::Exception&) {
-    return lines;  // Some JSON is not YAML.
+SyntaxError invalidYaml(std::string_view text, std::string_view problem, int linesIn) {
+  const auto lines = split(text.substr(0, text.size() - 1), '\n');
+  linesIn = std::clamp(linesIn, 0, static_cast<int>(lines.size()) - 1);
+  const char* remedy = "check the indentation, brackets and quotes";
+  for (int index = std::max(linesIn - 1, 0); index <= linesIn; ++index) {
+    const std::string& line = lines.at(static_cast<std::size_t>(index));
+    if (line.find("\u00a0") != npos) remedy = "replace the no-break space with a plain one";
+    if (line.find('\t') < line.find_first_not_of(" \t")) remedy = "indent with spaces, not tabs";
   }
-  return lines;
+  return SyntaxError(fmt::format("not valid YAML: {}; {}", problem, remedy), linesIn);
+}
+
+SyntaxError unclosedQuote(int linesIn) {
+  return SyntaxError("not valid YAML: a quote at or after this line is never closed", linesIn);
+}
+
+SyntaxError controlCharacter(std::string_view text, std::size_t offset) {
+  const std::string_view rest = text.substr(offset);
+  return SyntaxError(fmt::format("not valid YAML: control character {}; write it as an escape in double quotes",
+                                 printable(rest.substr(0, firstCharacter(rest).value_or(Character{0, 1}).bytes))),
+                     countLines(text.substr(0, offset)));
 }
 
 }  // namespace gangline

@@ -2,16 +2,21 @@
 
 #include <string_view>
 
-#include "gangline/json.hpp"
-#include "manifest/field_path.hpp"
+#include "manifest/tree_builder.hpp"
+#include "manifest/yaml_tree.hpp"
 
 namespace gangline {
 
-/// Reads one YAML document as kubectl does, within the limits. Throws SyntaxError.
-Json readYaml(std::string_view text);
+/// Parses one document of a manifest with libyaml, of which kubectl's parser is a translation. Throws
+/// SyntaxError.
+YamlTree parseYaml(std::string_view text);
 
-/// Returns the number of lines before the field at `path`, or before its nearest existing parent. This parses
-/// the text again, which spares every successful run the cost of keeping positions.
-int linesBefore(std::string_view text, const FieldPath& path);
+/// The same with yaml-cpp, for configs and templates. The tree has only the start of each node.
+YamlTree parseConfigYaml(std::string_view text);
+
+/// A parser's complaint about a line, with a remedy: parsers do not name the causes that cannot be seen.
+SyntaxError invalidYaml(std::string_view text, std::string_view problem, int linesIn);
+SyntaxError unclosedQuote(int linesIn);
+SyntaxError controlCharacter(std::string_view text, std::size_t offset);
 
 }  // namespace gangline

@@ -74,8 +74,10 @@ std::optional<Json> numeric(std::string_view text) {
 }  // namespace
 
 std::optional<Json> typedScalar(std::string_view text) {
-  if (!text.empty() && "+-.0123456789"sv.find(text.front()) != std::string_view::npos) return numeric(text);
-  if (text.size() > "false"sv.size()) return std::nullopt;
+  const char first = text.empty() ? '~' : text.front();
+  if ((first >= '0' && first <= '9') || first == '+' || first == '-' || first == '.') return numeric(text);
+  if (text.size() > "false"sv.size() || "~nNyYtToOfF"sv.find(first) == std::string_view::npos)
+    return std::nullopt;
   if (isOneOf(text, nullWords)) return Json(nullptr);
   if (isOneOf(text, trueWords)) return Json(true);
   if (isOneOf(text, falseWords)) return Json(false);

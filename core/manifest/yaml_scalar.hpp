@@ -1,6 +1,6 @@
 #pragma once
 
-// The types that kubectl's YAML 1.1 reader gives to scalars. yaml-cpp leaves them all as text.
+// The types that kubectl's YAML 1.1 reader gives to scalars. Parsers leave them all as text.
 
 #include <optional>
 #include <string>

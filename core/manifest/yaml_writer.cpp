@@ -12,8 +12,6 @@
 namespace gangline {
 namespace {
 
-constexpr std::size_t indentStep = 2;
-
 /// True if `text` needs no escapes, given that the characters in `allowed` need none.
 bool isAllVisible(std::string_view text, std::string_view allowed = "") {
   while (!text.empty()) {
@@ -30,7 +28,7 @@ bool isAllVisible(std::string_view text, std::string_view allowed = "") {
 
 /// Also true for dates, `1:30` and `=`, which kubectl reads as strings and other YAML readers do not.
 bool readsAsAnotherType(std::string_view text) {
-  const bool numeral = text.find_first_of("+-.0123456789") == 0;
+  const bool numeral = text.substr(0, 1).find_first_of("+-.0123456789") == 0;
   return typedScalar(text).has_value() || text == "<<" || text == "=" ||
          (numeral && text.find_first_not_of("0123456789+-.:_ eETtZ") == npos);
 }
@@ -39,8 +37,8 @@ bool canBePlain(std::string_view text) {
   constexpr std::string_view indicators = "?:,[]{}#&*!|>'\"%@` ";
   return !text.empty() && indicators.find(text.front()) == npos && !text.starts_with("- ") &&
          !text.starts_with("---") && !text.starts_with("...") && text.back() != ' ' && text.back() != ':' &&
-         text.find(": ") == npos && text.find(" #") == npos && isAllVisible(text) &&
-         !readsAsAnotherType(text);
+         (text.find(' ') == npos || (text.find(": ") == npos && text.find(" #") == npos)) &&
+         isAllVisible(text) && !readsAsAnotherType(text);
 }
 
 bool canBeLiteralBlock(std::string_view text) {
@@ -48,8 +46,40 @@ bool canBeLiteralBlock(std::string_view text) {
          text.find(" \n") == npos && !text.ends_with(' ') && isAllVisible(text, "\n\t");
 }
 
+/// YAML allows a key 1024 characters without a `?`, and an escape makes six of one.
+bool isLongKey(std::string_view key) { return key.size() > 1024 / 6 - 2; }
+
+std::string inlineString(std::string_view text, bool isInFlow = false) {
+  if (canBePlain(text) && (!isInFlow || text.find_first_of(",[]{}?:") == npos)) return std::string(text);
+  // Single quotes keep JSON in annotations readable.
+  return writeQuoted(text, text.find('"') != npos && text.find('\'') == npos ? '\'' : '"');
+}
+
+void appendFlow(const Json& value, const FlowStyle& style, const std::string& lineStart, std::string& out) {
+  if (value.is_string()) {
+    const auto& text = value.get_ref<const std::string&>();
+    out += style.isJson ? writeQuoted(text, '"') : inlineString(text, true);
+    return;
+  }
+  if (!value.is_structured() || value.empty()) {
+    out += value.dump();
+    return;
+  }
+  const std::string inner = lineStart + std::string(style.indent);
+  out += value.is_object() ? '{' : '[';
+  for (auto entry = value.begin(); entry != value.end(); ++entry) {
+    if (entry != value.begin()) out += style.indent.empty() ? ", " : ",";
+    out += inner;
+    if (value.is_object()) out += writeFlowKey(entry.key(), style);
+    appendFlow(*entry, style, inner, out);
+  }
+  out.append(lineStart).append(value.is_object() ? "}" : "]");
+}
+
 class YamlWriter {
  public:
+  explicit YamlWriter(const BlockStyle& style) : style_(style) {}
+
   /// Writes a value that starts at the cursor; its further lines are indented by `indent`.
   void node(const Json& value, std::size_t indent) {
     if (value.is_string()) {
@@ -64,7 +94,7 @@ class YamlWriter {
           member(entry.key(), *entry, indent);
         } else {
           out_ += "- ";
-          node(*entry, indent + indentStep);
+          node(*entry, indent + 2);
         }
       }
     }
@@ -76,13 +106,11 @@ class YamlWriter {
   static bool isBlock(const Json& value) { return value.is_structured() && !value.empty(); }
 
   void member(std::string_view key, const Json& value, std::size_t indent) {
-    // YAML allows a key 1024 characters without a `?`, and an escape makes six of one.
-    const bool longKey = key.size() > 1024 / 6 - 2;
-    if (longKey) out_ += "? ";
-    inlineString(key);
-    if (longKey) out_.append("\n").append(indent, ' ');
+    if (isLongKey(key)) out_ += "? ";
+    out_ += inlineString(key);
+    if (isLongKey(key)) out_.append("\n").append(indent, ' ');
     out_ += ':';
-    const std::size_t inner = value.is_array() ? indent : indent + indentStep;
+    const std::size_t inner = indent + (value.is_array() ? style_.sequenceIndent : style_.mappingIndent);
     if (isBlock(value)) {
       out_.append("\n").append(inner, ' ');
     } else {
@@ -92,9 +120,8 @@ class YamlWriter {
   }
 
   void string(std::string_view text, std::size_t indent) {
-    if (indent == 0 || !canBeLiteralBlock(text)) {
-      inlineString(text);
-      out_ += '\n';
+    if (indent == 0 || !style_.allowsLiterals || !canBeLiteralBlock(text)) {
+      out_.append(inlineString(text)).append("\n");
       return;
     }
     const bool endsInBreak = text.ends_with('\n');
@@ -104,43 +131,46 @@ class YamlWriter {
     }
   }
 
-  void inlineString(std::string_view text) {
-    if (canBePlain(text)) {
-      out_ += text;
-    } else if (text.find('"') != npos && text.find('\'') == npos && isAllVisible(text)) {
-      out_.append("'").append(text).append("'");  // Keeps JSON in annotations readable.
-    } else {
-      doubleQuoted(text);
-    }
-  }
-
-  void doubleQuoted(std::string_view text) {
-    constexpr std::string_view escaped = "\"\\\n\r\t";
-    constexpr std::string_view letters = "\"\\nrt";
-    out_ += '"';
-    while (!text.empty()) {
-      const auto [code, bytes] = firstCharacter(text).value_or(Character{0xfffd, 1});
-      if (const auto index = escaped.find(text.front()); index != npos) {
-        out_ += {'\\', letters[index]};
-      } else if (isVisible(code)) {
-        out_ += text.substr(0, bytes);
-      } else {
-        out_ += fmt::format("\\u{:04x}", static_cast<unsigned>(code));
-      }
-      text.remove_prefix(bytes);
-    }
-    out_ += '"';
-  }
-
+  const BlockStyle& style_;
   std::string out_;
 };
 
 }  // namespace
 
-std::string writeYaml(const Json& value) {
-  YamlWriter writer;
+std::string writeYaml(const Json& value, const BlockStyle& style) {
+  YamlWriter writer(style);
   writer.node(value, 0);
   return writer.take();
+}
+
+std::string writeFlow(const Json& value, const FlowStyle& style) {
+  std::string out;
+  appendFlow(value, style, style.indent.empty() ? "" : "\n", out);
+  return out;
+}
+
+std::string writeFlowKey(std::string_view key, const FlowStyle& style) {
+  if (style.isJson) return writeQuoted(key, '"') + ": ";
+  return (isLongKey(key) ? "? " : "") + inlineString(key, true) + ": ";
+}
+
+std::string writeQuoted(std::string_view text, char quote) {
+  if (quote == '\'' && isAllVisible(text)) return "'" + replaceAll(text, "'", "''") + "'";
+  constexpr std::string_view escaped = "\"\\\n\r\t";
+  constexpr std::string_view letters = "\"\\nrt";
+  std::string out = "\"";
+  while (!text.empty()) {
+    const auto [code, bytes] = firstCharacter(text).value_or(Character{0xfffd, 1});
+    if (const auto index = escaped.find(text.front()); index != npos) {
+      out += {'\\', letters[index]};
+    } else if (isVisible(code)) {
+      out += text.substr(0, bytes);
+    } else {
+      out += fmt::format("\\u{:04x}", static_cast<unsigned>(code));
+    }
+    text.remove_prefix(bytes);
+  }
+  return out + '"';
 }
 
 }  // namespace gangline

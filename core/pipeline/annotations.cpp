@@ -82,16 +82,6 @@ Role& roleNamed(std::string_view name, Gang& gang, const Origin& origin) {
 
 }  // namespace
 
-void StatedValue::add(const Field& field) {
-  const std::string text = field.text();
-  if (text.empty() || text == value) return;
-  if (*this) {
-    field.fail(fmt::format("says {}, but elsewhere the same gang says {}; make them agree", inQuotes(text),
-                           inQuotes(value)));
-  }
-  *this = {text, field.origin()};
-}
-
 bool isToBeLeftAlone(const Field& object) {
   const Json* annotations = find(object.json(), {"metadata", "annotations"});
   if (annotations == nullptr) return false;
@@ -138,13 +128,51 @@ void applyMinAvailable(const StatedValue& given, Workload& workload) {
   }
 }
 
-void applyStoredMinAvailable(Workload& workload) {
+const Role& applyTotalMinimum(const StatedValue& given, Workload& workload) {
+  const int least = parseNumber<int>(trim(given.value)).value_or(-1);
+  const int most = workload.gang.replicas();
+  if (least < 0 || (least > most && !workload.isLive)) {
+    throw given.origin.error(
+        fmt::format("must be a whole number from 0 to {}, not {}", most, inQuotes(given.value)));
+  }
+  workload.hasStatedMinimum = true;
+  return workload.setTotalMinimum(least, fmt::format("{} is {}", given.origin.path.last(), least));
+}
+
+StatedValue statedIn(Workload& workload, const std::vector<FieldPath>& fields) {
+  StatedValue stated;
+  const auto states = [&](const Json& holder) { return firstStated(holder, fields) != nullptr; };
+  // Most workloads state nothing, and a holder's origin is costly.
+  if (!states(workload.gang.workload) && std::ranges::none_of(workload.gang.roles, [&](const Role& role) {
+        return std::ranges::any_of(role.pods, states);
+      })) {
+    return stated;
+  }
+  forEachHolder(workload, [&](const Holder& holder) {
+    if (const FieldPath* field = firstStated(holder.value, fields)) stated.add(holder.root().at(*field));
+  });
+  return stated;
+}
+
+void applySchedulersMinimum(Workload& workload, const std::string& plugin, const PlannerConfig& config) {
+  std::vector<FieldPath> fields;
+  for (const SchedulerMarks& marks : config.marks) {
+    if (marks.plugin != plugin) continue;
+    for (const auto& [key, meaning] : marks.settings) {
+      if (meaning == SchedulerMarks::Meaning::minimum) fields.push_back(FieldPath::annotation(key));
+    }
+  }
+  if (const StatedValue minimum = statedIn(workload, fields)) applyTotalMinimum(minimum, workload);
+}
+
+void applyStoredMinAvailable(Workload& workload, const std::string& plugin, const PlannerConfig& config) {
   const FieldPath path = FieldPath::annotation(keys::minAvailable);
   StatedValue minimum;
   minimum.add(workload.root().at(path));
   forEachHolder(workload, [&](const Holder& holder) { minimum.add(holder.root().at(path)); });
   workload.isLive = true;
   try {
+    applySchedulersMinimum(workload, plugin, config);
     applyMinAvailable(minimum, workload);
   } catch (const Error&) {
     return;  // It names a role that is gone.

@@ -6,19 +6,9 @@
 #include <string>
 
 #include "kinds/workload.hpp"
+#include "pipeline/planner_config.hpp"
 
 namespace gangline {
-
-/// A value that a manifest states, and where. Empty when it does not.
-struct StatedValue {
-  std::string value;
-  Origin origin;
-
-  explicit operator bool() const { return !value.empty(); }
-
-  /// Takes `field`'s text if it has any. Throws if that differs from what is already wished.
-  void add(const Field& field);
-};
 
 struct WorkloadAnnotations {
   StatedValue scheduler;
@@ -36,10 +26,19 @@ std::optional<std::string> whyAnnotationsAreIgnored(const Field& object);
 /// From the workload's objects and from its pods.
 WorkloadAnnotations readAnnotations(Workload& workload);
 
+/// What the workload object and its pods say in the first of `fields` that each has. Throws if they disagree.
+StatedValue statedIn(Workload& workload, const std::vector<FieldPath>& fields);
+
 /// Sets the roles' minimums from `3` or `worker=3,ps=1`.
 void applyMinAvailable(const StatedValue& given, Workload& workload);
 
-/// The same for a workload on a cluster, whose roles may have been scaled or edited since it was annotated.
-void applyStoredMinAvailable(Workload& workload);
+/// Sets the minimum of all roles together from a scheduler's key. Returns the role whose minimum has changed.
+const Role& applyTotalMinimum(const StatedValue& given, Workload& workload);
+
+/// Applies the minimum that the workload states in that plugin's own keys, if it does.
+void applySchedulersMinimum(Workload& workload, const std::string& plugin, const PlannerConfig& config);
+
+/// Both, for a workload on a cluster, whose roles may have been scaled or edited since it was annotated.
+void applyStoredMinAvailable(Workload& workload, const std::string& plugin, const PlannerConfig& config);
 
 }  // namespace gangline

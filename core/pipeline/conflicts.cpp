@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <fnmatch.h>
-#include <tuple>
 
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
+#include "pipeline/annotations.hpp"
 #include "pipeline/holders.hpp"
 
 namespace gangline {
@@ -18,10 +18,22 @@ constexpr std::string_view kubeScheduler = "default-scheduler";
 
 bool contains(const auto& list, const auto& value) { return std::ranges::find(list, value) != list.end(); }
 
+bool matchesKey(std::string_view pattern, std::string_view key) {
+  return pattern.ends_with('*') ? key.starts_with(pattern.substr(0, pattern.size() - 1)) : key == pattern;
+}
+
 bool hasKey(const SchedulerMarks& marks, std::string_view key) {
-  return std::ranges::any_of(marks.keys, [&](std::string_view pattern) {
-    return pattern.ends_with('*') ? key.starts_with(pattern.substr(0, pattern.size() - 1)) : key == pattern;
-  });
+  return std::ranges::any_of(marks.keys, [&](std::string_view pattern) { return matchesKey(pattern, key); });
+}
+
+/// Empty unless users state a setting in that label or annotation.
+std::optional<SchedulerMarks::Meaning> meaningOfKey(const FieldPath& field, const PlannerConfig& config) {
+  for (const SchedulerMarks& marks : config.marks) {
+    for (const auto& [pattern, meaning] : marks.settings) {
+      if (matchesKey(pattern, field.last())) return meaning;
+    }
+  }
+  return std::nullopt;
 }
 
 std::string_view schedulerNameOf(const Json& pod) { return textAt(pod, {"spec", "schedulerName"}); }
@@ -65,9 +77,11 @@ class RivalSearch {
   }
 
   [[nodiscard]] bool isOwnName(const std::string& name) const {
+    // Under a plugin that binds no pods, any scheduler may, unless it is one that wants a gang of its own.
+    const auto isNamed = [&](const SchedulerMarks& marks) { return contains(marks.schedulerNames, name); };
+    if (schedulerName_.empty() && std::ranges::none_of(marks_, isNamed)) return true;
     return name.empty() || name == kubeScheduler || name == schedulerName_ ||
-           name == selected_.traits.schedulerName ||
-           ownMarks([&](const SchedulerMarks& marks) { return contains(marks.schedulerNames, name); });
+           name == selected_.traits.schedulerName || ownMarks(isNamed);
   }
 
   [[nodiscard]] bool isOwnField(const FieldPath& field) const {
@@ -143,44 +157,57 @@ class Clearance {
           holder.origin.warning(claim + ", but stays because the selector matches it", field));
       return;
     }
+    if (const auto meaning = meaningOfKey(field, config_)) carryOver(holder, field, *meaning);
     erase(holder.value, field);
-    note(holder.role ? gang.roles[*holder.role].name : "", field);
+    note(roleOf(holder), field);
   }
 
-  /// They may be another scheduler's, so they are not carried over.
-  void warnOfLostSettings(const Field& removed) {
+  [[nodiscard]] std::string roleOf(const Holder& holder) const {
+    return holder.role ? workload_.gang.roles[*holder.role].name : "";
+  }
+
+  /// Puts another scheduler's setting in gangline's annotation, unless something stronger is stated. Throws
+  /// if it would be lost.
+  void carryOver(const Holder& holder, const FieldPath& field, SchedulerMarks::Meaning meaning) {
+    using Meaning = SchedulerMarks::Meaning;
+    const StatedValue given = StatedValue::of(holder.root().at(field));
+    const WorkloadAnnotations stated = readAnnotations(workload_);
     const Settings& settings = config_.settings;
-    for (const auto& [key, annotation, setting] :
-         {std::tuple{"queue", keys::queue, &settings.queue},
-          {"priorityClass", keys::priorityClass, &settings.priorityClass},
-          {"priorityClassName", keys::priorityClass, &settings.priorityClass}}) {
-      const std::string_view lost = textAt(removed.json(), {key});
-      if (lost.empty() || !setting->flag.empty() ||
-          find(workload_.gang.workload, FieldPath::annotation(annotation)) != nullptr) {
-        continue;
-      }
-      workload_.warn(fmt::format("--overwrite removes {}; to keep it, put it in the annotation {}",
-                                 inQuotes(lost), annotation),
-                     removed.path() / key);
+    if (!given || (meaning == Meaning::queue && (stated.queue || !settings.queue.flag.empty())) ||
+        (meaning == Meaning::priorityClass &&
+         (stated.priorityClass || !settings.priorityClass.flag.empty())) ||
+        (meaning == Meaning::minimum && stated.minAvailable)) {
+      return;
     }
+    const auto annotate = [&](std::string_view key, const std::string& value) {
+      assign(holder.value, FieldPath::annotation(key), value);
+      note(roleOf(holder), FieldPath::annotation(key), value);
+    };
+    if (meaning == Meaning::queue && selected_.traits.hasQueues) return annotate(keys::queue, given.value);
+    if (meaning == Meaning::minimum) {
+      const Role& role = applyTotalMinimum(given, workload_);
+      return annotate(keys::minAvailable, fmt::format("{}={}", role.name, role.minAvailable));
+    }
+    throw given.origin.error(
+        fmt::format("cannot be carried over to {}; remove it{}", selected_.step.name,
+                    meaning == Meaning::priorityClass ? ", or pass --priority-class" : ""));
   }
 
   /// Even for the selected scheduler: the operator would make a second group, and move the pods into it.
   void clearOwnGang() {
-    const OwnGang& own = workload_.ownGang;
-    Json& metadata = workload_.gang.workload;
-    for (const auto& field : own.fields) {
+    for (const auto& field : workload_.ownGang.fields) {
       refuseUnlessOverwriting(workload_.origin(), field,
                               "asks its operator for a gang, which would replace gangline's");
-      warnOfLostSettings(workload_.root().at(field));
+      // A mapping holds settings, whose meaning only the kind's operator knows.
+      if (const Field request = workload_.root().at(field);
+          request.json().is_structured() && !isBlank(request.json())) {
+        request.fail(
+            "has settings that cannot be carried over; remove it, and state them in gangline's annotations");
+      }
       erase(workload_.objects.front().value, field);
-      erase(metadata, field);
+      erase(workload_.gang.workload, field);
       note("", field);
     }
-    const FieldPath minimum = FieldPath::annotation(keys::minAvailable);
-    if (own.fields.empty() || own.minimum.empty() || find(metadata, minimum) != nullptr) return;
-    assign(metadata, minimum, own.minimum);
-    note("", minimum, own.minimum);
   }
 
   void clearHooks(const FieldPath& list) {

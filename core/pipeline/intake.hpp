@@ -2,11 +2,17 @@
 
 #include <string>
 
+#include "gangline/plan.hpp"
 #include "kinds/workload.hpp"
 #include "pipeline/annotations.hpp"
 #include "pipeline/planner_config.hpp"
 
 namespace gangline {
+
+struct Setting {
+  std::string value;
+  std::string source;  ///< For people: a field, a flag or the config.
+};
 
 /// A workload that has its scheduler, queue and minimums settled, and is ready for the steps.
 struct Intake {
@@ -21,6 +27,7 @@ struct Intake {
   /// Edits that update the manifest's own fields where a stronger setting, such as a flag, has overridden
   /// them.
   std::vector<Edit> overruled = {};
+  Plan::Sources sources = {};
 };
 
 /// The schedulerName to give the pods: from the settings, or else the plugin's default.

@@ -37,6 +37,8 @@ class Planner {
 
   /// The whole pipeline. The scheduler is last, so that it sees final sizes.
   Plan run() {
+    for (const Role& role : gang_.roles)
+      givenClasses_.emplace_back(textAt(role.pods.front(), {"spec", "priorityClassName"}));
     if (!intake_.overruled.empty()) {
       draft_.run({"settings", [&](const Gang&) { return Contribution{intake_.overruled}; }});
     }
@@ -49,6 +51,7 @@ class Planner {
     takeTrueSizes();
     Guarantee guarantee = {Guarantee::Level::none, "no scheduler plugin is selected"};
     if (intake_.scheduler != nullptr) guarantee = schedule(*intake_.scheduler);
+    if (!gang_.served) dropStalePriorities();
     draft_.checkSelector();
     draft_.warnOfIdleChanges();
     return finish(std::move(guarantee));
@@ -59,11 +62,34 @@ class Planner {
   void followOverrides() {
     if (intake_.scheduler == nullptr) return;
     const SchedulerTraits& traits = intake_.scheduler->traits;
-    if (auto queue = draft_.lastWritten(traits.queueFields)) gang_.queue = std::move(*queue);
+    if (auto queue = draft_.lastWritten(traits.queueFields))
+      follow(gang_.queue, intake_.sources.queue, *queue, "a pod template or step");
     const auto priority = draft_.lastWritten(traits.priorityClassFields);
-    if (priority && *priority == agreedValue(gang_, traits.priorityClassFields)) {
-      gang_.priorityClass = *priority;
+    if (priority &&
+        (gang_.priorityClass.empty() || *priority == agreedValue(gang_, traits.priorityClassFields))) {
+      follow(gang_.priorityClass, intake_.sources.priorityClass, *priority, "a pod template or step");
     }
+  }
+
+  static void follow(std::string& setting, std::string& source, const std::string& value, const char* from) {
+    if (std::exchange(setting, value) != value) source = from;
+  }
+
+  /// The API server has worked these out from an exported pod's old class, and refuses a pod in which they
+  /// disagree with its new one. The webhook does the same for the pods that it reviews.
+  void dropStalePriorities() {
+    Contribution removal;
+    for (std::size_t role = 0; role < gang_.roles.size(); ++role) {
+      for (const FieldPath& field : {FieldPath{"spec", "priority"}, FieldPath{"spec", "preemptionPolicy"}}) {
+        const auto hasIt = [&](const Json& pod) { return find(pod, field) != nullptr; };
+        const std::vector<Json>& pods = gang_.roles[role].pods;
+        if (std::ranges::any_of(pods, hasIt) &&
+            textAt(pods.front(), {"spec", "priorityClassName"}) != givenClasses_[role]) {
+          removal.edits.push_back({role, field, nullptr});
+        }
+      }
+    }
+    if (!removal.edits.empty()) draft_.run({"settings", [&](const Gang&) { return removal; }});
   }
 
   void takeTrueSizes() {
@@ -82,7 +108,7 @@ class Planner {
     if (!config_.settings.isServed) allowForTail(workload_, scheduler);
     const Contribution verdict = draft_.run(scheduler.step);
     if (verdict.joining) draft_.run(membershipStep(scheduler.traits.surplusLabels));
-    if (!verdict.queue.empty()) gang_.queue = verdict.queue;
+    if (!verdict.queue.empty()) follow(gang_.queue, intake_.sources.queue, verdict.queue, "the plugin");
     Guarantee guarantee = verdict.guarantee.value_or(
         Guarantee{Guarantee::Level::none, scheduler.step.name + " states no guarantee"});
     if (auto fault = whyNoGang(scheduler)) guarantee = {Guarantee::Level::none, std::move(*fault)};
@@ -212,6 +238,7 @@ class Planner {
       result.steps.insert(result.steps.begin(), std::move(intake_.removed));
     }
     result.warnings = std::move(workload_.warnings);
+    result.sources = std::move(intake_.sources);
     result.gang = std::move(gang_);
     return result;
   }
@@ -223,6 +250,7 @@ class Planner {
   Gang& gang_;
   Draft draft_;
   bool reportSteps_;
+  std::vector<std::string> givenClasses_;  // By role.
 };
 
 }  // namespace

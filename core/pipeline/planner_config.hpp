@@ -26,6 +26,9 @@ struct SchedulerTraits {
   std::vector<std::string> groupVersions;  ///< Those that the plugin can write, best first.
   bool usesPlaceholders = false;
   std::map<std::string, std::string> surplusLabels = {};
+  bool hasQueues = true;
+  bool takesTimeout = false;
+  ObjectId priorityClassKind = {};  ///< With no name. Empty if the scheduler's classes are PriorityClasses.
 
   [[nodiscard]] std::string apiVersionOf(const std::string& version) const {
     return groupApiGroup.empty() ? version : groupApiGroup + "/" + version;
@@ -87,6 +90,9 @@ struct Scheduler {
 
 /// The signs by which a manifest shows that it is meant for a scheduler: its NAME.yaml.
 struct SchedulerMarks {
+  /// What a key says about the gang. `other` has no form outside this scheduler.
+  enum class Meaning { queue, priorityClass, minimum, other };
+
   std::string plugin;
   std::vector<std::string> schedulerNames;
   std::vector<std::string> keys;  ///< Of labels and annotations. A final `*` stands for any rest.
@@ -94,6 +100,8 @@ struct SchedulerMarks {
   std::vector<ObjectId> addedKinds = {};  ///< With no name.
   /// Patterns for the groups that the scheduler's own webhook gives to pods that name none.
   std::vector<std::string> defaultGroups = {};
+  /// Those of `keys` in which users state settings.
+  std::map<std::string, Meaning> settings = {};
 };
 
 struct PodTemplate {

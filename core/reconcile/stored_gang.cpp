@@ -106,7 +106,7 @@ std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGan
   if (!traits.groupVersions.empty()) gang.groupApiVersion = traits.apiVersionOf(traits.groupVersions.front());
   takeSizesOfPods(gang, observed, isProven);
 
-  applyStoredMinAvailable(read);
+  applyStoredMinAvailable(read, record->scheduler, config);
   const Resizing resizing = scheduler.resizingOf(gang);
   lowerMinimums(read, {.raisesOnceBound = resizing.raisesOnceBound}, observed);
   if (!config.settings.isServed) allowForTail(read, scheduler);

@@ -11,7 +11,7 @@
 namespace gangline {
 
 FunctionConfig readFunctionConfig(Source input) {
-  const Parsed list = parseSingle(std::move(input));
+  const Parsed list = parseSingleManifest(std::move(input));
   if (!isResourceList(list.value)) {
     list.root().fail("--krm takes a ResourceList, as kustomize sends it; for plain manifests, drop --krm");
   }

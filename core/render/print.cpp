@@ -7,6 +7,9 @@
 #include "render/arrange.hpp"
 #include "render/krm.hpp"
 #include "system/parallel.hpp"
+#include "manifest/yaml_editor.hpp"
+#include "manifest/yaml_reader.hpp"
+#include "manifest/yaml_text.hpp"
 
 namespace gangline {
 namespace {
@@ -17,18 +20,24 @@ struct Block {
   std::string_view given = {};  ///< Bytes of the input.
   std::string_view ready = {};
   std::string written = {};
+
+  [[nodiscard]] bool startsWithBrace() const {
+    for (const std::string_view part : {given, ready, std::string_view(written)}) {
+      if (!part.empty()) return trim(part).starts_with('{');
+    }
+    return false;
+  }
 };
 
 Block verbatim(const Document& document) { return {document.separator, document.text}; }
 
-/// The start of a block that takes the place of `document`, whose opening comments it keeps.
-Block inPlaceOf(const Document& document) {
-  return {document.separator, document.isJson ? "" : document.header()};
-}
-
-Block holding(const Packed& object, Block block) {
-  block.ready = object.yaml();
+/// A new document, with the line breaks of the one that it comes with.
+Block added(const Packed& object, const Document& beside) {
+  Block block{.ready = object.yaml()};
   if (block.ready.empty()) block.written = writeYaml(object.unpack());
+  if (const std::string_view lineBreak = lineBreakOf(beside.text); lineBreak != "\n") {
+    return {.written = replaceAll(block.ready.empty() ? block.written : block.ready, "\n", lineBreak)};
+  }
   return block;
 }
 
@@ -46,37 +55,75 @@ bool isUnchanged(const Sheet& sheet, const std::vector<Piece>& pieces) {
   });
 }
 
-Block blockOf(const Piece& piece) {
-  const bool isWholeDocument = piece.item != nullptr && piece.item->origin.path.empty();
-  if (!isWholeDocument) return holding(*piece.object, {});
+/// What can be edited in place of the document: its own tree, unless it is JSON that YAML cannot read.
+std::optional<YamlTree> editableTreeOf(const Document& document) {
+  try {
+    if (survivesInYamlStream(document)) return parseYaml(document.text);
+  } catch (const SyntaxError&) {
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
+Block edited(const Document& document, const Json& wanted) {
+  const auto tree = editableTreeOf(document);
+  return {.separator = document.separator, .written = tree ? editYaml(*tree, wanted, document.isJson) : writeYaml(wanted)};
+}
+
+Block blockOf(const Piece& piece, const Sheet& sheet) {
+  if (piece.item == nullptr || !piece.item->origin.path.empty()) return added(*piece.object, sheet.document);
   const Document& document = piece.item->origin.document;
   if (piece.item->fate == Item::Fate::kept && survivesInYamlStream(document)) return verbatim(document);
-  return holding(*piece.object, inPlaceOf(document));
+  if (!piece.object->yaml().empty()) return {.separator = document.separator, .ready = piece.object->yaml()};
+  return edited(document, piece.object->unpack());
+}
+
+/// Where the sheet's List has the piece, if it has.
+std::optional<std::size_t> positionOf(const Piece& piece, const Sheet& sheet) {
+  if (piece.item == nullptr) return std::nullopt;
+  const Origin& origin = piece.item->origin;
+  const bool isOwnItem = origin.document.text.data() == sheet.document.text.data() && origin.path.segments().size() == 2;
+  return isOwnItem ? parseNumber<std::size_t>(origin.path.last()) : std::nullopt;
+}
+
+Block blockOfList(const Sheet& sheet, Json list, const std::vector<Piece>& pieces) {
+  std::vector<WantedElement> items;
+  items.reserve(pieces.size());
+  for (const Piece& piece : pieces) {
+    items.push_back({positionOf(piece, sheet), [&] {
+                       Json object = piece.object->unpack();
+                       if (piece.item == nullptr && isResourceList(list)) dropBookkeeping(object);
+                       return object;
+                     }});
+  }
+  const Document& document = sheet.document;
+  const std::optional<YamlTree> parsed = sheet.listTree ? std::nullopt : editableTreeOf(document);
+  if (const YamlTree* tree = parsed ? &*parsed : sheet.listTree.get()) {
+    return {.separator = document.separator, .written = editListItems(*tree, items, document.isJson)};
+  }
+  for (const WantedElement& item : items) list["items"].push_back(item.value());
+  return {.separator = document.separator, .written = writeYaml(list)};
 }
 
 std::vector<Block> blocksOf(const Sheet& sheet, const std::vector<Piece>& pieces) {
-  if (isUnchanged(sheet, pieces) && survivesInYamlStream(sheet.document)) return {verbatim(sheet.document)};
+  const Document& document = sheet.document;
+  if (isUnchanged(sheet, pieces) && survivesInYamlStream(document)) return {verbatim(document)};
+  std::vector<Block> blocks;
   if (sheet.list) {
-    Json list = *sheet.list;
-    Json& items = list["items"];
-    for (const auto& piece : pieces) {
-      items.push_back(piece.object->unpack());
-      if (piece.item == nullptr && isResourceList(list)) dropBookkeeping(items.back());
-    }
-    Block block = inPlaceOf(sheet.document);
-    block.written = writeYaml(list);
-    return {std::move(block)};
+    blocks.push_back(blockOfList(sheet, *sheet.list, pieces));
+    return blocks;
   }
-  std::vector<Block> blocks(pieces.size());
-  std::ranges::transform(pieces, blocks.begin(), blockOf);
+  for (const Piece& piece : pieces) blocks.push_back(blockOf(piece, sheet));
+  // An Application's opening comments go to the first object in its place.
   if (!blocks.empty() && sheet.items.front().fate == Item::Fate::replaced && pieces.front().item == nullptr) {
-    blocks.front() = holding(*pieces.front().object, inPlaceOf(sheet.document));
+    blocks.front().separator = document.separator;
+    if (!document.isJson) blocks.front().given = document.header();
   }
   return blocks;
 }
 
-std::string concatenate(std::vector<std::vector<Block>> blocksBySheet) {
-  constexpr std::string_view separator = "---\n";
+std::string concatenate(std::vector<std::vector<Block>> blocksBySheet, std::string_view lineBreak) {
+  const std::string separator = "---" + std::string(lineBreak);
   std::size_t count = 0;
   std::size_t bytes = 0;
   for (const auto& blocks : blocksBySheet) {
@@ -89,10 +136,10 @@ std::string concatenate(std::vector<std::vector<Block>> blocksBySheet) {
   text.reserve(bytes + count * (separator.size() + 1));
   for (auto& blocks : blocksBySheet) {
     for (const auto& block : std::exchange(blocks, {})) {
-      if (!text.empty() && !text.ends_with('\n')) text += '\n';
+      if (!text.empty() && !text.ends_with('\n')) text += lineBreak;
       // kubectl takes a stream that starts with a brace for JSON throughout.
-      const bool needsSeparator = !text.empty() || (count > 1 && trim(block.given).starts_with('{'));
-      text += block.separator.empty() && needsSeparator ? separator : block.separator;
+      const bool needsSeparator = !text.empty() || (count > 1 && block.startsWithBrace());
+      text += block.separator.empty() && needsSeparator ? std::string_view(separator) : block.separator;
       text.append(block.given).append(block.ready).append(block.written);
     }
   }
@@ -112,7 +159,7 @@ std::string printYaml(const std::vector<Sheet>& sheets) {
   }
   std::vector<std::vector<Block>> blocks(sheets.size());
   forEachInParallel(sheets.size(), [&](std::size_t i) { blocks[i] = blocksOf(sheets[i], pieces[i]); });
-  return concatenate(std::move(blocks));
+  return concatenate(std::move(blocks), lineBreakOf(sheets.empty() ? "" : std::string_view(sheets.front().document.source->text)));
 }
 
 std::string printJson(const std::vector<Sheet>& sheets) {

@@ -7,7 +7,7 @@
 
 namespace gangline {
 
-/// A YAML stream in which each unchanged document has its own bytes.
+/// A YAML stream in which each unchanged document has its own bytes, and each changed one is edited in place.
 std::string printYaml(const std::vector<Sheet>& sheets);
 
 /// One v1 List.

@@ -6,16 +6,20 @@
 #include "manifest/json_reader.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/yaml_reader.hpp"
-#include "manifest/yaml_writer.hpp"
 
 namespace gangline {
 
-Packed::Packed(const Json& object, Form form)
-    : text_(form == Form::yaml ? writeYaml(object) : object.dump()), form_(form) {
-  text_.shrink_to_fit();
+Packed::Packed(const Json& object) : text_(object.dump()) { text_.shrink_to_fit(); }
+
+Packed Packed::ofYaml(std::string text) {
+  Packed packed;
+  packed.text_ = std::move(text);
+  packed.text_.shrink_to_fit();
+  packed.isYaml_ = true;
+  return packed;
 }
 
-Json Packed::unpack() const { return form_ == Form::yaml ? readYaml(text_) : readTrustedJson(text_); }
+Json Packed::unpack() const { return isYaml_ ? parseYaml(text_).valueOf() : readTrustedJson(text_); }
 
 bool Packed::isEquivalentTo(const Packed& other) const {
   return text_ == other.text_ || equivalent(unpack(), other.unpack());

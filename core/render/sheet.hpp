@@ -10,6 +10,7 @@
 #include "manifest/object_id.hpp"
 #include "manifest/origin.hpp"
 #include "pipeline/planner.hpp"
+#include <list>
 
 namespace gangline {
 
@@ -17,22 +18,20 @@ namespace gangline {
 /// take ten times the memory.
 class Packed {
  public:
-  enum class Form {
-    json,  ///< Quick to unpack.
-    yaml,  ///< Ready to print.
-  };
-
   Packed() = default;
-  explicit Packed(const Json& object, Form form = Form::json);
+  /// As JSON, which is quick to unpack.
+  explicit Packed(const Json& object);
+  /// As text that is ready to print.
+  static Packed ofYaml(std::string text);
 
   [[nodiscard]] Json unpack() const;
   [[nodiscard]] bool isEquivalentTo(const Packed& other) const;
-  /// The YAML text; empty unless the object was packed as `Form::yaml`.
-  [[nodiscard]] std::string_view yaml() const { return form_ == Form::yaml ? std::string_view(text_) : ""; }
+  /// Empty unless the object was packed as YAML.
+  [[nodiscard]] std::string_view yaml() const { return isYaml_ ? std::string_view(text_) : ""; }
 
  private:
   std::string text_;
-  Form form_ = Form::json;
+  bool isYaml_ = false;
 };
 
 /// One object of the input, and what becomes of it.
@@ -78,7 +77,8 @@ struct Item {
 struct Sheet {
   Document document;
   std::optional<Json> list = {};  ///< If it is a List, the List without its items.
-  std::vector<Item> items = {};
+  std::shared_ptr<const YamlTree> listTree = {};  ///< Kept for a List, since it is slow to parse again.
+  std::list<Item> items = {};
 };
 
 /// The groups whose objects from an earlier rendering are now out of date.

@@ -8,6 +8,10 @@
 #include "render/deferred.hpp"
 #include "render/stream_warnings.hpp"
 #include "system/parallel.hpp"
+#include "manifest/yaml_editor.hpp"
+#include "manifest/yaml_writer.hpp"
+#include <algorithm>
+#include <iterator>
 
 namespace gangline {
 namespace {
@@ -24,19 +28,32 @@ class StreamPlanner {
     forEachInParallel(sheets.size(), [&](std::size_t i) { deferredBySheet[i] = read(sheets[i]); });
 
     std::vector<Deferred> deferred = relate(std::move(deferredBySheet), sheets, config_);
-    forEachInParallel(deferred.size(), [&](std::size_t i) { finish(deferred[i]); });
+    forEachInParallel(deferred.size(), [&](std::size_t i) { finish(deferred[i], nullptr); });
   }
 
  private:
   [[nodiscard]] std::vector<Deferred> read(Sheet& sheet) const {
-    auto [objects, list] = readObjects(sheet.document);
-    sheet.list = std::move(list);
-    sheet.items.reserve(objects.size());  // Deferred workloads point into it.
+    DocumentObjects contents(sheet.document);
+    sheet.list = contents.list();
+    if (sheet.list) sheet.listTree = contents.tree();
+    const YamlTree* tree = sheet.list ? nullptr : contents.tree().get();
+
+    struct Part {
+      std::list<Item> items;  // Deferred workloads point to them.
+      std::vector<Deferred> deferred;
+    };
+    std::vector<Part> parts(contents.parts());
+    forEachInParallel(parts.size(), [&](std::size_t i) {
+      for (auto& object : contents.take(i)) {
+        if (complete_) complete_(object);
+        Item& item = parts[i].items.emplace_back(object.origin, ObjectId::of(object.value));
+        if (auto work = read(item, std::move(object), tree)) parts[i].deferred.push_back(std::move(*work));
+      }
+    });
     std::vector<Deferred> deferred;
-    for (auto& object : objects) {
-      if (complete_) complete_(object);
-      Item& item = sheet.items.emplace_back(object.origin, ObjectId::of(object.value));
-      if (auto work = read(item, std::move(object))) deferred.push_back(std::move(*work));
+    for (Part& part : parts) {
+      sheet.items.splice(sheet.items.end(), part.items);
+      std::ranges::move(part.deferred, std::back_inserter(deferred));
     }
     return deferred;
   }
@@ -67,7 +84,8 @@ class StreamPlanner {
     return kind;
   }
 
-  std::optional<Deferred> read(Item& item, Parsed object) const {
+  /// `tree` is that of the object's own document, if it has one.
+  std::optional<Deferred> read(Item& item, Parsed object, const YamlTree* tree) const {
     const Kind* kind = classify(item, object);
     if (kind == nullptr || item.wasRendered) item.object = Packed(object.value);
     if (kind == nullptr) return std::nullopt;
@@ -79,7 +97,7 @@ class StreamPlanner {
       if (auto reason = whyAnnotationsAreIgnored(object.root())) {
         item.warnings.push_back(object.origin.warning(*reason));
       }
-      conclude(item, object.value);
+      conclude(item, object.value, nullptr);
       return std::nullopt;
     }
 
@@ -93,25 +111,24 @@ class StreamPlanner {
     if (!work.intake->userGroup.empty() || work.intake->workload.naming != Workload::Naming::fixed) {
       return work;
     }
-    finish(work);
+    finish(work, tree);
     return std::nullopt;
   }
 
-  /// Packs an object as YAML only if that text is likely to be printed. An object that is rendered again
-  /// usually keeps its input bytes, and a List is printed as a whole.
-  [[nodiscard]] Packed::Form formFor(const Item& item) const {
-    const bool printed = purpose_ == Purpose::printYaml && !item.wasRendered && item.origin.path.empty();
-    return printed ? Packed::Form::yaml : Packed::Form::json;
+  /// True if the item's text and its added objects are likely to be printed as they are made now. An object that
+  /// is rendered again usually keeps its input bytes, and a List is edited as a whole.
+  [[nodiscard]] bool isPrintedAlone(const Item& item) const {
+    return purpose_ == Purpose::printYaml && !item.wasRendered && item.origin.path.empty();
   }
 
-  void conclude(Item& item, const Json& result) const {
-    Packed packed(result, formFor(item));
-    const bool changed = item.wasRendered ? !packed.isEquivalentTo(item.object) : hasRecord(result);
+  void conclude(Item& item, const Json& result, const YamlTree* tree) const {
+    Packed packed = tree != nullptr && isPrintedAlone(item) ? Packed::ofYaml(editYaml(*tree, result)) : Packed(result);
+const bool changed = item.wasRendered ? !packed.isEquivalentTo(item.object) : hasRecord(result);
     if (changed) item.fate = Item::Fate::changed;
     if (changed || !item.wasRendered) item.object = std::move(packed);
   }
 
-  void finish(Deferred& work) const {
+  void finish(Deferred& work, const YamlTree* tree) const {
     const bool createsPods = work.intake->workload.createsPods;
     Item& first = *work.items.front();
     first.rivalGroup = work.intake->rivalGroup;
@@ -126,10 +143,9 @@ class StreamPlanner {
     }
     Plan result = plan(std::move(request), config_);
 
-    const Packed::Form form = formFor(first);
     const auto add = [&](const std::vector<Json>& objects, std::vector<Packed>& stage) {
       for (const auto& object : objects) {
-        stage.emplace_back(object, form);
+        stage.push_back(isPrintedAlone(first) ? Packed::ofYaml(writeYaml(object)) : Packed(object));
         first.added.push_back(ObjectId::of(object));
       }
     };
@@ -138,7 +154,7 @@ class StreamPlanner {
       first.fate = Item::Fate::replaced;
       add(result.workload, first.before);
     } else {
-      for (std::size_t i = 0; i < work.items.size(); ++i) conclude(*work.items[i], result.workload[i]);
+      for (std::size_t i = 0; i < work.items.size(); ++i) conclude(*work.items[i], result.workload[i], tree);
     }
     add(result.after, work.items.back()->after);
 

@@ -147,7 +147,7 @@ class GangLister {
     for (int depth = 0; depth < mostOwners && !uid.empty(); ++depth) {
       if (const auto owner = marked_.find(uid); owner != marked_.end()) {
         const Json workload = cache_.get(owner->second).object;
-        return !workload.is_null() && !gangOfWorkload(workload, {}, kinds_).isTemplate;
+        return !workload.is_null() && !gangOfWorkload(workload, {}, config_).isTemplate;
       }
       const auto next = controllers_.find(uid);
       uid = next != controllers_.end() ? next->second : "";
@@ -166,7 +166,7 @@ class GangLister {
 
   void visitApplication(const Json& record) {
     const ObjectId id = GangKey::of(record).workload;
-    LiveGang live = gangOfApplication(record, podsOf({id}));  // A pool's pods may be in many groups.
+    LiveGang live = gangOfApplication(record, podsOf({id}), config_);  // A pool's pods may be in many groups.
     if (isPooledRecord(record)) pooled_.insert(id);
     emit(std::move(live));
   }
@@ -174,7 +174,7 @@ class GangLister {
   void visitRendered(const Json& object) {
     const Origin origin = Origin::named(ObjectId::of(object).display());
     const Record record = readRecord(Field(object, origin)).value_or(Record());
-    LiveGang live = gangOfWorkload(object, record, kinds_);
+    LiveGang live = gangOfWorkload(object, record, config_);
     // Its pods are labelled with the name that it was rendered under, which may be a generateName.
     GangKey key{workloadOf(live.gang), live.gang.group};
     key.workload.name = labelOf(live.gang.roles.front().pods.front(), keys::gang);
@@ -200,7 +200,7 @@ class GangLister {
   /// A run, such as a CronJob's Job, has the record and the minimum of its parent.
   void visitRun(const Json& object, const Record& record, const Gang& parent, const GangKey& key) {
     if (object.is_null()) return;  // As in `visitWorkload`.
-    LiveGang live = gangOfWorkload(object, record, kinds_);
+    LiveGang live = gangOfWorkload(object, record, config_);
     live.gang.lifetime = Lifetime::recurring;
     for (Role& role : live.gang.roles) {
       const auto same = std::ranges::find(parent.roles, role.name, &Role::name);
@@ -221,7 +221,7 @@ class GangLister {
     if (runs.size() > 1 && kinds_.kindOf(object)->readReplicaOf == nullptr) return;
     if (runs.empty()) runs.emplace_back();
     for (auto& run : runs) {
-      LiveGang live = gangOfServedWorkload(object, std::move(run), kinds_);
+      LiveGang live = gangOfServedWorkload(object, std::move(run), config_);
       live.controllers = withDescendants(object);
       if (live.pods.empty()) findGroupOf(live);
       emit(std::move(live));

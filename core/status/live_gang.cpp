@@ -26,8 +26,8 @@ bool isSuspendedByCommand(const Json& workload) {
   return find(workload, FieldPath::annotation(keys::suspended)) != nullptr;
 }
 
-LiveGang gangFrom(Workload workload, const Json& object, const Record& record) {
-  applyStoredMinAvailable(workload);
+LiveGang gangFrom(Workload workload, const Json& object, const Record& record, const PlannerConfig& config) {
+  applyStoredMinAvailable(workload, record.scheduler, config);
   for (std::size_t index = 0; index < workload.gang.roles.size(); ++index) {
     Role& role = workload.gang.roles[index];
     role.pods.assign(1, workload.completed(index, role.pods.front()));
@@ -114,37 +114,37 @@ void LiveGang::spanGroupsIfNeeded() {
   }
 }
 
-LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds) {
+LiveGang gangOfWorkload(Json object, const Record& record, const PlannerConfig& config) {
   const Parsed parsed = asParsed(std::move(object));
-  Workload workload = kinds.kindOf(parsed.value)->read(parsed);
+  Workload workload = config.settings.kinds.kindOf(parsed.value)->read(parsed);
   const bool countsWork = workload.gang.roles.size() == 1 && workload.completions.contains(0);
   const auto completions = countsWork ? std::optional(workload.completions.at(0)) : std::nullopt;
-  LiveGang live = gangFrom(std::move(workload), parsed.value, record);
+  LiveGang live = gangFrom(std::move(workload), parsed.value, record, config);
   live.completions = completions;
-  live.hasEnded = live.hasEnded || kinds.hasEnded(parsed.value);
+  live.hasEnded = live.hasEnded || config.settings.kinds.hasEnded(parsed.value);
   live.isTemplate = live.gang.lifetime == Lifetime::recurring;
   return live;
 }
 
-LiveGang gangOfServedWorkload(Json object, std::vector<Json> pods, const Kinds& kinds) {
-  const Kind& kind = *kinds.kindOf(object);
+LiveGang gangOfServedWorkload(Json object, std::vector<Json> pods, const PlannerConfig& config) {
+  const Kind& kind = *config.settings.kinds.kindOf(object);
   Record record{std::string(servingPluginOf(object)), ""};
   if (!pods.empty()) record = legibleRecordOf(pods.back()).value_or(record);
   LiveGang live;
   if (kind.readReplicaOf != nullptr && !pods.empty()) {
     Workload workload = kind.readReplicaOf(asParsed(object), pods.back());
     const std::vector<std::string> parts = split(workload.replica, '/');  // Such as `/INDEX/REVISION`.
-    live = gangFrom(std::move(workload), object, record);
+    live = gangFrom(std::move(workload), object, record, config);
     if (parts.size() > 1) live.replica = parts[1];
   } else {
-    live = gangOfWorkload(std::move(object), record, kinds);
+    live = gangOfWorkload(std::move(object), record, config);
   }
   live.gang.served = true;
   live.setPods(std::move(pods));
   return live;
 }
 
-LiveGang gangOfApplication(const Json& record, std::vector<Json> pods) {
+LiveGang gangOfApplication(const Json& record, std::vector<Json> pods, const PlannerConfig& config) {
   const Parsed parsed = asParsed(record);
   const auto marks = readRecord(parsed.root());
   if (!marks || !readApplicationState(record)) {
@@ -152,7 +152,7 @@ LiveGang gangOfApplication(const Json& record, std::vector<Json> pods) {
   }
   static_cast<void>(recordedBounds(record));  // Throws a clear error if the manifest is damaged.
   Json manifest = readJson(textAt(record, {"data", "manifest"}));
-  LiveGang live = gangFrom(readApplication({std::move(manifest), parsed.origin}), record, *marks);
+  LiveGang live = gangFrom(readApplication({std::move(manifest), parsed.origin}), record, *marks, config);
   live.gang.namespaceName = ObjectId::of(record).namespaceName;
   live.setPods(std::move(pods));
   if (const PoolRecord pool = readPoolRecord(record); pool.status) {

@@ -7,6 +7,7 @@
 
 #include "gangline/gang.hpp"
 #include "kinds/kinds.hpp"
+#include "pipeline/planner_config.hpp"
 #include "pipeline/record.hpp"
 #include "reconcile/marks.hpp"
 #include "status/event_log.hpp"
@@ -49,13 +50,13 @@ struct LiveGang {
 
 // These throw Error if the object cannot be read.
 
-LiveGang gangOfWorkload(Json object, const Record& record, const Kinds& kinds);
+LiveGang gangOfWorkload(Json object, const Record& record, const PlannerConfig& config);
 
 /// One run or replica of a served workload. The newest of `pods` gives the group and the scheduler.
-LiveGang gangOfServedWorkload(Json object, std::vector<Json> pods, const Kinds& kinds);
+LiveGang gangOfServedWorkload(Json object, std::vector<Json> pods, const PlannerConfig& config);
 
 /// Reads an Application's record. If a pool has taken it over, the roles have the pool's current counts.
-LiveGang gangOfApplication(const Json& record, std::vector<Json> pods);
+LiveGang gangOfApplication(const Json& record, std::vector<Json> pods, const PlannerConfig& config);
 
 /// For a workload that was not found. `member` is its group or its oldest pod. The gang has no roles.
 LiveGang gangWithoutWorkload(const ObjectId& workload, const std::string& group, const Json& member);

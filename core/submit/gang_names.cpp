@@ -79,7 +79,7 @@ std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelS
   };
   for (auto& source : sources) {
     for (const auto& document : splitDocuments(std::move(source))) {
-      for (const auto& object : readObjects(document).objects) {
+      for (const auto& object : readObjects(document)) {
         if (selector.matches(object.value)) consider(object);
       }
     }

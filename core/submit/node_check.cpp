@@ -9,11 +9,11 @@
 namespace gangline {
 namespace {
 
-std::vector<Demand> bareDemandsOf(const Gang& gang) {
+std::vector<Demand> bareDemandsOf(const Gang& gang, int stage) {
   std::vector<Demand> demands;
   for (const Role& role : gang.roles) {
     const Role bare{.name = role.name, .pods = std::vector<Json>(1, Json::object()), .size = role.size};
-    if (role.minAvailable > 0) demands.push_back(demandFor(bare, role.minAvailable));
+    if (role.minAvailable > 0 && role.runsIn(stage)) demands.push_back(demandFor(bare, role.minAvailable));
   }
   return demands;
 }
@@ -21,7 +21,10 @@ std::vector<Demand> bareDemandsOf(const Gang& gang) {
 }  // namespace
 
 void NodeCheck::check(const Gang& gang) {
-  const std::vector<Demand> demands = bareDemandsOf(gang);
+  for (int stage = 0; stage < gang.stages(); ++stage) check(bareDemandsOf(gang, stage));
+}
+
+void NodeCheck::check(const std::vector<Demand>& demands) {
   if (demands.empty()) return;
   // Most gangs fit on a few nodes, which spares reading the thousands of a large cluster.
   constexpr int fewNodes = 50;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <mutex>
+#include <vector>
 
+#include "capacity/demand.hpp"
 #include "capacity/node_capacity.hpp"
 #include "gangline/gang.hpp"
 #include "kube/reader.hpp"
@@ -20,6 +22,7 @@ class NodeCheck {
   void check(const Gang& gang);
 
  private:
+  void check(const std::vector<Demand>& demands);
   /// At most `limit` nodes, or with 0 all of them.
   const NodeCapacity& nodes(int limit);
 

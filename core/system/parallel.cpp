@@ -23,7 +23,8 @@ std::size_t usableCores() {
 void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>& work) {
   constexpr std::size_t worthAThread = 32;
   constexpr std::size_t mostThreads = 8;
-  forEachOnThreads(count, std::min({count / worthAThread, mostThreads, usableCores()}), work);
+  const std::size_t threads = std::min(count / worthAThread, mostThreads);
+  forEachOnThreads(count, threads > 1 ? std::min(threads, usableCores()) : 1, work);
 }
 
 void forEachOnThreads(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work) {

@@ -133,6 +133,7 @@ GangMembership membershipOf(Workload read, const Json& object, const Kinds& kind
   gang.lifetime = read.gang.lifetime;
   gang.suspended = read.gang.suspended;
   gang.elastic = read.gang.elastic;
+  gang.keepsPodsAfterEnd = read.gang.keepsPodsAfterEnd;
   gang.selectorKeys = std::move(read.gang.selectorKeys);
   workload.workloadPath = FieldPath();
   workload.isLive = true;
@@ -143,6 +144,8 @@ GangMembership membershipOf(Workload read, const Json& object, const Kinds& kind
   workload.completions = std::move(read.completions);
   workload.attempt = std::move(read.attempt);
   workload.replica = std::move(read.replica);
+  workload.own = std::move(read.own);
+  workload.hasRolesInMapping = read.hasRolesInMapping;
   found.roleLabels = std::move(read.replicaLabels);
 
   for (std::size_t index = 0; index < read.gang.roles.size(); ++index) {

@@ -34,32 +34,33 @@ Json withGate(Json pod, bool hasGate) {
 
 PodPatch::PodPatch(const Json& given, const Json& changed, const std::vector<std::string>& decisive) {
   const auto orNull = [](const Json* value) { return value != nullptr ? *value : Json(); };
+  const std::vector<Difference> found = differences(given, changed);
+  changes_.reserve(decisive.size() + found.size());
   for (const auto& key : decisive) {
-    expected_.push_back({FieldPath::label(key), orNull(find(given, FieldPath::label(key)))});
+    const Json value = orNull(find(given, FieldPath::label(key)));
+    changes_.push_back({FieldPath::label(key), value, value});
   }
-  for (const auto& [path, before, after] : differences(given, changed)) {
-    expected_.push_back({path, orNull(before)});
-    Value& write = written_.emplace_back(Value{path, orNull(after)});
+  for (const auto& [path, before, after] : found) {
+    Change& change = changes_.emplace_back(Change{path, orNull(before), orNull(after)});
     const Json& list = listAt(changed, path.parent());
-    if (before == nullptr && !list.empty()) write.position = static_cast<std::size_t>(after - &list.front());
+    if (before == nullptr && !list.empty()) change.position = static_cast<std::size_t>(after - &list.front());
   }
-  for (const auto* values : {&expected_, &written_}) {
-    for (const Value& one : *values) {
-      // A tree takes about ten times its text.
-      bytes_ += 2 * sizeof one + one.value.dump().size() * (one.value.is_structured() ? 10 : 1);
-    }
-  }
+  // A tree takes about ten times its text.
+  const auto bytesOf = [](const Json& value) {
+    return value.dump().size() * (value.is_structured() ? 10 : 1);
+  };
+  for (const Change& one : changes_) bytes_ += 3 * sizeof one + bytesOf(one.before) + bytesOf(one.after);
 }
 
 bool PodPatch::suits(const Json& pod) const {
-  return std::ranges::all_of(expected_, [&](const Value& expected) {
-    const Json* value = find(pod, expected.path);
-    return value == nullptr ? expected.value.is_null() : equivalent(*value, expected.value);
+  return std::ranges::all_of(changes_, [&](const Change& change) {
+    const Json* value = find(pod, change.path);
+    return value == nullptr ? change.before.is_null() : equivalent(*value, change.before);
   });
 }
 
 void PodPatch::applyTo(Json& pod) const {
-  for (const auto& [path, value, position] : written_) {
+  for (const auto& [path, before, value, position] : changes_) {
     if (value.is_null()) {
       erase(pod, path);
       continue;

@@ -34,14 +34,15 @@ class PodPatch {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  struct Value {
+  /// Null stands for an absent field.
+  struct Change {
     FieldPath path;
-    Json value;                                ///< Null if it is absent.
+    Json before;
+    Json after;
     std::optional<std::size_t> position = {};  ///< Of a new element in its list.
   };
 
-  std::vector<Value> expected_;
-  std::vector<Value> written_;
+  std::vector<Change> changes_;
   std::size_t bytes_ = 0;
 };
 

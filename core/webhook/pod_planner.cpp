@@ -6,6 +6,7 @@
 #include "kube/backoff.hpp"
 #include "manifest/differences.hpp"
 #include "manifest/text.hpp"
+#include "pipeline/gang_settings.hpp"
 #include "pipeline/holders.hpp"
 #include "pipeline/identity.hpp"
 #include "reconcile/marks.hpp"
@@ -59,6 +60,23 @@ Json Lookups::namespaceOf(const Json& object) const {
   Json found = api.get({"", "Namespace", "", name}).object;
   if (found.is_null()) throw Error({"there is no namespace " + inQuotes(name)});
   return found;
+}
+
+std::optional<int> Lookups::priorityOf(const Intake& intake) const {
+  if (intake.scheduler == nullptr || intake.scheduler->traits.priorityClassKind.kind.empty())
+    return std::nullopt;
+  const Workload& workload = intake.workload;
+  ObjectId id = intake.scheduler->traits.priorityClassKind;
+  id.name = workload.gang.priorityClass;
+  if (id.name.empty()) {
+    const StatedValue pods = priorityClassOfPods(workload, {{"spec", "priorityClassName"}});
+    id = {"scheduling.k8s.io", "PriorityClass", "",
+          (workload.own.priorityClass ? workload.own.priorityClass : pods).value};
+  }
+  Json priorityClass;
+  if (isDnsSubdomain(id.name)) MissingRights().attempt([&] { priorityClass = api.get(id).object; });
+  const Json* value = child(priorityClass, "value");
+  return value != nullptr && value->is_number_integer() ? std::optional(value->get<int>()) : std::nullopt;
 }
 
 Plan Lookups::plan(Intake intake, const PlannerConfig& own, Sizes sizes, std::string group) const {
@@ -172,6 +190,7 @@ std::optional<PodPlan> PodPlanner::planPod(Deadline deadline) {
   Intake intake = intakeOf(membership);
   if (namesGroup(given_, intake)) return std::nullopt;
   result.scheduler = intake.scheduler;
+  intake.workload.gang.priority = lookups_.priorityOf(intake);
   if (!isStored() && !membership.hasForecast && takesStatedWorkers(membership)) checkStatedCount();
   if (!isStored() && membership.isByLabel()) checkLoosePod(membership.workload, result);
 
@@ -254,7 +273,10 @@ Json PodPlanner::asPlanned(const GangMembership& membership) const {
   // The cluster's default class has been filled in by now, and would pass for the pod's own choice.
   const FieldPath path = {"spec", "priorityClassName"};
   const std::string stated(textAt(pod, path));
-  const std::string wanted = config_.settings.priorityClass.resolve();
+  const Workload& workload = membership.workload;
+  const std::string wanted = config_.settings.priorityClass.resolve(
+      workload.own.priorityClass ? workload.own.priorityClass.value
+                                 : priorityClassOfPods(workload, {path}).value);
   if (stated.empty() || wanted.empty() || stated == wanted) return pod;
   const Json priorityClass = lookups_.api.get({"scheduling.k8s.io", "PriorityClass", "", stated}).object;
   if (priorityClass.is_object() && priorityClass.value("globalDefault", false)) erase(pod, path);

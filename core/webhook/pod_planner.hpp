@@ -22,6 +22,8 @@ struct Lookups {
   [[nodiscard]] const Kinds& kinds() const { return config.settings.kinds; }
   /// Throws Error if there is none.
   [[nodiscard]] Json namespaceOf(const Json& object) const;
+  /// The value of the gang's priority class, if its scheduler asks for that.
+  [[nodiscard]] std::optional<int> priorityOf(const Intake& intake) const;
   /// Plans in the version of the scheduler's API that the cluster serves, and for the run of `own`.
   [[nodiscard]] Plan plan(Intake intake, const PlannerConfig& own,
                           std::vector<std::optional<PodSize>> sizes = {}, std::string group = "") const;

@@ -20,7 +20,9 @@ class Coscheduling : public Scheduler, public Observer {
             .groupFields = {label(groupKey)},
             .groupApiGroup = "scheduling.x-k8s.io",
             .groupKind = "PodGroup",
-            .groupVersions = {"v1alpha1"}};
+            .groupVersions = {"v1alpha1"},
+            .hasQueues = false,
+            .takesTimeout = true};
   }
 
   [[nodiscard]] std::vector<Option> options() const override {
@@ -52,6 +54,7 @@ class Coscheduling : public Scheduler, public Observer {
     // minResources reserves nothing, but keeps a driver from starting on a cluster that is plainly too full.
     if (!gang.minResources.empty()) group[spec("minResources")] = gang.minResources;
     if (context.options.contains(timeoutOption)) group[spec(timeoutOption)] = context.options[timeoutOption];
+    if (gang.timeoutSeconds) group[spec(timeoutOption)] = *gang.timeoutSeconds;
     return std::vector<Json>(1, group);
   }
 

@@ -3,6 +3,7 @@
 #include <gangline/sdk.hpp>
 #include <gangline/sdk/pod_group.hpp>
 
+#include "group_keys.hpp"
 #include "status.hpp"
 
 namespace {
@@ -11,7 +12,6 @@ using namespace kai;
 
 constexpr const char* groupKey = "pod-group-name";
 constexpr const char* queueKey = "kai.scheduler/queue";
-constexpr const char* stockQueue = "default-queue";
 
 /// Older KAI releases lack subgroups, so they are used only where a single minMember is not enough. KAI
 /// ignores a pod whose label disagrees with its group, so scaling must not change the choice.
@@ -31,7 +31,7 @@ class Kai : public Scheduler, public Observer {
   [[nodiscard]] Traits traits() const override {
     return {.schedulerName = "kai-scheduler",
             .queueFields = {label(queueKey)},
-            .priorityClassFields = {spec("priorityClassName")},
+            .priorityClassFields = {label("priorityClassName"), spec("priorityClassName")},
             .groupFields = {annotation(groupKey)},
             .groupApiGroup = apiGroup,
             .groupKind = "PodGroup",
@@ -43,7 +43,7 @@ class Kai : public Scheduler, public Observer {
       throw Refusal("\"" + context.gang.queue +
                     "\" is not a valid queue; use at most 63 lower-case letters, digits, `-` and `.`");
     }
-    settleQueue(context, stockQueue);
+    settleQueue(context, usualQueueOf(context.gang));
   }
 
   void inspect(const Context& context, const Cluster& cluster) const override {
@@ -65,8 +65,9 @@ class Kai : public Scheduler, public Observer {
     const Gang& gang = context.gang;
     if (gang.userGroup) return {};
     Json group = podGroupOf(gang);
-    group[spec("queue")] = gang.queue.empty() ? stockQueue : gang.queue;
-    if (!gang.priorityClass.empty()) group[spec("priorityClassName")] = gang.priorityClass;
+    group[spec("queue")] = gang.queue.empty() ? usualQueueOf(gang) : gang.queue;
+    group[spec("priorityClassName")] = priorityClassOf(gang);
+    addOwnKeys(group, gang);
     if (needsSubGroups(gang)) {
       for (const auto& role : gang.roles) {
         group[spec("subGroups")].push_back({{"name", role.name}, {"minMember", role.firstWave}});

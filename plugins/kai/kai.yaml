@@ -3,3 +3,10 @@ schedulerNames: [kai-scheduler]
 keys: [kai.scheduler/*, pod-group-name]
 groupKeys: [pod-group-name]
 addedKinds: [PodGroup.scheduling.run.ai]
+settings:
+  kai.scheduler/queue: queue
+  kai.scheduler/batch-min-member: minimum
+  kai.scheduler/node-pool: other
+  kai.scheduler/preemptibility: other
+  kai.scheduler/segment-*: other
+  kai.scheduler/topology*: other

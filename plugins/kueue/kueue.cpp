@@ -48,6 +48,16 @@ void warnOfIdleIntegration(const Context& context) {
                "integration with --set plugins.kueue.integrations." + kind + "=true or =false");
 }
 
+/// Kueue's webhook refuses these.
+void checkRay(const Gang& gang) {
+  if (gang.keepsPodsAfterEnd) {
+    throw Refusal("Kueue refuses a RayJob whose cluster outlives it; set shutdownAfterJobFinishes: true");
+  }
+  if (gang.valuesOf(label("ray.io/group")).contains("head")) {
+    throw Refusal("Kueue refuses a worker group that is called head; rename it");
+  }
+}
+
 /// What Kueue's admission of the gang leaves unsaid.
 std::string provisosOf(const Gang& gang, Mode mode) {
   const bool hasSpares = gang.members() < gang.replicas();
@@ -73,7 +83,8 @@ class Kueue : public Scheduler, public Observer {
             .groupApiGroup = apiGroup,
             .groupKind = "Workload",
             .groupVersions = {"v1beta2", "v1beta1"},
-            .surplusLabels = {{managedKey, "true"}}};
+            .surplusLabels = {{managedKey, "true"}},
+            .priorityClassKind = "WorkloadPriorityClass.kueue.x-k8s.io"};
   }
 
   [[nodiscard]] std::optional<Joining> joining(const Context& context) const override {
@@ -121,8 +132,8 @@ class Kueue : public Scheduler, public Observer {
     const Mode mode = modeOf(context);
     if (mode != Mode::podByPod) checkRoleCount(context);
     if (mode == Mode::wholeObject) warnOfIdleIntegration(context);
+    if (mode == Mode::wholeObject && gang.apiGroup() == "ray.io") checkRay(gang);
     if (mode == Mode::podGroup) checkPodGroup(context);
-    if (mode == Mode::prebuilt) checkPrebuilt(context);
   }
 
   void inspect(const Context& context, const Cluster& cluster) const override {

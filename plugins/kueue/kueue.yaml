@@ -2,3 +2,11 @@ description: "Kueue: admitted together against a queue's quota"
 keys: [kueue.x-k8s.io/*]
 groupKeys: [kueue.x-k8s.io/pod-group-name]
 addedKinds: [Workload.kueue.x-k8s.io]
+settings:
+  kueue.x-k8s.io/queue-name: queue
+  kueue.x-k8s.io/priority-class: priorityClass
+  kueue.x-k8s.io/job-min-parallelism: minimum
+  kueue.x-k8s.io/max-exec-time-seconds: other
+  kueue.x-k8s.io/podset-preferred-topology: other
+  kueue.x-k8s.io/podset-required-topology: other
+  kueue.x-k8s.io/podset-slice-*: other

@@ -64,15 +64,8 @@ inline Json prebuiltWorkload(const Context& context) {
   workload[annotation("kueue.x-k8s.io/is-group-workload")] = "true";
 
   if (context.options.contains(priorityOption)) workload[spec("priority")] = context.options[priorityOption];
+  if (gang.priority) workload[spec("priority")] = *gang.priority;
   return workload;
-}
-
-inline void checkPrebuilt(const Context& context) {
-  const Gang& gang = context.gang;
-  if (gang.served && !gang.priorityClass.empty() && !context.options.contains(priorityOption)) {
-    context.warn("Kueue does not look up " + gang.priorityClass +
-                 " for a Workload that it did not make; give its value as plugins.kueue.priority");
-  }
 }
 
 inline void inspectPrebuilt(const Context& context, const Cluster& cluster) {

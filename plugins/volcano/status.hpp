@@ -13,9 +13,17 @@ namespace volcano {
 using namespace gangline::sdk;
 
 inline constexpr const char* apiGroup = "scheduling.volcano.sh";
+inline constexpr const char* queueKey = "scheduling.volcano.sh/queue-name";
 
 inline std::string orDefault(const std::string& queue) { return queue.empty() ? "default" : queue; }
 inline std::string phaseOf(const Json& group) { return textAt(group, Path("/status/phase")); }
+
+/// Volcano's webhook moves a new group from the queue `default` to the one that its namespace names.
+inline std::string queueOf(const Gang& gang, const Cluster& cluster) {
+  if (orDefault(gang.queue) != "default" || gang.namespaceName.empty()) return orDefault(gang.queue);
+  const Lookup own = cluster.find({"", "Namespace", gang.namespaceName});
+  return orDefault(textAt(own.object, annotation(queueKey)));
+}
 
 /// Returns the queue's state, such as `Closed`, or "" if the queue accepts work.
 inline std::string closureOf(const Json& queue) {
@@ -35,7 +43,7 @@ inline Json capabilityOf(const Json& queue) {
 }
 
 inline Survey surveyOf(const Gang& gang, const ClusterView& cluster) {
-  const std::string name = orDefault(gang.queue);
+  const std::string name = queueOf(gang, cluster);
   const Json queue = cluster.find({apiGroup, "Queue", name}).object;
   if (queue.is_null()) return {.unevaluated = {"the Queue " + name}};
 

@@ -6,6 +6,7 @@
 #include <gangline/sdk.hpp>
 #include <gangline/sdk/pod_group.hpp>
 
+#include "group_keys.hpp"
 #include "status.hpp"
 
 namespace {
@@ -16,7 +17,6 @@ using Level = Guarantee::Level;
 constexpr const char* apiVersion = "scheduling.volcano.sh/v1beta1";
 // Not scheduling.volcano.sh/group-name, which Volcano declares and never reads.
 constexpr const char* groupKey = "scheduling.k8s.io/group-name";
-constexpr const char* queueKey = "scheduling.volcano.sh/queue-name";
 constexpr const char* templateOption = "podGroupTemplate";
 
 /// One PodGroup for all of a CronJob's runs would count the finished pods of earlier ones, and hold
@@ -84,6 +84,7 @@ Json podGroupFor(const Context& context) {
     if (const Json& value = valueAt(given, path); !value.is_null()) group[path] = value;
   }
   setMinimums(group["spec"], gang);
+  addOwnKeys(group, gang);
 
   for (const auto& [field, wanted] :
        {std::pair{"queue", gang.queue}, {"priorityClassName", gang.priorityClass}}) {
@@ -115,7 +116,6 @@ class Volcano : public Scheduler, public Observer {
     return {
         .schedulerName = "volcano",
         .queueFields = {annotation(queueKey), label("volcano.sh/queue-name")},  // The second is KubeRay's.
-
         .priorityClassFields = {spec("priorityClassName")},
         .groupFields = {annotation(groupKey)},
         .groupApiGroup = apiGroup,
@@ -147,9 +147,10 @@ class Volcano : public Scheduler, public Observer {
   void inspect(const Context& context, const Cluster& cluster) const override {
     const Gang& gang = context.gang;
     if (gang.userGroup && gang.userGroup->object.is_null()) return;
-    const std::string name = orDefault(gang.queue);
-    const Lookup queue = gang.queue.empty() ? cluster.find({apiGroup, "Queue", name})
-                                            : requireQueue(cluster, apiGroup, name, gang.howToSet("queue"));
+    const std::string name = queueOf(gang, cluster);
+    const Lookup queue = gang.queue.empty() && name == "default"
+                             ? cluster.find({apiGroup, "Queue", name})
+                             : requireQueue(cluster, apiGroup, name, gang.howToSet("queue"));
     if (queue.isMissing()) {
       context.warn("there is no Queue default, which Volcano makes when it starts; check that it is running");
     }

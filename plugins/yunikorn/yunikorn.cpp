@@ -5,6 +5,7 @@
 #include <string>
 
 #include <gangline/sdk.hpp>
+#include <gangline/sdk/own_keys.hpp>
 #include <gangline/sdk/pod_group.hpp>
 
 #include "status.hpp"
@@ -50,13 +51,7 @@ Parameters parametersOf(const Context& context) {
   const Gang& gang = context.gang;
   const bool isKept = gang.lifetime == Lifetime::service || (gang.elastic && gang.separatePods);
   const int timeout = context.options.value(timeoutOption, isKept ? tenYears : usualTimeout);
-  auto stated = gang.valuesOf(annotation(parametersKey));
-  stated.erase("");
-  if (stated.size() > 1) {
-    throw Refusal(std::string(parametersKey) +
-                  " differs between the pods, and only one counts; make them agree");
-  }
-  Parameters parameters{stated.empty() ? "" : *stated.begin()};
+  Parameters parameters{valueOfPods(gang, annotation(parametersKey))};
   parameters.setDefault(timeoutOption, std::to_string(timeout));
   parameters.setDefault(styleOption, context.options.value(styleOption, "Hard"));
   return parameters;

@@ -3,3 +3,7 @@ schedulerNames: [yunikorn]
 keys: [yunikorn.apache.org/*]
 groupKeys: [yunikorn.apache.org/app-id, applicationId, spark-app-selector]
 defaultGroups: [yunikorn-*-autogen, "*-uniqueautogen"]
+settings:
+  yunikorn.apache.org/queue: queue
+  yunikorn.apache.org/allow-preemption: other
+  yunikorn.apache.org/schedulingPolicyParameters: other

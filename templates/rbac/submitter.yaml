@@ -49,6 +49,10 @@ rules:
 - apiGroups: [""]
   resources: [services]
   verbs: [create, get, list, patch, delete]
+# Volcano may take the queue from the namespace.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
 # Volcano, KAI, Coscheduling and kube-batch.
 - apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io]
   resources: [podgroups]

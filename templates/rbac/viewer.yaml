@@ -16,7 +16,7 @@ rules:
   resources: [nodes, namespaces, pods, events, resourcequotas, configmaps]
   verbs: [list, watch]
 - apiGroups: [""]
-  resources: [persistentvolumeclaims, persistentvolumes]
+  resources: [namespaces, persistentvolumeclaims, persistentvolumes]
   verbs: [get]
 - apiGroups: [scheduling.k8s.io]
   resources: [priorityclasses]

@@ -182,6 +182,10 @@ TEST_CASE("a queue that is missing or closed stops it before anything is created
   }
   checkPlainFailure(box.attempt("submit", under("kueue") + Words{"--priority-class", "high"}, input),
                     "no WorkloadPriorityClass high", "create it");
+  box.kubectl({"annotate", "namespace", box.name(), "scheduling.volcano.sh/queue-name=shut"});
+  checkPlainFailure(box.attempt("submit", {"--scheduler", "volcano"}, input), "the Queue shut is Closed",
+                    "--queue");
+  CHECK(box.attempt("fit", {"--scheduler", "volcano"}, input).out == Has{"the Queue shut is Closed"});
   CHECK(box.contents() == "");
 }
 

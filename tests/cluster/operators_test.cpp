@@ -18,7 +18,9 @@ std::string renderedWhereAccepted(const std::string& input, std::set<std::string
   std::map<std::string, bool> accepted;
   std::string text;
   for (const auto& scheduler : shippedSchedulers()) {
-    for (const Json& object : objectsOf(render(input, under(scheduler) + Words{"--overwrite"}).text)) {
+    const auto flags = flagsForUpstream(input, scheduler);
+    if (!flags) continue;
+    for (const Json& object : objectsOf(render(input, *flags).text)) {
       const std::string record = at(object, annotationAt("gangline.dev/applied"));
       const auto isIts = [&](const Json& old) {
         return old["kind"] == object["kind"] && at(old, "/metadata/name") == at(object, "/metadata/name");

@@ -75,6 +75,9 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
   CHECK(asAnn("resume", {"job"}) == 0);
   CHECK(asAnn("gc", {"--grace", "0"}) == 0);
   CHECK(asAnn("delete", names) == 0);
+  // With no queue, it reads the namespace.
+  CHECK(asAnn("submit", {"--scheduler", "volcano"}, Manifest{.name = "plain"}) == 0);
+  CHECK(asAnn("delete", {"plain"}) == 0);
 
   for (const char* scheduler : {"coscheduling", "kai", "kube-batch", "kueue"}) {
     CHECK(asAnn("submit", under(scheduler), example("spark")) == 0);

@@ -119,6 +119,27 @@ TEST_CASE("serve: under Kueue, pods join the Workload while it has places for th
   CHECK(box.list("pods").size() == 3);
 }
 
+TEST_CASE("serve: Kueue's Workload has the priority that Kueue would give it" * needsWebhook()) {
+  const Webhook webhook({"config.scheduler=kueue"});
+  const Sandbox& box = webhook.box;
+  box.create(
+      "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: for-drivers}, value: 70}");
+  box.create(
+      "{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: for-drivers}, "
+      "value: 80}");
+  for (const bool isKueuesClass : {false, true}) {
+    Capture capture(isKueuesClass ? "spark-dynamic" : "spark");
+    capture.first()["spec"].update({{"priorityClassName", "for-drivers"}, {"priority", 70}});
+    if (isKueuesClass) capture.first()["metadata"]["labels"]["kueue.x-k8s.io/priority-class"] = "for-drivers";
+    const Json driver = store(box, capture.first());
+    capture.storeFiles(box, driver);
+    const std::string group = at(awaitUngated(box, driver), labelAt("gangline.dev/group"));
+    CHECK(box.kubectl({"get", "workload", group, "-o", "jsonpath={.spec.priority}"}) ==
+          (isKueuesClass ? "80" : "70"));
+  }
+  box.kubectl({"delete", "priorityclass,workloadpriorityclass", "for-drivers"});
+}
+
 TEST_CASE("serve: a SparkApplication that was rendered for Kueue becomes a gang" * needsWebhook()) {
   const Webhook webhook;
   const Sandbox& box = webhook.box;

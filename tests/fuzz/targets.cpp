@@ -16,6 +16,9 @@
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/tree_builder.hpp"
+#include "manifest/yaml_editor.hpp"
+#include "manifest/yaml_layout.hpp"
+#include "manifest/yaml_reader.hpp"
 #include "pipeline/planner.hpp"
 #include "reconcile/gang_key.hpp"
 #include "reconcile/marks.hpp"
@@ -23,6 +26,7 @@
 #include "render/stream.hpp"
 #include "status/diagnosis.hpp"
 #include "support/process.hpp"
+#include "support/yaml_changes.hpp"
 #include "webhook/exemption.hpp"
 #include "webhook/membership.hpp"
 #include "webhook/patch_cache.hpp"
@@ -82,6 +86,28 @@ void manifests(const std::string& input) {
   } catch (const Error& error) {
     require(false, output + "\nis refused: " + error.what());
   }
+}
+
+/// The input's length chooses the changes.
+void editor(const std::string& input) {
+  Document document{std::make_shared<const Source>(Source{"input", input}), {}, input};
+  const Json given = document.parse();
+  if (!given.is_object() || input.find("---") != npos || input.find("...") != npos)
+    throw Error({"no single mapping"});
+  test::Dice dice(static_cast<unsigned>(input.size()));
+  const Json wanted = test::randomlyChanged(given, dice, 3 + dice.below(8));
+  const YamlTree tree = parseYaml(input);
+  const std::string edited = editYaml(tree, wanted);
+  document.text = edited;
+  try {
+    require(equivalent(document.parse(), wanted), edited + "\nis not " + wanted.dump());
+  } catch (const Error& error) {
+    require(false, edited + "\nis refused: " + error.what());
+  }
+  const YamlTree after = parseYaml(edited);
+  require(!hasPlainWhiteSpace(tree) ||
+              commentsIn(after, 0, 0, edited.size()).size() >= commentsIn(tree, 0, 0, input.size()).size(),
+          edited + "\nhas lost a comment");
 }
 
 void quantities(const std::string& input) {
@@ -307,6 +333,11 @@ const std::map<std::string, Target>& targets() {
                  "a: &a {b: [1, 0x1f, ~, 'c']}\nd: {<<: *a, e: !!str 1}\nf: |+\n  g\n? h\n: \"\\u00e9\"\n");
              return seeds;
            })},
+      {"editor", target(editor, given({"a: &a {b: [1, 0x1f, ~, 'c']}  # x\nd: {<<: *a, e: !!str 1}\nf: |+\n  "
+                                       "g\n\n# y\ni:\n- j: *a\n  k:\n  - - l\n",
+                                       "a:\r\n  b: [\r\n    c,  # x\r\n    {d: }]\r\n  ? e\r\n  : >\r\n    "
+                                       "f\r\n  &g h: i\r\nj:\r\n  *g : \"é\"\r\n",
+                                       R"({"a": {"b": [1, {}], "c": "d"}})"}))},
       {"quantities", target(quantities, given({"500m 2Gi 1e3", "-1.5Ki +.1n 12E-3", "4611686018427387904"}))},
       {"sizes",
        target(engineSizes,

@@ -85,26 +85,22 @@ TEST_CASE("JobSet, LeaderWorkerSet and Kubeflow's jobs have the right members an
 }
 
 TEST_CASE("what a gang cannot mirror is a warning, where it applies") {
-  const std::string staged =
-      jobSet(replicatedJob("a", "") + ", " + replicatedJob("b", "dependsOn: [{name: a, status: Complete}]"));
-  CHECK(render(staged, under("volcano")).warnings == Has{"a and b never run together"});
   const std::string several = leaderWorkerSet("size: 2", "replicas: 3");
   CHECK(render(several, under("volcano")).warnings == Has{"all 6 pods start together"});
   CHECK(render(several, under("kueue")).warnings.empty());
   CHECK(render(leaderWorkerSet("size: 2"), under("volcano")).warnings.empty());
 }
 
-TEST_CASE("Kubeflow's schedulingPolicy is a conflict, whose minimum outlasts --overwrite") {
-  const std::string job =
-      pyTorchJob(replicaSpec("Master") + replicaSpec("Worker", "4"),
-                 "runPolicy: {backoffLimit: 2, schedulingPolicy: {minAvailable: 3, queue: a}}");
-  CHECK(refusal(job, under("volcano")) ==
-        Has{"spec.runPolicy.schedulingPolicy: asks its operator for a gang"});
-  const Rendered rendered = render(job, under("volcano") + Words{"--overwrite"});
-  CHECK(at(rendered["PyTorchJob"], "/spec/runPolicy") == R"({"backoffLimit":2})");
-  CHECK(render(job, {"--scheduler", "volcano", "--overwrite"}).warnings ==
-        Has{R"(schedulingPolicy.queue: --overwrite removes "a")"});
+TEST_CASE(
+    "Kubeflow's schedulingPolicy stays, and its spare pods are workers; a Job's own gang is a conflict") {
+  const std::string job = pyTorchJob(replicaSpec("Master") + replicaSpec("Worker", "4"),
+                                     "runPolicy: {schedulingPolicy: {minAvailable: 3}}");
+  const Rendered rendered = render(job, under("volcano"));
+  CHECK(at(rendered["PyTorchJob"], "/spec/runPolicy/schedulingPolicy/minAvailable") == "3");
   CHECK(at(rendered["PodGroup"], "/spec/minTaskMember") == R"({"master":1,"worker":2})");
+  CHECK(refusal(Manifest{"Job", "scheduling: {policy: {gang: {minCount: 2}}}"},
+                under("volcano") + Words{"--overwrite"}) ==
+        Has{"spec.scheduling: has settings that cannot be carried over"});
   CHECK(refusal(Manifest{"Job", "scheduling: {policy: {gang: {}}}"}, under("volcano")) ==
         Has{"spec.scheduling: asks"});
 }

@@ -130,7 +130,6 @@ TEST_CASE("Spark: the operator's own gang, and another scheduler in any field, a
       "'com.example.KairosStep,org.apache.spark.VolcanoFeatureStep'";
   const std::vector<std::pair<Spark, std::string>> rows = {
       {{"type: Scala, batchScheduler: volcano"}, "spec.batchScheduler: asks its operator for a gang"},
-      {{"type: Scala, batchSchedulerOptions: {queue: a}"}, "spec.batchSchedulerOptions: asks its operator"},
       {{"type: Scala, sparkConf: {" + steps + "}"}, "featureSteps\"]: has a step that makes a gang"},
       {{"type: Scala, sparkConf: {spark.kubernetes.scheduler.name: yunikorn}"},
        R"(spec.sparkConf["spark.kubernetes.scheduler.name"]: names the scheduler "yunikorn")"},
@@ -145,8 +144,8 @@ TEST_CASE("Spark: the operator's own gang, and another scheduler in any field, a
     for (const char* gone : {"batchScheduler", "VolcanoFeatureStep", "yunikorn"}) CHECK(text != Has{gone});
     CHECK(render(text, under("volcano")).text == text);
   }
-  CHECK(render(rows[2].first, under("volcano") + Words{"--overwrite"}).text ==
-        Has{"featureSteps: com.example.KairosStep\n"});
+  CHECK(render(rows[1].first, under("volcano") + Words{"--overwrite"}).text ==
+        Has{"featureSteps: 'com.example.KairosStep'"});
 }
 
 TEST_CASE("Spark: bad values are refused by field, and unknowns are warnings") {

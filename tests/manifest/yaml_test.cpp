@@ -169,6 +169,7 @@ TEST_CASE("scalars, tags and merge keys get kubectl's types") {
   for (const auto& row : readings()) {
     CAPTURE(row.yaml);
     CHECK(yaml("spec: " + row.yaml)["spec"].dump() == row.json);
+    CHECK(documentsOf("spec: " + row.yaml).at(0)["spec"].dump() == row.json);
   }
 }
 
@@ -185,6 +186,9 @@ TEST_CASE("kubectl agrees with the tables of readings and refusals" * needsKuber
 
 TEST_CASE("text that kubectl refuses is refused, with its line") {
   for (const auto& row : refusals()) CHECK(errorOf([&] { documentsOf(row.text); }) == Has{row.error});
+  for (const auto& row : refusals()) {
+    if (!row.text.starts_with("{\"a\": 1}")) CHECK(errorOf([&] { yaml(row.text); }) == Has{row.error});
+  }
 }
 
 TEST_CASE("text that kubectl would drop or replace in silence is refused") {
@@ -289,6 +293,7 @@ TEST_CASE("property: what is written reads back the same, in the same order") {
     const std::string text = writeYaml(value);
     CAPTURE(text);
     REQUIRE(yaml(text).dump() == value.dump());
+    REQUIRE(documentsOf(text).at(0).dump() == value.dump());
   }
 }
 

@@ -11,7 +11,8 @@ TEST_CASE("another scheduler's name or key is an error that names the field, unl
   };
   const std::vector<Row> rows = {
       {"volcano", {.podSpec = "schedulerName: yunikorn"}, "spec.template.spec.schedulerName", "yunikorn"},
-      {"kueue", {.podSpec = "schedulerName: unheard-of"}, "spec.template.spec.schedulerName", "unheard-of"},
+      {"kai", {.podSpec = "schedulerName: unheard-of"}, "spec.template.spec.schedulerName", "unheard-of"},
+      {"kueue", {.podSpec = "schedulerName: volcano"}, "spec.template.spec.schedulerName", "volcano"},
       {"volcano",
        {.metadata = "labels: {kueue.x-k8s.io/queue-name: q}"},
        R"(metadata.labels["kueue.x-k8s.io/queue-name"]: belongs to kueue)",

@@ -69,7 +69,7 @@ TEST_CASE("an edit to rendered output is followed") {
         meaning(render(Manifest{"Job", "parallelism: 5"}, under("volcano"))));
   CHECK(at(render(once, {"--scheduler", "volcano", "--queue", "new"})["PodGroup"], "/spec/queue") == "new");
 
-  const Rendered renamed = render(replaced(once, "  name: w\n", "  name: v\n"), under("volcano"));
+  const Rendered renamed = render(replaced(once, "{name: w,", "{name: v,"), under("volcano"));
   CHECK(at(renamed["PodGroup"], "/metadata/name").starts_with("v-"));
 
   const std::string requeued =
@@ -77,9 +77,9 @@ TEST_CASE("an edit to rendered output is followed") {
   CHECK(at(render(requeued, {"--scheduler", "kueue"})["Job"], labelAt("kueue.x-k8s.io/queue-name")) ==
         "mine");
 
-  const Rendered skipped = render(
-      replaced(once, "    gangline.dev/applied", "    gangline.dev/skip: 'true'\n    gangline.dev/applied"),
-      under("volcano"));
+  const Rendered skipped =
+      render(replaced(once, "{gangline.dev/applied", "{gangline.dev/skip: 'true', gangline.dev/applied"),
+             under("volcano"));
   CHECK(meaning(skipped) == canonical(Json(documentsOf(Manifest{
                                 "Job", "parallelism: 2", "annotations: {gangline.dev/skip: 'true'}"}))));
 }
@@ -133,7 +133,7 @@ TEST_CASE("gangline's objects stay when their workload is not in the input") {
 
   // A copy of the rendered Job carries its record, but the original still needs the PodGroup.
   const std::string copy =
-      replaced(text.substr(group.size()), "  name: w\n", "  name: v\n  labels: {copy: 'yes'}\n");
+      replaced(text.substr(group.size()), "{name: w,", "{name: v, labels: {copy: 'yes'},");
   CHECK(render(text + copy, under("volcano") + Words{"-l", "copy"}).kinds() == "PodGroup Job PodGroup Job");
 }
 

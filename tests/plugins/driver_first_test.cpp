@@ -73,11 +73,6 @@ podSets:
 )")));
   CHECK(spark.guarantee.level == Guarantee::Level::quota);
   CHECK(spark.workload[0].dump() != Has{R"("kueue.x-k8s.io/managed")"});
-
-  const Plan urgent = planOf(replaced(example("spark"), "  name: etl\n",
-                                      "  name: etl\n  annotations: {gangline.dev/priority-class: urgent}\n"));
-  REQUIRE(urgent.warnings.size() == 1);
-  CHECK(urgent.warnings[0].message == Has{"plugins.kueue.priority"});
 }
 
 TEST_CASE("Kueue: a kind that it integrates gets the queue label, and any other a pod group") {

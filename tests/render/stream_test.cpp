@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <set>
 
 #include "gangline/renderer.hpp"
+#include "manifest/text.hpp"
 #include "support/gangline.hpp"
 #include "support/needs.hpp"
 
@@ -49,7 +51,7 @@ void checkOnlyDecorated(const std::string& input, const std::string& output) {
 
 }  // namespace
 
-TEST_CASE("unchanged documents keep their bytes, and changed ones their opening comments") {
+TEST_CASE("unchanged documents keep their bytes, and changed ones their comments") {
   const std::string before = "# licence\n---\n--- # note\r\n" + std::string(configMap);
   const std::string after = "---\n{\"apiVersion\": \"v1\",\n \"kind\": \"Secret\"}\n---\n# the end";
   const Rendered rendered = render(
@@ -61,7 +63,7 @@ TEST_CASE("unchanged documents keep their bytes, and changed ones their opening 
 
   std::string oldMac = "# note\n" + std::string(Manifest{}).substr(4);
   std::ranges::replace(oldMac, '\n', '\r');
-  CHECK(render(oldMac, under("kueue")).text.starts_with("# note\rkind: Job\nmetadata:\n"));
+  CHECK(render(oldMac, under("kueue")).text.starts_with("# note\rkind: Job\r"));
 
   const std::string commented = "# my note\n" + render(Manifest{}, under("volcano")).text + "# and another\n";
   CHECK(render(commented, under("volcano")).text == commented);
@@ -162,25 +164,91 @@ TEST_CASE("many documents come out in order, and the first error is the one repo
   CHECK(errorOf([&] { static_cast<void>(renderer.render({{"in", input}})); }) == Has{"in:2005: Job/bad-0:"});
 }
 
+TEST_CASE("a rendering adds lines, and keeps comments, quotes, flow style and anchors") {
+  const std::string head =
+      "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: w   # the nightly run\n  namespace: ml\n";
+  const std::string spec = R"(spec:
+  # One pod for each shard.
+  parallelism: 4
+
+  template:
+    spec:
+      containers:
+        - name: main
+          image: 'example/app:1.2'  # keep in step with the base image
+          args: [--shards, "4"]
+          resources: &size
+            requests: {cpu: "1"}
+        - name: helper
+          resources: *size
+)";
+  for (const std::string& scheduler : shippedSchedulers()) {
+    const std::string text = render(head + spec, under(scheduler)).text;
+    CHECK(text == Has{head});
+    CHECK(text == Has{spec});
+    const std::string windows = render(replaceAll(head + spec, "\n", "\r\n"), under(scheduler)).text;
+    CHECK(windows == replaceAll(text, "\n", "\r\n"));
+  }
+}
+
+TEST_CASE("a List's items are edited in place, and JSON stays JSON") {
+  const std::string job =
+      "- # the trainer\n  " + replaceAll(trim(std::string(Manifest{}).substr(4)), "\n", "\n  ");
+  const std::string list =
+      "apiVersion: v1\nkind: List\nitems:\n# first\n- {apiVersion: v1, kind: Secret}  # as it is\n" + job +
+      "\n";
+  const Rendered rendered = render(list, under("volcano"));
+  CHECK(Rendered{"", "", rendered["List"]["items"]}.kinds() == "Secret PodGroup Job");
+  CHECK(rendered.text.starts_with(list.substr(0, list.find("- # the trainer"))));
+  CHECK(rendered.text == Has{"\n- # the trainer\n  kind: Job\n"});
+
+  const std::string json = render(jsonJob() + "\n", under("kueue")).text;
+  CHECK(json == Json::parse(json).dump(1, '\t') + "\n");
+}
+
 TEST_CASE("every upstream manifest renders under every scheduler, twice the same, losing nothing" *
-          needsUpstream()) {
-  int files = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(upstream() / "manifests")) {
-    if (entry.path().extension() != ".yaml") continue;
-    ++files;
-    const std::string input = readFile(entry.path());
-    for (const auto& scheduler : shippedSchedulers()) {
+          needsUpstream() * needsKubernetes()) {
+  std::size_t lines = 0;
+  std::size_t changedLines = 0;
+  std::size_t comments = 0;
+  for (const auto& scheduler : shippedSchedulers()) {
+    std::string edited;
+    std::vector<Json> planned;
+    for (const auto& entry : std::filesystem::directory_iterator(upstream() / "manifests")) {
+      if (entry.path().extension() != ".yaml") continue;
       INFO(entry.path().string(), " under ", scheduler);
-      Words flags = under(scheduler);
-      if (gangline(Words{"render"} + flags, input).err == Has{"pass --overwrite"}) {
-        flags.emplace_back("--overwrite");
-      }
-      const Rendered rendered = render(input, flags);
+      const std::string input = readFile(entry.path());
+      const auto flags = flagsForUpstream(input, scheduler);
+      if (!flags) continue;
+      const Rendered rendered = render(input, *flags);
       checkOnlyDecorated(input, rendered.text);
       if (rendered.text != Has{"gangline.dev/"}) CHECK(rendered.text == input);
+
+      const Words printed = split(rendered.text, '\n');
+      std::multiset<std::string> left(printed.begin(), printed.end());
+      for (const std::string& line : split(input.substr(0, input.find_last_not_of('\n') + 1), '\n')) {
+        ++lines;
+        changedLines += left.extract(line).empty() ? 1 : 0;
+        const auto comment = ("  " + line).find(" #");
+        if (comment == npos) continue;
+        ++comments;
+        CHECK(rendered.text == Has{("  " + line).substr(comment + 1)});
+      }
+      // One has a number in an annotation, which kubectl refuses in the input too.
+      if (entry.path().filename() == "yunikorn-k8shim__driver.yaml") continue;
+      edited += "\n---\n" + rendered.text;
+      for (Json& object : objectsOf(gangline(Words{"render", "-o", "json"} + *flags, input).out))
+        planned.push_back(std::move(object));
     }
+    const auto read = objectsOf(outputOf(
+        {"kubectl", "patch", "--local", "-f", "-", "--type=merge", "-p", "{}", "-o", "json"}, edited));
+    REQUIRE(read.size() == planned.size());
+    for (std::size_t i = 0; i < read.size(); ++i) CHECK(canonical(read[i]) == canonical(planned[i]));
   }
-  CHECK(files > 0);
+  MESSAGE(changedLines, " of ", lines, " lines were changed or removed, and ", comments,
+          " comments were looked for");
+  CHECK(comments > 0);
+  CHECK(changedLines * 100 <= lines);
 }
 
 }  // namespace gangline::test

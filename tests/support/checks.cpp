@@ -20,7 +20,7 @@ std::vector<Json> documentsOf(const std::string& text) {
 std::vector<Json> objectsOf(const std::string& text) {
   std::vector<Json> objects;
   for (const auto& document : splitDocuments({"in", text})) {
-    for (auto& object : readObjects(document).objects) objects.push_back(std::move(object.value));
+    for (auto& object : readObjects(document)) objects.push_back(std::move(object.value));
   }
   return objects;
 }

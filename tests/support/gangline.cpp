@@ -76,6 +76,18 @@ Rendered render(const std::string& input, const Words& flags) {
   return result;
 }
 
+std::optional<Words> flagsForUpstream(const std::string& input, const std::string& scheduler) {
+  Words flags = under(scheduler);
+  std::string errors = gangline(Words{"render"} + flags, input).err;
+  if (errors == Has{"pass --overwrite"}) {
+    flags.emplace_back("--overwrite");
+    errors = gangline(Words{"render"} + flags, input).err;
+  }
+  const bool isRefusedByName =
+      errors == Has{"cannot be carried over"} || errors == Has{"shutdownAfterJobFinishes"};
+  return isRefusedByName ? std::nullopt : std::optional(flags);
+}
+
 Json explain(const std::string& input, const Words& flags) {
   return Json::parse(succeeding(Words{"explain", "-o", "json"} + flags, input)).at(0);
 }

@@ -2,6 +2,7 @@
 
 // Runs the built command as a user would, apart from the machine's own config and plugins.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,10 @@ struct Rendered {
 
 /// Throws unless it succeeds, and unless rendering its output again gives the same bytes.
 Rendered render(const std::string& input, const Words& flags);
+
+/// The flags with which another project's manifest renders. Empty if it asks for what the scheduler cannot
+/// give.
+std::optional<Words> flagsForUpstream(const std::string& input, const std::string& scheduler);
 
 /// The first entry of `explain -o json`.
 Json explain(const std::string& input, const Words& flags);

@@ -33,9 +33,13 @@ struct Role {
   std::vector<std::string> sizing = {};
   /// What it started with, where a pool has changed its counts since.
   std::optional<RoleCounts> initial = {};
+  /// Where some roles start only once others have completed: the stages in which its pods may run.
+  int firstStage = 0;
+  int lastStage = 0;
 
   /// The needed pods that exist before any has to run. Waiting for more than these is a deadlock.
   [[nodiscard]] int firstWave() const;
+  [[nodiscard]] bool runsIn(int stage) const { return firstStage <= stage && stage <= lastStage; }
 };
 
 enum class Lifetime {
@@ -81,13 +85,22 @@ struct Gang {
   bool mayRestart = false;
   /// The webhook plans it, so its author chooses by annotations and has no flags.
   bool served = false;
+  /// Its operator leaves the pods running once the work has ended.
+  bool keepsPodsAfterEnd = false;
+  /// How long pods may hold their nodes while they wait for the rest, if the workload says.
+  std::optional<int> timeoutSeconds = {};
+  /// The value of its priority class, where gangline has read that.
+  std::optional<int> priority = {};
 
   /// The first wave of all roles.
   [[nodiscard]] int minMember() const;
   /// The minimum of all roles, later pods included.
   [[nodiscard]] int members() const;
   [[nodiscard]] int replicas() const;
-  /// What the members ask for together.
+  [[nodiscard]] int stages() const;
+  /// The same gang, but with no pods in the roles that do not run in that stage.
+  [[nodiscard]] Gang during(int stage) const;
+  /// The most that the members ask for together at any time.
   [[nodiscard]] ResourceList minResources() const;
 };
 

@@ -39,6 +39,15 @@ struct StepReport {
 
 /// Everything to create for one gang, and what the scheduler then guarantees.
 struct Plan {
+  /// Where each setting is from, for people: a field of the manifest, a flag, the config, a step or the
+  /// plugin.
+  struct Sources {
+    std::string scheduler;
+    std::string queue;
+    std::string priorityClass;
+    std::string timeout;
+  };
+
   Gang gang;
   std::string scheduler;
   Guarantee guarantee;
@@ -52,6 +61,7 @@ struct Plan {
 
   std::vector<StepReport> steps;
   std::vector<Diagnostic> warnings;
+  Sources sources = {};
 };
 
 }  // namespace gangline

@@ -39,6 +39,9 @@ inline Gang readGang(Json& from) {
   gang.elastic = from.value("elastic", false);
   gang.mayRestart = from.value("mayRestart", false);
   gang.served = from.value("served", false);
+  gang.keepsPodsAfterEnd = from.value("keepsPodsAfterEnd", false);
+  if (from.contains("timeoutSeconds")) gang.timeoutSeconds = from["timeoutSeconds"].get<int>();
+  if (from.contains("priority")) gang.priority = from["priority"].get<int>();
   const std::string lifetime = from.at("lifetime");
   if (lifetime == "service") gang.lifetime = Lifetime::service;
   if (lifetime == "recurring") gang.lifetime = Lifetime::recurring;
@@ -87,6 +90,9 @@ Json describe(const Plugin& plugin) {
         {"groupVersions", traits.groupVersions},
         {"usesPlaceholders", traits.usesPlaceholders},
         {"surplusLabels", traits.surplusLabels},
+        {"hasQueues", traits.hasQueues},
+        {"takesTimeout", traits.takesTimeout},
+        {"priorityClassKind", traits.priorityClassKind},
     };
   }
   return answer;

@@ -103,7 +103,7 @@ struct Gang {
   Json workload;
   /// The pod labels by which the workload finds its pods. They may not change.
   std::vector<std::string> selectorKeys;
-  /// What each role's `minAvailable` pods ask for together.
+  /// The most that the roles' `minAvailable` pods ask for together at any time.
   Json minResources;
   std::vector<Role> roles;
   /// The first of the traits' `groupVersions` that the cluster serves, with its API group. With no cluster
@@ -115,6 +115,12 @@ struct Gang {
   bool mayRestart = false;
   /// The webhook plans it, so its author chooses by annotations and has no flags.
   bool served = false;
+  /// Its operator leaves the pods running once the work has ended.
+  bool keepsPodsAfterEnd = false;
+  /// How long pods may hold their nodes while they wait for the rest, if the workload says.
+  std::optional<int> timeoutSeconds = {};
+  /// The `value` of `priorityClass`, or else of the pods' class. See `Traits::priorityClassKind`.
+  std::optional<int> priority = {};
 
   /// For a message: how the gang's author chooses a setting, such as `queue` or `priority-class`.
   [[nodiscard]] std::string howToSet(const std::string& setting) const {

@@ -144,6 +144,13 @@ struct Traits {
   bool usesPlaceholders = false;
   /// For `Scheduler::joining`: the labels with which the scheduler takes a held pod on its own.
   std::map<std::string, std::string> surplusLabels = {};
+  /// If false, gangline refuses a workload whose operator's fields name a queue.
+  bool hasQueues = true;
+  /// The plugin honours `Gang::timeoutSeconds`. Otherwise gangline refuses a workload that states one.
+  bool takesTimeout = false;
+  /// As `KIND.GROUP`, for a scheduler with priority classes of its own. The webhook then fills in
+  /// `Gang::priority`.
+  std::string priorityClassKind = {};
 };
 
 /// A group whose pods gangline is deleting.

@@ -1,0 +1,45 @@
+#pragma once
+
+// For reading the settings that a workload states in the scheduler's own labels and annotations.
+// sdk.hpp leaves this out, so that its names cannot clash with those of a plugin that does not want them.
+
+#include <algorithm>
+#include <string>
+
+#include "gangline/sdk/steps.hpp"
+
+namespace gangline::sdk {
+
+/// Whether the workload object or any pod has a label or annotation whose key starts with `prefix`.
+inline bool mentionsKeys(const Gang& gang, const std::string& prefix) {
+  const auto mentions = [&](const Json& object) {
+    for (const auto& map : valueAt(object, Path("/metadata"))) {
+      if (!map.is_object()) continue;
+      const auto& keys = map.get_ref<const Json::object_t&>();
+      if (const auto key = keys.lower_bound(prefix); key != keys.end() && key->first.starts_with(prefix))
+        return true;
+    }
+    return false;
+  };
+  return mentions(gang.workload) || std::ranges::any_of(gang.roles, [&](const Role& role) {
+           return mentions(role.pod) || std::ranges::any_of(role.variants, mentions);
+         });
+}
+
+/// The value of a label or annotation on the pods that have it. Throws Refusal if they disagree.
+inline std::string valueOfPods(const Gang& gang, const Path& path) {
+  auto values = gang.valuesOf(path);
+  values.erase("");
+  if (values.size() > 1) {
+    throw Refusal(path.back() + " differs between the pods, and only one counts; make them agree");
+  }
+  return values.empty() ? "" : *values.begin();
+}
+
+/// The same, unless the workload object has the key.
+inline std::string statedValue(const Gang& gang, const Path& path) {
+  const std::string own = textAt(gang.workload, path);
+  return own.empty() ? valueOfPods(gang, path) : own;
+}
+
+}  // namespace gangline::sdk
