@@ -112,19 +112,14 @@ void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, Pod
 }  // namespace
 
 Kind jobSetKind() {
-  Kind kind = kindByLayout("jobset.x-k8s.io", "JobSet",
-                           {.roles = {{.each = FieldPath{"spec", "replicatedJobs"},
-                                       .podTemplate = {"template", "spec", "template"},
-                                       .replicas = {{"replicas"}, {"template", "spec", "parallelism"}},
-                                       .refine = refineReplicatedJob}},
-                            .suspend = FieldPath{"spec", "suspend"},
-                            .endConditions = {"Completed", "Failed"}});
-  kind.read = [read = std::move(kind.read)](Parsed object) {
-    Workload workload = read(std::move(object));
-    assignStages(workload);
-    return workload;
-  };
-  return kind;
+  return kindByLayout("jobset.x-k8s.io", "JobSet",
+                      {.roles = {{.each = FieldPath{"spec", "replicatedJobs"},
+                                  .podTemplate = {"template", "spec", "template"},
+                                  .replicas = {{"replicas"}, {"template", "spec", "parallelism"}},
+                                  .refine = refineReplicatedJob}},
+                       .suspend = FieldPath{"spec", "suspend"},
+                       .endConditions = {"Completed", "Failed"},
+                       .refine = assignStages});
 }
 
 }  // namespace gangline

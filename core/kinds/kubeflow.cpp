@@ -67,6 +67,7 @@ void readSchedulingPolicy(Workload& workload) {
   }
   if (!isBlank(policy["minResources"].json())) own.resources = policy["minResources"].origin();
   if (const auto least = policy["minAvailable"].count(0, INT32_MAX)) {
+    own.minimum = {std::to_string(*least), policy["minAvailable"].origin()};
     workload.setTotalMinimum(*least, fmt::format("schedulingPolicy.minAvailable is {} in all", *least));
   }
 }
@@ -79,19 +80,14 @@ Kind trainingJob(std::string name, std::string rolesField, Refinement refine) {
     workload.completions[workload.gang.roles.size()] = {role.replicas,
                                                         succeeded.count(0, INT32_MAX).value_or(0)};
   };
-  Kind kind = kindByLayout("kubeflow.org", std::move(name),
-                           {.roles = {{.each = FieldPath{"spec", std::move(rolesField)},
-                                       .replicas = {{"replicas"}},
-                                       .refine = refineRole}},
-                            .suspend = FieldPath{"spec", "runPolicy", "suspend"},
+  return kindByLayout("kubeflow.org", std::move(name),
+                      {.roles = {{.each = FieldPath{"spec", std::move(rolesField)},
+                                  .replicas = {{"replicas"}},
+                                  .refine = refineRole}},
+                       .suspend = FieldPath{"spec", "runPolicy", "suspend"},
 
-                            .endConditions = {"Succeeded", "Failed"}});
-  kind.read = [read = std::move(kind.read)](Parsed object) {
-    Workload workload = read(std::move(object));
-    readSchedulingPolicy(workload);
-    return workload;
-  };
-  return kind;
+                       .endConditions = {"Succeeded", "Failed"},
+                       .refine = readSchedulingPolicy});
 }
 
 }  // namespace

@@ -79,6 +79,7 @@ Workload readByLayout(Parsed object, const Layout& layout) {
   }
   if (layout.suspend) workload.gang.suspended = root.at(*layout.suspend).boolean().value_or(false);
   for (const auto& path : layout.ownGang) noteOwnGang(workload, root.at(path));
+  if (layout.refine) layout.refine(workload);
   return workload;
 }
 

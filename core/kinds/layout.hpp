@@ -40,6 +40,8 @@ struct Layout {
   std::vector<FieldPath> ownGang = {};
   /// The types of the conditions that are true once the workload has ended.
   std::vector<std::string> endConditions = {};
+  /// For what paths cannot say, once all roles are read.
+  std::function<void(Workload&)> refine = {};
 };
 
 Kind kindByLayout(std::string apiGroup, std::string name, Layout layout);

@@ -1,6 +1,7 @@
 #include "kinds/workload.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -71,13 +72,21 @@ void Workload::warn(std::string message, const FieldPath& field) {
   warnings.push_back(origin().warning(std::move(message), field));
 }
 
-const Role& Workload::setTotalMinimum(int least, std::string because) {
-  const auto workers = std::ranges::find(gang.roles, "worker", &Role::name);
-  Role& role = workers != gang.roles.end() ? *workers : gang.roles.back();
-  role.minAvailable =
-      std::clamp(least - (gang.members() - role.minAvailable), 0, role.replicas - role.standby);
-  role.counting.push_back(std::move(because));
-  return role;
+void Workload::setTotalMinimum(int least, const std::string& because) {
+  std::vector<Role*> roles;
+  for (Role& role : gang.roles) {
+    role.minAvailable = role.replicas - role.standby;
+    if (role.replicas > 1 || role.name == "worker") roles.push_back(&role);
+  }
+  std::ranges::sort(roles, {}, [](const Role* role) {
+    return std::tuple(role->name != "worker", -role->replicas, role->name);
+  });
+  for (Role* role : roles) {
+    const int spare = std::min(gang.members() - least, role->minAvailable);
+    if (spare <= 0) continue;
+    role->minAvailable -= spare;
+    role->counting.push_back(because);
+  }
 }
 
 void Workload::noteTail(Tail other) {

@@ -27,6 +27,7 @@ struct OwnGang {
 struct OwnSettings {
   StatedValue queue;
   StatedValue priorityClass;
+  StatedValue minimum;              ///< Of all roles together. The kind has applied it.
   StatedValue timeout;              ///< In seconds.
   std::optional<Origin> resources;  ///< Where it states the group's resources itself.
 };
@@ -112,8 +113,8 @@ struct Workload {
   void warn(std::string message, const FieldPath& field = {});
 
   /// Sets a minimum for all roles together. The pods that the gang can do without are taken from the role
-  /// `worker`, or else from the last. Returns that role.
-  const Role& setTotalMinimum(int least, std::string because);
+  /// `worker`, and then from the largest. A role's only pod, such as a head, stays needed.
+  void setTotalMinimum(int least, const std::string& because);
 
   /// Keeps the shortest tail.
   void noteTail(Tail other);

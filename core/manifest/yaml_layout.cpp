@@ -9,7 +9,8 @@ namespace gangline {
 namespace {
 
 /// Calls `visit` with the start and end of each stretch between scalars.
-void forEachGap(const YamlTree& tree, YamlTree::Index first, std::size_t begin, std::size_t end, const auto& visit) {
+void forEachGap(const YamlTree& tree, YamlTree::Index first, std::size_t begin, std::size_t end,
+                const auto& visit) {
   const std::string_view text = tree.text();
   for (YamlTree::Index index = first; index < tree[0].next && tree[index].begin < end; ++index) {
     const YamlNode& node = tree[index];
@@ -83,7 +84,7 @@ BlockStyle blockStyleOf(const YamlTree& tree) {
   }
   return {.mappingIndent = std::clamp<std::size_t>(mappings.value_or(2), 1, 8),
           .sequenceIndent = std::min<std::size_t>(sequences.value_or(0), 8),
-          .allowsLiterals = false};
+          .mayEndInLiteral = false};
 }
 
 bool hasPlainWhiteSpace(const YamlTree& tree) {

@@ -182,7 +182,12 @@ void YamlSplicer::cut(std::size_t begin, std::size_t end) {
 }
 
 void YamlSplicer::write(std::string_view lines, std::string_view indentation) {
-  out_ += replaceAll(lines, "\n", std::string(lineBreak_).append(indentation));
+  for (auto end = lines.find('\n'); end != npos; end = lines.find('\n')) {
+    out_.append(lines.substr(0, end)).append(lineBreak_);
+    lines.remove_prefix(end + 1);
+    if (!lines.starts_with('\n')) out_ += indentation;
+  }
+  out_ += lines;
 }
 
 void YamlSplicer::writeComments(const std::vector<std::string_view>& comments, std::string_view indentation) {

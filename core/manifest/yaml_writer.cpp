@@ -78,12 +78,14 @@ void appendFlow(const Json& value, const FlowStyle& style, const std::string& li
 
 class YamlWriter {
  public:
-  explicit YamlWriter(const BlockStyle& style) : style_(style) {}
+  YamlWriter(const Json& root, const BlockStyle& style) : style_(style), last_(&root) {
+    while (isBlock(*last_)) last_ = &last_->back();
+  }
 
   /// Writes a value that starts at the cursor; its further lines are indented by `indent`.
   void node(const Json& value, std::size_t indent) {
     if (value.is_string()) {
-      string(value.get_ref<const std::string&>(), indent);
+      string(value.get_ref<const std::string&>(), indent, style_.mayEndInLiteral || &value != last_);
     } else if (!isBlock(value)) {
       out_ += value.dump();
       out_ += '\n';
@@ -119,8 +121,8 @@ class YamlWriter {
     node(value, inner);
   }
 
-  void string(std::string_view text, std::size_t indent) {
-    if (indent == 0 || !style_.allowsLiterals || !canBeLiteralBlock(text)) {
+  void string(std::string_view text, std::size_t indent, bool mayBeLiteral) {
+    if (indent == 0 || !mayBeLiteral || !canBeLiteralBlock(text)) {
       out_.append(inlineString(text)).append("\n");
       return;
     }
@@ -132,13 +134,14 @@ class YamlWriter {
   }
 
   const BlockStyle& style_;
+  const Json* last_;
   std::string out_;
 };
 
 }  // namespace
 
 std::string writeYaml(const Json& value, const BlockStyle& style) {
-  YamlWriter writer(style);
+  YamlWriter writer(value, style);
   writer.node(value, 0);
   return writer.take();
 }

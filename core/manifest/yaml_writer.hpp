@@ -1,7 +1,7 @@
 #pragma once
 
-// yaml-cpp's emitter cannot write what kubectl reads back unchanged: it leaves "yes" and "123" unquoted, and its
-// literal blocks do not say whether the text ends in a line break.
+// yaml-cpp's emitter cannot write what kubectl reads back unchanged: it leaves "yes" and "123" unquoted, and
+// its literal blocks do not say whether the text ends in a line break.
 
 #include <string>
 #include <string_view>
@@ -14,8 +14,8 @@ namespace gangline {
 struct BlockStyle {
   std::size_t mappingIndent = 2;
   std::size_t sequenceIndent = 0;  ///< Of the dashes, from their key.
-  /// A literal block would take in the comments and blank lines that follow it in an edited text.
-  bool allowsLiterals = true;
+  /// In an edited text, a literal block at the end would take in the comments and blank lines that follow.
+  bool mayEndInLiteral = true;
 };
 
 struct FlowStyle {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -128,15 +129,24 @@ void applyMinAvailable(const StatedValue& given, Workload& workload) {
   }
 }
 
-const Role& applyTotalMinimum(const StatedValue& given, Workload& workload) {
+void applyTotalMinimum(const StatedValue& given, Workload& workload) {
   const int least = parseNumber<int>(trim(given.value)).value_or(-1);
-  const int most = workload.gang.replicas();
-  if (least < 0 || (least > most && !workload.isLive)) {
-    throw given.origin.error(
-        fmt::format("must be a whole number from 0 to {}, not {}", most, inQuotes(given.value)));
-  }
+  if (least < 0) throw given.origin.error("must be a whole number, not " + inQuotes(given.value));
   workload.hasStatedMinimum = true;
-  return workload.setTotalMinimum(least, fmt::format("{} is {}", given.origin.path.last(), least));
+  workload.setTotalMinimum(least, fmt::format("{} is {}", given.origin.path.last(), least));
+}
+
+void settleMinimum(const StatedValue& total, const StatedValue& annotation, Workload& workload) {
+  if (total) applyTotalMinimum(total, workload);
+  applyMinAvailable(annotation, workload);
+  const int members = workload.gang.members();
+  for (const StatedValue* stated : {&total, &std::as_const(workload.own.minimum)}) {
+    if (!*stated || workload.isLive || parseNumber<int>(trim(stated->value)) == members) continue;
+    const bool isOverruled = annotation || (total && stated != &total);
+    workload.warnings.push_back(stated->origin.warning(
+        fmt::format("{} {}, so the minimum is {}", inQuotes(stated->value),
+                    isOverruled ? "is overruled" : "does not suit its pods", members)));
+  }
 }
 
 StatedValue statedIn(Workload& workload, const std::vector<FieldPath>& fields) {
@@ -154,7 +164,7 @@ StatedValue statedIn(Workload& workload, const std::vector<FieldPath>& fields) {
   return stated;
 }
 
-void applySchedulersMinimum(Workload& workload, const std::string& plugin, const PlannerConfig& config) {
+StatedValue schedulersMinimum(Workload& workload, const std::string& plugin, const PlannerConfig& config) {
   std::vector<FieldPath> fields;
   for (const SchedulerMarks& marks : config.marks) {
     if (marks.plugin != plugin) continue;
@@ -162,7 +172,7 @@ void applySchedulersMinimum(Workload& workload, const std::string& plugin, const
       if (meaning == SchedulerMarks::Meaning::minimum) fields.push_back(FieldPath::annotation(key));
     }
   }
-  if (const StatedValue minimum = statedIn(workload, fields)) applyTotalMinimum(minimum, workload);
+  return statedIn(workload, fields);
 }
 
 void applyStoredMinAvailable(Workload& workload, const std::string& plugin, const PlannerConfig& config) {
@@ -172,8 +182,7 @@ void applyStoredMinAvailable(Workload& workload, const std::string& plugin, cons
   forEachHolder(workload, [&](const Holder& holder) { minimum.add(holder.root().at(path)); });
   workload.isLive = true;
   try {
-    applySchedulersMinimum(workload, plugin, config);
-    applyMinAvailable(minimum, workload);
+    settleMinimum(schedulersMinimum(workload, plugin, config), minimum, workload);
   } catch (const Error&) {
     return;  // It names a role that is gone.
   }

@@ -32,13 +32,17 @@ StatedValue statedIn(Workload& workload, const std::vector<FieldPath>& fields);
 /// Sets the roles' minimums from `3` or `worker=3,ps=1`.
 void applyMinAvailable(const StatedValue& given, Workload& workload);
 
-/// Sets the minimum of all roles together from a scheduler's key. Returns the role whose minimum has changed.
-const Role& applyTotalMinimum(const StatedValue& given, Workload& workload);
+/// Sets the minimum of all roles together from a scheduler's key.
+void applyTotalMinimum(const StatedValue& given, Workload& workload);
 
-/// Applies the minimum that the workload states in that plugin's own keys, if it does.
-void applySchedulersMinimum(Workload& workload, const std::string& plugin, const PlannerConfig& config);
+/// The minimum of all roles together, if the workload states it in that plugin's own keys.
+StatedValue schedulersMinimum(Workload& workload, const std::string& plugin, const PlannerConfig& config);
 
-/// Both, for a workload on a cluster, whose roles may have been scaled or edited since it was annotated.
+/// Applies the scheduler's key, and then gangline's annotation. Warns of a stated total that the gang does
+/// not have.
+void settleMinimum(const StatedValue& total, const StatedValue& annotation, Workload& workload);
+
+/// The same for a workload on a cluster, whose roles may have been scaled or edited since it was annotated.
 void applyStoredMinAvailable(Workload& workload, const std::string& plugin, const PlannerConfig& config);
 
 }  // namespace gangline

@@ -157,6 +157,7 @@ class Clearance {
           holder.origin.warning(claim + ", but stays because the selector matches it", field));
       return;
     }
+    if (field == FieldPath{"spec", "schedulerName"}) carryPrivateLabels(holder);
     if (const auto meaning = meaningOfKey(field, config_)) carryOver(holder, field, *meaning);
     erase(holder.value, field);
     note(roleOf(holder), field);
@@ -166,27 +167,53 @@ class Clearance {
     return holder.role ? workload_.gang.roles[*holder.role].name : "";
   }
 
+  /// Whether a flag states the setting, or the workload does in a way that stays.
+  bool hasStronger(SchedulerMarks::Meaning meaning) {
+    using enum SchedulerMarks::Meaning;
+    const WorkloadAnnotations stated = readAnnotations(workload_);
+    const Settings& settings = config_.settings;
+    const OwnSettings& own = workload_.own;
+    if (meaning == queue) {
+      return !settings.queue.flag.empty() || stated.queue || own.queue ||
+             statedIn(workload_, selected_.traits.queueFields);
+    }
+    if (meaning == minimum)
+      return stated.minAvailable || own.minimum || schedulersMinimum(workload_, selected_.step.name, config_);
+    return meaning == priorityClass && (!settings.priorityClass.flag.empty() || stated.priorityClass);
+  }
+
+  /// A label with no prefix is the user's own, and stays. It is a setting only to the scheduler that the pod
+  /// names.
+  void carryPrivateLabels(const Holder& pod) {
+    for (const SchedulerMarks& marks : config_.marks) {
+      if (!contains(marks.schedulerNames, schedulerNameOf(pod.value))) continue;
+      for (const auto& [key, meaning] : marks.settings) {
+        if (key.find('/') != npos) continue;
+        carryOver({workload_.gang.workload,
+                   workload_.origin().at(workload_.workloadPath.value_or(FieldPath())), std::nullopt},
+                  FieldPath::label(key), meaning);
+        carryOver(pod, FieldPath::label(key), meaning);
+      }
+    }
+  }
+
   /// Puts another scheduler's setting in gangline's annotation, unless something stronger is stated. Throws
   /// if it would be lost.
   void carryOver(const Holder& holder, const FieldPath& field, SchedulerMarks::Meaning meaning) {
     using Meaning = SchedulerMarks::Meaning;
     const StatedValue given = StatedValue::of(holder.root().at(field));
-    const WorkloadAnnotations stated = readAnnotations(workload_);
-    const Settings& settings = config_.settings;
-    if (!given || (meaning == Meaning::queue && (stated.queue || !settings.queue.flag.empty())) ||
-        (meaning == Meaning::priorityClass &&
-         (stated.priorityClass || !settings.priorityClass.flag.empty())) ||
-        (meaning == Meaning::minimum && stated.minAvailable)) {
-      return;
-    }
+    if (!given || hasStronger(meaning)) return;
     const auto annotate = [&](std::string_view key, const std::string& value) {
       assign(holder.value, FieldPath::annotation(key), value);
       note(roleOf(holder), FieldPath::annotation(key), value);
     };
     if (meaning == Meaning::queue && selected_.traits.hasQueues) return annotate(keys::queue, given.value);
     if (meaning == Meaning::minimum) {
-      const Role& role = applyTotalMinimum(given, workload_);
-      return annotate(keys::minAvailable, fmt::format("{}={}", role.name, role.minAvailable));
+      applyTotalMinimum(given, workload_);
+      std::vector<std::string> counts;
+      for (const Role& role : workload_.gang.roles)
+        counts.push_back(fmt::format("{}={}", role.name, role.minAvailable));
+      return annotate(keys::minAvailable, join(counts, ","));
     }
     throw given.origin.error(
         fmt::format("cannot be carried over to {}; remove it{}", selected_.step.name,

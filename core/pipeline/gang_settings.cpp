@@ -43,7 +43,7 @@ class SettingsChoice {
   void chooseQueue() {
     StatedValue operators = workload_.own.queue;
     if (operators && !traits_.hasQueues && settings_.queue.flag.empty() && !annotations_.queue) {
-      refuse(std::exchange(operators, {}).origin, "has no queues");
+      refuseSetting(intake_, std::exchange(operators, {}).origin, "has no queues");
     }
     Setting queue =
         chooseSetting(settings_.queue,
@@ -53,50 +53,54 @@ class SettingsChoice {
     overrule(traits_.queueFields, gang_.queue);
   }
 
+  /// In a label or annotation of the workload object, or else of its pods.
+  [[nodiscard]] StatedValue classInSchedulersKeys() const {
+    std::vector<FieldPath> keys = traits_.priorityClassFields;
+    std::erase(keys, podsClassField());
+    const FieldPath* field = firstStated(gang_.workload, keys);
+    if (field == nullptr) return priorityClassOfPods(workload_, keys);
+    return {std::string(textAt(gang_.workload, *field)),
+            workload_.origin().at(workload_.workloadPath.value_or(FieldPath()) / *field)};
+  }
+
   void choosePriorityClass() {
-    const std::vector<FieldPath>& fields = traits_.priorityClassFields;
-    StatedValue ownKey;
-    if (const FieldPath* field = firstStated(gang_.workload, fields)) {
-      ownKey = {std::string(textAt(gang_.workload, *field)),
-                workload_.origin().at(workload_.workloadPath.value_or(FieldPath()) / *field)};
-    }
-    StatedValue operators = workload_.own.priorityClass;
-    // An operator's field names a PriorityClass. A scheduler with classes of its own reads that from the
-    // pods.
-    if (operators && !traits_.priorityClassKind.kind.empty()) {
-      const std::string name = std::exchange(operators, {}).value;
-      for (std::size_t role = 0; role < gang_.roles.size(); ++role) {
-        intake_.overruled.push_back({role, {"spec", "priorityClassName"}, name, Edit::Mode::byDefault});
+    Layered layers = settings_.priorityClass;
+    const bool isForced = !layers.flag.empty() || annotations_.priorityClass;
+    const StatedValue ownKey = classInSchedulersKeys();
+    const StatedValue& operators = workload_.own.priorityClass;
+    const StatedValue pods = priorityClassOfPods(workload_, {podsClassField()});
+    if (!isForced && !ownKey) intake_.podsClass = operators ? operators : pods;
+
+    std::vector<StatedValue> stated = {annotations_.priorityClass, ownKey};
+    if (traits_.priorityClassKind.kind.empty()) {
+      stated.push_back(operators);
+      // The pods keep their own class beside another for the group.
+      if (std::ranges::count(traits_.priorityClassFields, podsClassField()) > 0 &&
+          (isForced || !(ownKey || operators)))
+        stated.push_back(pods);
+    } else {
+      // A scheduler with classes of its own reads a PriorityClass from the pods, unless it is given one of
+      // those.
+      if (intake_.podsClass) layers.config.clear();
+      for (std::size_t role = 0; operators && role < gang_.roles.size(); ++role) {
+        intake_.overruled.push_back({role, podsClassField(), operators.value, Edit::Mode::byDefault});
       }
     }
-    const bool isForced = !settings_.priorityClass.flag.empty() || annotations_.priorityClass;
-    // The pods keep their own class beside another for the group.
-    const StatedValue pods =
-        isForced || !(ownKey || operators) ? priorityClassOfPods(workload_, fields) : StatedValue();
-    Setting chosen = chooseSetting(settings_.priorityClass,
-                                   {annotations_.priorityClass, ownKey, operators, pods}, workload_);
+    Setting chosen = chooseSetting(layers, stated, workload_);
     gang_.priorityClass = std::move(chosen.value);
     intake_.sources.priorityClass = std::move(chosen.source);
-    if (isForced) overrule(fields, gang_.priorityClass);
+    if (isForced) overrule(traits_.priorityClassFields, gang_.priorityClass);
   }
 
   void takeGroupSettings() {
     const OwnSettings& own = workload_.own;
     if (intake_.scheduler == nullptr) return;
-    if (own.resources) refuse(*own.resources, "is given what the pods ask for, and no other amounts");
+    if (own.resources)
+      refuseSetting(intake_, *own.resources, "is given what the pods ask for, and no other amounts");
     if (!own.timeout) return;
-    if (!traits_.takesTimeout) return refuse(own.timeout.origin, "has no such timeout");
+    if (!traits_.takesTimeout) return refuseSetting(intake_, own.timeout.origin, "has no such timeout");
     gang_.timeoutSeconds = parseNumber<int>(own.timeout.value);
     intake_.sources.timeout = own.timeout.origin.locate({}).display();
-  }
-
-  /// The webhook only warns, since the workload is already stored, and its pods may be replacing running
-  /// ones.
-  void refuse(const Origin& field, std::string_view reason) {
-    const std::string message =
-        fmt::format("cannot be carried over, since {} {}; remove it", intake_.scheduler->step.name, reason);
-    if (!settings_.isServed) throw field.error(message);
-    workload_.warnings.push_back(field.warning(message));
   }
 
   /// Edits for those of `fields` that disagree with `value`. A key with no prefix is, by Kubernetes'
@@ -142,6 +146,13 @@ Setting chooseSetting(const Layered& layers, const std::vector<StatedValue>& sta
         fmt::format("{} is overruled by {} {}", inQuotes(given.value), winner, inQuotes(chosen.value))));
   }
   return chosen;
+}
+
+void refuseSetting(Intake& intake, const Origin& field, std::string_view reason) {
+  const std::string message =
+      fmt::format("cannot be carried over, since {} {}; remove it", intake.scheduler->step.name, reason);
+  if (!intake.workload.gang.served) throw field.error(message);
+  intake.workload.warnings.push_back(field.warning(message));
 }
 
 void settleSettings(Intake& intake, const WorkloadAnnotations& annotations, const Settings& settings) {

@@ -87,9 +87,8 @@ Intake admit(Workload workload, const PlannerConfig& config) {
     clearRivals(intake, *intake.scheduler, config);
     // The other scheduler's settings have become annotations.
     if (!intake.removed.changes.empty()) annotations = readAnnotations(intake.workload);
-    applySchedulersMinimum(intake.workload, name, config);
   }
-  applyMinAvailable(annotations.minAvailable, intake.workload);
+  settleMinimum(schedulersMinimum(intake.workload, name, config), annotations.minAvailable, intake.workload);
   settleSettings(intake, annotations, settings);
   return intake;
 }

@@ -27,6 +27,8 @@ struct Intake {
   /// Edits that update the manifest's own fields where a stronger setting, such as a flag, has overridden
   /// them.
   std::vector<Edit> overruled = {};
+  /// The PriorityClass that the operator's field or the pods name, if no stronger setting does.
+  StatedValue podsClass = {};
   Plan::Sources sources = {};
 };
 

@@ -13,6 +13,7 @@
 #include "manifest/tree.hpp"
 #include "pipeline/conflicts.hpp"
 #include "pipeline/draft.hpp"
+#include "pipeline/gang_settings.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/record.hpp"
 #include "pipeline/tail.hpp"
@@ -38,7 +39,7 @@ class Planner {
   /// The whole pipeline. The scheduler is last, so that it sees final sizes.
   Plan run() {
     for (const Role& role : gang_.roles)
-      givenClasses_.emplace_back(textAt(role.pods.front(), {"spec", "priorityClassName"}));
+      givenClasses_.emplace_back(textAt(role.pods.front(), podsClassField()));
     if (!intake_.overruled.empty()) {
       draft_.run({"settings", [&](const Gang&) { return Contribution{intake_.overruled}; }});
     }
@@ -84,7 +85,7 @@ class Planner {
         const auto hasIt = [&](const Json& pod) { return find(pod, field) != nullptr; };
         const std::vector<Json>& pods = gang_.roles[role].pods;
         if (std::ranges::any_of(pods, hasIt) &&
-            textAt(pods.front(), {"spec", "priorityClassName"}) != givenClasses_[role]) {
+            textAt(pods.front(), podsClassField()) != givenClasses_[role]) {
           removal.edits.push_back({role, field, nullptr});
         }
       }
@@ -107,6 +108,7 @@ class Planner {
     }
     if (!config_.settings.isServed) allowForTail(workload_, scheduler);
     const Contribution verdict = draft_.run(scheduler.step);
+    checkOperatorsClass();
     if (verdict.joining) draft_.run(membershipStep(scheduler.traits.surplusLabels));
     if (!verdict.queue.empty()) follow(gang_.queue, intake_.sources.queue, verdict.queue, "the plugin");
     Guarantee guarantee = verdict.guarantee.value_or(
@@ -117,6 +119,18 @@ class Planner {
     warnOfSchedulerNames(scheduler);
     warnOfWhatKindsHide(isGang);
     return guarantee;
+  }
+
+  /// Where a scheduler's group has no priority, the class reaches only the pods that name none.
+  void checkOperatorsClass() {
+    const StatedValue& stated = workload_.own.priorityClass;
+    if (!stated || intake_.podsClass.value != stated.value) return;
+    const auto hasIt = [&](const Json& object) { return textAt(object, podsClassField()) == stated.value; };
+    if (std::ranges::any_of(draft_.before(), hasIt, &Draft::Added::object) ||
+        std::ranges::any_of(gang_.roles, [&](const Role& role) { return hasIt(role.pods.front()); })) {
+      return;
+    }
+    refuseSetting(intake_, stated.origin, "goes by the pods' classes, which all name another");
   }
 
   /// What voids any scheduler's guarantee.

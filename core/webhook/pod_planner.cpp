@@ -65,14 +65,9 @@ Json Lookups::namespaceOf(const Json& object) const {
 std::optional<int> Lookups::priorityOf(const Intake& intake) const {
   if (intake.scheduler == nullptr || intake.scheduler->traits.priorityClassKind.kind.empty())
     return std::nullopt;
-  const Workload& workload = intake.workload;
   ObjectId id = intake.scheduler->traits.priorityClassKind;
-  id.name = workload.gang.priorityClass;
-  if (id.name.empty()) {
-    const StatedValue pods = priorityClassOfPods(workload, {{"spec", "priorityClassName"}});
-    id = {"scheduling.k8s.io", "PriorityClass", "",
-          (workload.own.priorityClass ? workload.own.priorityClass : pods).value};
-  }
+  id.name = intake.workload.gang.priorityClass;
+  if (id.name.empty()) id = {"scheduling.k8s.io", "PriorityClass", "", intake.podsClass.value};
   Json priorityClass;
   if (isDnsSubdomain(id.name)) MissingRights().attempt([&] { priorityClass = api.get(id).object; });
   const Json* value = child(priorityClass, "value");
@@ -271,13 +266,14 @@ Json PodPlanner::asPlanned(const GangMembership& membership) const {
   Json pod = given_;
   if (takesStatedWorkers(membership)) eraseStatedWorkers(pod);
   // The cluster's default class has been filled in by now, and would pass for the pod's own choice.
-  const FieldPath path = {"spec", "priorityClassName"};
+  const FieldPath path = podsClassField();
   const std::string stated(textAt(pod, path));
-  const Workload& workload = membership.workload;
-  const std::string wanted = config_.settings.priorityClass.resolve(
-      workload.own.priorityClass ? workload.own.priorityClass.value
-                                 : priorityClassOfPods(workload, {path}).value);
-  if (stated.empty() || wanted.empty() || stated == wanted) return pod;
+  const auto isAnother = [&](const std::string& name) { return !name.empty() && name != stated; };
+  if (stated.empty() || !(isAnother(config_.settings.priorityClass.resolve()) ||
+                          isAnother(membership.workload.own.priorityClass.value) ||
+                          isAnother(priorityClassOfPods(membership.workload, {path}).value))) {
+    return pod;
+  }
   const Json priorityClass = lookups_.api.get({"scheduling.k8s.io", "PriorityClass", "", stated}).object;
   if (priorityClass.is_object() && priorityClass.value("globalDefault", false)) erase(pod, path);
   return pod;

@@ -13,12 +13,17 @@ using namespace gangline::sdk;
 
 inline constexpr const char* nodePoolKey = "kai.scheduler/node-pool";
 
-/// The queue of a gang that names none.
-inline std::string usualQueueOf(const Gang& gang) {
+inline std::string queueOf(const Gang& gang) {
+  if (!gang.queue.empty()) return gang.queue;
   const std::string project = statedValue(gang, label("project"));
   if (project.empty()) return "default-queue";
   const std::string nodePool = valueOfPods(gang, label(nodePoolKey));
-  return nodePool.empty() ? project : project + "-" + nodePool;
+  std::string queue = nodePool.empty() ? project : project + "-" + nodePool;
+  if (!gangline::isDnsSubdomain(queue)) {
+    throw Refusal("KAI takes the label project for the queue, and it is no valid one; name one with " +
+                  gang.howToSet("queue"));
+  }
+  return queue;
 }
 
 inline std::string priorityClassOf(const Gang& gang) {

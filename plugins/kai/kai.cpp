@@ -43,7 +43,7 @@ class Kai : public Scheduler, public Observer {
       throw Refusal("\"" + context.gang.queue +
                     "\" is not a valid queue; use at most 63 lower-case letters, digits, `-` and `.`");
     }
-    settleQueue(context, usualQueueOf(context.gang));
+    settleQueue(context, context.gang.userGroup ? "default-queue" : queueOf(context.gang));
   }
 
   void inspect(const Context& context, const Cluster& cluster) const override {
@@ -65,7 +65,7 @@ class Kai : public Scheduler, public Observer {
     const Gang& gang = context.gang;
     if (gang.userGroup) return {};
     Json group = podGroupOf(gang);
-    group[spec("queue")] = gang.queue.empty() ? usualQueueOf(gang) : gang.queue;
+    group[spec("queue")] = queueOf(gang);
     group[spec("priorityClassName")] = priorityClassOf(gang);
     addOwnKeys(group, gang);
     if (needsSubGroups(gang)) {

@@ -5,6 +5,7 @@ groupKeys: [pod-group-name]
 addedKinds: [PodGroup.scheduling.run.ai]
 settings:
   kai.scheduler/queue: queue
+  priorityClassName: priorityClass
   kai.scheduler/batch-min-member: minimum
   kai.scheduler/node-pool: other
   kai.scheduler/preemptibility: other

@@ -64,7 +64,7 @@ std::string provisosOf(const Gang& gang, Mode mode) {
   std::string text;
   if (mode == Mode::prebuilt) {
     text = "; pods beyond the gang are admitted one by one";
-  } else if (isJob(gang) && (hasSpares || gang.workload.contains(annotation(minParallelismKey)))) {
+  } else if (isJob(gang) && hasSpares) {
     text = "; when quota is short, it lowers the Job's parallelism as far as the minimum";
   } else if (hasSpares && !gang.separatePods) {
     text = "; it waits for quota for the spare pods too";
@@ -192,9 +192,12 @@ class Kueue : public Scheduler, public Observer {
   void decorateWorkload(const Context& context, const Editor& workload) const override {
     const Gang& gang = context.gang;
     const bool isWhole = modeOf(context) == Mode::wholeObject;
-    if (isWhole || gang.kind == "Deployment") enqueue(gang, workload);
+    if (isWhole || mayBeIntegrated(context) || gang.kind == "Deployment") enqueue(gang, workload);
     if (isWhole && isJob(gang) && gang.members() > 0 && gang.members() < gang.replicas()) {
       workload.set(annotation(minParallelismKey), std::to_string(gang.members()));
+    } else if (isWhole && isJob(gang) && gang.members() > 0 &&
+               gang.workload.contains(annotation(minParallelismKey))) {
+      workload.set(annotation(minParallelismKey), nullptr);  // A stronger setting needs all pods.
     }
     // Kueue refuses Ray's autoscaler otherwise.
     if (isWhole && gang.elastic && gang.apiGroup() == "ray.io") {

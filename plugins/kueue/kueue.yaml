@@ -7,6 +7,7 @@ settings:
   kueue.x-k8s.io/priority-class: priorityClass
   kueue.x-k8s.io/job-min-parallelism: minimum
   kueue.x-k8s.io/max-exec-time-seconds: other
+  kueue.x-k8s.io/podset-group-name: other
   kueue.x-k8s.io/podset-preferred-topology: other
   kueue.x-k8s.io/podset-required-topology: other
   kueue.x-k8s.io/podset-slice-*: other

@@ -70,9 +70,18 @@ inline std::optional<bool> statedIntegration(const Context& context) {
   return asSwitch(valueAt(context.options, Path() / integrationsOption / context.gang.kind));
 }
 
+/// True if the kind's integration is off as Kueue is shipped, and nobody has said whether it is on. The gang
+/// then gets both the queue label and a pod group, since Kueue ignores the keys of pods whose owner it
+/// manages.
+inline bool mayBeIntegrated(const Context& context) {
+  const Integration* integration = integrationOf(context.gang);
+  return integration != nullptr && !integration->isOnAsShipped && !integration->canDoWithout &&
+         !statedIntegration(context);
+}
+
 inline bool isIntegrated(const Context& context) {
   const Gang& gang = context.gang;
-  if (gang.separatePods) return false;
+  if (gang.separatePods || mayBeIntegrated(context)) return false;
   if (const auto stated = statedIntegration(context)) return *stated;
   const Integration* integration = integrationOf(gang);
   // A queue label on the object means that the user relies on the integration, with which Kueue would also

@@ -14,3 +14,4 @@ settings:
   volcano.sh/preemptable: other
   volcano.sh/revocable-zone: other
   volcano.sh/sla-waiting-time: other
+  volcano.sh/task-priority: other

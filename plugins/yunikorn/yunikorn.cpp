@@ -112,8 +112,12 @@ class YuniKorn : public Scheduler, public Observer {
       context.warn("a released YuniKorn takes only pods whose schedulerName is yunikorn");
     }
     if (whyNoTaskGroups(gang)) return;
-    if (hasTaskGroups(gang)) {
-      context.warn("the manifest's task groups are replaced; to keep them, give it an application id too");
+    // Beside an application id they are those that gangline wrote for the stored workload.
+    if (hasTaskGroups(gang) && gang.valuesOf(label(idKey)).contains("")) {
+      const std::string lost =
+          std::string(taskGroupsKey) + " would be replaced; remove it, or add an application id to keep it";
+      if (!gang.served) throw Refusal(lost);
+      context.warn(lost);
     }
     const Parameters parameters = parametersOf(context);
     if (gang.lifetime == Lifetime::service && parameters.timesOut() && parameters.isHard()) {

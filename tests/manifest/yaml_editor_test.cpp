@@ -173,6 +173,8 @@ TEST_CASE("an edit changes only what it must, in the style of the text") {
        "a: &x {b: 2}\nc: *x\nd:\n  b: 1\n"},
       {"a: &x {b: 1, c: 1}\nd:\n  <<: *x\n", "{a: {b: 1, c: 1}, d: {b: 1, c: 2}}",
        "a: &x {b: 1, c: 1}\nd:\n  <<: *x\n  c: 2\n"},
+      {"a: 1\n", R"({a: 1, b: {c: "x\n\ny\n", d: "z\n"}})",
+       "a: 1\nb:\n  c: |\n    x\n\n    y\n  d: \"z\\n\"\n"},
       {"a: [host:, é]\nb: 1\n", "{a: ['host:', é], b: 2}", "a: [host:, é]\nb: 2\n"},
   };
   for (const Row& row : rows) CHECK(editYaml(parseYaml(row.given), yaml(row.wanted)) == row.edited);

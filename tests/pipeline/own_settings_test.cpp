@@ -244,6 +244,44 @@ TEST_CASE("--overwrite carries another scheduler's queue and minimum, and refuse
   CHECK(render(ranked, overwritingWith("volcano") + Words{"--priority-class", "high"}).text != Has{"urgent"});
 }
 
+TEST_CASE(
+    "--overwrite prefers what the workload says to the selected scheduler, and reads labels with no prefix") {
+  const Manifest both{.metadata = "labels: {kueue.x-k8s.io/queue-name: theirs}",
+                      .podMetadata = "annotations: {scheduling.volcano.sh/queue-name: ours}"};
+  CHECK(at(render(both, overwritingWith("volcano"))["PodGroup"], "/spec/queue") == "ours");
+  const Manifest plain{.podMetadata = "labels: {queue: root.ml}", .podSpec = "schedulerName: yunikorn"};
+  CHECK(at(render(plain, overwritingWith("volcano"))["PodGroup"], "/spec/queue") == "root.ml");
+  CHECK(at(render(Manifest{.podMetadata = "labels: {queue: mail}"}, overwritingWith("volcano"))["PodGroup"],
+           "/spec/queue") == "(absent)");
+}
+
+TEST_CASE(
+    "a total minimum is spread over the roles that can spare pods, and one that does not count is named") {
+  const std::string key = "scheduling.volcano.sh/group-min-member: ";
+  const Json group =
+      render(rayWith("annotations: {" + key + "'2'}", {"a", "b"}), under("volcano"))["PodGroup"];
+  CHECK(at(group, "/spec/minTaskMember") == R"({"b":1,"head":1})");
+  CHECK(render(Manifest{.kind = "Deployment", .metadata = "annotations: {" + key + "'2'}"}, under("volcano"))
+            .warnings == Has{R"("2" does not suit its pods, so the minimum is 1)"});
+  const Rendered whole = render(
+      Manifest{.spec = "parallelism: 4",
+               .metadata =
+                   "annotations: {kueue.x-k8s.io/job-min-parallelism: '2', gangline.dev/min-available: '4'}"},
+      under("kueue"));
+  CHECK(whole.warnings == Has{R"("2" is overruled)"});
+  CHECK(at(whole["Job"], annotationAt("kueue.x-k8s.io/job-min-parallelism")) == "(absent)");
+}
+
+TEST_CASE("an operator's priority class beats the config's, and is refused where it would reach nothing") {
+  const TempDir dir;
+  const Words config = {"--config", dir.write("config.yaml", "priorityClass: usual")};
+  const std::string ranked = withPolicy("MPIJob", "priorityClass: high");
+  CHECK(render(ranked, under("kueue") + config).text != Has{"usual"});
+  const std::string ownClasses = replaceAll(ranked, "containers:", "priorityClassName: low, containers:");
+  CHECK(at(render(ownClasses, under("volcano"))["PodGroup"], "/spec/priorityClassName") == "high");
+  CHECK(refusal(ownClasses, under("yunikorn")) == Has{"priorityClass: cannot be carried over"});
+}
+
 TEST_CASE("under Kueue a pod keeps a scheduler of its own") {
   CHECK(at(render(Manifest{.podSpec = "schedulerName: bin-packer"}, under("kueue"))["Job"],
            "/spec/template/spec/schedulerName") == "bin-packer");

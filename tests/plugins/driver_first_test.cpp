@@ -88,8 +88,11 @@ TEST_CASE("Kueue: a kind that it integrates gets the queue label, and any other 
        {"jobset", "kubeflow-mpi", "leaderworkerset", "ray-cluster", "ray-job", "ray-service"}) {
     CHECK_MESSAGE(isWhole(render(example(name), under("kueue") + Words{"--strict"})), name);
   }
-  CHECK(render(example("kubeflow-pytorch"), under("kueue")).warnings ==
-        Has{"Kueue as shipped ignores a PyTorchJob"});
+  // It is a gang whether Kueue has the integration or not.
+  const Json unsure = render(example("kubeflow-pytorch"), under("kueue") + Words{"--strict"})["PyTorchJob"];
+  CHECK(at(unsure, labelAt("kueue.x-k8s.io/queue-name")) == "team");
+  CHECK(at(unsure["spec"]["pytorchReplicaSpecs"]["Worker"]["template"],
+           annotationAt("kueue.x-k8s.io/pod-group-total-count")) == "4");
   CHECK(isWhole(render(example("kubeflow-pytorch"), with("PyTorchJob=true"))));
   CHECK(isWhole(render(example("spark"), with("SparkApplication=true"))));
   CHECK(isWhole(render(replaced(example("spark"), "  name: etl\n",

@@ -90,9 +90,8 @@ TEST_CASE("YuniKorn: style and timeout") {
       "annotations: {yunikorn.apache.org/schedulingPolicyParameters: placeholderTimeoutInSeconds=5}";
   CHECK(parametersOf(podOf({.podMetadata = own}, minute)) ==
         "placeholderTimeoutInSeconds=5 gangSchedulingStyle=Hard");
-  CHECK(render(Manifest{.podMetadata = "annotations: {yunikorn.apache.org/task-groups: '[]'}"},
-               under("yunikorn"))
-            .warnings == Has{"task groups are replaced"});
+  CHECK(refusal(Manifest{.podMetadata = "annotations: {yunikorn.apache.org/task-groups: '[]'}"},
+                under("yunikorn")) == Has{"task-groups would be replaced"});
   CHECK(render(Manifest{"Deployment"}, under("yunikorn") + minute).warnings == Has{"wait for ever"});
 
   CHECK(
