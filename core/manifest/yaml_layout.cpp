@@ -49,6 +49,11 @@ std::optional<std::vector<YamlEntry>> entriesOf(const YamlTree& tree, YamlTree::
       entry.afterIndicator = colon + 1;
     }
     cursor = entry.end = tree[entry.value].end;
+    // What follows a colon, or a tag with no value, decides where that ends.
+    const YamlNode& value = tree[entry.value];
+    const bool isEmpty =
+        value.kind == YamlNode::Kind::scalar && value.style == YamlNode::Style::plain && value.textSize == 0;
+    if (isFlow && (isEmpty || text[entry.end - 1] == ':')) return std::nullopt;
     entries.push_back(entry);
   }
   return entries;

@@ -20,7 +20,8 @@ struct YamlEntry {
   std::size_t end;
 };
 
-/// Empty for a mapping that has a `?`, a key with no colon, or no braces of its own within brackets.
+/// Empty for the rare forms that are only replaced whole: a `?`, a key with no colon, a mapping with no
+/// braces of its own within brackets, or an entry within brackets that has no value or ends in a colon.
 std::optional<std::vector<YamlEntry>> entriesOf(const YamlTree& tree, YamlTree::Index collection);
 
 /// The comments between `begin` and `end`, where the nodes are `first` and those after it.

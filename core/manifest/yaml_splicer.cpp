@@ -61,9 +61,11 @@ void YamlSplicer::replaceValue(const Cursor& cursor, const Json& value) {
   const YamlEntry& entry = cursor.entries[cursor.next];
   const YamlNode& old = tree_[entry.value];
   const std::string indentation = indentationOf(cursor);
-  // What stands between the indicator and a value on the same line stays.
+  // What stands between the indicator and a value on the same line stays, unless further lines must align
+  // with it.
   const bool keepsSpacing =
-      old.begin < old.end && old.begin == skipSpaces(text_, entry.afterIndicator) &&
+      (isFlow(cursor.node) || !needsLines(value)) && old.begin < old.end &&
+      old.begin == skipSpaces(text_, entry.afterIndicator) &&
       (old.begin > entry.afterIndicator || flowStyle_.isJson || entry.key == entry.value);
   const std::size_t begin = keepsSpacing ? old.begin : entry.afterIndicator;
   const auto comments = commentsIn(tree_, entry.value, begin, old.end);
