@@ -47,7 +47,8 @@ void append(std::vector<Document>& documents, Document chunk) {
 Json Document::parse(Parser parser) const {
   checkText();
   Json value;
-  reportingLines([&] { value = isJson ? readJson(text) : (parser != nullptr ? parser : parseYaml)(text).valueOf(); });
+  reportingLines(
+      [&] { value = isJson ? readJson(text) : (parser != nullptr ? parser : parseYaml)(text).valueOf(); });
   return value;
 }
 

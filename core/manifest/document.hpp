@@ -1,12 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
 
 #include "gangline/json.hpp"
 #include "gangline/source.hpp"
-#include <functional>
 
 namespace gangline {
 
@@ -22,7 +22,8 @@ struct Document {
 
   using Parser = YamlTree (*)(std::string_view);
 
-  /// Null for a document that is empty or all comments. YAML is parsed as a manifest, unless `parser` is given.
+  /// Null for a document that is empty or all comments. YAML is parsed as a manifest, unless `parser` is
+  /// given.
   [[nodiscard]] Json parse(Parser parser = nullptr) const;
 
   /// Throws if the text is too large, or not UTF-8.

@@ -1,13 +1,13 @@
 #include "manifest/objects.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/core.h>
 
 #include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/yaml_reader.hpp"
-#include <iterator>
 
 namespace gangline {
 namespace {
@@ -88,7 +88,8 @@ std::vector<Parsed> DocumentObjects::take(std::size_t part) {
   Parsed parsed{nullptr, {document_}};
   if (list_) {
     parsed.origin.path = {"items", std::to_string(part)};
-    document_.reportingLines([&] { parsed.value = items_.empty() ? tree_->valueOf(itemNodes_[part]) : std::move(items_[part]); });
+    document_.reportingLines(
+        [&] { parsed.value = items_.empty() ? tree_->valueOf(itemNodes_[part]) : std::move(items_[part]); });
     giveType(parsed.value, *list_);
   } else {
     parsed.value = std::move(root_);

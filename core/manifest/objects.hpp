@@ -1,11 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "manifest/field.hpp"
-#include <cstdint>
-#include <memory>
 
 namespace gangline {
 

@@ -42,7 +42,7 @@ class TreeBuilder {
   [[nodiscard]] std::size_t depth() const { return depth_; }
   Json takeRoot() { return std::move(root_); }
 
-  private:
+ private:
   struct Level {
     bool isMapping = false;
     std::vector<std::string> keys;

@@ -25,7 +25,7 @@ constexpr char hiddenColon = '\xfe';
 void hideColons(std::string& text) {
   for (auto colon = text.find(':', 1); colon != npos; colon = text.find(':', colon + 1)) {
     if (isColonOfFlowWord(text, colon)) text[colon] = hiddenColon;
-}
+  }
 }
 
 /// yaml-cpp writes the escapes `\N` and `\_` as single Latin-1 bytes.
@@ -125,7 +125,8 @@ class YamlEvents final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     const YamlNode node = nodeAt(mark, Kind::scalar);
-    builder_.scalar(node, tag == "?" ? "" : tag, correctScalar(text, from(prepared_, node.begin)), nameOf(anchor));
+    builder_.scalar(node, tag == "?" ? "" : tag, correctScalar(text, from(prepared_, node.begin)),
+                    nameOf(anchor));
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     builder_.alias(nodeAt(mark, Kind::alias), nameOf(anchor));
@@ -148,7 +149,9 @@ class YamlEvents final : public YAML::EventHandler {
  private:
   using Kind = YamlNode::Kind;
 
-  static std::string nameOf(YAML::anchor_t anchor) { return anchor == YAML::NullAnchor ? "" : std::to_string(anchor); }
+  static std::string nameOf(YAML::anchor_t anchor) {
+    return anchor == YAML::NullAnchor ? "" : std::to_string(anchor);
+  }
 
   YamlNode nodeAt(const YAML::Mark& mark, Kind kind) {
     line_ = mark.line;

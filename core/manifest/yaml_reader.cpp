@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <memory>
 #include <new>
+#include <yaml.h>
 
 #include <fmt/core.h>
-#include <yaml.h>
 
 #include "manifest/text.hpp"
 #include "manifest/unicode.hpp"
@@ -14,8 +14,8 @@
 namespace gangline {
 namespace {
 
-/// A noncharacter. To kubectl `[host:]` is a list of one string, and libyaml refuses it. So this takes the place
-/// of such colons while libyaml reads.
+/// A noncharacter. To kubectl `[host:]` is a list of one string, and libyaml refuses it. So this takes the
+/// place of such colons while libyaml reads.
 constexpr std::string_view colonStandIn = "\ufdd0";
 
 std::string withColonsHidden(std::string_view text) {
@@ -81,7 +81,8 @@ class LibyamlReader {
 
     yaml_parser_t parser;
     if (yaml_parser_initialize(&parser) == 0) throw std::bad_alloc();
-    const std::unique_ptr<yaml_parser_t, decltype(&yaml_parser_delete)> parserOwner(&parser, yaml_parser_delete);
+    const std::unique_ptr<yaml_parser_t, decltype(&yaml_parser_delete)> parserOwner(&parser,
+                                                                                    yaml_parser_delete);
     yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(input.data()), input.size());
     for (yaml_event_t event; yaml_parser_parse(&parser, &event) != 0;) {
       const std::unique_ptr<yaml_event_t, decltype(&yaml_event_delete)> eventOwner(&event, yaml_event_delete);
@@ -171,14 +172,16 @@ class LibyamlReader {
   /// libyaml may place an empty scalar at the next token, which can be lines away.
   [[nodiscard]] std::uint32_t endOfIndicatorsBefore(std::size_t offset) const {
     std::size_t end = lastEnd_;
-    for (std::size_t token = nextToken(text_, end); token < offset; token = nextToken(text_, end)) end = token + 1;
+    for (std::size_t token = nextToken(text_, end); token < offset; token = nextToken(text_, end))
+      end = token + 1;
     return static_cast<std::uint32_t>(end);
   }
 
   /// Leaves out the last line break, and the empty lines that are no part of the value.
   [[nodiscard]] std::uint32_t endOfBlockScalar(std::uint32_t end, std::string_view value) const {
     const std::string_view text = text_.substr(0, end);
-    if (value != "\n" && !value.ends_with("\n\n")) return static_cast<std::uint32_t>(text.find_last_not_of("\r\n") + 1);
+    if (value != "\n" && !value.ends_with("\n\n"))
+      return static_cast<std::uint32_t>(text.find_last_not_of("\r\n") + 1);
     if (text.ends_with("\r\n")) return end - 2;
     return text.ends_with('\n') || text.ends_with('\r') ? end - 1 : end;
   }
@@ -217,9 +220,10 @@ SyntaxError unclosedQuote(int linesIn) {
 
 SyntaxError controlCharacter(std::string_view text, std::size_t offset) {
   const std::string_view rest = text.substr(offset);
-  return SyntaxError(fmt::format("not valid YAML: control character {}; write it as an escape in double quotes",
-                                 printable(rest.substr(0, firstCharacter(rest).value_or(Character{0, 1}).bytes))),
-                     countLines(text.substr(0, offset)));
+  return SyntaxError(
+      fmt::format("not valid YAML: control character {}; write it as an escape in double quotes",
+                  printable(rest.substr(0, firstCharacter(rest).value_or(Character{0, 1}).bytes))),
+      countLines(text.substr(0, offset)));
 }
 
 }  // namespace gangline

@@ -7,8 +7,8 @@
 
 namespace gangline {
 
-/// Copies a YAML text, and on the way replaces values and removes and inserts entries, in the style of what is
-/// around them. Calls must come in the order of the text.
+/// Copies a YAML text, and on the way replaces values and removes and inserts entries, in the style of what
+/// is around them. Calls must come in the order of the text.
 class YamlSplicer {
  public:
   /// A collection whose entries are being gone through.

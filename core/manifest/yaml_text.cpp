@@ -43,7 +43,8 @@ std::size_t nextToken(std::string_view text, std::size_t offset) {
 }
 
 bool isColonOfFlowWord(std::string_view text, std::size_t offset) {
-  if (offset == 0 || text[offset] != ':' || text.substr(offset + 1, 1).find_first_of(",]}") == npos) return false;
+  if (offset == 0 || text[offset] != ':' || text.substr(offset + 1, 1).find_first_of(",]}") == npos)
+    return false;
   const auto before = text.find_last_not_of(" \t\r\n", offset - 1);
   return before != npos && std::string_view("\"'[]{},").find(text[before]) == npos;
 }

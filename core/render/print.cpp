@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "manifest/text.hpp"
+#include "manifest/yaml_editor.hpp"
+#include "manifest/yaml_reader.hpp"
+#include "manifest/yaml_text.hpp"
 #include "manifest/yaml_writer.hpp"
 #include "render/arrange.hpp"
 #include "render/krm.hpp"
 #include "system/parallel.hpp"
-#include "manifest/yaml_editor.hpp"
-#include "manifest/yaml_reader.hpp"
-#include "manifest/yaml_text.hpp"
 
 namespace gangline {
 namespace {
@@ -67,7 +67,8 @@ std::optional<YamlTree> editableTreeOf(const Document& document) {
 
 Block edited(const Document& document, const Json& wanted) {
   const auto tree = editableTreeOf(document);
-  return {.separator = document.separator, .written = tree ? editYaml(*tree, wanted, document.isJson) : writeYaml(wanted)};
+  return {.separator = document.separator,
+          .written = tree ? editYaml(*tree, wanted, document.isJson) : writeYaml(wanted)};
 }
 
 Block blockOf(const Piece& piece, const Sheet& sheet) {
@@ -82,7 +83,8 @@ Block blockOf(const Piece& piece, const Sheet& sheet) {
 std::optional<std::size_t> positionOf(const Piece& piece, const Sheet& sheet) {
   if (piece.item == nullptr) return std::nullopt;
   const Origin& origin = piece.item->origin;
-  const bool isOwnItem = origin.document.text.data() == sheet.document.text.data() && origin.path.segments().size() == 2;
+  const bool isOwnItem =
+      origin.document.text.data() == sheet.document.text.data() && origin.path.segments().size() == 2;
   return isOwnItem ? parseNumber<std::size_t>(origin.path.last()) : std::nullopt;
 }
 
@@ -159,7 +161,9 @@ std::string printYaml(const std::vector<Sheet>& sheets) {
   }
   std::vector<std::vector<Block>> blocks(sheets.size());
   forEachInParallel(sheets.size(), [&](std::size_t i) { blocks[i] = blocksOf(sheets[i], pieces[i]); });
-  return concatenate(std::move(blocks), lineBreakOf(sheets.empty() ? "" : std::string_view(sheets.front().document.source->text)));
+  return concatenate(
+      std::move(blocks),
+      lineBreakOf(sheets.empty() ? "" : std::string_view(sheets.front().document.source->text)));
 }
 
 std::string printJson(const std::vector<Sheet>& sheets) {

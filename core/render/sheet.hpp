@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <optional>
 #include <set>
@@ -10,7 +11,6 @@
 #include "manifest/object_id.hpp"
 #include "manifest/origin.hpp"
 #include "pipeline/planner.hpp"
-#include <list>
 
 namespace gangline {
 
@@ -76,7 +76,7 @@ struct Item {
 /// One document of the input.
 struct Sheet {
   Document document;
-  std::optional<Json> list = {};  ///< If it is a List, the List without its items.
+  std::optional<Json> list = {};                  ///< If it is a List, the List without its items.
   std::shared_ptr<const YamlTree> listTree = {};  ///< Kept for a List, since it is slow to parse again.
   std::list<Item> items = {};
 };

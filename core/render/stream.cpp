@@ -1,17 +1,18 @@
 #include "render/stream.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "kinds/kinds.hpp"
 #include "manifest/objects.hpp"
 #include "manifest/tree.hpp"
+#include "manifest/yaml_editor.hpp"
+#include "manifest/yaml_writer.hpp"
 #include "pipeline/planner.hpp"
 #include "pipeline/record.hpp"
 #include "render/deferred.hpp"
 #include "render/stream_warnings.hpp"
 #include "system/parallel.hpp"
-#include "manifest/yaml_editor.hpp"
-#include "manifest/yaml_writer.hpp"
-#include <algorithm>
-#include <iterator>
 
 namespace gangline {
 namespace {
@@ -115,15 +116,16 @@ class StreamPlanner {
     return std::nullopt;
   }
 
-  /// True if the item's text and its added objects are likely to be printed as they are made now. An object that
-  /// is rendered again usually keeps its input bytes, and a List is edited as a whole.
+  /// True if the item's text and its added objects are likely to be printed as they are made now. An object
+  /// that is rendered again usually keeps its input bytes, and a List is edited as a whole.
   [[nodiscard]] bool isPrintedAlone(const Item& item) const {
     return purpose_ == Purpose::printYaml && !item.wasRendered && item.origin.path.empty();
   }
 
   void conclude(Item& item, const Json& result, const YamlTree* tree) const {
-    Packed packed = tree != nullptr && isPrintedAlone(item) ? Packed::ofYaml(editYaml(*tree, result)) : Packed(result);
-const bool changed = item.wasRendered ? !packed.isEquivalentTo(item.object) : hasRecord(result);
+    Packed packed =
+        tree != nullptr && isPrintedAlone(item) ? Packed::ofYaml(editYaml(*tree, result)) : Packed(result);
+    const bool changed = item.wasRendered ? !packed.isEquivalentTo(item.object) : hasRecord(result);
     if (changed) item.fate = Item::Fate::changed;
     if (changed || !item.wasRendered) item.object = std::move(packed);
   }

@@ -6,6 +6,7 @@
 #include "kube/backoff.hpp"
 #include "manifest/differences.hpp"
 #include "manifest/text.hpp"
+#include "pipeline/conflicts.hpp"
 #include "pipeline/gang_settings.hpp"
 #include "pipeline/holders.hpp"
 #include "pipeline/identity.hpp"

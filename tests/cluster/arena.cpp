@@ -100,6 +100,8 @@ std::string Arena::manifest(const std::string& kind, const std::string& name, co
   } else {
     pod["metadata"]["labels"] = object["spec"]["selector"]["matchLabels"] = {{"app", name}};
   }
+  // KAI ranks a Deployment above a Job, so it would evict its rival.
+  if (scheduler_ == "kai") object["metadata"]["labels"]["priorityClassName"] = "train";
   (kind == "Application" ? object["spec"]["roles"][0] : object["spec"])["template"] = pod;
   return "---\n" + object.dump() + "\n";
 }
