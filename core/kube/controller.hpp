@@ -15,7 +15,7 @@ class Controller {
   using Reconciler = std::function<Result(const Key&)>;
   using OnError = std::function<void(const Key&, const std::exception&)>;
 
-  explicit Controller(typename RateLimitingQueue<Key>::FlowOf flowOf = {})
+  explicit Controller(RateLimitingQueue<Key>::FlowOf flowOf = {})
       : queue_({std::chrono::milliseconds(100), std::chrono::seconds(30)}, std::move(flowOf)) {}
 
   /// For any thread, also before `run`.

@@ -103,7 +103,7 @@ bool hasPlainWhiteSpace(const YamlTree& tree) {
     const std::string_view gap = text.substr(0, to);
     for (from = gap.find('\t', from); from != npos; from = gap.find('\t', skipSpaces(gap, from))) {
       const std::size_t rest = skipSpaces(text, from);
-      isPlain = isPlain && !(startsLine(text, from) && (rest == lineEnd(text, rest) || text[rest] == '#'));
+      if (startsLine(text, from) && (rest == lineEnd(text, rest) || text[rest] == '#')) isPlain = false;
     }
   });
   return isPlain;

@@ -118,28 +118,34 @@ class LibyamlReader {
     YamlNode node{.begin = offsets_.of(event.start_mark), .end = offsets_.of(event.end_mark)};
     switch (event.type) {
       case YAML_DOCUMENT_START_EVENT:
-        return builder_.startDocument();
+        builder_.startDocument();
+        break;
       case YAML_SCALAR_EVENT:
-        return takeScalar(node, event);
+        takeScalar(node, event);
+        break;
       case YAML_ALIAS_EVENT:
         node.kind = YamlNode::Kind::alias;
         lastEnd_ = node.end;
-        return builder_.alias(node, std::string(viewOf(event.data.alias.anchor)));
+        builder_.alias(node, std::string(viewOf(event.data.alias.anchor)));
+        break;
       case YAML_SEQUENCE_START_EVENT:
         node.kind = YamlNode::Kind::sequence;
-        return open(node, event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE,
-                    viewOf(event.data.sequence_start.anchor));
+        open(node, event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE,
+             viewOf(event.data.sequence_start.anchor));
+        break;
       case YAML_MAPPING_START_EVENT:
         node.kind = YamlNode::Kind::mapping;
-        return open(node, event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE,
-                    viewOf(event.data.mapping_start.anchor));
+        open(node, event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE,
+             viewOf(event.data.mapping_start.anchor));
+        break;
       case YAML_SEQUENCE_END_EVENT:
       case YAML_MAPPING_END_EVENT:
         // Only a bracket has a width.
         if (node.end > node.begin) lastEnd_ = node.end;
-        return builder_.close(lastEnd_);
+        builder_.close(lastEnd_);
+        break;
       default:
-        return;
+        break;
     }
   }
 

@@ -47,7 +47,8 @@ void YamlSplicer::replaceRoot(const Json& value) {
   const YamlNode& root = tree_[0];
   if (flowStyle_.isJson) {
     cut(root.begin, root.end);
-    return write(inFlow(value, true), "");
+    write(inFlow(value, true), "");
+    return;
   }
   cut(0, lastLineEnd(text_));
   for (const std::string_view comment : commentsIn(tree_, 0, 0, text_.size())) {
@@ -82,7 +83,10 @@ void YamlSplicer::replaceValue(const Cursor& cursor, const Json& value) {
     }
   }
   if (text_.substr(old.end).starts_with('#')) out_ += ' ';
-  if (isFlow(cursor.node)) return writeFlowComments(comments, indentation);
+  if (isFlow(cursor.node)) {
+    writeFlowComments(comments, indentation);
+    return;
+  }
 
   cut(lineEnd(text_, old.end), lineEnd(text_, old.end));
   const std::size_t step = value.is_array() ? style_.sequenceIndent : style_.mappingIndent;
@@ -92,7 +96,10 @@ void YamlSplicer::replaceValue(const Cursor& cursor, const Json& value) {
 }
 
 void YamlSplicer::remove(const Cursor& cursor) {
-  if (isFlow(cursor.node)) return removeFromFlow(cursor);
+  if (isFlow(cursor.node)) {
+    removeFromFlow(cursor);
+    return;
+  }
   const YamlEntry& entry = cursor.entries[cursor.next];
   std::size_t begin = entry.begin == 0 ? 0 : text_.find_last_not_of(' ', entry.begin - 1) + 1;
   if (begin > 0 && startsLine(text_, begin)) begin = previousLineEnd(text_, begin);
@@ -121,12 +128,16 @@ void YamlSplicer::removeFromFlow(const Cursor& cursor) {
 }
 
 void YamlSplicer::insert(const Cursor& cursor, const Json& entries) {
-  if (isFlow(cursor.node)) return insertInFlow(cursor, entries);
+  if (isFlow(cursor.node)) {
+    insertInFlow(cursor, entries);
+    return;
+  }
   const std::string indentation = indentationOf(cursor);
   if (cursor.next > 0) {
     const std::size_t end = lineEnd(text_, cursor.entries[cursor.next - 1].end);
     cut(end, end);
-    return write("\n" + inBlock(entries), indentation);
+    write("\n" + inBlock(entries), indentation);
+    return;
   }
   // The comments above the first entry stay with it.
   std::size_t place = cursor.entries.front().begin;
@@ -153,7 +164,8 @@ void YamlSplicer::insertInFlow(const Cursor& cursor, const Json& entries) {
   const bool isAtEnd = cursor.next == cursor.entries.size();
   if (!cursor.hasContent && !isAtEnd) {
     cut(cursor.entries[cursor.next].begin, cursor.entries[cursor.next].begin);
-    return write(added + "," + gap, indentation);
+    write(added + "," + gap, indentation);
+    return;
   }
   const std::size_t end = cursor.entries[cursor.next - 1].end;
   cut(end, end);

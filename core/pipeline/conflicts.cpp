@@ -207,17 +207,20 @@ class Clearance {
       assign(holder.value, FieldPath::annotation(key), value);
       note(roleOf(holder), FieldPath::annotation(key), value);
     };
-    if (meaning == Meaning::queue && selected_.traits.hasQueues) return annotate(keys::queue, given.value);
-    if (meaning == Meaning::minimum) {
+    if (meaning == Meaning::queue && selected_.traits.hasQueues) {
+      annotate(keys::queue, given.value);
+    } else if (meaning == Meaning::minimum) {
       applyTotalMinimum(given, workload_);
       std::vector<std::string> counts;
+      counts.reserve(workload_.gang.roles.size());
       for (const Role& role : workload_.gang.roles)
         counts.push_back(fmt::format("{}={}", role.name, role.minAvailable));
-      return annotate(keys::minAvailable, join(counts, ","));
+      annotate(keys::minAvailable, join(counts, ","));
+    } else {
+      throw given.origin.error(
+          fmt::format("cannot be carried over to {}; remove it{}", selected_.step.name,
+                      meaning == Meaning::priorityClass ? ", or pass --priority-class" : ""));
     }
-    throw given.origin.error(
-        fmt::format("cannot be carried over to {}; remove it{}", selected_.step.name,
-                    meaning == Meaning::priorityClass ? ", or pass --priority-class" : ""));
   }
 
   /// Even for the selected scheduler: the operator would make a second group, and move the pods into it.

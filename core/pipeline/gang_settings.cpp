@@ -98,7 +98,10 @@ class SettingsChoice {
     if (own.resources)
       refuseSetting(intake_, *own.resources, "is given what the pods ask for, and no other amounts");
     if (!own.timeout) return;
-    if (!traits_.takesTimeout) return refuseSetting(intake_, own.timeout.origin, "has no such timeout");
+    if (!traits_.takesTimeout) {
+      refuseSetting(intake_, own.timeout.origin, "has no such timeout");
+      return;
+    }
     gang_.timeoutSeconds = parseNumber<int>(own.timeout.value);
     intake_.sources.timeout = own.timeout.origin.locate({}).display();
   }

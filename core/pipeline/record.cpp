@@ -121,6 +121,14 @@ bool tiesAreIntact(const Json* parent, const Json& wrote) {
   });
 }
 
+void eraseChildren(Json& parent, const std::set<std::string_view>& segments) {
+  if (parent.is_array()) {
+    for (const std::string_view segment : segments) erase(parent, segment);
+  } else if (!segments.empty()) {
+    eraseKeysIf(parent, {}, [&](const std::string& key) { return segments.contains(key); });
+  }
+}
+
 /// False if `wrote` makes no sense.
 bool undo(Json& parent, const Json& wrote, bool undoesTied) {
   if (!wrote.is_object()) return false;
@@ -147,11 +155,7 @@ bool undo(Json& parent, const Json& wrote, bool undoesTied) {
     }
   }
 
-  if (parent.is_array()) {
-    for (const std::string_view segment : added) erase(parent, segment);
-  } else if (!added.empty()) {
-    eraseKeysIf(parent, {}, [&](const std::string& key) { return added.contains(key); });
-  }
+  eraseChildren(parent, added);
   for (const auto& [segment, old] : removed) {
     if (Json* field = reach(parent, {segment})) *field = *old;
   }

@@ -23,6 +23,20 @@ GangSpec withGatedPods(GangSpec spec, const ObservedGang& observed, const Planne
   return spec;
 }
 
+/// Finding a group's users takes a list of every workload, so it is done only for these: the gangs that
+/// would be changed if there were no user.
+std::deque<ObservedGang> suspectsIn(const Inventory& inventory, const GangSpec& spec,
+                                    const PlannerConfig& config) {
+  std::deque<ObservedGang> suspects;
+  for (const GangKey& key : inventory.keys()) {
+    ObservedGang gang = inventory.observe(key);
+    const bool hasGatedPods =
+        std::ranges::any_of(gang.livePods(), [](const Json* pod) { return isGated(*pod); });
+    if (hasGatedPods || !desired(spec, gang, config).obsolete.empty()) suspects.push_back(std::move(gang));
+  }
+  return suspects;
+}
+
 /// As opposed to a stop, or a cluster that does not answer.
 bool concernsOneGang(const Error& error) {
   const auto* answer = dynamic_cast<const ApiError*>(&error);
@@ -108,16 +122,7 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
     }
   };
 
-  // Finding the users takes a list of every workload, so it is done only for gangs that would be released
-  // without any.
-  std::deque<ObservedGang> suspects;
-  for (const GangKey& key : inventory.keys()) {
-    ObservedGang gang = inventory.observe(key);
-    const bool hasGatedPods =
-        std::ranges::any_of(gang.livePods(), [](const Json* pod) { return isGated(*pod); });
-    if (hasGatedPods || !desired(spec, gang, cluster.config).obsolete.empty())
-      suspects.push_back(std::move(gang));
-  }
+  std::deque<ObservedGang> suspects = suspectsIn(inventory, spec, cluster.config);
   std::deque<ObservedGang> deleted;
   withUsers(suspects, cluster, [&](ObservedGang& gang) { collect(spec, gang, deleted, cluster); });
 

@@ -75,9 +75,10 @@ struct OwnSetting {
 };
 
 std::vector<OwnSetting> inTrainingJobs(const std::string& field, const std::string& value) {
+  const std::string policy = field + ": " + value;
   std::vector<OwnSetting> settings;
   for (const char* kind : {"PyTorchJob", "TFJob", "MPIJob"}) {
-    settings.push_back({"spec.runPolicy.schedulingPolicy." + field, withPolicy(kind, field + ": " + value)});
+    settings.push_back({"spec.runPolicy.schedulingPolicy." + field, withPolicy(kind, policy)});
   }
   return settings;
 }
@@ -162,8 +163,8 @@ TEST_CASE(
     "where roles differ in priority, the first that names a class counts, whatever the order of a mapping") {
   const std::string low = ": {replicas: 1, template: " + oneCpuPod("priorityClassName: low") + "}";
   const std::string high = ": {replicas: 1, template: " + oneCpuPod("priorityClassName: high") + "}";
-  for (const std::string& roles :
-       {"Launcher" + high + ", Worker" + low, "Worker" + low + ", Launcher" + high}) {
+  const Words orders = {"Launcher" + high + ", Worker" + low, "Worker" + low + ", Launcher" + high};
+  for (const std::string& roles : orders) {
     const Rendered rendered = render(
         objectWith("apiVersion: kubeflow.org/v2beta1, kind: MPIJob", "mpiReplicaSpecs: {" + roles + "}"),
         under("volcano"));

@@ -206,11 +206,33 @@ TEST_CASE("a List's items are edited in place, and JSON stays JSON") {
   CHECK(json == Json::parse(json).dump(1, '\t') + "\n");
 }
 
-TEST_CASE("every upstream manifest renders under every scheduler, twice the same, losing nothing" *
-          needsUpstream() * needsKubernetes()) {
+namespace {
+
+struct Tally {
   std::size_t lines = 0;
   std::size_t changedLines = 0;
   std::size_t comments = 0;
+
+  /// Counts the input's lines, and checks that the output has each comment.
+  void compare(const std::string& input, const std::string& output) {
+    const Words printed = split(output, '\n');
+    std::multiset<std::string> left(printed.begin(), printed.end());
+    for (const std::string& line : split(input.substr(0, input.find_last_not_of('\n') + 1), '\n')) {
+      ++lines;
+      changedLines += left.extract(line).empty() ? 1 : 0;
+      const auto comment = ("  " + line).find(" #");
+      if (comment == npos) continue;
+      ++comments;
+      CHECK(output == Has{("  " + line).substr(comment + 1)});
+    }
+  }
+};
+
+}  // namespace
+
+TEST_CASE("every upstream manifest renders under every scheduler, twice the same, losing nothing" *
+          needsUpstream() * needsKubernetes()) {
+  Tally tally;
   for (const auto& scheduler : shippedSchedulers()) {
     std::string edited;
     std::vector<Json> planned;
@@ -224,16 +246,7 @@ TEST_CASE("every upstream manifest renders under every scheduler, twice the same
       checkOnlyDecorated(input, rendered.text);
       if (rendered.text != Has{"gangline.dev/"}) CHECK(rendered.text == input);
 
-      const Words printed = split(rendered.text, '\n');
-      std::multiset<std::string> left(printed.begin(), printed.end());
-      for (const std::string& line : split(input.substr(0, input.find_last_not_of('\n') + 1), '\n')) {
-        ++lines;
-        changedLines += left.extract(line).empty() ? 1 : 0;
-        const auto comment = ("  " + line).find(" #");
-        if (comment == npos) continue;
-        ++comments;
-        CHECK(rendered.text == Has{("  " + line).substr(comment + 1)});
-      }
+      tally.compare(input, rendered.text);
       // One has a number in an annotation, which kubectl refuses in the input too.
       if (entry.path().filename() == "yunikorn-k8shim__driver.yaml") continue;
       edited += "\n---\n" + rendered.text;
@@ -245,10 +258,10 @@ TEST_CASE("every upstream manifest renders under every scheduler, twice the same
     REQUIRE(read.size() == planned.size());
     for (std::size_t i = 0; i < read.size(); ++i) CHECK(canonical(read[i]) == canonical(planned[i]));
   }
-  MESSAGE(changedLines, " of ", lines, " lines were changed or removed, and ", comments,
+  MESSAGE(tally.changedLines, " of ", tally.lines, " lines were changed or removed, and ", tally.comments,
           " comments were looked for");
-  CHECK(comments > 0);
-  CHECK(changedLines * 100 <= lines);
+  CHECK(tally.comments > 0);
+  CHECK(tally.changedLines * 100 <= tally.lines);
 }
 
 }  // namespace gangline::test

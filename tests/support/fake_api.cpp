@@ -99,7 +99,7 @@ WebReply FakeApi::answer(const WebRequest& request) {
   const std::string& kind = type->second.second;
 
   if (request.target.find("watch=true") != npos)
-    return statusReply(403, "User \"u\" cannot watch resource \"" + type->first + "\"", "Forbidden");
+    return statusReply(403, R"(User "u" cannot watch resource ")" + type->first + "\"", "Forbidden");
   const bool isDryRun = request.target.find("dryRun=") != npos;
   if (request.method == "POST") {
     const Json object = Json::parse(request.body);

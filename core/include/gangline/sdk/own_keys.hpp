@@ -12,14 +12,15 @@ namespace gangline::sdk {
 
 /// Whether the workload object or any pod has a label or annotation whose key starts with `prefix`.
 inline bool mentionsKeys(const Gang& gang, const std::string& prefix) {
+  const auto hasKey = [&](const Json& map) {
+    if (!map.is_object()) return false;
+    const auto& keys = map.get_ref<const Json::object_t&>();
+    const auto key = keys.lower_bound(prefix);
+    return key != keys.end() && key->first.starts_with(prefix);
+  };
   const auto mentions = [&](const Json& object) {
-    for (const auto& map : valueAt(object, Path("/metadata"))) {
-      if (!map.is_object()) continue;
-      const auto& keys = map.get_ref<const Json::object_t&>();
-      if (const auto key = keys.lower_bound(prefix); key != keys.end() && key->first.starts_with(prefix))
-        return true;
-    }
-    return false;
+    const Json& metadata = valueAt(object, Path("/metadata"));
+    return std::any_of(metadata.begin(), metadata.end(), hasKey);
   };
   return mentions(gang.workload) || std::ranges::any_of(gang.roles, [&](const Role& role) {
            return mentions(role.pod) || std::ranges::any_of(role.variants, mentions);
