@@ -208,7 +208,7 @@ TEST_CASE("a List's items are edited in place, and JSON stays JSON") {
 
 namespace {
 
-struct Tally {
+struct DiffSize {
   std::size_t lines = 0;
   std::size_t changedLines = 0;
   std::size_t comments = 0;
@@ -232,7 +232,7 @@ struct Tally {
 
 TEST_CASE("every upstream manifest renders under every scheduler, twice the same, losing nothing" *
           needsUpstream() * needsKubernetes()) {
-  Tally tally;
+  DiffSize size;
   for (const auto& scheduler : shippedSchedulers()) {
     std::string edited;
     std::vector<Json> planned;
@@ -246,7 +246,7 @@ TEST_CASE("every upstream manifest renders under every scheduler, twice the same
       checkOnlyDecorated(input, rendered.text);
       if (rendered.text != Has{"gangline.dev/"}) CHECK(rendered.text == input);
 
-      tally.compare(input, rendered.text);
+      size.compare(input, rendered.text);
       // One has a number in an annotation, which kubectl refuses in the input too.
       if (entry.path().filename() == "yunikorn-k8shim__driver.yaml") continue;
       edited += "\n---\n" + rendered.text;
@@ -258,10 +258,10 @@ TEST_CASE("every upstream manifest renders under every scheduler, twice the same
     REQUIRE(read.size() == planned.size());
     for (std::size_t i = 0; i < read.size(); ++i) CHECK(canonical(read[i]) == canonical(planned[i]));
   }
-  MESSAGE(tally.changedLines, " of ", tally.lines, " lines were changed or removed, and ", tally.comments,
+  MESSAGE(size.changedLines, " of ", size.lines, " lines were changed or removed, and ", size.comments,
           " comments were looked for");
-  CHECK(tally.comments > 0);
-  CHECK(tally.changedLines * 100 <= tally.lines);
+  CHECK(size.comments > 0);
+  CHECK(size.changedLines * 100 <= size.lines);
 }
 
 }  // namespace gangline::test
