@@ -4,5 +4,4 @@ executable(
   link_args: '-fsanitize=fuzzer',
   include_directories: [private_includes, include_directories('..')],
   dependencies: gangline_dep,
-  override_options: ['optimization=0'],
 )
