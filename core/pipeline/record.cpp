@@ -136,8 +136,8 @@ bool undo(Json& parent, const Json& wrote, bool undoesTied) {
   std::vector<std::pair<std::string, const Json*>> removed;
   const Children children(parent);
   for (const auto& [segment, entry] : wrote.get_ref<const Json::object_t&>()) {
-    const bool wrapped = entry.is_array() && !entry.empty();
     const Json& head = headOfEntry(entry);
+    const bool wrapped = &head != &entry;
     Json* field = children.find(segment);
     if (!head.is_string()) {
       if (field != nullptr && !undo(*field, head, undoesTied)) return false;
