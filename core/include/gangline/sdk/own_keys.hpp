@@ -19,8 +19,7 @@ inline bool mentionsKeys(const Gang& gang, const std::string& prefix) {
     return key != keys.end() && key->first.starts_with(prefix);
   };
   const auto mentions = [&](const Json& object) {
-    const Json& metadata = valueAt(object, Path("/metadata"));
-    return std::any_of(metadata.begin(), metadata.end(), hasKey);
+    return std::ranges::any_of(valueAt(object, Path("/metadata")), hasKey);
   };
   return mentions(gang.workload) || std::ranges::any_of(gang.roles, [&](const Role& role) {
            return mentions(role.pod) || std::ranges::any_of(role.variants, mentions);
