@@ -18,6 +18,7 @@ using gangline::test::WebReply;
 using gangline::test::WebRequest;
 
 constexpr int podsOnANode = 30;
+constexpr int nodesInARack = 20;
 
 /// Most of a real object's bytes and fields are of this sort.
 std::string managedFields(int count) {
@@ -31,10 +32,10 @@ std::string node(int index) {
   static const std::string bulk = managedFields(80);
   return fmt::format(
       R"({{"apiVersion":"v1","kind":"Node","metadata":{{"name":"node-{0}",{1},"labels":{{)"
-      R"("kubernetes.io/hostname":"node-{0}","kubernetes.io/os":"linux","zone":"z{2}"}}}},"spec":{{}},"status":{{)"
+      R"("kubernetes.io/hostname":"node-{0}","kubernetes.io/os":"linux","zone":"z{2}","rack":"r{3}"}}}},"spec":{{}},"status":{{)"
       R"("allocatable":{{"cpu":"32","memory":"128Gi","ephemeral-storage":"500Gi","pods":"110"}},)"
       R"("conditions":[{{"type":"Ready","status":"True"}}]}}}})",
-      index, bulk, index % 3);
+      index, bulk, index % 3, index / nodesInARack);
 }
 
 std::string pod(int index) {

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
+#include "gang/devices.hpp"
+#include "gang/topology.hpp"
 #include "gangline/renderer.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
@@ -11,6 +13,23 @@ namespace gangline::cli {
 namespace {
 
 std::string pods(int count) { return counted(static_cast<std::size_t>(count), "pod"); }
+
+ResourceList minDevicesOf(const Gang& gang) {
+  Gang counted = gang;
+  for (Role& role : counted.roles) role.size.requests = devicesOf(role);
+  return counted.minResources();
+}
+
+std::string describe(const DeviceClaim& claim) {
+  std::vector<std::string> parts;
+  for (const DeviceRequest& request : requestsOf(claim)) {
+    parts.push_back(request.count > 0 ? fmt::format("{} {}", request.deviceClass, request.count)
+                                      : request.name + " with no fixed count");
+  }
+  return fmt::format("{} {}: {}",
+                     claim.isShared ? "all pods share the ResourceClaim" : "each pod claims by the template",
+                     claim.name, claim.spec.is_null() ? "it is not in the input" : join(parts));
+}
 
 std::string summaryOf(const Plan& plan) {
   const Gang& gang = plan.gang;
@@ -23,12 +42,18 @@ std::string summaryOf(const Plan& plan) {
   addSetting("priority", gang.priorityClass, plan.sources.priorityClass);
   addSetting("timeout", gang.timeoutSeconds ? fmt::format("{}s", *gang.timeoutSeconds) : "",
              plan.sources.timeout);
+  addSetting("requires", toString(gang.topology.constraints, true), plan.sources.requiredTopology);
+  addSetting("prefers", toString(gang.topology.constraints, false), plan.sources.preferredTopology);
+  if (gang.replication)
+    rows.push_back({"replicas", fmt::format("{}, each a gang of its own", gang.replication->count)});
   rows.push_back({"group", gang.group + (gang.userGroup ? " (named in the manifest)" : "")});
   if (plan.groups.size() > 1) rows.push_back({"", "and " + counted(plan.groups.size() - 1, "further group")});
   std::string minimum =
       fmt::format("{} of {}: {}", pods(gang.members()), gang.replicas(), gang.minResources().toString());
   if (gang.minMember() < gang.members()) minimum += fmt::format("; {} at first", gang.minMember());
   rows.push_back({"minimum", minimum});
+  if (const ResourceList devices = minDevicesOf(gang); !devices.empty())
+    rows.push_back({"devices", devices.toString()});
   rows.push_back({"guarantee", fmt::format("{}: {}", nameOf(plan.guarantee.level), plan.guarantee.reason)});
   return table(rows, "  ");
 }
@@ -55,6 +80,7 @@ std::string describe(const Role& role) {
   std::string text = fmt::format("\n  {} {} ({})\n{}", styled("role " + role.name + ":", Style::bold), counts,
                                  printable(join(role.counting, "; ")), arithmeticOf(role));
   for (const auto& line : role.sizing) text += "    where " + printable(line) + "\n";
+  for (const auto& claim : role.claims) text += "    and " + printable(describe(claim)) + "\n";
   return text;
 }
 
@@ -102,7 +128,8 @@ Json toJson(const Plan& plan) {
                      {"replicas", role.replicas},
                      {"minAvailable", role.minAvailable},
                      {"standby", role.standby},
-                     {"requests", gangline::toJson(role.size.requests)}});
+                     {"requests", gangline::toJson(role.size.requests)},
+                     {"devices", gangline::toJson(devicesOf(role))}});
   }
   Json steps = Json::array();
   for (const auto& step : plan.steps) steps.push_back(toJson(step));
@@ -118,13 +145,18 @@ Json toJson(const Plan& plan) {
            {{"scheduler", plan.sources.scheduler},
             {"queue", plan.sources.queue},
             {"priorityClass", plan.sources.priorityClass},
-            {"timeout", plan.sources.timeout}}},
+            {"timeout", plan.sources.timeout},
+            {"requiredTopology", plan.sources.requiredTopology},
+            {"preferredTopology", plan.sources.preferredTopology}}},
+          {"topology", gangline::toJson(gang.topology)["constraints"]},
+          {"gangs", gang.replication ? gang.replication->count : 1},
           {"group", gang.group},
           {"groups", plan.groups},
           {"guarantee", nameOf(plan.guarantee.level)},
           {"reason", plan.guarantee.reason},
           {"minMember", gang.minMember()},
           {"total", gangline::toJson(gang.minResources())},
+          {"devices", gangline::toJson(minDevicesOf(gang))},
           {"roles", roles},
           {"steps", steps},
           {"warnings", warnings}};

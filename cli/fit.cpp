@@ -47,6 +47,11 @@ void addAttempt(Rows& rows, const char* name, const Attempt& attempt, bool isWid
   if (attempt.verdict != Verdict::doesNotFit && !attempt.victims.empty()) {
     addFolded(rows, "", "its queue would preempt " + join({attempt.victims.begin(), attempt.victims.end()}));
   }
+  for (const auto& [role, level, domains] : attempt.domains) {
+    addFolded(rows, "",
+              fmt::format("{}within {} {}", role.empty() ? "" : role + ": ", level,
+                          join({domains.begin(), domains.end()})));
+  }
   addPlacement(rows, attempt, isWide);
 }
 
@@ -56,6 +61,11 @@ std::string describeFit(const Fit& fit, bool isWide) {
   Rows rows = {{"scheduler", routeOf(candidate.scheduler, gang.queue)}};
   addAttempt(rows, "minimum", fit.minimum, isWide);
   if (fit.whole.pods != fit.minimum.pods) addAttempt(rows, "whole", fit.whole, isWide);
+  if (gang.replication) {
+    rows.push_back({"replicas", fmt::format("{}{} of {} would start",
+                                            fit.minimum.verdict == Verdict::unknown ? "at most " : "",
+                                            fit.startingReplicas, gang.replication->count)});
+  }
   for (const auto& remark : fit.remarks) addFolded(rows, "note", remark);
   if (!candidate.unevaluated.empty()) addFolded(rows, "not evaluated", join(candidate.unevaluated, "; "));
   const Style style = fit.minimum.verdict == Verdict::fits ? Style::green : Style::red;
@@ -71,6 +81,9 @@ std::set<std::string> resourcesAskedIn(const std::vector<Fit>& fits) {
   for (const Fit& fit : fits) {
     for (const Role& role : fit.candidate.gang.roles) {
       for (const auto& [name, amount] : role.size.requests.amounts()) resources.insert(name);
+    }
+    for (const auto& [role, devices] : fit.candidate.devices) {
+      for (const auto& [name, amount] : devices.amounts()) resources.insert(name);
     }
   }
   return resources;
@@ -118,9 +131,14 @@ Json jsonOf(const Attempt& attempt) {
   for (const auto& [role, node, pods] : attempt.placement) {
     placement.push_back({{"role", role}, {"node", node}, {"pods", pods}});
   }
+  Json domains = Json::array();
+  for (const DomainUse& use : attempt.domains) {
+    domains.push_back({{"role", use.role}, {"level", use.level}, {"domains", use.domains}});
+  }
   return {{"pods", attempt.pods},
           {"fits", jsonOf(attempt.verdict)},
           {"placement", placement},
+          {"topology", domains},
           {"shortages", attempt.shortages},
           {"doubts", attempt.doubts},
           {"preempts", attempt.verdict == Verdict::doesNotFit ? Json::array() : Json(attempt.victims)}};
@@ -159,6 +177,9 @@ Json jsonOf(const FitReport& report) {
                      {"unevaluated", fit.candidate.unevaluated},
                      {"remarks", fit.remarks},
                      {"use", gaugesAsJson(fit.gauges)}});
+    if (gang.replication) {
+      gangs.back()["replicas"] = {{"wanted", gang.replication->count}, {"starting", fit.startingReplicas}};
+    }
   }
   Json nodes = Json::array();
   if (report.capacity) {
@@ -178,7 +199,8 @@ ExitCode fit(const Arguments& arguments) {
   }
   std::vector<Source> sources = readInput(arguments);
   ClientFactory factory(arguments.options, arguments.cluster, {.onWarning = printWarning});
-  const FitReport report = fitOf(std::move(sources), factory, readSnapshots(arguments.snapshots).get());
+  const FitReport report =
+      fitOf(std::move(sources), factory, readSnapshots(arguments.snapshots, podUsageMask()).get());
   conclude(arguments.output == "json" ? jsonText(jsonOf(report))
                                       : reportAsText(report, arguments.output == "wide"),
            report.warnings, arguments);

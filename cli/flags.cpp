@@ -13,6 +13,11 @@ void addStepFlags(CLI::App& command, Options& options) {
           "Merged over every pod, or over one role's; repeatable");
 }
 
+void addQueueingFlag(CLI::App& command, Options& options) {
+  addValue(command, "--queueing", options.queueing, "PLUGIN",
+           "A plugin that admits the gang before the scheduler places it, such as kueue; or none");
+}
+
 }  // namespace
 
 void addConfigFlags(CLI::App& command, Options& options) {
@@ -40,8 +45,13 @@ void addPlanningFlags(CLI::App& command, Arguments& arguments, const std::string
            "The namespace for workloads that name none");
   addValue(command, "--scheduler", options.scheduler, "PLUGIN",
            "The scheduler plugin, or none; see `gangline plugins list`");
-  addValue(command, "--queue", options.queue, "NAME", "The scheduler's queue");
+  addQueueingFlag(command, options);
+  addValue(command, "--queue", options.queue, "NAME", "The queue: the scheduler's, or that of --queueing");
   addValue(command, "--priority-class", options.priorityClass, "NAME", "The gang's priority class");
+  addValue(command, "--require-topology", options.requireTopology, "[ROLE[/N]=]LEVEL,...",
+           "Keep the gang, a role, or each N of a role within one domain, such as a rack");
+  addValue(command, "--prefer-topology", options.preferTopology, "[ROLE[/N]=]LEVEL,...",
+           "The same, but only if there is room");
   addStepFlags(command, options);
   addValue(command, "--run-id", options.runId, "TEXT",
            "Gives the groups new names, for another run of the same workload");
@@ -143,6 +153,7 @@ void addWebhookFlags(CLI::App& command, Arguments& arguments) {
 
   addValue(command, "--scheduler", arguments.options.scheduler, "PLUGIN",
            "The plugin where a namespace names none");
+  addQueueingFlag(command, arguments.options);
   addValue(command, "--queue", arguments.options.queue, "NAME", "The queue where a namespace names none");
   addValue(command, "--priority-class", arguments.options.priorityClass, "NAME",
            "The priority class where a namespace names none");

@@ -8,11 +8,12 @@ namespace gangline::cli {
 namespace {
 
 std::string asText(const PluginList& list) {
-  std::vector<std::vector<std::string>> rows = {{"NAME", "FILE", "DESCRIPTION"}};
+  std::vector<std::vector<std::string>> rows = {{"NAME", "FILE", "FEATURES", "DESCRIPTION"}};
   for (const auto& plugin : list.plugins) {
     std::string note = plugin.shadowed ? "(shadowed by the one above)" : plugin.description;
-    if (!plugin.refusal.empty()) note = "(refused: " + plugin.refusal + ")";
-    rows.push_back({plugin.name, plugin.file, note});
+    if (!plugin.refusal.empty()) note += (note.empty() ? "(refused: " : " (refused: ") + plugin.refusal + ")";
+    rows.push_back(
+        {plugin.name, plugin.file, plugin.features.empty() ? "-" : join(plugin.features, ","), note});
   }
   return table(rows);
 }
@@ -23,6 +24,7 @@ std::string asJson(const PluginList& list) {
     plugins.push_back({{"name", plugin.name},
                        {"file", plugin.file.string()},
                        {"description", plugin.description},
+                       {"features", plugin.features},
                        {"shadowed", plugin.shadowed},
                        {"refusal", plugin.refusal}});
   }
@@ -32,7 +34,8 @@ std::string asJson(const PluginList& list) {
 }  // namespace
 
 ExitCode listPlugins(const Arguments& arguments) {
-  const PluginList list = gangline::listPlugins(arguments.options);
+  PluginList list = gangline::listPlugins(arguments.options);
+  addFeatures(list);
   std::vector<Diagnostic> warnings;
   if (list.plugins.empty()) {
     warnings.push_back({"no plugins in: " + join({list.folders.begin(), list.folders.end()})});

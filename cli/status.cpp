@@ -24,10 +24,10 @@ class StatusPrinter {
     std::vector<GangStatus> changed;
     std::set<std::pair<ObjectId, std::string>> regrouped;  // By replica.
     for (const GangStatus& gang : report.gangs) {
-      const auto before = shown_.extract({gang.id, gang.group});
+      const auto before = shown_.extract({gang.id, gang.group, gang.replica});
       if (before.empty()) regrouped.emplace(gang.id, gang.replica);
       if (before.empty() || summaryOf(before.mapped()) != summaryOf(gang)) changed.push_back(gang);
-      now.emplace(Identity(gang.id, gang.group), gang);
+      now.emplace(Identity(gang.id, gang.group, gang.replica), gang);
     }
     for (const auto& [identity, gang] : std::exchange(shown_, std::move(now))) {
       if (regrouped.contains({gang.id, gang.replica})) continue;  // It goes on under another group.
@@ -44,7 +44,7 @@ class StatusPrinter {
   }
 
  private:
-  using Identity = std::pair<ObjectId, std::string>;
+  using Identity = std::tuple<ObjectId, std::string, std::string>;
 
   /// What counts as a change. The nodes' usage and a scheduler's message are left out, since they change
   /// often.

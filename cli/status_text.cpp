@@ -116,6 +116,7 @@ Json statusAsJson(const GangStatus& gang) {
   Json wait;
   if (gang.wait) {
     wait = {{"cause", nameOf(*gang.wait)}, {"message", gang.wait->message}, {"remedy", gang.wait->remedy}};
+    if (!gang.wait->plugin.empty()) wait["plugin"] = gang.wait->plugin;
   }
   return {{"kind", gang.id.kind},
           {"name", gang.id.name},

@@ -23,11 +23,11 @@ std::string summaryOf(const Submitted& submitted) {
   if (outcome == Submitted::Outcome::ended) {
     return fmt::format("has already run; to run it again, first `{}`", deleteCommandFor(gang));
   }
-  return fmt::format("{} {}{}: {} of {} pods needed, {}; guarantee {} ({}){}", verbFor(outcome),
+  return fmt::format("{} {}{}: {} of {} pods needed{}, {}; guarantee {} ({}){}", verbFor(outcome),
                      plan.scheduler == "none" ? "no scheduler plugin" : plan.scheduler,
                      gang.queue.empty() ? "" : ", queue " + gang.queue, gang.members(), gang.replicas(),
-                     gang.minResources().toString(), gangline::nameOf(plan.guarantee.level),
-                     plan.guarantee.reason,
+                     gang.replication ? " in each replica" : "", gang.minResources().toString(),
+                     gangline::nameOf(plan.guarantee.level), plan.guarantee.reason,
                      gang.suspended ? "; it is suspended until `gangline resume`" : "");
 }
 

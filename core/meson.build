@@ -3,12 +3,13 @@ private_includes = include_directories('.')
 
 sources_by_folder = {
   'capacity': [
-    'amounts', 'demand', 'matching', 'node_capacity', 'node_rules', 'packing', 'placement', 'pod_filters',
-    'pod_info', 'quota', 'request', 'sequencing', 'shortage', 'simulation',
+    'amounts', 'demand', 'device_counter', 'device_selector', 'domain_packing', 'domains', 'matching',
+    'node_capacity', 'node_rules', 'packing', 'placement', 'pod_filters', 'pod_info', 'quota', 'request',
+    'sequencing', 'shortage', 'simulation',
   ],
   'conformance': ['behaviour', 'fixtures', 'outcome', 'suite', 'test_bed'],
   'engines': ['flink', 'flink_values', 'parallelism', 'properties', 'sizing', 'spark'],
-  'gang': ['gang'],
+  'gang': ['devices', 'gang', 'topology'],
   'kinds': [
     'application', 'application_steps', 'controllers', 'declared', 'flink_deployment', 'job_set', 'kinds',
     'kubeflow', 'layout', 'leader_worker_set', 'operators', 'pod_recipe', 'pod_template', 'pods', 'ray',
@@ -23,13 +24,14 @@ sources_by_folder = {
     'inquiry', 'load_config', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library',
   ],
   'manifest': [
-    'base64', 'differences', 'document', 'error', 'field', 'field_path', 'files', 'json_reader',
-    'label_selector', 'object_id', 'objects', 'origin', 'stated_value', 'strategic_merge', 'text', 'tree',
-    'tree_builder', 'unicode', 'yaml_config_reader', 'yaml_editor', 'yaml_layout', 'yaml_reader',
-    'yaml_scalar', 'yaml_splicer', 'yaml_text', 'yaml_tree', 'yaml_writer',
+    'base64', 'differences', 'document', 'error', 'field', 'field_mask', 'field_path', 'files', 'json_lists',
+    'json_reader', 'label_selector', 'list_text', 'object_id', 'objects', 'origin', 'stated_value',
+    'strategic_merge', 'text', 'tree', 'tree_builder', 'unicode', 'yaml_config_reader', 'yaml_editor',
+    'yaml_layout', 'yaml_reader', 'yaml_scalar', 'yaml_splicer', 'yaml_text', 'yaml_tree', 'yaml_writer',
   ],
   'pipeline': [
-    'annotations', 'conflicts', 'draft', 'gang_settings', 'identity', 'intake', 'planner', 'record', 'tail',
+    'annotations', 'conflicts', 'draft', 'gang_settings', 'identity', 'intake', 'own_topology', 'planner',
+    'queueing', 'record', 'tail', 'topology_settings',
   ],
   'pool': [
     'decision', 'executor', 'expectations', 'pod_state', 'pool_controller', 'pool_planner', 'pool_reconciler',
@@ -44,20 +46,22 @@ sources_by_folder = {
   'resources': ['pod_size', 'quantity', 'resource_list'],
   'settings': ['environment', 'settings'],
   'status': [
-    'advice', 'conditions', 'diagnosis', 'event_log', 'expected_pod', 'fact_cache', 'fit', 'gang_lister',
-    'gang_status', 'informer_cache', 'limits', 'live_gang', 'status', 'trimming', 'usage', 'waits',
+    'advice', 'conditions', 'devices', 'diagnosis', 'event_log', 'expected_pod', 'fact_cache', 'fit',
+    'gang_lister', 'gang_status', 'informer_cache', 'limits', 'live_gang', 'status', 'trimming', 'usage',
+    'waits',
   ],
   'submit': [
-    'deletion', 'gang_lookup', 'gang_names', 'gang_submission', 'gang_suspension', 'gang_update',
-    'garbage_collection', 'group_names', 'input', 'inventory', 'launcher', 'node_check', 'other_objects',
-    'preflight', 'probe', 'submission', 'suspension', 'update_check', 'wait',
+    'deletion', 'feature_gates', 'gang_lookup', 'gang_names', 'gang_submission', 'gang_suspension',
+    'gang_update', 'garbage_collection', 'group_names', 'input', 'inventory', 'launcher', 'node_check',
+    'other_objects', 'preflight', 'probe', 'submission', 'suspension', 'update_check', 'wait',
   ],
   'system': ['clock', 'parallel', 'subprocess', 'work_queue'],
   'web': ['certificates', 'connection', 'server'],
   'webhook': [
     'attempts', 'engine_runs', 'exemption', 'flink_run', 'gang_cache', 'gang_reconciler', 'handler',
-    'membership', 'metrics', 'outsiders', 'patch_cache', 'pod_patch', 'pod_planner', 'review', 'role_match',
-    'serve', 'serve_context', 'spark_run', 'stated_workers', 'stored_gangs', 'tenancy', 'workload_review',
+    'lookups', 'membership', 'metrics', 'outsiders', 'patch_cache', 'pod_patch', 'pod_planner', 'review',
+    'role_match', 'serve', 'serve_context', 'spark_run', 'stated_workers', 'stored_gangs', 'tenancy',
+    'workload_review',
   ],
 }
 
@@ -68,6 +72,7 @@ core_deps = [
   dependency('dl'),
   dependency('libcurl', version: '>= 7.84', include_type: 'system').partial_dependency(compile_args: true),
   dependency('openssl', version: '>= 3', include_type: 'system'),
+  dependency('simdjson', include_type: 'system'),
   dependency('threads'),
   dependency('yaml-0.1', include_type: 'system'),
   dependency('yaml-cpp', include_type: 'system'),
@@ -106,6 +111,6 @@ pkgconfig.generate(
   description: 'Puts any Kubernetes workload under any gang scheduler',
   # By name: given the target, Meson would pass on this build's own include paths.
   libraries: ['-L${libdir}', '-lgangline', '-pthread', '-ldl'],
-  requires: ['fmt', 'nlohmann_json', 'openssl', 'yaml-0.1', 'yaml-cpp'],
+  requires: ['fmt', 'nlohmann_json', 'openssl', 'simdjson', 'yaml-0.1', 'yaml-cpp'],
   variables: {'plugindir': '${prefix}' / plugin_install_dir},
 )

@@ -6,8 +6,17 @@ scheduler: volcano
 # When the scheduler is installed under another name than its usual one.
 #schedulerName: my-volcano
 
+# A plugin that admits gangs before the scheduler places them. `queue` is then that plugin's.
+#queueing: kueue
+
 queue: default
 #priorityClass: high
+
+# Names for the node labels in --require-topology and its annotation, widest first.
+#topology:
+#  levels:
+#  - {name: block, nodeLabel: example.org/block}
+#  - {name: rack, nodeLabel: example.org/rack}
 
 # More plugins, run in this order before the scheduler, and more folders to find them in.
 #steps: [cost-labels]

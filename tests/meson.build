@@ -13,14 +13,14 @@ web_server = declare_dependency(
 executable('large-cluster', '../benchmarks/large_cluster.cpp', dependencies: [fmt_dep, gangline_dep, web_server])
 
 tests_by_folder = {
-  'capacity': ['packing_test'],
+  'capacity': ['domains_test', 'packing_test'],
   'cli': ['commands_test', 'docs_test', 'layers_test', 'needs_test', 'plugins_test'],
   'cluster': [
     'acceptance_test', 'access_test', 'api_server_test', 'apply_test', 'arena', 'checks_test', 'cleanup_test',
-    'cluster', 'discovery_test', 'faults_test', 'fit_test', 'manual_test', 'operators_test', 'rbac_test',
-    'real_engines_test', 'run_test', 'sandbox', 'serve_engines_test', 'serve_lifecycle_test',
-    'serve_operations_test', 'serve_test', 'serve_upgrade_test', 'status_test', 'submit_test', 'tenants_test',
-    'webhook', 'worker_pool_test', 'workers',
+    'cluster', 'discovery_test', 'faults_test', 'fit_test', 'manual_test', 'native_test', 'operators_test',
+    'rbac_test', 'real_engines_test', 'run_test', 'sandbox', 'serve_engines_test', 'serve_lifecycle_test',
+    'serve_operations_test', 'serve_test', 'serve_topology_test', 'serve_upgrade_test', 'status_test',
+    'submit_test', 'tenants_test', 'webhook', 'worker_pool_test', 'workers',
   ],
   'engines': ['sizing_test'],
   'fuzz': ['libfuzzer', 'replay_test', 'targets'],
@@ -31,20 +31,21 @@ tests_by_folder = {
   ],
   'kube': ['client_test', 'controller_test', 'informer_test', 'kubeconfig_test'],
   'loader': ['boundary_test', 'loader_test'],
-  'manifest': ['names_test', 'strategic_merge_test', 'yaml_editor_test', 'yaml_test'],
+  'manifest': ['json_lists_test', 'names_test', 'strategic_merge_test', 'yaml_editor_test', 'yaml_test'],
   'pipeline': ['conflicts_test', 'own_settings_test', 'record_test', 'templates_test'],
   'plugins': [
-    'driver_first_test', 'kueue_test', 'pod_group_test', 'sdk_test', 'tail_test', 'volcano_test',
-    'yunikorn_test',
+    'driver_first_test', 'kubernetes_test', 'kueue_test', 'pod_group_test', 'queueing_test', 'sdk_test',
+    'tail_test', 'topology_test', 'volcano_test', 'yunikorn_test',
   ],
   'pool': ['pool_reconciler_test', 'pool_record_test', 'simulation_test'],
   'reconcile': ['amendment_test', 'desired_test', 'diff_test', 'races_test', 'stored_test'],
   'render': ['packagers_test', 'stream_test'],
   'resources': ['pod_size_test', 'quantity_test'],
   'settings': ['settings_test'],
-  'status': ['fit_test', 'scene', 'status_test'],
+  'status': ['accelerators_test', 'fit_test', 'scene', 'status_test'],
   'support': [
-    'checks', 'fake_api', 'gangline', 'interleaving', 'manual', 'needs', 'planner', 'process', 'shapes',
+    'checks', 'devices', 'fake_api', 'gangline', 'interleaving', 'manual', 'needs', 'planner', 'process',
+    'shapes',
   ],
   'webhook': ['decisions_test', 'model_test', 'parts_test'],
 }

@@ -14,6 +14,9 @@ namespace gangline {
 /// Each pod takes one of this resource.
 inline constexpr const char* podSlots = "pods";
 
+/// The name under which nodes and queues have the devices of a class.
+inline std::string resourceOfClass(const std::string& deviceClass) { return "deviceclass/" + deviceClass; }
+
 /// Rounds up. The result is at most 2^62, which is more than any node has of anything.
 std::int64_t thousandthsOf(Quantity amount);
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "capacity/amounts.hpp"
+#include "gang/devices.hpp"
 #include "kinds/kinds.hpp"
 #include "manifest/tree.hpp"
 #include "resources/pod_size.hpp"
@@ -104,6 +105,7 @@ void NodeCapacityBuilder::addPod(const Json& pod, const std::string& holder) {
         {fmt::format("the node {} counts as full, because of {}", node, error.what())});
     filled_[node] = holder;
   }
+  capacity_.hasClaims = capacity_.hasClaims || hasClaims(pod);
   capacity_.lowestPriority = std::min(capacity_.lowestPriority, priorityOf(pod).value_or(0));
   // Lists are sorted by name, so the pods of one template come one after another.
   if (!lastPod_ || *lastPod_ != info) lastPod_ = std::make_shared<const PodInfo>(std::move(info));

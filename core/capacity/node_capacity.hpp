@@ -33,6 +33,11 @@ struct Node {
 };
 
 struct NodeCapacity {
+  struct Level {
+    std::string name;
+    std::string nodeLabel;
+  };
+
   std::vector<Node> nodes;  ///< Sorted by name.
   int lowestPriority = INT_MAX;
   NamespaceLabels namespaces = {};  ///< Empty if they were not seen.
@@ -41,6 +46,8 @@ struct NodeCapacity {
   std::vector<Diagnostic> warnings = {};
   /// False if some pods could not be listed, so that the nodes may have less free than they seem to.
   bool hasAllPods = true;
+  bool hasClaims = false;          ///< Some pod on a node claims devices.
+  std::vector<Level> levels = {};  ///< Of the config's topology, widest first.
 };
 
 /// What a stored pod takes of its node. Throws Error if its requests cannot be read.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "capacity/amounts.hpp"
+#include "capacity/domains.hpp"
 #include "capacity/sequencing.hpp"
 #include "capacity/shortage.hpp"
 #include "gang/keys.hpp"
@@ -72,7 +73,23 @@ Placement place(const std::vector<Demand>& demands, const NodeCapacity& capacity
   if (isCoupled && found.verdict != Arrangement::Verdict::doesNotFit) {
     found = placeInSequence(packing, filters, found);
   }
-  if (found.verdict == Arrangement::Verdict::fits) return {found.verdict, assignmentsOf(found.counts)};
+  const Domains domains(demands, capacity);
+  if (!domains.confinements().empty() && found.verdict != Arrangement::Verdict::doesNotFit) {
+    const Refinement inSequence = [&](const Packing& narrowed, const Arrangement& hint) {
+      return placeInSequence(narrowed, filters, hint);
+    };
+    Arrangement within = packWithin(packing, domains.confinements(), isCoupled ? inSequence : Refinement());
+    if (within.verdict != Arrangement::Verdict::fits && found.verdict == Arrangement::Verdict::fits) {
+      return {within.verdict,
+              {},
+              {domains.shortageIn(packing, within.verdict == Arrangement::Verdict::doesNotFit)}};
+    }
+    found = std::move(within);
+  }
+  if (found.verdict == Arrangement::Verdict::fits) {
+    std::vector<Assignment> assignments = assignmentsOf(found.counts);
+    return {found.verdict, assignments, {}, domains.usedBy(assignments)};
+  }
 
   Placement placement{found.verdict};
   for (std::size_t role = 0; role < demands.size(); ++role) {
@@ -143,7 +160,10 @@ bool isTooLargeFor(const std::vector<Demand>& demands, NodeCapacity capacity) {
   for (std::size_t role = 0; role < relaxed.size() && filters.coupleTheGang(); ++role) {
     if (mostInSequence(packing, filters, role).value_or(INT_MAX) < relaxed[role].count) return true;
   }
-  return pack(packing).verdict == Arrangement::Verdict::doesNotFit;
+  const Domains domains(relaxed, capacity);
+  return pack(packing).verdict == Arrangement::Verdict::doesNotFit ||
+         (!domains.confinements().empty() &&
+          packWithin(packing, domains.confinements()).verdict == Arrangement::Verdict::doesNotFit);
 }
 
 std::vector<Gauge> gaugesOf(const std::vector<Demand>& demands, const NodeCapacity& capacity) {

@@ -18,10 +18,18 @@ struct Assignment {
   int count;
 };
 
+/// Where the pods of one required constraint went.
+struct DomainUse {
+  std::string role;  ///< Empty for the whole gang.
+  std::string level;
+  std::set<std::string> domains = {};
+};
+
 struct Placement {
   Arrangement::Verdict verdict = Arrangement::Verdict::fits;
   std::vector<Assignment> assignments = {};
   std::vector<std::string> shortages = {};  ///< Messages that say why the pods do not fit.
+  std::vector<DomainUse> domains = {};
 
   [[nodiscard]] bool fits() const { return verdict == Arrangement::Verdict::fits; }
 };

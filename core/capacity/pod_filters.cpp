@@ -238,13 +238,11 @@ void PodFilters::assume(std::size_t demand, std::size_t node, int count) {
 }
 
 std::vector<std::string> skippedRulesOf(const Json& pod, const NodeCapacity& capacity) {
-  const auto has = [&](const char* list) { return !listAt(pod, {"spec", list}).empty(); };
-  const std::array<std::pair<const char*, bool>, 4> rules = {{
+  const std::array<std::pair<const char*, bool>, 3> rules = {{
       {"the namespaceSelector of a pod affinity, since no Namespace was seen",
        lacksNamespaceLabels(PodRules::of(pod), capacity)},
       {"volumes", std::ranges::any_of(listAt(pod, {"spec", "volumes"}), bindsToNodes)},
-      {"resource claims", has("resourceClaims")},
-      {"scheduling gates", has("schedulingGates")},
+      {"scheduling gates", !listAt(pod, {"spec", "schedulingGates"}).empty()},
   }};
   std::vector<std::string> names;
   for (const auto& [name, applies] : rules) {

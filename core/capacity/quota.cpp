@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "capacity/amounts.hpp"
+#include "gang/devices.hpp"
 #include "manifest/tree.hpp"
 #include "resources/pod_size.hpp"
 
@@ -48,19 +49,25 @@ std::optional<Quota> readResourceQuota(const Json& resourceQuota) {
                resourcesIn(hard != nullptr ? *hard : Json()), resourcesIn(used != nullptr ? *used : Json())};
 }
 
-ResourceList chargesOf(const Json& pod, const ResourceList& requests) {
+ResourceList chargesOf(const Role& role) {
+  const ResourceList& requests = role.size.requests;
   ResourceList charges = requests;
   for (const auto& [name, amount] : requests.amounts()) charges.set("requests." + name, amount);
-  const ResourceList limits = limitsOf(pod);
+  const ResourceList limits = limitsOf(role.pods.front());
   for (const auto& [name, amount] : limits.amounts()) charges.set("limits." + name, amount);
   for (const char* name : {podSlots, "count/pods"}) charges.set(name, Quantity::whole(1));
+  const ResourceList devices = devicesOf(role);
+  for (const auto& [name, amount] : devices.amounts()) {
+    charges.set(name + ".deviceclass.resource.k8s.io/devices", amount);
+    charges.set(resourceOfClass(name), amount);
+  }
   return charges;
 }
 
 ResourceList chargesOf(const Gang& gang) {
   ResourceList sum;
   for (const Role& role : gang.roles) {
-    sum = std::move(sum) + chargesOf(role.pods.front(), role.size.requests) * role.minAvailable;
+    sum = std::move(sum) + chargesOf(role) * role.minAvailable;
   }
   return sum;
 }

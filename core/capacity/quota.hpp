@@ -46,8 +46,8 @@ struct Quota {
 /// Empty for a ResourceQuota with scopes, since it may not apply to the pods.
 std::optional<Quota> readResourceQuota(const Json& resourceQuota);
 
-/// What one pod is charged, under each name that a quota may use. `requests` replace the pod's own.
-ResourceList chargesOf(const Json& pod, const ResourceList& requests);
+/// What one pod is charged, under each name that a quota may use.
+ResourceList chargesOf(const Role& role);
 
 /// The same for a gang's minimum.
 ResourceList chargesOf(const Gang& gang);

@@ -24,17 +24,19 @@ Quota AssumedState::withCharges(const Quota& quota, const std::string& namespace
   return result;
 }
 
-GangRequest::GangRequest(const Candidate& candidate, int Role::* count, const AssumedState& assumed) {
+GangRequest::GangRequest(const Candidate& candidate, int Role::* count, const AssumedState& assumed,
+                         int replicas) {
   std::vector<ResourceList> queued;  // In the order of `demands_`.
   ResourceList allQueued;
   for (const Role& role : candidate.gang.roles) {
-    const int pods = candidate.queuesChargeSpares ? role.replicas : role.*count;
+    const int pods = (candidate.queuesChargeSpares ? role.replicas : role.*count) * replicas;
     if (pods == 0) continue;
-    demands_.push_back(demandFor(role, role.*count));
-    const ResourceList each = chargesOf(role.pods.front(), role.size.requests);
+    Demand& demand = demands_.emplace_back(candidate.demandFor(role, role.*count));
+    demand.count *= replicas;
+    const ResourceList each = chargesOf(role);
     allQueued = std::move(allQueued) + queued.emplace_back(each * pods);
-    total_ = std::move(total_) + each * (role.*count);
-    attempt_.pods += role.*count;
+    total_ = std::move(total_) + each * demand.count;
+    attempt_.pods += demand.count;
   }
 
   for (const auto& obstacle : candidate.obstacles) refuse(obstacle);
@@ -69,7 +71,9 @@ void GangRequest::settleVerdict(const Candidate& candidate, const AssumedState& 
     }
     if (!attempt_.doubts.empty()) attempt_.verdict = Attempt::Verdict::unknown;
   }
-  if (attempt_.verdict != Attempt::Verdict::fits) attempt_.placement.clear();
+  if (attempt_.verdict == Attempt::Verdict::fits) return;
+  attempt_.placement.clear();
+  attempt_.domains.clear();
 }
 
 void GangRequest::assumeIn(AssumedState& assumed, const std::string& holder) const {
@@ -137,6 +141,7 @@ void GangRequest::choose(const std::vector<const Quota*>& choice, Demand& demand
 void GangRequest::placeOn(const NodeCapacity& capacity, const Candidate& candidate) {
   Placement placement = place(demands_, capacity);
   assignments_ = std::move(placement.assignments);
+  attempt_.domains = std::move(placement.domains);
   for (const Assignment& assignment : assignments_) {
     attempt_.placement.push_back(
         {demands_[assignment.demand].role, capacity.nodes[assignment.node].name, assignment.count});

@@ -22,10 +22,11 @@ struct AssumedState {
   [[nodiscard]] Quota withCharges(const Quota& quota, const std::string& namespaceName = "") const;
 };
 
-/// Checks `count` pods of each role against the quotas, and then against the nodes.
+/// Checks `count` pods of each role, for so many replicas of the gang, against the quotas, and then against
+/// the nodes.
 class GangRequest {
  public:
-  GangRequest(const Candidate& candidate, int Role::* count, const AssumedState& assumed);
+  GangRequest(const Candidate& candidate, int Role::* count, const AssumedState& assumed, int replicas = 1);
 
   [[nodiscard]] const Attempt& attempt() const { return attempt_; }
   [[nodiscard]] bool isRefused() const { return attempt_.verdict == Attempt::Verdict::doesNotFit; }

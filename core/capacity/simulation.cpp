@@ -1,6 +1,7 @@
 #include "capacity/simulation.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -25,8 +26,10 @@ class Simulation {
     if (assumed_.capacity) addSkippedRules(fit.candidate, *assumed_.capacity);
     const GangRequest minimum(fit.candidate, &Role::minAvailable, assumed_);
     std::optional<GangRequest> more;
-    const GangRequest& whole =
-        gang.replicas() == gang.members() ? minimum : more.emplace(fit.candidate, &Role::replicas, assumed_);
+    const int replicas = gang.replication ? std::max(gang.replication->count, 1) : 1;
+    const GangRequest& whole = gang.replicas() * replicas == gang.members()
+                                   ? minimum
+                                   : more.emplace(fit.candidate, &Role::replicas, assumed_, replicas);
     fit.minimum = minimum.attempt();
     fit.whole = whole.attempt();
     addGauges(fit, whole);
@@ -38,8 +41,12 @@ class Simulation {
       return fit;
     }
     addPlaceholders(fit, minimum);
-    (whole.isRefused() ? minimum : whole).assumeIn(assumed_, displayOf(gang));
-    if (whole.isRefused() && !whole.lacksQuota()) assumeSpares(gang, minimum, whole);
+    if (gang.replication) {
+      assumeReplicas(fit, gang.replication->count);
+    } else {
+      (whole.isRefused() ? minimum : whole).assumeIn(assumed_, displayOf(gang));
+      if (whole.isRefused() && !whole.lacksQuota()) assumeSpares(gang, minimum, whole);
+    }
     earlier_.push_back(displayOf(gang));
     areEarlierWhole_ = areEarlierWhole_ && fit.candidate.guarantee.level == Guarantee::Level::whole;
     return fit;
@@ -127,7 +134,7 @@ class Simulation {
   /// A ResourceQuota refuses pods that omit a resource that it limits. On a cluster, the dry run finds that.
   static void addUnstatedAmounts(Fit& fit) {
     for (const Role& role : fit.candidate.gang.roles) {
-      const ResourceList stated = chargesOf(role.pods.front(), role.size.requests);
+      const ResourceList stated = chargesOf(role);
       for (const Quota& quota : fit.candidate.quotas) {
         for (const char* name :
              {"cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"}) {
@@ -138,6 +145,26 @@ class Simulation {
         }
       }
     }
+  }
+
+  /// One request takes one flavor of a queue, so it goes on for as long as another takes any.
+  void assumeReplicas(Fit& fit, int count) {
+    while (const int more = mostReplicas(fit.candidate, count - fit.startingReplicas)) {
+      GangRequest(fit.candidate, &Role::replicas, assumed_, more)
+          .assumeIn(assumed_, displayOf(fit.candidate.gang));
+      fit.startingReplicas += more;
+    }
+    if (fit.startingReplicas == count && fit.whole.verdict == Verdict::doesNotFit) {
+      fit.whole = {.pods = fit.whole.pods, .verdict = fit.minimum.verdict, .doubts = fit.minimum.doubts};
+    }
+  }
+
+  [[nodiscard]] int mostReplicas(const Candidate& candidate, int bound) const {
+    const auto starts = [&](int replicas) {
+      return !GangRequest(candidate, &Role::replicas, assumed_, replicas).isRefused();
+    };
+    const auto counts = std::views::iota(1, bound + 1);
+    return static_cast<int>(std::ranges::partition_point(counts, starts) - counts.begin());
   }
 
   /// The scheduler also places the spare pods that fit, so later gangs cannot have their nodes.
@@ -158,6 +185,12 @@ class Simulation {
 };
 
 }  // namespace
+
+Demand Candidate::demandFor(const Role& role, int count) const {
+  Demand demand = gangline::demandFor(gang, role, count);
+  if (devices.contains(role.name)) demand.size = std::move(demand.size) + devices.at(role.name);
+  return demand;
+}
 
 void addSkippedRule(Candidate& candidate, const std::string& rule) {
   addOnce(candidate.unevaluated, rule);

@@ -32,6 +32,10 @@ struct Candidate {
   /// The workloads that its queue considers first, in order. Empty if that is not known.
   std::optional<std::vector<std::string>> ahead = {};
   std::string whyMayEvict = {};  ///< Why its queue may take other pods off the nodes for it.
+  /// By role: what one pod's claims take of the resources that `DeviceCounter` has given the nodes.
+  std::map<std::string, ResourceList> devices = {};
+
+  [[nodiscard]] Demand demandFor(const Role& role, int count) const;
 };
 
 /// The result of simulating a gang's minimum, or all its pods.
@@ -54,6 +58,7 @@ struct Attempt {
   /// Why the verdict is `unknown`, or why the pods may start although they do not fit.
   std::vector<std::string> doubts = {};
   std::set<std::string> victims = {};  ///< The workloads that its queue would preempt for it.
+  std::vector<DomainUse> domains = {};
 };
 
 struct Fit {
@@ -62,6 +67,8 @@ struct Fit {
   Attempt whole = {};
   std::vector<Gauge> gauges = {};  ///< The usage before this gang is placed.
   std::vector<std::string> remarks = {};
+  /// Where each replica is a gang: how many would start. `minimum` is then for one, and `whole` for all.
+  int startingReplicas = 0;
 };
 
 /// Notes a rule that applies to the gang and was not evaluated, so that the answer cannot be `fits`.

@@ -19,6 +19,11 @@ int sum(const std::vector<Role>& roles, auto count) {
 
 int Role::firstWave() const { return std::min(minAvailable, replicas - later); }
 
+std::string TopologyConstraint::toString() const {
+  if (role.empty()) return nodeLabel;
+  return role + (sliceSize > 0 ? "/" + std::to_string(sliceSize) : "") + "=" + nodeLabel;
+}
+
 int Gang::minMember() const { return sum(roles, &Role::firstWave); }
 int Gang::members() const { return sum(roles, &Role::minAvailable); }
 int Gang::replicas() const { return sum(roles, &Role::replicas); }

@@ -96,8 +96,9 @@ void refineReplicatedJob(Workload& workload, const Field& entry, Role& role, Pod
     role.replicas = role.minAvailable = role.replicas / parallelism * *completions;
     role.counting.push_back(fmt::format("completions caps each Job at {}", *completions));
   }
-  if (const int jobs = entry["replicas"].count(0, limits::replicas).value_or(1);
-      role.replicas > jobs && followsFirstPod(workload.root(), entry["template"])) {
+  const int jobs = entry["replicas"].count(0, limits::replicas).value_or(1);
+  if (jobs > 0) workload.slicing[role.name] = {role.replicas / jobs, "jobset.sigs.k8s.io/job-index"};
+  if (role.replicas > jobs && followsFirstPod(workload.root(), entry["template"])) {
     role.later = role.replicas - jobs;
     role.counting.emplace_back("each Job's first pod comes before its others");
     workload.laterBecause = "with exclusive-topology, a Job's other pods wait until its first has a node";

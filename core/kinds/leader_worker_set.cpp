@@ -10,6 +10,9 @@
 namespace gangline {
 namespace {
 
+constexpr const char* replicaKey = "leaderworkerset.sigs.k8s.io/group-index";
+constexpr const char* revisionKey = "leaderworkerset.sigs.k8s.io/template-revision-hash";
+
 Workload readLeaderWorkerSet(Parsed object) {
   Workload workload = beginOperated(std::move(object), Lifetime::service);
   const Field spec = workload.root()["spec"];
@@ -42,9 +45,14 @@ Workload readLeaderWorkerSet(Parsed object) {
   }
   add(std::move(worker), templates["workerTemplate"]);
 
+  if (workload.laterBecause.empty()) {
+    workload.replicas = {{groups, {replicaKey, revisionKey}},
+                         templates["leaderTemplate"] ? std::vector{1, size - 1} : std::vector{size}};
+  }
   if (groups > 1) {
     workload.groupCaveat = fmt::format(
-        "its {} replicas share their templates, and so one group: all {} pods start together, or none",
+        "its {} replicas share their templates, and so one group: all {} pods start together, or none; the "
+        "webhook gives each replica of an unrendered one its own",
         groups, groups * size);
   }
   return workload;
@@ -53,12 +61,11 @@ Workload readLeaderWorkerSet(Parsed object) {
 /// The operator's webhook may run after gangline's. Until then, a leader has no label for its replica, and a
 /// worker has none for its index.
 Workload readLeaderAndWorkers(Parsed object, const Json& pod) {
-  const std::string replicaKey = "leaderworkerset.sigs.k8s.io/group-index";
-  const std::string revisionKey = "leaderworkerset.sigs.k8s.io/template-revision-hash";
   const std::string indexKey = "leaderworkerset.sigs.k8s.io/worker-index";
   const auto label = [&](const std::string& key) { return textAt(pod, FieldPath::label(key)); };
   assign(object.value, {"spec", "replicas"}, 1);
   Workload workload = readLeaderWorkerSet(std::move(object));
+  workload.replicas.reset();
 
   const bool isLeader = label(indexKey) == "0";
   std::string_view replica = label(replicaKey);
@@ -70,7 +77,7 @@ Workload readLeaderAndWorkers(Parsed object, const Json& pod) {
   for (const auto& [key, value] : {std::pair{replicaKey, replica}, {revisionKey, label(revisionKey)}}) {
     if (value.empty()) continue;
     workload.replica.append("/").append(value);
-    workload.gang.selectorKeys.push_back(key);
+    workload.gang.selectorKeys.emplace_back(key);
   }
   if (workload.operated.size() > 1) {
     workload.operated.front().ownLabels[indexKey] = "0";

@@ -89,6 +89,17 @@ void Workload::setTotalMinimum(int least, const std::string& because) {
   }
 }
 
+void Workload::splitIntoReplicas() {
+  if (!replicas) return;
+  gang.replication = replicas->replication;
+  groupCaveat.clear();
+  for (std::size_t index = 0; index < gang.roles.size(); ++index) {
+    Role& role = gang.roles[index];
+    role.replicas = role.minAvailable = replicas->pods[index];
+    role.counting = {"in each replica"};
+  }
+}
+
 void Workload::noteTail(Tail other) {
   if (!tail || other.pods < tail->pods) tail = std::move(other);
 }

@@ -44,6 +44,18 @@ struct Tail {
   std::string because;
 };
 
+/// A role whose controller makes its pods in equal parts, as a JobSet does by Jobs.
+struct Slicing {
+  int size;
+  std::string label;  ///< The pods of one part have the same value in it.
+};
+
+/// How a workload falls into replicas that can be gangs of their own.
+struct Replicas {
+  Replication replication;
+  std::vector<int> pods;  ///< Of one replica, by role.
+};
+
 /// A workload as read from its manifests: the gang, and what is needed to write the gang's changes back.
 struct Workload {
   struct Place {
@@ -94,6 +106,8 @@ struct Workload {
   std::string replica = {};
   /// The labels by which a live pod tells its replica.
   std::vector<std::string> replicaLabels = {};
+  std::optional<Replicas> replicas = {};
+  std::map<std::string, Slicing> slicing = {};  ///< By role.
   /// Changes when its operator starts all its pods again.
   std::string attempt = {};
   /// By the role's index, as far as the object's status shows them.
@@ -115,6 +129,9 @@ struct Workload {
   /// Sets a minimum for all roles together. The pods that the gang can do without are taken from the role
   /// `worker`, and then from the largest. A role's only pod, such as a head, stays needed.
   void setTotalMinimum(int least, const std::string& because);
+
+  /// Makes the gang that of one of its `replicas`, if it has any.
+  void splitIntoReplicas();
 
   /// Keeps the shortest tail.
   void noteTail(Tail other);

@@ -1,12 +1,13 @@
 #include "kube/client.hpp"
 
-#include <sstream>
+#include <future>
 
 #include <fmt/core.h>
 
 #include "kube/backoff.hpp"
 #include "kube/metadata.hpp"
 #include "kube/url.hpp"
+#include "manifest/json_lists.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/text.hpp"
@@ -204,48 +205,82 @@ std::string Client::list(const ListOptions& options, const std::function<void(Js
                       [&](const Resource& resource) { return listPages(resource, options, visit); });
 }
 
-std::string Client::listPages(const Resource& resource, const ListOptions& options,
-                              const std::function<void(Json)>& visit) const {
-  // A page is held as text, and only one of its items at a time as a tree.
-  const auto parse = [&](std::string body) {
-    const auto visitItem = [&](Json item) {
-      if (!item.is_object()) return;
-      member(item, "apiVersion") = resource.apiVersion;  // A list leaves these out.
-      member(item, "kind") = resource.kind;
-      visit(withoutManagedFields(std::move(item)));
-    };
-    Json page;
-    std::istringstream stream(std::move(body));
-    streamJson(stream, visitItem, [&](Json root) { page = std::move(root); });
-    if (page.is_null()) throw SyntaxError("the list is empty");
-    return page;
-  };
+/// A page is held as text, and only one of its items at a time as a tree.
+struct Client::Page {
+  std::string body;
+  std::vector<std::string_view> items;
+  Json head;  ///< Without the items.
+  int size = 0;
+};
+
+std::unique_ptr<Client::Page> Client::fetchPage(const Resource& resource, const ListOptions& options,
+                                                std::string next, int size) const {
   constexpr std::size_t mostPageBytes = 16 * limits::mebibyte;
-  int pageSize = options.limit > 0 ? options.limit : 500;
-  std::string next;
-  std::string resourceVersion;
+  auto page = std::make_unique<Page>();
+  const auto split = [&](std::string body) {
+    *page = {std::move(body), {}, nullptr, size};
+    Json head;
+    ListSplitter splitter([&](std::string_view item) { page->items.push_back(item); },
+                          [&](std::string_view root) { head = readJson(root); });
+    splitter.feed(page->body);
+    splitter.finish();
+    if (head.is_null()) throw SyntaxError("the list is empty");
+    return head;
+  };
   for (;;) {
     try {
-      const Json page = call({.method = "GET",
-                              .target = fmt::format("{}&limit={}&continue={}", queryPath(resource, options),
-                                                    pageSize, escapeForUrl(next)),
-                              .mostBytes = pageSize > 1 ? mostPageBytes : limits::inputBytes},
-                             "list " + resource.display(), parse);
-      if (resourceVersion.empty()) resourceVersion = resourceVersionOf(page);
-      next = textAt(page, {"metadata", "continue"});
-      if (next.empty() || options.limit > 0) return resourceVersion;
+      Json head = call({.method = "GET",
+                        .target = fmt::format("{}&limit={}&continue={}", queryPath(resource, options), size,
+                                              escapeForUrl(next)),
+                        .mostBytes = size > 1 ? mostPageBytes : limits::inputBytes},
+                       "list " + resource.display(), split);
+      page->head = std::move(head);
+      return page;
     } catch (const ApiError& error) {
       // When its snapshot has expired, the server offers to go on from the same name in a newer one.
       const std::string_view offer = textAt(error.status(), {"metadata", "continue"});
       if (error.reason() == ApiError::Reason::expired && !offer.empty() && offer != next) {
         next = offer;
-      } else if (error.fault() == HttpResponse::Fault::tooLarge && pageSize > 1) {
-        pageSize = std::max(pageSize / 10, 1);
+      } else if (error.fault() == HttpResponse::Fault::tooLarge && size > 1) {
+        size = std::max(size / 10, 1);
       } else {
         throw;
       }
     }
   }
+}
+
+std::string Client::listPages(const Resource& resource, const ListOptions& options,
+                              const std::function<void(Json)>& visit) const {
+  const FieldMask usual = maskOfManagedFields();
+  ObjectParser parser;
+  const auto read = [&](std::string_view text) {
+    try {
+      return parser.parse(text, options.mask != nullptr ? *options.mask : usual);
+    } catch (const SyntaxError& error) {
+      throw Error({fmt::format("cannot list {}: an item is {}", resource.display(), error.what())},
+                  Error::Cause::cluster);
+    }
+  };
+  std::unique_ptr<Page> page = fetchPage(resource, options, "", options.limit > 0 ? options.limit : 500);
+  std::string resourceVersion(resourceVersionOf(page->head));
+  while (page) {
+    // The server makes the next page while this one is read.
+    std::future<std::unique_ptr<Page>> following;
+    if (std::string next(textAt(page->head, {"metadata", "continue"})); !next.empty() && options.limit == 0) {
+      following = std::async(std::launch::async, &Client::fetchPage, this, resource, options, std::move(next),
+                             page->size);
+    }
+    for (const std::string_view text : page->items) {
+      Json item = read(text);
+      if (!item.is_object()) continue;
+      member(item, "apiVersion") = resource.apiVersion;  // A list leaves these out.
+      member(item, "kind") = resource.kind;
+      visit(std::move(item));
+    }
+    page = following.valid() ? following.get() : nullptr;
+  }
+  return resourceVersion;
 }
 
 bool Client::watch(const ListOptions& options, const std::string& resourceVersion, Duration timeout,

@@ -95,6 +95,9 @@ class Client {
   /// Does `work` with the kind's resource. If the server no longer has that, it maps the kind anew, once.
   Json withResource(const ObjectId& kind,
                     const std::function<Json(const Resource&)>& work) const;  // NOLINT(*-use-nodiscard)
+  struct Page;
+  [[nodiscard]] std::unique_ptr<Page> fetchPage(const Resource& resource, const ListOptions& options,
+                                                std::string next, int size) const;
   [[nodiscard]] std::string listPages(const Resource& resource, const ListOptions& options,
                                       const std::function<void(Json)>& visit) const;
   [[nodiscard]] Json post(const Json& object, std::string_view query, const std::string& purpose) const;

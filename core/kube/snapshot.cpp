@@ -1,6 +1,5 @@
 #include "kube/snapshot.hpp"
 
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <iostream>
@@ -8,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "manifest/json_reader.hpp"
+#include "manifest/json_lists.hpp"
 #include "manifest/objects.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
@@ -19,24 +18,36 @@ namespace {
 
 constexpr const char* howToSave = "save it with `kubectl get nodes,pods -A -o json`";
 
+void forEachPiece(std::istream& stream, const std::function<void(std::string_view)>& visit) {
+  std::string buffer(std::size_t{1} << 18U, '\0');
+  while (stream.read(buffer.data(), std::ssize(buffer)).gcount() > 0) {
+    visit({buffer.data(), static_cast<std::size_t>(stream.gcount())});
+  }
+}
+
 std::string restOf(std::istream& stream, const std::string& name) {
   std::string text;
-  std::array<char, 1U << 16U> buffer{};
-  while (stream.read(buffer.data(), buffer.size()).gcount() > 0) {
-    text.append(buffer.data(), static_cast<std::size_t>(stream.gcount()));
-    if (text.size() <= limits::inputBytes) continue;
+  forEachPiece(stream, [&](std::string_view piece) {
+    if (text.append(piece).size() <= limits::inputBytes) return;
     throw Error({fmt::format("only JSON may be larger than {} MiB; {}", limits::inputBytes / limits::mebibyte,
                              howToSave),
                  name});
-  }
+  });
   return text;
 }
 
-void readJsonLists(std::istream& stream, const std::string& name, const std::function<void(Json)>& keep) {
+void readJsonLists(std::istream& stream, const std::string& name, const FieldMask& podMask,
+                   const std::function<void(Json)>& keep) {
+  const FieldMask usual = maskOfManagedFields();
+  const std::function maskOf = [&](std::string_view kind) -> const FieldMask& {
+    return kind == "Pod" ? podMask : usual;
+  };
+  ObjectParser parser;
   // The API server leaves the kind out of a list's items, and the list may state its own last.
   std::vector<std::string> untyped;
   std::size_t count = 0;
-  const auto takeItem = [&](Json item) {
+  const auto takeItem = [&](std::string_view text) {
+    Json item = parser.parse(text, maskOf);
     ++count;
     if (item.is_object() && child(item, "kind") == nullptr) {
       untyped.push_back(item.dump());
@@ -44,21 +55,24 @@ void readJsonLists(std::istream& stream, const std::string& name, const std::fun
       keep(std::move(item));
     }
   };
-  const auto takeRoot = [&](Json root) {
+  const auto takeRoot = [&](std::string_view rest) {
+    Json root = parser.parse(rest, maskOf);
     const std::string kind(textAt(root, {"kind"}));
     if (!kind.ends_with("List")) {
       keep(std::move(root));
       return;
     }
     for (const auto& text : std::exchange(untyped, {})) {
-      Json item = readJson(text);
+      Json item = parser.parse(text, maskOf(kind.substr(0, kind.rfind("List"))));
       member(item, "apiVersion") = textAt(root, {"apiVersion"});
       member(item, "kind") = kind.substr(0, kind.rfind("List"));
       keep(std::move(item));
     }
   };
   try {
-    streamJson(stream, takeItem, takeRoot);
+    ListSplitter splitter(takeItem, takeRoot);
+    forEachPiece(stream, [&](std::string_view piece) { splitter.feed(piece); });
+    splitter.finish();
   } catch (const SyntaxError& error) {
     throw Error({fmt::format("after {} items: {}; {}", count, error.what(), howToSave), name});
   }
@@ -79,7 +93,8 @@ ObjectId checkedIdOf(const Json& object, const std::string& file) {
 
 }  // namespace
 
-void readSnapshot(const std::string& path, const Transform& transform, CachingReader& cache) {
+void readSnapshot(const std::string& path, const FieldMask& podMask, const Transform& transform,
+                  CachingReader& cache) {
   std::ifstream file;
   if (path != "-") {
     file.open(path, std::ios::binary);
@@ -94,7 +109,7 @@ void readSnapshot(const std::string& path, const Transform& transform, CachingRe
     cache.storeOf(id.apiGroup, id.kind).put({id.namespaceName, id.name}, transform(std::move(object)));
   };
   if (stream.peek() == '{') {
-    readJsonLists(stream, name, keep);
+    readJsonLists(stream, name, podMask, keep);
     return;
   }
   for (const auto& document : splitDocuments({name, restOf(stream, name)})) {

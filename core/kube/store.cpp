@@ -1,5 +1,6 @@
 #include "kube/store.hpp"
 
+#include "manifest/json_lists.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/label_selector.hpp"
 #include "manifest/tree.hpp"
@@ -56,8 +57,10 @@ std::vector<Store::Text> Store::select(const ListOptions& options) const {
 
 void Store::list(const ListOptions& options, const std::function<void(Json)>& visit) const {
   const LabelSelector selector(index_ && !options.indexKey.empty() ? "" : options.labels);
+  const FieldMask whole;
+  ObjectParser parser;
   for (const Text& text : select(options)) {
-    if (Json object = readTrustedJson(*text); selector.matches(object)) visit(std::move(object));
+    if (Json object = parser.parse(*text, whole); selector.matches(object)) visit(std::move(object));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "kinds/workload.hpp"
 #include "loader/protocol.hpp"
 #include "manifest/tree.hpp"
 
@@ -62,9 +63,11 @@ class Dossier {
 
   void noteReference(const char* list, const Field& entry,
                      const std::function<Fact(const ObjectId&)>& source) {
-    const ObjectId id = readReference(entry, namespaceName_);
-    note({list, "-"}, {{"apiGroup", id.apiGroup}, {"kind", id.kind}, {"name", id.name}},
-         [&source, id] { return source ? source(id) : Fact(); });
+    const std::string other = readDnsLabel(entry["namespace"]);
+    const ObjectId id = readReference(entry, other.empty() ? namespaceName_ : other);
+    Json question = {{"apiGroup", id.apiGroup}, {"kind", id.kind}, {"name", id.name}};
+    if (!other.empty()) question["namespace"] = other;
+    note({list, "-"}, std::move(question), [&source, id] { return source ? source(id) : Fact(); });
   }
 
   void note(FieldPath place, Json text, std::function<Fact()> answer) {

@@ -12,6 +12,7 @@
 #include "loader/plugin_folders.hpp"
 #include "manifest/files.hpp"
 #include "manifest/text.hpp"
+#include "pipeline/queueing.hpp"
 
 namespace gangline {
 namespace {
@@ -23,11 +24,20 @@ class Schedulers {
 
   const Scheduler& get(const std::string& name) {
     const std::scoped_lock lock(mutex_);
-    if (const auto found = loaded_.find(name); found != loaded_.end()) return found->second;
-    return loaded_[name] = loadPlugin(name, folders_.find(name), settings_).calls;
+    return load(name);
   }
 
  private:
+  const Scheduler& load(const std::string& name) {
+    if (const auto found = loaded_.find(name); found != loaded_.end()) return found->second;
+    const auto [queueing, placing] = SchedulerName::of(name);
+    // A name with a second `+` is no plugin's.
+    const bool isPair = !queueing.empty() && placing.find('+') == npos;
+    Scheduler scheduler = isPair ? combine(load(queueing), load(placing))
+                                 : loadPlugin(name, folders_.find(name), settings_).calls;
+    return loaded_[name] = std::move(scheduler);
+  }
+
   PluginFolders folders_;
   Settings settings_;
   std::mutex mutex_;
@@ -77,7 +87,7 @@ PlannerConfig loadPlannerConfig(Settings settings) {
     return schedulers->get(name);
   };
   const std::string name = chosen.scheduler.resolve();
-  if (!name.empty() && name != noScheduler) config.scheduler(name);
+  if (!name.empty() && name != noScheduler) config.scheduler(SchedulerName::under(chosen, name).toString());
   checkPluginKeys(chosen, folders);
   return config;
 }

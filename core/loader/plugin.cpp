@@ -100,10 +100,20 @@ class Connection {
 
 }  // namespace
 
+std::vector<std::string> featuresOf(const std::string& name, const std::filesystem::path& file) {
+  return Connection(name, file).ask("describe", "{}", false, [](const Field& answer) {
+    return answer["features"].texts();
+  });
+}
+
 LoadedPlugin loadPlugin(const std::string& name, const std::filesystem::path& file,
                         const Settings& settings) {
   const auto connection = std::make_shared<Connection>(name, file);
   PluginDescription description = connection->ask("describe", "{}", false, readDescription);
+
+  const bool hasOwnQueue = description.scheduler && description.scheduler->hasQueues &&
+                           description.scheduler->features.contains(features::queued);
+  if (hasOwnQueue) description.options.push_back({"queue", "string", {}});
 
   const auto given = settings.pluginOptions.find(name);
   ResolvedOptions resolved;
@@ -114,6 +124,7 @@ LoadedPlugin loadPlugin(const std::string& name, const std::filesystem::path& fi
 
   Scheduler calls;
   calls.traits = description.scheduler.value_or(SchedulerTraits());
+  if (hasOwnQueue) calls.ownQueue = textAt(resolved.values, {"queue"});
   calls.step.name = name;
   calls.step.options = canonicalText(resolved.values);
   calls.step.run = [connection, options](const Gang& gang) {

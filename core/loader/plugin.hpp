@@ -13,6 +13,9 @@ struct LoadedPlugin {
   bool isScheduler = false;
 };
 
+/// Loads the file, and only asks it to describe itself.
+std::vector<std::string> featuresOf(const std::string& name, const std::filesystem::path& file);
+
 /// Loads the file, has it check its options, and makes a step of it.
 LoadedPlugin loadPlugin(const std::string& name, const std::filesystem::path& file, const Settings& settings);
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "gangline/names.hpp"
+#include "loader/plugin.hpp"
 #include "manifest/files.hpp"
 #include "manifest/text.hpp"
 
@@ -78,6 +79,18 @@ void PluginFolders::readMarks(InstalledPlugin& plugin) {
     marks_.back().settings[key.key()] =
         static_cast<SchedulerMarks::Meaning>(std::min(meaning, meanings.end() - 1) - meanings.begin());
   }
+  const Field topology = root["topology"];
+  marks_.back().topology = {.areByRole = topology["byRole"].boolean().value_or(false),
+                            .required = topology["required"].text(),
+                            .preferred = topology["preferred"].text(),
+                            .slice = topology["slice"].text(),
+                            .sliceSize = topology["sliceSize"].text(),
+                            .slices = topology["slices"].text(),
+                            .none = topology["none"].text(),
+                            .group = topology["group"].text(),
+                            .name = topology["name"].text(),
+                            .tier = topology["tier"].text(),
+                            .mode = topology["mode"].text()};
   for (const auto& kind : root["addedKinds"].texts()) {
     marks_.back().addedKinds.push_back(ObjectId::fromReference(kind + "/", ""));
   }
@@ -106,6 +119,16 @@ const fs::path& PluginFolders::find(const std::string& name) const {
   }
   if (!found->refusal.empty()) throw Error({.message = "refused: " + found->refusal, .file = found->file});
   return found->file;
+}
+
+void addFeatures(PluginList& list) {
+  for (InstalledPlugin& plugin : list.plugins) {
+    try {
+      if (!plugin.shadowed && plugin.refusal.empty()) plugin.features = featuresOf(plugin.name, plugin.file);
+    } catch (const Error& error) {
+      plugin.refusal = error.what();
+    }
+  }
 }
 
 PluginList listPlugins(const Options& options) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "gang/keys.hpp"
+#include "gang/topology.hpp"
 #include "gangline/names.hpp"
 #include "kinds/workload.hpp"
 #include "manifest/limits.hpp"
@@ -76,6 +77,13 @@ std::string textOf(const Role& role) {
     text.with("initial",
               Json{{"replicas", role.initial->replicas}, {"minAvailable", role.initial->minAvailable}});
   }
+  if (!role.claims.empty()) {
+    Json claims = Json::array();
+    for (const auto& [name, isShared, spec] : role.claims) {
+      claims.push_back({{"name", name}, {"shared", isShared}, {"spec", spec}});
+    }
+    text.with("claims", claims);
+  }
   return text.with("name", role.name)
       .with("replicas", role.replicas)
       .with("minAvailable", role.minAvailable)
@@ -103,6 +111,11 @@ std::string textOf(const Gang& gang) {
   if (gang.keepsPodsAfterEnd) text.with("keepsPodsAfterEnd", true);
   if (gang.timeoutSeconds) text.with("timeoutSeconds", *gang.timeoutSeconds);
   if (gang.priority) text.with("priority", *gang.priority);
+  if (gang.queued) text.with("queued", true);
+  if (!gang.topology.constraints.empty()) text.with("topology", toJson(gang.topology));
+  if (gang.replication) {
+    text.with("replication", Json{{"count", gang.replication->count}, {"labels", gang.replication->labels}});
+  }
   return text.with("apiVersion", gang.apiVersion)
       .with("kind", gang.kind)
       .with("name", gang.name)
@@ -211,7 +224,10 @@ PluginDescription readDescription(const Field& answer) {
         .usesPlaceholders = scheduler["usesPlaceholders"].boolean().value_or(false),
         .hasQueues = scheduler["hasQueues"].boolean().value_or(true),
         .takesTimeout = scheduler["takesTimeout"].boolean().value_or(false),
+        .hasFeatureGates = scheduler["hasFeatureGates"].boolean().value_or(false),
     };
+    for (std::string& feature : answer["features"].texts())
+      description.scheduler->features.insert(std::move(feature));
     if (const std::string kind = scheduler["priorityClassKind"].text(); !kind.empty()) {
       description.scheduler->priorityClassKind = ObjectId::fromReference(kind + "/", "");
     }

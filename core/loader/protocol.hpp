@@ -32,7 +32,6 @@ std::string planRequest(const Gang& gang, std::string_view options, const Json& 
 Guarantee readGuarantee(const Field& field);
 Contribution readContribution(const Field& answer, const Gang& gang);
 
-/// A plugin names objects only in the gang's namespace.
 ObjectId readReference(const Field& entry, const std::string& namespaceName);
 
 std::string releaseRequest(const std::string& namespaceName, const std::string& group,

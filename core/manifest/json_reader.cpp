@@ -1,7 +1,6 @@
 #include "manifest/json_reader.hpp"
 
 #include <cstdint>
-#include <istream>
 #include <limits>
 
 #include "manifest/text.hpp"
@@ -14,8 +13,7 @@ constexpr std::string_view whiteSpace = " \t\r\n";
 
 class JsonEvents final : public Json::json_sax_t {
  public:
-  JsonEvents(std::string_view text, std::size_t maxDepth, std::function<void(Json)> visitItem = {})
-      : text_(text), tree_(maxDepth), visitItem_(std::move(visitItem)) {}
+  JsonEvents(std::string_view text, std::size_t maxDepth) : text_(text), tree_(maxDepth) {}
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -32,7 +30,6 @@ class JsonEvents final : public Json::json_sax_t {
   bool end_object() override { return add(tree_.close()); }
   bool end_array() override { return add(tree_.close()); }
   bool key(std::string& name) override {
-    if (tree_.depth() == 1) isAtItems_ = visitItem_ && name == "items";
     tree_.key(name);
     return true;
   }
@@ -50,23 +47,16 @@ class JsonEvents final : public Json::json_sax_t {
 
  private:
   bool add(Json value) {
-    if (isAtItems_ && tree_.depth() == 2) {
-      visitItem_(std::move(value));
-    } else {
-      tree_.add(std::move(value));
-    }
+    tree_.add(std::move(value));
     return true;
   }
   bool open(Json::value_t container) {
-    if (tree_.depth() == 1 && container != Json::value_t::array) isAtItems_ = false;
     tree_.open(container);
     return true;
   }
 
   std::string_view text_;
   TreeBuilder tree_;
-  std::function<void(Json)> visitItem_;
-  bool isAtItems_ = false;
 };
 
 /// The length of the bracketed value that starts `text`, or all of it if that never closes.
@@ -99,15 +89,6 @@ Json read(std::string_view text, std::size_t maxDepth) {
 Json readJson(std::string_view text) { return read(text, limits::nesting); }
 
 Json readTrustedJson(std::string_view text) { return read(text, std::numeric_limits<std::size_t>::max()); }
-
-void streamJson(std::istream& stream, const std::function<void(Json)>& visitItem,
-                const std::function<void(Json)>& visitRoot) {
-  while ((stream >> std::ws).peek() != std::istream::traits_type::eof()) {
-    JsonEvents events("", limits::nesting, visitItem);
-    Json::sax_parse(stream, &events, Json::input_format_t::json, /*strict=*/false);
-    visitRoot(events.takeRoot());
-  }
-}
 
 std::vector<std::string_view> splitJsonObjects(std::string_view text) {
   std::vector<std::string_view> pieces;

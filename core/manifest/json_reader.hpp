@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <iosfwd>
 #include <string_view>
 #include <vector>
 
@@ -14,12 +12,6 @@ Json readJson(std::string_view text);
 
 /// Reads what gangline itself wrote, which a step may have made deeper than input may be.
 Json readTrustedJson(std::string_view text);
-
-/// Reads JSON values to the end of the stream, and holds only one at a time. The elements of a value's
-/// `items` go to `visitItem` as they come, and then the rest of it to `visitRoot`. Throws SyntaxError, with
-/// no line.
-void streamJson(std::istream& stream, const std::function<void(Json)>& visitItem,
-                const std::function<void(Json)>& visitRoot);
 
 /// Cuts concatenated JSON objects apart; each piece keeps the white space after it.
 /// Empty when `text` is something else, such as YAML that starts with a brace.

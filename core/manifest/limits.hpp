@@ -18,6 +18,8 @@ inline constexpr std::size_t aliasGrowth = 200;
 inline constexpr std::size_t aliasBytes = 16 * mebibyte;
 
 inline constexpr std::size_t roles = 100;
+/// Required, or preferred: one for the gang, and two for each role.
+inline constexpr std::size_t topologyConstraints = 2 * roles + 1;
 inline constexpr int replicas = 100'000;
 /// Lower, because each of these is written out.
 inline constexpr int applicationPods = 20'000;

@@ -14,11 +14,6 @@ namespace {
 
 constexpr std::string_view listSuffix = "List";
 
-bool isList(const Json& object) {
-  const Json* items = child(object, "items");
-  return textAt(object, {"kind"}).ends_with(listSuffix) && items != nullptr && items->is_array();
-}
-
 /// The API server leaves the type out of the items of a JobList and its like.
 void giveType(Json& item, const Json& list) {
   const std::string_view kind = textAt(list, {"kind"});
@@ -57,6 +52,11 @@ void collect(Parsed& parsed, std::vector<Parsed>& objects) {
 
 }  // namespace
 
+bool isList(const Json& object) {
+  const Json* items = child(object, "items");
+  return textAt(object, {"kind"}).ends_with(listSuffix) && items != nullptr && items->is_array();
+}
+
 DocumentObjects::DocumentObjects(Document document) : document_(std::move(document)) {
   root_ = document_.isJson ? document_.parse() : readYamlRoot();
   if (!isList(root_)) return;
@@ -64,6 +64,18 @@ DocumentObjects::DocumentObjects(Document document) : document_(std::move(docume
   const Origin origin{document_};
   static_cast<void>(Field(root_, origin)["apiVersion"].requiredText());
   list_ = std::move(root_);
+}
+
+DocumentObjects::DocumentObjects(Document document, const ListText& cut)
+    : document_(std::move(document)), cut_(&cut), list_(cut.rest) {
+  document_.checkText();
+  const Origin origin{document_};
+  static_cast<void>(Field(cut.rest, origin)["apiVersion"].requiredText());
+}
+
+std::size_t DocumentObjects::parts() const {
+  if (cut_ != nullptr) return cut_->items.size();
+  return list_ ? items_.size() + itemNodes_.size() : 1;
 }
 
 Json DocumentObjects::readYamlRoot() {
@@ -83,26 +95,32 @@ Json DocumentObjects::readYamlRoot() {
   return root;
 }
 
-std::vector<Parsed> DocumentObjects::take(std::size_t part) {
-  std::vector<Parsed> objects;
+DocumentObjects::Part DocumentObjects::take(std::size_t part) {
+  Part taken;
   Parsed parsed{nullptr, {document_}};
-  if (list_) {
-    parsed.origin.path = {"items", std::to_string(part)};
+  if (cut_ != nullptr) {
+    taken.tree = std::make_shared<const YamlTree>(cut_->parseItem(part));
+    parsed.value = taken.tree->valueOf(1);
+  } else if (list_) {
     document_.reportingLines(
         [&] { parsed.value = items_.empty() ? tree_->valueOf(itemNodes_[part]) : std::move(items_[part]); });
-    giveType(parsed.value, *list_);
   } else {
+    taken.tree = tree_;
     parsed.value = std::move(root_);
   }
-  if (list_ || !parsed.value.is_null()) collect(parsed, objects);
-  return objects;
+  if (list_) {
+    parsed.origin.path = {"items", std::to_string(part)};
+    giveType(parsed.value, *list_);
+  }
+  if (list_ || !parsed.value.is_null()) collect(parsed, taken.objects);
+  return taken;
 }
 
 std::vector<Parsed> readObjects(const Document& document) {
   DocumentObjects contents(document);
   std::vector<Parsed> objects;
   for (std::size_t part = 0; part < contents.parts(); ++part) {
-    std::ranges::move(contents.take(part), std::back_inserter(objects));
+    std::ranges::move(contents.take(part).objects, std::back_inserter(objects));
   }
   return objects;
 }

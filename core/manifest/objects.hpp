@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "manifest/field.hpp"
+#include "manifest/list_text.hpp"
 
 namespace gangline {
 
@@ -13,11 +14,19 @@ namespace gangline {
 /// item, and any other document has one.
 class DocumentObjects {
  public:
-  explicit DocumentObjects(Document document);
+  struct Part {
+    std::vector<Parsed> objects;  ///< None, one, or those of a List within the List.
+    /// The tree of the part's own text. Null for JSON, and for an item of a List that is not cut.
+    std::shared_ptr<const YamlTree> tree;
+  };
 
-  [[nodiscard]] std::size_t parts() const { return list_ ? items_.size() + itemNodes_.size() : 1; }
-  /// The part's objects: none, one, or those of a List within the List. Each part can be taken once.
-  std::vector<Parsed> take(std::size_t part);
+  explicit DocumentObjects(Document document);
+  /// For a List that is cut. `take` then throws SyntaxError if it has to be read as a whole after all.
+  DocumentObjects(Document document, const ListText& cut);
+
+  [[nodiscard]] std::size_t parts() const;
+  /// Each part can be taken once.
+  Part take(std::size_t part);
 
   /// If the document is a List, the List without its items.
   [[nodiscard]] const std::optional<Json>& list() const { return list_; }
@@ -29,11 +38,14 @@ class DocumentObjects {
 
   Document document_;
   std::shared_ptr<const YamlTree> tree_;
+  const ListText* cut_ = nullptr;
   Json root_;
   std::optional<Json> list_;
   Json::array_t items_;
   std::vector<std::uint32_t> itemNodes_;  // In place of `items_`, whose values would take far more memory.
 };
+
+bool isList(const Json& object);
 
 /// The Kubernetes objects in a document: none, itself, or a List's items.
 std::vector<Parsed> readObjects(const Document& document);

@@ -23,7 +23,11 @@ std::vector<std::optional<std::size_t>> positionsInOrder(const std::vector<Wante
     const auto tail = std::ranges::partition_point(
         tails, [&](std::size_t other) { return elements[other].position < elements[i].position; });
     if (tail != tails.begin()) previous[i] = *std::prev(tail);
-    tail == tails.end() ? tails.push_back(i) : static_cast<void>(*tail = i);
+    if (tail == tails.end()) {
+      tails.push_back(i);
+    } else {
+      *tail = i;
+    }
   }
   std::vector<std::optional<std::size_t>> positions(elements.size());
   for (std::size_t i = tails.empty() ? npos : tails.back(); i != npos; i = previous[i]) {
@@ -44,6 +48,12 @@ class YamlEditor {
 
   std::string edit(const Json& wanted) && {
     if (!hasPlainWhiteSpace(tree_) || !editInPlace(0, wanted)) splicer_.replaceRoot(wanted);
+    return std::move(splicer_).finish();
+  }
+
+  std::string editOnlyElement(const Json& wanted) && {
+    const std::vector<YamlEntry> entries = entriesOf(tree_, 0).value_or(std::vector<YamlEntry>());
+    editValue({tree_[0], entries}, wanted);
     return std::move(splicer_).finish();
   }
 
@@ -93,8 +103,11 @@ class YamlEditor {
       if (node.kind != kind || !wanted.is_structured() || wanted.empty()) return false;
       const auto entries = entriesOf(tree_, index);
       if (!entries || entries->empty()) return false;
-      wanted.is_object() ? editMapping({node, *entries}, wanted)
-                         : editSequence({node, *entries}, matchElements(*entries, wanted));
+      if (wanted.is_object()) {
+        editMapping({node, *entries}, wanted);
+      } else {
+        editSequence({node, *entries}, matchElements(*entries, wanted));
+      }
     }
     if (node.isAliased) anchors_[index] = wanted;
     return true;
@@ -217,6 +230,11 @@ class YamlEditor {
 
 std::string editYaml(const YamlTree& tree, const Json& wanted, bool isJson) {
   return YamlEditor(tree, isJson).edit(wanted);
+}
+
+std::string editObject(const YamlTree& tree, const Json& wanted) {
+  return tree[0].kind == YamlNode::Kind::sequence ? YamlEditor(tree, false).editOnlyElement(wanted)
+                                                  : editYaml(tree, wanted);
 }
 
 std::string editListItems(const YamlTree& tree, const std::vector<WantedElement>& items, bool isJson) {

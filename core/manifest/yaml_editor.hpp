@@ -13,6 +13,9 @@ namespace gangline {
 /// New keys go last. An alias whose anchor no longer has its value is written out.
 std::string editYaml(const YamlTree& tree, const Json& wanted, bool isJson = false);
 
+/// The same for the text of one object, which may be a sequence of only that.
+std::string editObject(const YamlTree& tree, const Json& wanted);
+
 /// An element that a sequence is to have.
 struct WantedElement {
   std::optional<std::size_t> position;  ///< Of the element in the text that it comes from.

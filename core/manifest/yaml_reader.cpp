@@ -109,7 +109,7 @@ class LibyamlReader {
     const auto startLine = static_cast<int>(parser.context_mark.line);
     if (problem == "found unexpected end of stream") return unclosedQuote(startLine);
     if (problem.ends_with("<document start>") || (problem.ends_with("node content") && line == 0)) {
-      return SyntaxError("unexpected text; check the indentation, or put `---` between documents", line);
+      return unexpectedText(line);
     }
     return invalidYaml(input, problem, problem.ends_with("expected ':'") ? startLine : line);
   }

@@ -78,8 +78,11 @@ void YamlSplicer::replaceValue(const Cursor& cursor, const Json& value) {
     if (!value.is_structured()) {
       out_ += scalarFor(old, value, isFlow(cursor.node));
     } else {
-      isFlow(cursor.node) ? write(inFlow(value, hasOwnLines(cursor)), indentation)
-                          : write(inBlock(value), indentation + "  ");
+      if (isFlow(cursor.node)) {
+        write(inFlow(value, hasOwnLines(cursor)), indentation);
+      } else {
+        write(inBlock(value), indentation + "  ");
+      }
     }
   }
   if (text_.substr(old.end).starts_with('#')) out_ += ' ';

@@ -193,6 +193,10 @@ Json YamlTree::scalarOf(const YamlNode& scalar) const {
   return atNode(text_, scalar, [&] { return typed(scalar.type, textOf(scalar)); });
 }
 
+SyntaxError unexpectedText(int linesIn) {
+  return SyntaxError("unexpected text; check the indentation, or put `---` between documents", linesIn);
+}
+
 YamlTree::Builder::Builder(std::string_view text)
     : aliasBudget_(std::min(text.size() * limits::aliasGrowth, limits::aliasBytes)) {
   tree_.text_ = text;
@@ -200,9 +204,7 @@ YamlTree::Builder::Builder(std::string_view text)
 }
 
 void YamlTree::Builder::startDocument() {
-  if (std::exchange(hasStarted_, true)) {
-    throw SyntaxError("unexpected text; check the indentation, or put `---` between documents");
-  }
+  if (std::exchange(hasStarted_, true)) throw unexpectedText(0);
 }
 
 void YamlTree::Builder::scalar(YamlNode node, std::string_view tag, std::string_view text,

@@ -14,6 +14,7 @@
 namespace gangline {
 
 class TreeBuilder;
+struct SyntaxError;
 
 /// A scalar, alias, sequence or mapping, and where the text has it.
 struct YamlNode {
@@ -78,6 +79,8 @@ class YamlTree {
 
 /// The mappings that the value of a `<<` stands for, weakest first. Throws SyntaxError.
 Json::array_t mergedMappings(Json value);
+
+SyntaxError unexpectedText(int linesIn);
 
 /// Turns a parser's events into a tree, within the limits. Its methods throw SyntaxError, with no line.
 class YamlTree::Builder {

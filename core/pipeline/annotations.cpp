@@ -10,15 +10,18 @@
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/holders.hpp"
+#include "pipeline/queueing.hpp"
 
 namespace gangline {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, StatedValue WorkloadAnnotations::*>, 4> wishKeys = {{
+constexpr std::array<std::pair<std::string_view, StatedValue WorkloadAnnotations::*>, 6> wishKeys = {{
     {keys::scheduler, &WorkloadAnnotations::scheduler},
     {keys::queue, &WorkloadAnnotations::queue},
     {keys::priorityClass, &WorkloadAnnotations::priorityClass},
     {keys::minAvailable, &WorkloadAnnotations::minAvailable},
+    {keys::requireTopology, &WorkloadAnnotations::requireTopology},
+    {keys::preferTopology, &WorkloadAnnotations::preferTopology},
 }};
 
 bool asksToBeSkipped(const Field& object) {
@@ -68,6 +71,8 @@ void readObject(WorkloadAnnotations& annotations, const Field& object) {
   }
 }
 
+}  // namespace
+
 Role& roleNamed(std::string_view name, Gang& gang, const Origin& origin) {
   if (name.empty() && gang.roles.size() == 1) return gang.roles.front();
   std::vector<std::string> names;
@@ -80,8 +85,6 @@ Role& roleNamed(std::string_view name, Gang& gang, const Origin& origin) {
   }
   throw origin.error(fmt::format("there is no role {}; {}", inQuotes(name), suggest(name, names)));
 }
-
-}  // namespace
 
 bool isToBeLeftAlone(const Field& object) {
   const Json* annotations = find(object.json(), {"metadata", "annotations"});
@@ -166,8 +169,9 @@ StatedValue statedIn(Workload& workload, const std::vector<FieldPath>& fields) {
 
 StatedValue schedulersMinimum(Workload& workload, const std::string& plugin, const PlannerConfig& config) {
   std::vector<FieldPath> fields;
+  const SchedulerName name = SchedulerName::of(plugin);
   for (const SchedulerMarks& marks : config.marks) {
-    if (marks.plugin != plugin) continue;
+    if (!name.includes(marks.plugin)) continue;
     for (const auto& [key, meaning] : marks.settings) {
       if (meaning == SchedulerMarks::Meaning::minimum) fields.push_back(FieldPath::annotation(key));
     }

@@ -15,6 +15,8 @@ struct WorkloadAnnotations {
   StatedValue queue;
   StatedValue priorityClass;
   StatedValue minAvailable;
+  StatedValue requireTopology;
+  StatedValue preferTopology;
 };
 
 /// It says so itself, or is a tool's own: a Helm hook, or what kustomize will not print.
@@ -28,6 +30,9 @@ WorkloadAnnotations readAnnotations(Workload& workload);
 
 /// What the workload object and its pods say in the first of `fields` that each has. Throws if they disagree.
 StatedValue statedIn(Workload& workload, const std::vector<FieldPath>& fields);
+
+/// An empty name stands for a gang's only role. Throws if there is no such role.
+Role& roleNamed(std::string_view name, Gang& gang, const Origin& origin);
 
 /// Sets the roles' minimums from `3` or `worker=3,ps=1`.
 void applyMinAvailable(const StatedValue& given, Workload& workload);

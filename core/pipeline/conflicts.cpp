@@ -6,10 +6,13 @@
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
+#include "gang/topology.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/annotations.hpp"
 #include "pipeline/holders.hpp"
+#include "pipeline/own_topology.hpp"
+#include "pipeline/queueing.hpp"
 
 namespace gangline {
 namespace {
@@ -34,6 +37,17 @@ std::optional<SchedulerMarks::Meaning> meaningOfKey(const FieldPath& field, cons
     }
   }
   return std::nullopt;
+}
+
+bool isPartOf(const SchedulerMarks& marks, const Scheduler& scheduler) {
+  return std::ranges::any_of(scheduler.plugins(),
+                             [&](const Scheduler& one) { return one.step.name == marks.plugin; });
+}
+
+bool isTopologyKey(const FieldPath& field, const PlannerConfig& config) {
+  return field.isAnnotation() && std::ranges::any_of(config.marks, [&](const SchedulerMarks& marks) {
+           return contains(marks.topology.all(), field.last()) || marks.topology.name == field.last();
+         });
 }
 
 std::string_view schedulerNameOf(const Json& pod) { return textAt(pod, {"spec", "schedulerName"}); }
@@ -71,9 +85,8 @@ class RivalSearch {
 
  private:
   [[nodiscard]] bool ownMarks(const std::function<bool(const SchedulerMarks&)>& say) const {
-    return std::ranges::any_of(marks_, [&](const SchedulerMarks& marks) {
-      return marks.plugin == selected_.step.name && say(marks);
-    });
+    return std::ranges::any_of(
+        marks_, [&](const SchedulerMarks& marks) { return isPartOf(marks, selected_) && say(marks); });
   }
 
   [[nodiscard]] bool isOwnName(const std::string& name) const {
@@ -86,7 +99,8 @@ class RivalSearch {
 
   [[nodiscard]] bool isOwnField(const FieldPath& field) const {
     const SchedulerTraits& traits = selected_.traits;
-    return contains(traits.groupFields, field) || contains(traits.queueFields, field) ||
+    const auto isWithin = [&](const FieldPath& own) { return own.startsWith(field); };
+    return std::ranges::any_of(traits.groupFields, isWithin) || contains(traits.queueFields, field) ||
            contains(traits.priorityClassFields, field) ||
            ownMarks([&](const SchedulerMarks& marks) { return hasKey(marks, field.last()); });
   }
@@ -125,6 +139,9 @@ class Clearance {
   StepReport run() && {
     clearOwnGang();
     for (const auto& list : workload_.ownGang.hookLists) clearHooks(list);
+    for (const SchedulerMarks& marks : config_.marks) {
+      if (config_.settings.overwrite && !isPartOf(marks, selected_)) carryTopology(marks.topology);
+    }
     const RivalSearch search(selected_, config_, workload_.gang.schedulerName);
     forEachHolder(workload_, [&](const Holder& holder) {
       for (const auto& rival : search.in(holder)) clear(holder, rival);
@@ -158,7 +175,8 @@ class Clearance {
       return;
     }
     if (field == FieldPath{"spec", "schedulerName"}) carryPrivateLabels(holder);
-    if (const auto meaning = meaningOfKey(field, config_)) carryOver(holder, field, *meaning);
+    const auto meaning = meaningOfKey(field, config_);
+    if (meaning && !isTopologyKey(field, config_)) carryOver(holder, field, *meaning);
     erase(holder.value, field);
     note(roleOf(holder), field);
   }
@@ -223,6 +241,38 @@ class Clearance {
     }
   }
 
+  /// Puts another scheduler's topology in gangline's annotations, unless something stronger is stated. Throws
+  /// if a requirement would be lost.
+  void carryTopology(const SchedulerMarks::TopologyKeys& topologyKeys) {
+    const Settings& settings = config_.settings;
+    OwnTopology own = readOwnTopology(workload_, topologyKeys, settings);
+    if (!own.origin) return;
+    const WorkloadAnnotations stated = readAnnotations(workload_);
+    const auto annotate = [&](std::string_view key, const std::string& value) {
+      forEachHolder(workload_, [&](const Holder& holder) {
+        if (value.empty() || holder.role.has_value() == workload_.workloadPath.has_value()) return;
+        assign(holder.value, FieldPath::annotation(key), value);
+        note(roleOf(holder), FieldPath::annotation(key), value);
+      });
+    };
+    const auto asLoss = [&](Diagnostic why) {
+      why.message = fmt::format("cannot be carried over to {}, since {}", selected_.step.name, why.message);
+      return why;
+    };
+    if (settings.requireTopology.empty() && !stated.requireTopology) {
+      if (own.lostRequirement) {
+        own.lostRequirement->message +=
+            "; remove it, or state the topology in " + std::string(keys::requireTopology);
+        throw Error(asLoss(*own.lostRequirement));
+      }
+      annotate(keys::requireTopology, toString(own.constraints, true));
+    }
+    if (settings.preferTopology.empty() && !stated.preferTopology) {
+      if (own.lostPreference) workload_.warnings.push_back(asLoss(*own.lostPreference));
+      annotate(keys::preferTopology, toString(own.constraints, false));
+    }
+  }
+
   /// Even for the selected scheduler: the operator would make a second group, and move the pods into it.
   void clearOwnGang() {
     for (const auto& field : workload_.ownGang.fields) {
@@ -274,11 +324,14 @@ bool isSchedulersKey(std::string_view key, const PlannerConfig& config) {
 }
 
 void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& config) {
-  for (const auto& field : scheduler.traits.groupFields) erase(pod, field);
-  const auto marks = std::ranges::find(config.marks, scheduler.step.name, &SchedulerMarks::plugin);
-  if (marks == config.marks.end()) return;
-  for (const char* map : {"labels", "annotations"}) {
-    eraseKeysIf(pod, {"metadata", map}, [&](const std::string& key) { return hasKey(*marks, key); });
+  for (const auto& field : scheduler.traits.groupFields) {
+    if (field.isLabel() || field.isAnnotation()) erase(pod, field);
+  }
+  for (const SchedulerMarks& marks : config.marks) {
+    if (!isPartOf(marks, scheduler)) continue;
+    for (const char* map : {"labels", "annotations"}) {
+      eraseKeysIf(pod, {"metadata", map}, [&](const std::string& key) { return hasKey(marks, key); });
+    }
   }
 }
 
@@ -335,7 +388,7 @@ bool namesAnotherScheduler(std::string_view schedulerName, const Scheduler& sele
                            const PlannerConfig& config) {
   return schedulerName.empty() || schedulerName == kubeScheduler ||
          std::ranges::any_of(config.marks, [&](const SchedulerMarks& marks) {
-           return marks.plugin != selected.step.name && contains(marks.schedulerNames, schedulerName);
+           return !isPartOf(marks, selected) && contains(marks.schedulerNames, schedulerName);
          });
 }
 

@@ -16,7 +16,7 @@ StepReport removeRivals(Workload& workload, const Scheduler& selected, const Pla
 /// Whether a label or annotation is one of an installed scheduler's.
 bool isSchedulersKey(std::string_view key, const PlannerConfig& config);
 
-/// Removes from a pod every key that ties it to one of the scheduler's groups or queues.
+/// Removes from a pod every label and annotation that ties it to one of the scheduler's groups or queues.
 void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& config);
 
 /// Removes a group that a scheduler's own webhook has given the pod for want of one.

@@ -11,6 +11,8 @@
 #include "pipeline/conflicts.hpp"
 #include "pipeline/gang_settings.hpp"
 #include "pipeline/holders.hpp"
+#include "pipeline/queueing.hpp"
+#include "pipeline/topology_settings.hpp"
 
 namespace gangline {
 namespace {
@@ -18,7 +20,7 @@ namespace {
 const Scheduler* load(const std::string& name, const StatedValue& given, const PlannerConfig& config) {
   if (name == noScheduler) return nullptr;
   try {
-    return &config.scheduler(name);
+    return &config.scheduler(SchedulerName::under(config.settings, name).toString());
   } catch (const Error& error) {
     if (name != given.value || error.cause() != Error::Cause::input || !error.diagnostic().file.empty()) {
       throw;
@@ -43,6 +45,24 @@ void clearRivals(Intake& intake, const Scheduler& scheduler, const PlannerConfig
   for (std::size_t i = 0; i < cleared.size(); ++i) workload.objects[i].value = std::move(cleared[i]);
 }
 
+/// A stated minimum, or the user's own group, counts the pods of all replicas, which then stay one gang.
+void settleReplicas(Intake& intake) {
+  Workload& workload = intake.workload;
+  const Scheduler* scheduler = intake.scheduler;
+  if (scheduler == nullptr) return;
+  if (scheduler->traits.features.contains(features::replicas) && !workload.hasStatedMinimum &&
+      intake.userGroup.empty()) {
+    workload.splitIntoReplicas();
+  }
+  // The admitted replicas would hold their quota, and the scheduler would wait for the others.
+  if (!scheduler->parts.empty() && !workload.groupCaveat.empty()) {
+    throw workload.origin().error(fmt::format(
+        "{} would admit its replicas one by one, and {} would wait for all; create it with kubectl where the "
+        "webhook watches, or do without queueing",
+        scheduler->parts.front().step.name, scheduler->parts.back().step.name));
+  }
+}
+
 void settleNamespace(Workload& workload, const std::string& flag) {
   std::string& name = workload.gang.namespaceName;
   if (name.empty()) name = flag;
@@ -61,7 +81,7 @@ std::string schedulerNameFor(const Scheduler& scheduler, const PlannerConfig& co
   // The config's name is that of the config's scheduler, and would misdirect any other's pods.
   const bool configured = settings.scheduler.config.empty()
                               ? !namesAnotherScheduler(name.config, scheduler, config)
-                              : settings.scheduler.config == scheduler.step.name;
+                              : settings.scheduler.config == scheduler.plugins().back().step.name;
   return configured && !name.config.empty() ? name.config : scheduler.traits.schedulerName;
 }
 
@@ -83,6 +103,7 @@ Intake admit(Workload workload, const PlannerConfig& config) {
   Intake intake{std::move(workload), load(name, annotations.scheduler, config)};
   intake.sources.scheduler = std::move(source);
   if (intake.scheduler != nullptr) {
+    name = intake.scheduler->step.name;
     intake.workload.gang.schedulerName = schedulerNameFor(*intake.scheduler, config);
     clearRivals(intake, *intake.scheduler, config);
     // The other scheduler's settings have become annotations.
@@ -90,6 +111,8 @@ Intake admit(Workload workload, const PlannerConfig& config) {
   }
   settleMinimum(schedulersMinimum(intake.workload, name, config), annotations.minAvailable, intake.workload);
   settleSettings(intake, annotations, settings);
+  settleReplicas(intake);
+  settleTopology(intake, annotations, config);
   return intake;
 }
 

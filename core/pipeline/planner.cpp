@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "gang/devices.hpp"
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
 #include "manifest/object_id.hpp"
@@ -30,6 +31,7 @@ class Planner {
   Planner(PlanRequest& request, const PlannerConfig& config)
       : intake_(request.intake),
         context_(request.context),
+        neighbours_(request.neighbours),
         config_(config),
         workload_(intake_.workload),
         gang_(workload_.gang),
@@ -50,6 +52,10 @@ class Planner {
     for (const auto& step : config_.steps) draft_.run(step);
     followOverrides();
     takeTrueSizes();
+    resolveClaims(gang_, [&](const ObjectId& id) {
+      const auto& claims = neighbours_.claims;
+      return claims && claims->contains(id) ? claims->at(id) : Json();
+    });
     Guarantee guarantee = {Guarantee::Level::none, "no scheduler plugin is selected"};
     if (intake_.scheduler != nullptr) guarantee = schedule(*intake_.scheduler);
     if (!gang_.served) dropStalePriorities();
@@ -57,6 +63,8 @@ class Planner {
     draft_.warnOfIdleChanges();
     return finish(std::move(guarantee));
   }
+
+  [[nodiscard]] const std::optional<Joining>& joining() const { return joining_; }
 
  private:
   /// A template or step that writes the scheduler's own key beats the setting.
@@ -106,10 +114,11 @@ class Planner {
       gang_.groupApiVersion =
           traits.apiVersionOf(isChosen ? context_->groupVersion : traits.groupVersions.front());
     }
-    if (!config_.settings.isServed) allowForTail(workload_, scheduler);
+    allowForTail(workload_, scheduler, config_.settings.isServed);
     const Contribution verdict = draft_.run(scheduler.step);
     checkOperatorsClass();
-    if (verdict.joining) draft_.run(membershipStep(scheduler.traits.surplusLabels));
+    joining_ = verdict.joining;
+    if (joining_) draft_.run(membershipStep(scheduler.traits.surplusLabels));
     if (!verdict.queue.empty()) follow(gang_.queue, intake_.sources.queue, verdict.queue, "the plugin");
     Guarantee guarantee = verdict.guarantee.value_or(
         Guarantee{Guarantee::Level::none, scheduler.step.name + " states no guarantee"});
@@ -199,6 +208,7 @@ class Planner {
 
   void claim(Json& object, Record record, std::string createdBy) const {
     record.createdBy = std::move(createdBy);
+    if (textAt(object, {"kind"}) != "Pod") record.topology = {};
     record.workload = workloadOf(gang_).reference();
     placeInNamespace(object);
     labelAsMember(object, gang_);
@@ -226,7 +236,9 @@ class Planner {
     const Record record{.scheduler = result.scheduler,
                         .group = gang_.group,
                         .workload = workload_.isLive ? workloadOf(gang_).reference() : "",
-                        .isUserGroup = gang_.userGroup.has_value()};
+                        .isUserGroup = gang_.userGroup.has_value(),
+                        .topology = gang_.topology,
+                        .isPerReplica = gang_.replication.has_value()};
 
     const auto stage = [&](std::vector<Draft::Added>& added, std::vector<Json>& objects) {
       for (auto& [by, object] : added) claim(objects.emplace_back(std::move(object)), record, by);
@@ -259,17 +271,19 @@ class Planner {
 
   Intake& intake_;
   const std::optional<PlanContext>& context_;
+  const Neighbours& neighbours_;
   const PlannerConfig& config_;
   Workload& workload_;
   Gang& gang_;
   Draft draft_;
   bool reportSteps_;
+  std::optional<Joining> joining_;
   std::vector<std::string> givenClasses_;  // By role.
 };
 
 }  // namespace
 
-Plan plan(PlanRequest request, const PlannerConfig& config) {
+Plan plan(PlanRequest request, const PlannerConfig& config, std::optional<Joining>* joining) {
   Workload& workload = request.intake.workload;
   Gang& gang = workload.gang;
   const std::string& userGroup = request.intake.userGroup;
@@ -282,7 +296,9 @@ Plan plan(PlanRequest request, const PlannerConfig& config) {
     gang.userGroup->object = request.context->userGroup;
   }
   try {
-    Plan result = Planner(request, config).run();
+    Planner planner(request, config);
+    Plan result = planner.run();
+    if (joining != nullptr) *joining = planner.joining();
     // Throws here if the sum overflows, so that callers need not check.
     static_cast<void>(result.gang.minResources());
     return result;

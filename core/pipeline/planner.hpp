@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 
 #include "gangline/plan.hpp"
@@ -11,6 +13,8 @@ namespace gangline {
 struct Neighbours {
   UserGroup userGroup;
   int ordinal = 0;  ///< How many workloads before it have its `generateName`.
+  /// The ResourceClaimTemplates and ResourceClaims, if there are any.
+  std::shared_ptr<const std::map<ObjectId, Json>> claims = {};
 };
 
 /// What only a cluster can tell.
@@ -30,7 +34,7 @@ struct PlanRequest {
   bool reportSteps = false;                 ///< Fills in `Plan::steps`.
 };
 
-/// Runs the templates and the steps. It does no I/O.
-Plan plan(PlanRequest request, const PlannerConfig& config);
+/// Runs the templates and the steps. It does no I/O. `joining` gets that part of the scheduler's answer.
+Plan plan(PlanRequest request, const PlannerConfig& config, std::optional<Joining>* joining = nullptr);
 
 }  // namespace gangline

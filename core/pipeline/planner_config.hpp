@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,14 @@ namespace gangline {
 
 /// The value of `scheduler` that selects no plugin.
 inline constexpr std::string_view noScheduler = "none";
+
+/// What a plugin may list in its `describe` answer. docs/plugin-protocol.md describes each.
+namespace features {
+inline constexpr const char* topology = "topology";
+inline constexpr const char* replicas = "replicas";
+inline constexpr const char* queueing = "queueing";
+inline constexpr const char* queued = "queued";
+}  // namespace features
 
 /// How a scheduler reads a manifest. Fields are within a pod or the workload object, strongest first.
 struct SchedulerTraits {
@@ -29,6 +39,8 @@ struct SchedulerTraits {
   bool hasQueues = true;
   bool takesTimeout = false;
   ObjectId priorityClassKind = {};  ///< With no name. Empty if the scheduler's classes are PriorityClasses.
+  bool hasFeatureGates = false;
+  std::set<std::string> features = {};
 
   [[nodiscard]] std::string apiVersionOf(const std::string& version) const {
     return groupApiGroup.empty() ? version : groupApiGroup + "/" + version;
@@ -75,6 +87,15 @@ struct Scheduler {
   std::function<Release(const std::string& namespaceName, const std::string& group)> release;
   std::function<Resizing(const Gang&)> resize = {};
   std::function<SuspensionRules(const Gang&)> suspend = {};
+  std::string ownQueue = {};  ///< Its queue while a queueing plugin has the gang's.
+  /// If it is a queueing plugin and a scheduler together: those two, in that order. Each takes the gang as it
+  /// is planned for both.
+  std::vector<Scheduler> parts = {};
+
+  /// Its parts, or else itself.
+  [[nodiscard]] std::span<const Scheduler> plugins() const {
+    return parts.empty() ? std::span(this, 1) : std::span(parts);
+  }
 
   /// For all callers but a pool. A plugin may refuse `resize` for a gang that no pool can manage, whose group
   /// then counts as one that keeps its size.
@@ -93,6 +114,26 @@ struct SchedulerMarks {
   /// What a key says about the gang. `other` has no form outside this scheduler.
   enum class Meaning { queue, priorityClass, minimum, other };
 
+  /// The annotations in which users state a topology. docs/plugins.md describes each.
+  struct TopologyKeys {
+    bool areByRole = false;
+    std::string required = {};
+    std::string preferred = {};
+    std::string slice = {};
+    std::string sliceSize = {};
+    std::string slices = {};
+    std::string none = {};
+    std::string group = {};
+    std::string name = {};
+    std::string tier = {};
+    std::string mode = {};
+
+    /// Without `name`, which asks for nothing.
+    [[nodiscard]] std::array<std::string_view, 9> all() const {
+      return {required, preferred, slice, sliceSize, slices, none, group, tier, mode};
+    }
+  };
+
   std::string plugin;
   std::vector<std::string> schedulerNames;
   std::vector<std::string> keys;  ///< Of labels and annotations. A final `*` stands for any rest.
@@ -102,6 +143,7 @@ struct SchedulerMarks {
   std::vector<std::string> defaultGroups = {};
   /// Those of `keys` in which users state settings.
   std::map<std::string, Meaning> settings = {};
+  TopologyKeys topology = {};
 };
 
 struct PodTemplate {
@@ -115,7 +157,7 @@ struct PlannerConfig {
   std::vector<PodTemplate> podTemplates = {};
   std::vector<Step> steps = {};
   std::vector<SchedulerMarks> marks = {};
-  /// By plugin name, since each workload may choose its own. Throws Error.
+  /// By its name, since each workload may choose its own. See SchedulerName. Throws Error.
   std::function<const Scheduler&(const std::string&)> scheduler = {};
 
   /// The kinds that any installed plugin adds, as ids with no name.

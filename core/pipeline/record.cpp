@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
+#include "gang/topology.hpp"
 #include "gangline/names.hpp"
 #include "manifest/differences.hpp"
 #include "manifest/json_reader.hpp"
@@ -61,6 +62,8 @@ Json parseRecord(const Field& object) {
 Json headOf(const Record& record) {
   Json head = {{"v", formatVersion}, {"scheduler", record.scheduler}, {"group", record.group}};
   if (record.isUserGroup) member(head, "userGroup") = true;
+  if (record.isPerReplica) member(head, "perReplica") = true;
+  if (!record.topology.constraints.empty()) member(head, "topology") = toJson(record.topology);
   return head;
 }
 
@@ -170,8 +173,17 @@ std::optional<Record> readRecord(const Field& object) {
   const Json record = parseRecord(object);
   if (record.is_null()) return std::nullopt;
   const auto text = [&](const char* key) { return std::string(textAt(record, {key})); };
-  return Record{text("scheduler"), text("group"), text("createdBy"), text("for"),
-                child(record, "userGroup") != nullptr};
+  Record read{text("scheduler"), text("group"), text("createdBy"), text("for"),
+              child(record, "userGroup") != nullptr};
+  read.isPerReplica = child(record, "perReplica") != nullptr;
+  if (const Json* topology = child(record, "topology")) {
+    try {
+      read.topology = readTopology(Parsed{*topology, {}}.root());
+    } catch (const Error&) {
+      failDamaged(object);
+    }
+  }
+  return read;
 }
 
 void recordCreation(Json& object, const Record& record) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "gangline/gang.hpp"
 #include "manifest/field.hpp"
 
 namespace gangline {
@@ -19,6 +20,8 @@ struct Record {
   /// `Job.batch/train`.
   std::string workload = {};
   bool isUserGroup = false;
+  Topology topology = {};     ///< Only workloads and pods have it.
+  bool isPerReplica = false;  ///< Each of the workload's replicas is a gang.
 };
 
 /// Which step made a change.

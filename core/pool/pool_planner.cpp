@@ -112,6 +112,10 @@ PlanRequest PoolPlanner::requestFor(const WorkerSizes& sizes, std::vector<Cast> 
   std::vector<Step> resizingSteps;
   for (const auto& [name, size] : sizes) {
     const auto base = static_cast<std::size_t>(&bounds_.role(size.role) - bounds_.roles.data());
+    if (std::ranges::count(workload.gang.topology.constraints, size.role, &TopologyConstraint::role) > 0) {
+      throw Error({fmt::format(
+          "role {} has a topology of its own, which workers of another size would not be in", size.role)});
+    }
     for (Edit edit : baseRequest_.intake.overruled) {
       if (std::exchange(edit.role, roles.size()) == base) request.intake.overruled.push_back(std::move(edit));
     }

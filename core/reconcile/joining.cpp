@@ -143,8 +143,11 @@ void joinPods(const GangSpec& spec, const ObservedGang& observed, const PlannerC
               DesiredGang& gang) {
   if (spec.joining && spec.phase == GangSpec::Phase::active) {
     const auto objects = observed.objects | std::views::values;
-    const auto group = std::ranges::find_if(objects, [](const Json& one) {
-      return !isPod(one) && isSchedulersGroup(one) && !isTerminating(one);
+    const auto group = std::ranges::find_if(objects, [&](const Json& one) {
+      // Under a queueing plugin, the scheduler has a group too.
+      const auto isInIt = [&](const FieldPath& count) { return find(one, count) != nullptr; };
+      return !isPod(one) && isSchedulersGroup(one) && !isTerminating(one) &&
+             std::ranges::any_of(spec.joining->countFields | std::views::values, isInIt);
     });
     if (group != objects.end()) {
       PlaceAssignment(spec, *spec.joining, *group, observed, gang).run();

@@ -4,6 +4,7 @@
 
 #include "gangline/names.hpp"
 #include "pipeline/conflicts.hpp"
+#include "pipeline/queueing.hpp"
 
 namespace gangline {
 namespace {
@@ -13,9 +14,14 @@ bool isName(std::string_view name) {
   return !name.empty() && name != "." && name != ".." && name.size() <= 2 * maxSubdomainLength;
 }
 
+bool isPluginsName(std::string_view text) {
+  const auto [queueing, placing] = SchedulerName::of(text);
+  return isLabelValue(queueing) && isLabelValue(placing);
+}
+
 bool hasValidNames(const Record& record) {
   const ObjectId workload = ObjectId::fromReference(record.workload, "");
-  return isLabelValue(record.scheduler) && isLabelValue(record.createdBy) && isName(record.group) &&
+  return isPluginsName(record.scheduler) && isPluginsName(record.createdBy) && isName(record.group) &&
          (record.workload.empty() || (isName(workload.name) && isName(workload.kind + workload.apiGroup)));
 }
 

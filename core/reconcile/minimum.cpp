@@ -48,6 +48,7 @@ int nextMinimum(int wanted, int current, int present) { return std::min(wanted, 
 void lowerMinimums(Workload& workload, const MinimumFacts& facts, const ObservedGang& observed) {
   std::vector<Role>& roles = workload.gang.roles;
   for (Role& role : roles) role.initial = role.initial.value_or(RoleCounts{role.replicas, role.minAvailable});
+  if (facts.isFixed) return;
   const PodsByRole pods(observed);
   leaveOutFinishedWork(workload, facts, pods);
 

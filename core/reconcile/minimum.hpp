@@ -17,6 +17,12 @@ int nextMinimum(int wanted, int current, int present);
 struct MinimumFacts {
   std::optional<std::size_t> role = {};  ///< A role that is known to have a pod, which may not be stored yet.
   bool raisesOnceBound = false;          ///< The scheduler evicts a running gang that is below its minimum.
+  bool isFixed = false;                  ///< The group's minimum cannot be changed.
+
+  static MinimumFacts under(const Resizing& resizing, std::optional<std::size_t> role = {}) {
+    return {role, resizing.raisesOnceBound,
+            resizing.growth == Resizing::Growth::follow && !resizing.whyNoShrink.empty()};
+  }
 };
 
 /// Lowers the roles' minimums to what the scheduler can still meet.

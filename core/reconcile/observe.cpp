@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pipeline/conflicts.hpp"
+#include "pipeline/queueing.hpp"
 #include "reconcile/marks.hpp"
 #include "system/parallel.hpp"
 
@@ -27,6 +28,14 @@ void GroupUsers::add(const Json& user, const std::string& group, const PlannerCo
     const SchedulerMarks* marks = isPod(user) ? marksOn(user, config) : nullptr;
     schedulers.insert(marks != nullptr ? marks->plugin : "");
   }
+}
+
+bool GroupUsers::mayNeed(const std::string& scheduler) const {
+  // A pod without a record shows only one of two plugins.
+  const SchedulerName name = SchedulerName::of(scheduler);
+  return std::ranges::any_of(schedulers, [&](const std::string& one) {
+    return one.empty() || one == scheduler || name.includes(one);
+  });
 }
 
 void ObservedGang::add(Json object) {

@@ -16,6 +16,8 @@ struct GroupUsers {
   std::set<std::string> schedulers = {};
 
   void add(const Json& user, const std::string& group, const PlannerConfig& config);
+  /// Whether one of them may need what was made under that scheduler.
+  [[nodiscard]] bool mayNeed(const std::string& scheduler) const;
 };
 
 /// What a cluster has of one gang.

@@ -5,9 +5,15 @@
 namespace gangline {
 namespace {
 
-bool isIrreversible(const GangSpec& spec, const ObservedGang& observed, const PlannerConfig& config) {
-  const DesiredGang wanted = desired(spec, observed, config);
-  return !wanted.obsolete.empty() || (spec.joining && !wanted.ungated.empty());
+DesiredGang decide(GangSpec spec, const ObservedGang& observed, const ClusterContext& cluster) {
+  dropNeedlessNamespaces(spec.objects, cluster.client);
+  return desired(std::move(spec), observed, cluster.config);
+}
+
+Result send(DesiredGang wanted, ObservedGang& observed, Applier& applier) {
+  const Result result = wanted.result;
+  applier.apply(std::move(wanted), observed);
+  return result;
 }
 
 }  // namespace
@@ -21,32 +27,29 @@ Result reconcile(const GangKey& key, const GangSource& source, Applier& applier)
   // 2. Plan it. A running gang's minimum is lowered by now, and the scheduler's plugin has written it down.
   GangSpec spec = source.plan(observed);
 
-  // 3. A cache may not show the newest pod yet, so what cannot be taken back starts over on what the API
+  // 3. Decide what the gang holds, what it gives back, and which gates are lifted.
+  const bool hasPlaces = spec.joining.has_value();
+  DesiredGang wanted = decide(std::move(spec), observed, cluster);
+
+  // 4. A cache may not show the newest pod yet, so what cannot be taken back starts over on what the API
   // server says.
-  if (source.confirmation && isIrreversible(spec, observed, cluster.config)) {
+  const bool isIrreversible = !wanted.obsolete.empty() || (hasPlaces && !wanted.ungated.empty());
+  if (source.confirmation && isIrreversible) {
     ObserveOptions options = *source.confirmation;
     for (const auto& [id, object] : observed.objects) options.kinds.insert({id.apiGroup, id.kind, "", ""});
     return reconcile(key, {ApiReader(cluster.client), options, source.plan}, applier);
   }
-  return reconcile(std::move(spec), observed, applier);
+
+  // 5. Send what `diff` finds missing, in a safe order.
+  return send(std::move(wanted), observed, applier);
 }
 
 Result reconcile(GangSpec spec, ObservedGang& observed, Applier& applier) {
-  const ClusterContext& cluster = applier.cluster();
-  dropNeedlessNamespaces(spec.objects, cluster.client);
-
-  // 4. Decide what the gang holds, what it gives back, and which gates are lifted.
-  DesiredGang wanted = desired(std::move(spec), observed, cluster.config);
-  const Result result = wanted.result;
-
-  // 5. Send what `diff` finds missing, in a safe order.
-  applier.apply(std::move(wanted), observed);
-  return result;
+  return send(decide(std::move(spec), observed, applier.cluster()), observed, applier);
 }
 
 bool isReconciled(GangSpec spec, const ObservedGang& observed, const ClusterContext& cluster) {
-  dropNeedlessNamespaces(spec.objects, cluster.client);
-  return diff(desired(std::move(spec), observed, cluster.config), observed).empty();
+  return diff(decide(std::move(spec), observed, cluster), observed).empty();
 }
 
 void updateStored(const Json& stored, std::function<Json(Json)> edit, ObservedGang& observed,

@@ -101,11 +101,11 @@ class Releaser {
                   // Whatever else `render` printed belongs to whoever applied it.
                   return isSchedulersGroup(object) || (isGone && readStamp(object));
                 });
-    } else if (!users.schedulers.contains("")) {
+    } else {
       // A workload keeps its group's name when it is rendered for another scheduler.
       releaseIf("its workload has moved to another scheduler", [&](const Json& object) {
         return isSchedulersGroup(object) &&
-               !users.schedulers.contains(legibleRecordOf(object).value_or(Record()).scheduler);
+               !users.mayNeed(legibleRecordOf(object).value_or(Record()).scheduler);
       });
     }
   }

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
+#include "gang/topology.hpp"
 #include "gangline/names.hpp"
 #include "manifest/tree.hpp"
 #include "reconcile/marks.hpp"
@@ -36,6 +37,7 @@ std::string settingsSum(const Intake& intake, const PlannerConfig& config) {
   std::string text = fmt::format("{}\n{}\n{}\n{}\n", gang.schedulerName, gang.queue, gang.priorityClass,
                                  config.settings.runId);
   for (const auto& [file, patch] : config.podTemplates) text += file.role + canonicalText(patch.value);
+  if (!gang.topology.constraints.empty()) text += toJson(gang.topology).dump();
   for (const auto& step : config.steps) text += step.name + step.options;
   if (intake.scheduler != nullptr) text += intake.scheduler->step.name + intake.scheduler->step.options;
   return fingerprint(text, 16);

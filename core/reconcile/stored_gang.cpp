@@ -77,6 +77,14 @@ void takeSizesOfPods(Gang& gang, const ObservedGang& observed,
   }
 }
 
+std::string groupApiVersionOf(const ObservedGang& observed, const SchedulerTraits& traits) {
+  for (const auto& [id, object] : observed.objects) {
+    if (id.apiGroup == traits.groupApiGroup && id.kind == traits.groupKind)
+      return std::string(textAt(object, {"apiVersion"}));
+  }
+  return traits.groupVersions.empty() ? "" : traits.apiVersionOf(traits.groupVersions.front());
+}
+
 }  // namespace
 
 std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGang& observed,
@@ -90,6 +98,7 @@ std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGan
     return std::nullopt;
   }
   Workload read = kinds.readStored(workload);
+  if (record->isPerReplica) read.splitIntoReplicas();
   Gang& gang = read.gang;
   // The runs of a CronJob share their group, as do all workloads from one rendering of a `generateName`.
   if (gang.lifetime == Lifetime::recurring ||
@@ -100,16 +109,17 @@ std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGan
   const Scheduler& scheduler = config.scheduler(record->scheduler);
   const SchedulerTraits& traits = scheduler.traits;
   gang.group = record->group;
+  gang.topology = record->topology;
   gang.suspended = gang.suspended || kinds.hasEnded(workload);
   gang.schedulerName = textAt(gang.roles.front().pods.front(), {"spec", "schedulerName"});
   gang.queue = queueStatedBy(gang, traits);
-  if (!traits.groupVersions.empty()) gang.groupApiVersion = traits.apiVersionOf(traits.groupVersions.front());
+  gang.groupApiVersion = groupApiVersionOf(observed, traits);
   takeSizesOfPods(gang, observed, isProven);
 
   applyStoredMinAvailable(read, record->scheduler, config);
   const Resizing resizing = scheduler.resizingOf(gang);
-  lowerMinimums(read, {.raisesOnceBound = resizing.raisesOnceBound}, observed);
-  if (!config.settings.isServed) allowForTail(read, scheduler);
+  lowerMinimums(read, MinimumFacts::under(resizing), observed);
+  allowForTail(read, scheduler, config.settings.isServed);
   return StoredGang(std::move(read), scheduler, resizing.growth);
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "gang/devices.hpp"
 #include "kinds/kinds.hpp"
 #include "manifest/tree.hpp"
 #include "system/parallel.hpp"
@@ -110,6 +111,19 @@ void introduceNeighbours(std::vector<Deferred>& deferred, const std::vector<Shee
   }
 }
 
+void introduceClaims(std::vector<Deferred>& deferred, const std::vector<Sheet>& sheets,
+                     const std::string& usualNamespace) {
+  const auto claims = std::make_shared<std::map<ObjectId, Json>>();
+  for (const auto& sheet : sheets) {
+    for (const auto& item : sheet.items) {
+      if (!isClaimOrTemplate(item.id)) continue;
+      (*claims)[{item.id.apiGroup, item.id.kind, namespaceOf(item, usualNamespace), item.id.name}] =
+          item.object.unpack();
+    }
+  }
+  for (auto& work : deferred) work.neighbours.claims = claims;
+}
+
 }  // namespace
 
 std::vector<Deferred> relate(std::vector<std::vector<Deferred>> bySheet, const std::vector<Sheet>& sheets,
@@ -125,6 +139,7 @@ std::vector<Deferred> relate(std::vector<std::vector<Deferred>> bySheet, const s
   });
   checkLooseGangsAreWhole(deferred, sheets, usualNamespace);
   introduceNeighbours(deferred, sheets, usualNamespace);
+  introduceClaims(deferred, sheets, usualNamespace);
   return deferred;
 }
 

@@ -21,6 +21,9 @@ struct Block {
   std::string_view ready = {};
   std::string written = {};
 
+  [[nodiscard]] std::size_t size() const { return given.size() + ready.size() + written.size(); }
+  void appendTo(std::string& text) const { text.append(given).append(ready).append(written); }
+
   [[nodiscard]] bool startsWithBrace() const {
     for (const std::string_view part : {given, ready, std::string_view(written)}) {
       if (!part.empty()) return trim(part).starts_with('{');
@@ -107,12 +110,39 @@ Block blockOfList(const Sheet& sheet, Json list, const std::vector<Piece>& piece
   return {.separator = document.separator, .written = writeYaml(list)};
 }
 
+Block blockOfCutList(const Sheet& sheet, const std::vector<Piece>& pieces) {
+  const ListText& list = *sheet.cut;
+  std::vector<Block> items(pieces.size());
+  forEachInParallel(pieces.size(), [&](std::size_t i) {
+    const Piece& piece = pieces[i];
+    const std::optional<std::size_t> position = positionOf(piece, sheet);
+    if (!position) {
+      const Block document = added(*piece.object, sheet.document);
+      items[i].written = list.asItem(document.ready.empty() ? document.written : document.ready);
+    } else if (piece.item->fate == Item::Fate::kept) {
+      items[i].given = list.items[*position];
+    } else if (!piece.object->yaml().empty()) {
+      items[i].ready = piece.object->yaml();
+    } else {
+      items[i].written = editObject(list.parseItem(*position), piece.object->unpack());
+    }
+  });
+  Block block{.separator = sheet.document.separator, .given = list.head};
+  std::size_t bytes = list.tail.size();
+  for (const Block& item : items) bytes += item.size();
+  block.written.reserve(bytes);
+  for (Block& item : items) std::exchange(item, {}).appendTo(block.written);
+  block.written += list.tail;
+  return block;
+}
+
 std::vector<Block> blocksOf(const Sheet& sheet, const std::vector<Piece>& pieces) {
   const Document& document = sheet.document;
   if (isUnchanged(sheet, pieces) && survivesInYamlStream(document)) return {verbatim(document)};
   std::vector<Block> blocks;
   if (sheet.list) {
-    blocks.push_back(blockOfList(sheet, *sheet.list, pieces));
+    blocks.push_back(sheet.cut && !pieces.empty() ? blockOfCutList(sheet, pieces)
+                                                  : blockOfList(sheet, *sheet.list, pieces));
     return blocks;
   }
   for (const Piece& piece : pieces) blocks.push_back(blockOf(piece, sheet));
@@ -130,9 +160,7 @@ std::string concatenate(std::vector<std::vector<Block>> blocksBySheet, std::stri
   std::size_t bytes = 0;
   for (const auto& blocks : blocksBySheet) {
     count += blocks.size();
-    for (const auto& block : blocks) {
-      bytes += block.separator.size() + block.given.size() + block.ready.size() + block.written.size();
-    }
+    for (const auto& block : blocks) bytes += block.separator.size() + block.size();
   }
   std::string text;
   text.reserve(bytes + count * (separator.size() + 1));
@@ -142,7 +170,7 @@ std::string concatenate(std::vector<std::vector<Block>> blocksBySheet, std::stri
       // kubectl takes a stream that starts with a brace for JSON throughout.
       const bool needsSeparator = !text.empty() || (count > 1 && block.startsWithBrace());
       text += block.separator.empty() && needsSeparator ? std::string_view(separator) : block.separator;
-      text.append(block.given).append(block.ready).append(block.written);
+      block.appendTo(text);
     }
   }
   return text;

@@ -19,7 +19,11 @@ Packed Packed::ofYaml(std::string text) {
   return packed;
 }
 
-Json Packed::unpack() const { return isYaml_ ? parseYaml(text_).valueOf() : readTrustedJson(text_); }
+Json Packed::unpack() const {
+  if (!isYaml_) return readTrustedJson(text_);
+  Json value = parseYaml(text_).valueOf();
+  return value.is_array() ? std::move(value.front()) : std::move(value);
+}
 
 bool Packed::isEquivalentTo(const Packed& other) const {
   return text_ == other.text_ || equivalent(unpack(), other.unpack());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gangline/plan.hpp"
+#include "manifest/list_text.hpp"
 #include "manifest/object_id.hpp"
 #include "manifest/origin.hpp"
 #include "pipeline/planner.hpp"
@@ -21,7 +22,7 @@ class Packed {
   Packed() = default;
   /// As JSON, which is quick to unpack.
   explicit Packed(const Json& object);
-  /// As text that is ready to print.
+  /// As text that is ready to print: a document, or an item of a List.
   static Packed ofYaml(std::string text);
 
   [[nodiscard]] Json unpack() const;
@@ -64,6 +65,7 @@ struct Item {
   /// The user's own group object, which must be created first.
   const Item* needs = nullptr;
 
+  bool hasOwnText = false;   ///< It is a document, or an item of a List that is cut.
   bool isWorkload = false;   ///< Of a known kind, and selected.
   bool isInGang = false;     ///< A workload that is not skipped.
   bool wasRendered = false;  ///< It came with a record of an earlier rendering.
@@ -78,6 +80,8 @@ struct Sheet {
   Document document;
   std::optional<Json> list = {};                  ///< If it is a List, the List without its items.
   std::shared_ptr<const YamlTree> listTree = {};  ///< Kept for a List, since it is slow to parse again.
+  std::unique_ptr<const ListText> cut =
+      {};  ///< Instead of that, for a List whose items are edited one by one.
   std::list<Item> items = {};
 };
 

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <iterator>
 
+#include "gang/devices.hpp"
 #include "kinds/kinds.hpp"
 #include "manifest/objects.hpp"
 #include "manifest/tree.hpp"
+#include "manifest/tree_builder.hpp"
 #include "manifest/yaml_editor.hpp"
 #include "manifest/yaml_writer.hpp"
 #include "pipeline/planner.hpp"
 #include "pipeline/record.hpp"
 #include "render/deferred.hpp"
+#include "render/krm.hpp"
 #include "render/stream_warnings.hpp"
 #include "system/parallel.hpp"
 
@@ -34,10 +37,22 @@ class StreamPlanner {
 
  private:
   [[nodiscard]] std::vector<Deferred> read(Sheet& sheet) const {
-    DocumentObjects contents(sheet.document);
+    const bool mayCut = purpose_ == Purpose::printYaml && !sheet.document.isJson;
+    if (auto cut = mayCut ? ListText::of(sheet.document.text) : std::nullopt;
+        cut && isList(cut->rest) && !isResourceList(cut->rest)) {
+      sheet.cut = std::make_unique<const ListText>(std::move(*cut));
+      try {
+        return read(sheet, DocumentObjects(sheet.document, *sheet.cut));
+      } catch (const SyntaxError&) {
+        sheet.cut.reset();
+      }
+    }
+    return read(sheet, DocumentObjects(sheet.document));
+  }
+
+  [[nodiscard]] std::vector<Deferred> read(Sheet& sheet, DocumentObjects contents) const {
     sheet.list = contents.list();
     if (sheet.list) sheet.listTree = contents.tree();
-    const YamlTree* tree = sheet.list ? nullptr : contents.tree().get();
 
     struct Part {
       std::list<Item> items;  // Deferred workloads point to them.
@@ -45,10 +60,13 @@ class StreamPlanner {
     };
     std::vector<Part> parts(contents.parts());
     forEachInParallel(parts.size(), [&](std::size_t i) {
-      for (auto& object : contents.take(i)) {
+      auto [objects, tree] = contents.take(i);
+      for (auto& object : objects) {
         if (complete_) complete_(object);
         Item& item = parts[i].items.emplace_back(object.origin, ObjectId::of(object.value));
-        if (auto work = read(item, std::move(object), tree)) parts[i].deferred.push_back(std::move(*work));
+        item.hasOwnText = item.origin.path.segments().size() == (sheet.cut ? 2 : 0);
+        if (auto work = read(item, std::move(object), tree.get()))
+          parts[i].deferred.push_back(std::move(*work));
       }
     });
     std::vector<Deferred> deferred;
@@ -85,7 +103,7 @@ class StreamPlanner {
     return kind;
   }
 
-  /// `tree` is that of the object's own document, if it has one.
+  /// `tree` is that of the text that the object is in, if that is at hand.
   std::optional<Deferred> read(Item& item, Parsed object, const YamlTree* tree) const {
     const Kind* kind = classify(item, object);
     if (kind == nullptr || item.wasRendered) item.object = Packed(object.value);
@@ -109,22 +127,30 @@ class StreamPlanner {
       return work;
     }
     work.intake = std::make_unique<Intake>(admit(kind->read(std::move(object)), config_));
-    if (!work.intake->userGroup.empty() || work.intake->workload.naming != Workload::Naming::fixed) {
+    if (!work.intake->userGroup.empty() || work.intake->workload.naming != Workload::Naming::fixed ||
+        claimsDevices(work.intake->workload.gang)) {
       return work;
     }
     finish(work, tree);
     return std::nullopt;
   }
 
+  /// The claims' templates may be anywhere in the input.
+  [[nodiscard]] bool claimsDevices(const Gang& gang) const {
+    return std::ranges::any_of(gang.roles, [](const Role& role) { return hasClaims(role.pods.front()); }) ||
+           std::ranges::any_of(config_.podTemplates,
+                               [](const PodTemplate& one) { return hasClaims(one.patch.value); });
+  }
+
   /// True if the item's text and its added objects are likely to be printed as they are made now. An object
-  /// that is rendered again usually keeps its input bytes, and a List is edited as a whole.
+  /// that is rendered again usually keeps its input bytes, and most Lists are edited as a whole.
   [[nodiscard]] bool isPrintedAlone(const Item& item) const {
-    return purpose_ == Purpose::printYaml && !item.wasRendered && item.origin.path.empty();
+    return purpose_ == Purpose::printYaml && !item.wasRendered && item.hasOwnText;
   }
 
   void conclude(Item& item, const Json& result, const YamlTree* tree) const {
     Packed packed =
-        tree != nullptr && isPrintedAlone(item) ? Packed::ofYaml(editYaml(*tree, result)) : Packed(result);
+        tree != nullptr && isPrintedAlone(item) ? Packed::ofYaml(editObject(*tree, result)) : Packed(result);
     const bool changed = item.wasRendered ? !packed.isEquivalentTo(item.object) : hasRecord(result);
     if (changed) item.fate = Item::Fate::changed;
     if (changed || !item.wasRendered) item.object = std::move(packed);

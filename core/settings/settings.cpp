@@ -30,10 +30,34 @@ void readPodTemplateKey(Settings& settings, const Field& field, const std::strin
   settings.podTemplates.push_back({role, layer.folder / field.text(), field.origin(), layer.fromFlag});
 }
 
+void readTopologyKey(Settings& settings, const Field& topology) {
+  topology.allowOnly({"name", "levels"});
+  if (const Field name = topology["name"]) {
+    settings.topologyName = name.text();
+    if (!name.text().empty() && !isDnsSubdomain(name.text())) {
+      name.fail(inQuotes(name.text()) + " is not a valid name; use lower-case letters, digits, `-` and `.`");
+    }
+  }
+  if (topology["levels"]) settings.topologyLevels.clear();
+  for (const Field& entry : topology["levels"].elements()) {
+    entry.allowOnly({"name", "nodeLabel", "tier"});
+    TopologyLevel level{entry["name"].requiredText(), entry["nodeLabel"].requiredText(),
+                        entry["tier"].count(0, INT32_MAX)};
+    if (!isLabelValue(level.name)) entry["name"].fail(notALabel(level.name));
+    if (!isMetadataKey(level.nodeLabel)) {
+      entry["nodeLabel"].fail(inQuotes(level.nodeLabel) + " is not a label's key, such as example.org/rack");
+    }
+    if (std::ranges::count(settings.topologyLevels, level.name, &TopologyLevel::name) > 0) {
+      entry["name"].fail("is the name of an earlier level too; rename one");
+    }
+    settings.topologyLevels.push_back(std::move(level));
+  }
+}
+
 /// Lays the config file, or one `--set`, over what is there.
 void overlay(Settings& settings, const Field& root, const Layer& layer) {
   root.allowOnly({"scheduler", "schedulerName", "queue", "priorityClass", "steps", "pluginDirs",
-                  "podTemplate", "roles", "plugins", "kinds"});
+                  "podTemplate", "roles", "plugins", "kinds", "queueing", "topology"});
   const auto read = [&](Layered& setting, const Field& field) {
     if (!field) return;
     (layer.fromFlag ? setting.flag : setting.config) = field.text();
@@ -43,6 +67,8 @@ void overlay(Settings& settings, const Field& root, const Layer& layer) {
   read(settings.schedulerName, root["schedulerName"]);
   read(settings.queue, root["queue"]);
   read(settings.priorityClass, root["priorityClass"]);
+  read(settings.queueing, root["queueing"]);
+  readTopologyKey(settings, root["topology"]);
 
   if (root["steps"]) settings.steps = root["steps"].texts();
   if (root["pluginDirs"]) settings.pluginDirs.clear();
@@ -123,6 +149,9 @@ void overlayFlags(Settings& settings, const Options& options) {
   if (!options.priorityClass.empty()) {
     settings.priorityClass.flag = utf8(options.priorityClass, "--priority-class");
   }
+  if (!options.queueing.empty()) settings.queueing.flag = options.queueing;
+  settings.requireTopology = utf8(options.requireTopology, "--require-topology");
+  settings.preferTopology = utf8(options.preferTopology, "--prefer-topology");
   for (const auto& step : options.steps) {
     if (std::ranges::count(settings.steps, step) == 0) settings.steps.push_back(step);
   }

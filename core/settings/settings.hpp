@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,12 +39,23 @@ struct PluginOption {
   bool isText = false;           ///< Its scalars are text, whatever they look like.
 };
 
+struct TopologyLevel {
+  std::string name;
+  std::string nodeLabel;
+  std::optional<int> tier = {};  ///< For a scheduler whose own keys number the levels.
+};
+
 /// The config file and the flags, checked and put together.
 struct Settings {
   Layered scheduler;
   Layered schedulerName;
   Layered queue;
   Layered priorityClass;
+  Layered queueing;
+  std::string topologyName;
+  std::vector<TopologyLevel> topologyLevels;  ///< Widest first.
+  std::string requireTopology;                ///< These two are only flags.
+  std::string preferTopology;
   std::string namespaceName;
   std::string runId;
   bool overwrite = false;

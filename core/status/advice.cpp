@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/identity.hpp"
+#include "pipeline/queueing.hpp"
 
 namespace gangline {
 
@@ -18,8 +19,10 @@ std::string howToChange(const LiveGang& live, const std::string& setting) {
     return fmt::format("run `{}`, and then `gangline run -f FILE -n {}{}`", deleteCommandFor(gang),
                        gang.namespaceName, flag);
   }
-  return fmt::format("run `gangline apply -f FILE -n {} --scheduler {}{} --force` with its other flags",
-                     gang.namespaceName, live.scheduler.empty() ? "NAME" : live.scheduler, flag);
+  const auto [queueing, placing] = SchedulerName::of(live.scheduler);
+  return fmt::format("run `gangline apply -f FILE -n {} --scheduler {}{}{} --force` with its other flags",
+                     gang.namespaceName, placing.empty() ? "NAME" : placing,
+                     queueing.empty() ? "" : " --queueing " + queueing, flag);
 }
 
 std::string adviceFor(Wait::Cause cause, const LiveGang& live) {

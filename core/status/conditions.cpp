@@ -2,6 +2,7 @@
 
 #include "capacity/amounts.hpp"
 #include "manifest/text.hpp"
+#include "reconcile/marks.hpp"
 #include "status/gang_status.hpp"
 
 namespace gangline {
@@ -60,6 +61,45 @@ std::string whyNotHeld(const GangStatus& status, const GangFacts& facts) {
   return fmt::format("its group holds {} pods together, and it needs {}", held, needed);
 }
 
+std::string whyAcrossDomains(const TopologyConstraint& constraint, const GangFacts& facts) {
+  std::map<std::string, int> podsByDomain;
+  bool areAllBound = true;
+  for (const Json& pod : facts.live.pods) {
+    if (!facts.live.isMember(pod) || (!constraint.role.empty() && roleOfPod(pod) != constraint.role))
+      continue;
+    const auto node = facts.nodeLabels->find(textAt(pod, {"spec", "nodeName"}));
+    if (!isLivePod(pod) || node == facts.nodeLabels->end()) {
+      areAllBound = false;
+    } else if (const auto domain = node->second.find(constraint.nodeLabel); domain != node->second.end()) {
+      ++podsByDomain[domain->second];
+    } else {
+      return fmt::format("it requires {}, and has a pod on {}, which lacks that label", constraint.toString(),
+                         node->first);
+    }
+  }
+  std::vector<std::string> parts;
+  int pods = 0;
+  bool splitsSlice = false;
+  for (const auto& [domain, count] : podsByDomain) {
+    parts.push_back(fmt::format("{} in {}", count, domain));
+    pods += count;
+    splitsSlice = splitsSlice || (constraint.sliceSize > 0 && count % constraint.sliceSize != 0);
+  }
+  // A slice that merely lacks a pod is not split.
+  const bool isAcross = constraint.sliceSize == 0
+                            ? parts.size() > 1
+                            : splitsSlice && areAllBound && pods % constraint.sliceSize == 0;
+  return isAcross ? fmt::format("it requires {}, and has {}", constraint.toString(), join(parts)) : "";
+}
+
+std::string whyAcrossDomains(const GangFacts& facts) {
+  for (const TopologyConstraint& constraint : facts.live.gang.topology.constraints) {
+    if (!constraint.isRequired || facts.nodeLabels == nullptr) continue;
+    if (std::string reason = whyAcrossDomains(constraint, facts); !reason.empty()) return reason;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::vector<Condition> conditionsOf(const GangStatus& status, const GangFacts& facts) {
@@ -72,6 +112,7 @@ std::vector<Condition> conditionsOf(const GangStatus& status, const GangFacts& f
       {"larger-than-reserved",
        notHeld.empty() && !facts.live.spansGroups ? whyLarger(status, facts.diagnosis) : ""},
       {"not-held", notHeld},
+      {"across-domains", whyAcrossDomains(facts)},
   };
   std::erase_if(conditions, [](const Condition& condition) { return condition.message.empty(); });
   return conditions;

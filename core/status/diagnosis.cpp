@@ -69,6 +69,19 @@ Diagnosis readDiagnosis(const Field& answer) {
   return diagnosis;
 }
 
+/// A gang waits for its scheduler only once the queueing plugin has admitted it.
+void addAdmission(Diagnosis& placing, Diagnosis admission, const std::string& plugin) {
+  if (admission.wait) {
+    placing.wait = std::move(admission.wait);
+    placing.wait->plugin = plugin;
+  }
+  placing.queue = std::move(admission.queue);
+  placing.reserved = std::move(admission.reserved);
+  for (const auto text : {&Diagnosis::unqueued, &Diagnosis::notHeld, &Diagnosis::preemption}) {
+    if (!(admission.*text).empty()) placing.*text = std::move(admission.*text);
+  }
+}
+
 }  // namespace
 
 std::string_view nameOf(const Wait& wait) {
@@ -82,11 +95,17 @@ Diagnosis diagnose(const Scheduler& scheduler, const LiveGang& live, const Json&
     if (live.isMember(pod) && stageOfPod(pod) != PodStage::terminating) members.push_back(&pod);
   }
   const auto counts = [](const Json* pod) { return stageOfPod(*pod) != PodStage::failed; };
-  Json request = {
+  const Json request = {
       {"pods", samplesOf(members)}, {"podCount", std::ranges::count_if(members, counts)}, {"events", events}};
-  Diagnosis diagnosis;
-  inquire(scheduler.step, "diagnose", live.gang, std::move(request), informant,
-          [&](const Field& answer) { diagnosis = readDiagnosis(answer); });
+  const auto ask = [&](const Scheduler& plugin) {
+    Diagnosis own;
+    inquire(plugin.step, "diagnose", live.gang, request, informant,
+            [&](const Field& answer) { own = readDiagnosis(answer); });
+    return own;
+  };
+  Diagnosis diagnosis = ask(scheduler.plugins().back());
+  if (!scheduler.parts.empty())
+    addAdmission(diagnosis, ask(scheduler.parts.front()), scheduler.parts.front().step.name);
   // A gang that is suspended, or whose first pod has yet to be served, is meant to have no group.
   const bool needsGroup = !live.awaitsGroup && !(live.gang.suspended && members.empty());
   if (!needsGroup && diagnosis.wait && diagnosis.wait->cause == Wait::Cause::groupMissing)

@@ -33,6 +33,7 @@ struct Wait {
   std::string message;
   std::string remedy = {};
   bool isAfterPreemption = false;  ///< The gang had started. `cause` says why it cannot start again.
+  std::string plugin = {};         ///< Under a queueing plugin: which of the two it waits for, if either.
 };
 
 /// The reason that is shown: `preempted`, or else the name of the cause.

@@ -4,9 +4,11 @@
 #include "reconcile/marks.hpp"
 #include "reconcile/observe.hpp"
 #include "reconcile/stamp.hpp"
+#include "status/devices.hpp"
 #include "status/expected_pod.hpp"
 #include "status/fact_cache.hpp"
 #include "status/limits.hpp"
+#include "submit/feature_gates.hpp"
 #include "submit/preflight.hpp"
 
 namespace gangline {
@@ -54,9 +56,13 @@ struct Fitter {
     Probes probes(gang.draft.gang.roles.size());
     Plan planned = client != nullptr ? planOnCluster(gang, preflight, probes) : gang.draft;
     if (client != nullptr) preflight.offerDryRun(planned, *client, rights);
+    preflight.findClaims(planned.gang);
     setExpectedPods(candidate, planned.gang, gang.workload(), probes, informant);
     addQuotas(candidate, informant);
     const Scheduler* scheduler = gang.request.intake.scheduler;
+    if (client != nullptr) {
+      preflight.attempt([&] { rights.attempt([&] { tryGroups(planned, scheduler, *client); }); });
+    }
     if (preflight.inspect(planned, scheduler) && scheduler != nullptr) {
       preflight.attempt([&] { addQueues(candidate, planned.gang, *scheduler, informant, report.capacity); });
     }
@@ -88,6 +94,7 @@ struct Fitter {
     for (const auto& gang : input.gangs) {
       onBehalfOf(gang.origin(), [&] { candidates.push_back(check(gang, facts.informant(), report)); });
     }
+    if (report.capacity) addDevices(candidates, *report.capacity, reader);
     report.fits = tryInOrder(std::move(candidates), report.capacity);
     return report;
   }

@@ -194,7 +194,24 @@ class GangLister {
       live.controllers = withDescendants(object);
       live.pods = podsOf(key);
     }
-    emit(std::move(live));
+    emitReplicas(std::move(live));
+  }
+
+  /// The replicas of a rendered workload may be gangs of their own within one group.
+  void emitReplicas(LiveGang live) {
+    std::map<std::string, std::vector<Json>> replicas;
+    for (Json& pod : std::exchange(live.pods, {})) {
+      const std::string index =
+          live.gang.replication ? labelOf(pod, live.gang.replication->labels.front()) : "";
+      replicas[index].push_back(std::move(pod));
+    }
+    if (replicas.empty()) replicas.try_emplace("");
+    for (auto& [index, pods] : replicas) {
+      LiveGang replica = live;
+      replica.replica = index;
+      replica.pods = std::move(pods);
+      emit(std::move(replica));
+    }
   }
 
   /// A run, such as a CronJob's Job, has the record and the minimum of its parent.

@@ -87,6 +87,8 @@ struct GangFacts {
   std::string missingPriorityClass = {};  ///< One that its pods name, and that does not exist.
   /// Whether the gang's scheduler is certain to ignore a pod with that schedulerName.
   std::function<bool(std::string_view)> isOtherScheduler = {};
+  const std::map<std::string, Labels, std::less<>>* nodeLabels =
+      nullptr;  ///< Read only for a gang that requires a topology.
 };
 
 GangStatus assess(const GangFacts& facts);

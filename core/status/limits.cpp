@@ -5,6 +5,7 @@
 #include "capacity/amounts.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/conflicts.hpp"
+#include "status/trimming.hpp"
 
 namespace gangline {
 namespace {
@@ -61,13 +62,19 @@ std::optional<NodeCapacity> readNodeCapacity(const Reader& reader, const std::se
   NodeCapacityBuilder builder;
   if (!reader.canList({"", "Node"}, [&](const Json& node) { builder.addNode(node); })) return std::nullopt;
   const auto addPodsOf = [&](const std::string& namespaceName) {
-    return reader.canList({"", "Pod", namespaceName, "", std::string("spec.nodeName!=,") + unfinishedPods},
+    return reader.canList({.apiGroup = "",
+                           .kind = "Pod",
+                           .namespaceName = namespaceName,
+                           .fields = std::string("spec.nodeName!=,") + unfinishedPods,
+                           .mask = &podUsageMask()},
                           [&](const Json& pod) { builder.addPod(pod, holderOf(pod, config)); });
   };
   const bool hasAllPods = addPodsOf("");
   if (!hasAllPods) std::ranges::for_each(ownNamespaces, addPodsOf);
   NodeCapacity capacity = std::move(builder).finish();
   capacity.hasAllPods = hasAllPods;
+  for (const TopologyLevel& level : config.settings.topologyLevels)
+    capacity.levels.push_back({level.name, level.nodeLabel});
   reader.list({.apiGroup = "", .kind = "Namespace", .isOptional = true},
               [&](const Json& one) { capacity.namespaces[ObjectId::of(one).name] = labelsOf(one); });
   return capacity;
@@ -93,14 +100,14 @@ void addQuotas(Candidate& candidate, const Informant& informant) {
 
 void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& scheduler,
                const Informant& informant, const std::optional<NodeCapacity>& capacity) {
-  inquire(scheduler.step, "survey", planned, Json::object(), informant, [&](const Field& answer) {
+  const auto read = [&](const Field& answer) {
     if (!answer && !planned.queue.empty()) candidate.unevaluated.push_back("the queue " + planned.queue);
     for (const Field& queue : answer["quotas"].elements()) {
       candidate.queues.push_back(readQueue(queue, capacity));
     }
     std::ranges::move(answer["unevaluated"].texts(), std::back_inserter(candidate.unevaluated));
-    candidate.queuesChargeSpares = answer["chargesSpares"].boolean().value_or(false);
-    candidate.whyMayEvict = answer["whyMayEvict"].text();
+    if (answer["chargesSpares"].boolean().value_or(false)) candidate.queuesChargeSpares = true;
+    if (candidate.whyMayEvict.empty()) candidate.whyMayEvict = answer["whyMayEvict"].text();
     for (const std::string& rule : answer["skippedRules"].texts()) addSkippedRule(candidate, rule);
     if (answer["ahead"]) candidate.ahead = answer["ahead"].texts();
     const std::string absence = answer["whyNoSign"].text();
@@ -108,7 +115,9 @@ void addQueues(Candidate& candidate, const Gang& planned, const Scheduler& sched
       candidate.whyNoSign = fmt::format("there is no sign of the scheduler {}: {}, and it has placed no pod",
                                         planned.schedulerName, absence);
     }
-  });
+  };
+  for (const Scheduler& plugin : scheduler.plugins())
+    inquire(plugin.step, "survey", planned, Json::object(), informant, read);
 }
 
 bool isObstacle(const Error& error) {

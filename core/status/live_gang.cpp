@@ -27,6 +27,7 @@ bool isSuspendedByCommand(const Json& workload) {
 }
 
 LiveGang gangFrom(Workload workload, const Json& object, const Record& record, const PlannerConfig& config) {
+  if (record.isPerReplica) workload.splitIntoReplicas();
   applyStoredMinAvailable(workload, record.scheduler, config);
   for (std::size_t index = 0; index < workload.gang.roles.size(); ++index) {
     Role& role = workload.gang.roles[index];
@@ -35,7 +36,11 @@ LiveGang gangFrom(Workload workload, const Json& object, const Record& record, c
   }
   LiveGang live{std::move(workload.gang), record.scheduler, knownCreationOf(object)};
   live.gang.group = record.group;
+  live.gang.topology = record.topology;
   if (record.isUserGroup) live.gang.userGroup.emplace();
+  if (live.gang.replication && live.gang.replication->count == 0) {
+    for (Role& role : live.gang.roles) role.replicas = role.minAvailable = 0;
+  }
   // `suspend` scales a kind to zero if it has no field for that.
   if (live.gang.replicas() == 0 && isSuspendedByCommand(object)) live.gang.suspended = true;
   live.hasEnded = isTerminating(object);
@@ -90,6 +95,7 @@ bool LiveGang::isMember(const Json& pod) const {
 
 void LiveGang::setPods(std::vector<Json> observed) {
   pods = std::move(observed);
+  if (!pods.empty()) gang.topology = legibleRecordOf(pods.back()).value_or(Record()).topology;
   for (Role& role : gang.roles) {
     const auto pod = std::ranges::find(pods, role.name, roleOfPod);
     if (pod != pods.end()) role.pods.front() = *pod;
@@ -180,6 +186,7 @@ LiveGang gangOfPods(const ObjectId& workload, const std::string& group, std::vec
   LiveGang live = gangWithoutWorkload(workload, group, oldest);
   live.scheduler = legibleRecordOf(pods.back()).value_or(Record{live.scheduler, group}).scheduler;
   live.gang.separatePods = !hasController(oldest);
+  live.gang.topology = legibleRecordOf(oldest).value_or(Record()).topology;
   live.gang.workload["metadata"]["labels"] = labelsOf(oldest);
   if (legibleRecordOf(oldest).value_or(Record()).isUserGroup) live.gang.userGroup.emplace();
   if (const Json* controller = controllerOf(oldest)) live.controllers = {ObjectReference::from(*controller)};

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include "capacity/shortage.hpp"
+#include "gang/devices.hpp"
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
 #include "manifest/text.hpp"
 #include "pipeline/conflicts.hpp"
 #include "pipeline/intake.hpp"
+#include "status/devices.hpp"
 #include "status/fact_cache.hpp"
 #include "status/gang_lister.hpp"
 #include "status/informer_cache.hpp"
@@ -64,6 +66,10 @@ class StatusReader {
     if (facts.diagnosis.preemption.empty())
       facts.diagnosis.preemption = events_.preemptionOf(namespaceName, involved);
     facts.missingPriorityClass = missingPriorityClassOf(live);
+    if (std::ranges::any_of(live.gang.topology.constraints, &TopologyConstraint::isRequired)) {
+      facts.nodeLabels = &nodeLabels();
+      if (facts.nodeLabels->empty()) facts.unseen.insert("Node");
+    }
     GangStatus status = assess(facts);
     if (withUsage && !live.hasEnded && !live.gang.roles.empty()) addUsage(status, facts, scheduler);
     return status;
@@ -76,6 +82,15 @@ class StatusReader {
     const auto fault = faultIn(work);
     if (fault && brokenPlugins_.insert(plugin).second) warnings_.push_back(*fault);
     return !fault;
+  }
+
+  using LabelsByNode = std::map<std::string, Labels, std::less<>>;
+
+  const LabelsByNode& nodeLabels() {
+    if (nodeLabels_) return *nodeLabels_;
+    LabelsByNode& labels = nodeLabels_.emplace();
+    reader_.list({"", "Node"}, [&](const Json& node) { labels[ObjectId::of(node).name] = labelsOf(node); });
+    return labels;
   }
 
   /// A class is looked up only for a role without pods, since a stored pod no longer needs it.
@@ -96,10 +111,12 @@ class StatusReader {
       capacity_ = readNodeCapacity(reader_, {live.gang.namespaceName}, config_);
     }
     Candidate candidate{remainderOf(live, status, facts.diagnosis)};
+    resolveClaims(candidate.gang, [&](const ObjectId& id) { return cache_.informant().find(id).object; });
     const ResourceList lacking = chargesOf(candidate.gang);
     status.holder = holderFor(live.gang, scheduler, config_);
     if (capacity_) {
-      addNodeUsage(status, candidate.gang, *capacity_);
+      addDevices({&candidate, 1}, *capacity_, reader_);
+      addNodeUsage(status, candidate, *capacity_);
     } else {
       status.unseen.insert("Node");
     }
@@ -132,6 +149,7 @@ class StatusReader {
   std::vector<Diagnostic>& warnings_;
   std::set<std::string> brokenPlugins_;
   std::optional<NodeCapacity> capacity_;
+  std::optional<LabelsByNode> nodeLabels_;
   bool hasReadNodes_ = false;
 };
 

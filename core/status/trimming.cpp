@@ -35,9 +35,31 @@ Json trimmed(Json object) {
   return object;
 }
 
-std::unique_ptr<CachingReader> readSnapshots(const std::vector<std::string>& paths) {
+const FieldMask& podUsageMask() {
+  static const FieldMask kept = [] {
+    FieldMask mask;
+    mask.only({"metadata"},
+              {"name", "namespace", "labels", "annotations", "ownerReferences", "deletionTimestamp"})
+        .without(FieldPath::annotation("kubectl.kubernetes.io/last-applied-configuration"))
+        .only({"metadata", "ownerReferences"}, {"apiVersion", "kind", "name", "controller"})
+        .only({"spec"}, {"nodeName", "schedulerName", "priority", "hostNetwork", "affinity", "overhead",
+                         "resources", "resourceClaims"})
+        .only({"spec", "affinity"}, {"podAntiAffinity"})
+        .only({"status"}, {"phase"})
+        .only({"status", "conditions"}, {"type", "status", "reason"});
+    for (const char* list : {"containers", "initContainers"})
+      mask.only({"spec", list}, {"name", "ports", "resources", "restartPolicy"});
+    for (const char* list : {"containerStatuses", "initContainerStatuses"})
+      mask.only({"status", list}, {"allocatedResources", "name", "resources"});
+    return mask;
+  }();
+  return kept;
+}
+
+std::unique_ptr<CachingReader> readSnapshots(const std::vector<std::string>& paths,
+                                             const FieldMask& podMask) {
   auto cache = paths.empty() ? nullptr : std::make_unique<CachingReader>(gangIndex);
-  for (const auto& path : paths) readSnapshot(path, trimmed, *cache);
+  for (const auto& path : paths) readSnapshot(path, podMask, trimmed, *cache);
   return cache;
 }
 

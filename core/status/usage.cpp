@@ -33,14 +33,18 @@ void addBlockers(GangStatus& status, const std::string& what, const std::vector<
 }
 
 /// Says what the nodes lack. If they lack nothing, it names the constraints that may keep the pods out.
-void explainPlacement(GangStatus& status, const Gang& remainder, const Placement& placement,
+void explainPlacement(GangStatus& status, const Candidate& lacking, const Placement& placement,
                       const NodeCapacity& capacity) {
   for (const auto& shortage : placement.shortages) {
     status.remarks.push_back("of the pods that lack a node, " + shortage);
   }
   if (!placement.fits() || !capacity.hasAllPods || !status.waitsFor(Wait::Cause::noRoom)) return;
-  std::set<std::string> constraints;
-  for (const Role& role : remainder.roles) {
+  std::set<std::string> constraints(lacking.skippedRules.begin(), lacking.skippedRules.end());
+  if (status.members.bound > 0 &&
+      std::ranges::any_of(lacking.gang.topology.constraints, &TopologyConstraint::isRequired)) {
+    constraints.insert("the domains that its bound pods are in");
+  }
+  for (const Role& role : lacking.gang.roles) {
     const auto names = skippedRulesOf(role.pods.front(), capacity);
     constraints.insert(names.begin(), names.end());
   }
@@ -93,16 +97,17 @@ void addQueueBlockers(GangStatus& status, const Candidate& candidate, const Reso
                                              someOf(*candidate.ahead)));
 }
 
-void addNodeUsage(GangStatus& status, const Gang& remainder, const NodeCapacity& capacity) {
+void addNodeUsage(GangStatus& status, const Candidate& lacking, const NodeCapacity& capacity) {
+  const Gang& remainder = lacking.gang;
   std::vector<Demand> demands;
   demands.reserve(remainder.roles.size());
-  for (const Role& role : remainder.roles) demands.push_back(demandFor(role, role.minAvailable));
+  for (const Role& role : remainder.roles) demands.push_back(lacking.demandFor(role, role.minAvailable));
   status.gauges = gaugesOf(demands, capacity);
   if (!capacity.hasAllPods) status.unseen.insert("other namespaces' pods");
   if (!status.wait) return;
   if (remainder.members() > 0) {
     const Placement placement = place(demands, capacity);
-    explainPlacement(status, remainder, placement, capacity);
+    explainPlacement(status, lacking, placement, capacity);
     if (!placement.fits() && !isTooLargeFor(demands, capacity) && competes(status)) {
       const std::string own = remainder.namespaceName + "/" + asLabelValue(remainder.name);
       addBlockers(status, "the nodes' room", largestUsersOf(demands, capacity, own));
@@ -111,7 +116,7 @@ void addNodeUsage(GangStatus& status, const Gang& remainder, const NodeCapacity&
 
   // Waiting does not help if the whole minimum is too large for empty nodes.
   for (std::size_t index = 0; index < demands.size(); ++index) {
-    demands[index].count = status.roles[index].needed;
+    demands[index] = lacking.demandFor(remainder.roles[index], status.roles[index].needed);
   }
   if (!isTooLargeFor(demands, capacity)) return;
   status.remarks.emplace_back(tooLargeForNodes);

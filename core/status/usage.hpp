@@ -13,7 +13,7 @@ Gang remainderOf(const LiveGang& live, const GangStatus& status, const Diagnosis
 /// Names the users of each queue that is too full for the gang, and the gangs that wait ahead of it.
 void addQueueBlockers(GangStatus& status, const Candidate& candidate, const ResourceList& charges);
 
-void addNodeUsage(GangStatus& status, const Gang& remainder, const NodeCapacity& capacity);
+void addNodeUsage(GangStatus& status, const Candidate& lacking, const NodeCapacity& capacity);
 
 void addQuotaUsage(GangStatus& status, const std::vector<Quota>& quotas, const ResourceList& charges);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "manifest/text.hpp"
+#include "pipeline/queueing.hpp"
 #include "status/advice.hpp"
 #include "status/gang_status.hpp"
 
@@ -155,6 +156,16 @@ void notePreemption(Wait& wait, const GangFacts& facts) {
     wait.remedy = adviceFor(Cause::noRoom, facts.live);
 }
 
+void notePlugin(Wait& wait, const LiveGang& live) {
+  const auto [queueing, placing] = SchedulerName::of(live.scheduler);
+  constexpr std::array ofNeither = {Cause::suspended, Cause::tooFewPods, Cause::gated,
+                                    Cause::priorityClassMissing, Cause::unknown};
+  if (queueing.empty() || (wait.plugin.empty() && std::ranges::count(ofNeither, wait.cause) > 0)) return;
+  if (wait.plugin.empty()) wait.plugin = placing;
+  wait.message = fmt::format("it waits for {} to {} it: {}", wait.plugin,
+                             wait.plugin == placing ? "place" : "admit", wait.message);
+}
+
 }  // namespace
 
 std::optional<Wait> waitOf(const GangStatus& status, const GangFacts& facts) {
@@ -170,6 +181,8 @@ std::optional<Wait> waitOf(const GangStatus& status, const GangFacts& facts) {
     const std::string lacking = lackingPodsOf(status);
     if (!lacking.empty()) wait->message = fmt::format("waiting for {}: {}", lacking, wait->message);
   }
+  std::ranges::replace(wait->message, '\n', ' ');  // A scheduler may give several lines.
+  notePlugin(*wait, facts.live);
   notePreemption(*wait, facts);
   return wait;
 }

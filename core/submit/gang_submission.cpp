@@ -7,6 +7,7 @@
 #include "pipeline/identity.hpp"
 #include "reconcile/application_record.hpp"
 #include "reconcile/marks.hpp"
+#include "submit/feature_gates.hpp"
 
 namespace gangline {
 namespace {
@@ -182,10 +183,12 @@ void GangSubmission::measure(Preflight& preflight) {
                                gang_->workload().origin());
 }
 
-void GangSubmission::checkCluster(Preflight& preflight) const {
+void GangSubmission::checkCluster(Preflight& preflight) {
   const Client& client = context_->cluster.client;
   const Scheduler* scheduler = gang_->request.intake.scheduler;
   preflight.offerDryRun(plan_, client, context_->rights);
+  context_->rights.attempt([&] { tryGroups(plan_, scheduler, client); });
+  preflight.findClaims(plan_.gang);
   preflight.inspect(plan_, scheduler);
   preflight.checkQuotas(plan_, scheduler, ApiReader(client, &context_->rights), update_ || replaced_);
   // Pods that are no gang start one by one, and a pool may shrink.

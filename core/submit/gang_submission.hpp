@@ -54,7 +54,7 @@ class GangSubmission {
   [[nodiscard]] std::vector<DesiredObject> replan(const std::optional<SuspensionNote>& suspension);
   void planCreation(const std::optional<SuspensionNote>& suspension);
   void measure(Preflight& preflight);
-  void checkCluster(Preflight& preflight) const;
+  void checkCluster(Preflight& preflight);
   [[nodiscard]] bool hasCreationsLeft() const;
   void checkForLostPods();
 

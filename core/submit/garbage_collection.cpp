@@ -50,8 +50,7 @@ void restoreIfNeeded(ObservedGang deleted, const ClusterContext& cluster) {
   GangSpec spec;
   for (auto& [id, object] : deleted.objects) {
     const Record record = legibleRecordOf(object).value_or(Record());
-    const std::set<std::string>& schedulers = deleted.users[record.group].schedulers;
-    if (!schedulers.contains(record.scheduler) && !schedulers.contains("")) continue;
+    if (!deleted.users[record.group].mayNeed(record.scheduler)) continue;
     object["metadata"] = onlyFields(object["metadata"],
                                     {{"name"}, {"namespace"}, {"labels"}, {"annotations"}, {"finalizers"}});
     object.erase("status");

@@ -13,7 +13,8 @@ namespace gangline {
 /// Refuses gangs that are larger than all nodes together. Such a gang would wait for ever, and may keep
 /// others waiting behind it. It is thread-safe, and reads the nodes once for all gangs.
 ///
-/// Only sizes count. Taints and labels change, and a queue may add tolerations.
+/// Only sizes and the required topology count. Taints and other labels change, and a queue may add
+/// tolerations.
 class NodeCheck {
  public:
   explicit NodeCheck(Client client) : reader_(std::move(client)) {}
@@ -23,6 +24,8 @@ class NodeCheck {
 
  private:
   void check(const std::vector<Demand>& demands);
+  /// Whether a DeviceClass stands behind one of their resources, which no node then lists.
+  [[nodiscard]] bool asksForDevices(const std::vector<Demand>& demands) const;
   /// At most `limit` nodes, or with 0 all of them.
   const NodeCapacity& nodes(int limit);
 

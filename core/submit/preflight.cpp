@@ -3,31 +3,60 @@
 #include <fmt/core.h>
 
 #include "capacity/quota.hpp"
+#include "gang/devices.hpp"
+#include "gangline/names.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 #include "resources/pod_size.hpp"
+#include "submit/feature_gates.hpp"
 #include "submit/probe.hpp"
 
 namespace gangline {
+namespace {
 
-std::string chooseGroupVersion(const Intake& intake, const Client& client) {
-  if (intake.scheduler == nullptr || intake.scheduler->traits.groupKind.empty()) return "";
-  const SchedulerTraits& traits = intake.scheduler->traits;
+std::string groupVersionFor(const Scheduler& scheduler, const Client& client, bool isServed) {
+  const SchedulerTraits& traits = scheduler.traits;
+  if (traits.groupKind.empty()) return "";
   for (const auto& version : traits.groupVersions) {
     if (client.findVersion(traits.apiVersionOf(version), traits.groupKind)) return version;
   }
-  const std::string& plugin = intake.scheduler->step.name;
+  const std::string& plugin = scheduler.step.name;
   const auto served = client.findResource(traits.groupApiGroup, traits.groupKind);
   if (served && traits.groupVersions.empty()) return "";
+  if (served) {
+    throw NoKindMatch(fmt::format(
+        "the cluster serves {} as {}, and the {} plugin knows only {}; upgrade the older of the two",
+        traits.groupKind, served->apiVersion, plugin, join(traits.groupVersions)));
+  }
   throw NoKindMatch(
-      served
-          ? fmt::format(
-                "the cluster serves {} as {}, and the {} plugin knows only {}; upgrade the older of the two",
-                traits.groupKind, served->apiVersion, plugin, join(traits.groupVersions))
-          : fmt::format("the cluster does not serve {} in {}; install {} with its CRDs, or choose another "
-                        "scheduler with {}scheduler",
-                        traits.groupKind, traits.groupApiGroup, plugin,
-                        intake.workload.gang.served ? "the annotation gangline.dev/" : "--"));
+      fmt::format("the cluster does not serve {} in {}; {}, or choose another scheduler with {}scheduler",
+                  traits.groupKind, traits.groupApiGroup,
+                  traits.hasFeatureGates ? "turn on that API and its feature gate"
+                                         : fmt::format("install {} with its CRDs", plugin),
+                  isServed ? "the annotation gangline.dev/" : "--"));
+}
+
+}  // namespace
+
+std::string chooseGroupVersion(const Intake& intake, const Client& client) {
+  std::string version;
+  if (intake.scheduler == nullptr) return version;
+  // The plugin that places the pods is the last, and its group is the gang's.
+  for (const Scheduler& plugin : intake.scheduler->plugins()) {
+    version = groupVersionFor(plugin, client, intake.workload.gang.served);
+  }
+  return version;
+}
+
+Fact listFor(const Search& search, const Reader& reader) {
+  Fact found{Fact::State::found, Json::array()};
+  ListOptions options{search.apiGroup, search.kind, search.namespaceName};
+  if (!search.label.empty()) {
+    if (!isMetadataKey(search.label) || !isLabelValue(search.value)) return found;
+    options.labels = search.label + "=" + search.value;
+  }
+  return reader.canList(options, [&](Json object) { found.object.push_back(std::move(object)); }) ? found
+                                                                                                  : Fact();
 }
 
 bool needsPlaceholders(const Plan& plan, const Scheduler* scheduler) {
@@ -94,6 +123,7 @@ Probes Preflight::probe(const InputGang& gang, const Client& client, MissingRigh
       }
       continue;
     }
+    checkPodKeepsGroup(pod, admitted, gang.request.intake.scheduler);
     const std::string_view asked = textAt(pod, {"spec", "schedulerName"});
     if (const auto given = textAt(admitted, {"spec", "schedulerName"}); !asked.empty() && given != asked) {
       remarks_.whyNoGang = fmt::format(
@@ -120,12 +150,25 @@ void Preflight::offerDryRun(const Plan& plan, const Client& client, MissingRight
   };
 }
 
+void Preflight::findClaims(Gang& gang) {
+  resolveClaims(gang, [&](const ObjectId& id) {
+    Fact found = informant_.find(id);
+    attempt([&] {
+      if (found.state != Fact::State::missing) return;
+      throw Error({fmt::format("there is no {} {}, without which its pods are never placed; create it",
+                               id.kind, id.name)},
+                  Error::Cause::cluster);
+    });
+    return std::move(found.object);
+  });
+}
+
 bool Preflight::inspect(const Plan& plan, const Scheduler* scheduler) {
   const auto ask = [&](const Step& step) {
     return attempt([&] { gangline::inspect(step, plan.gang, informant_, remarks_); });
   };
   std::ranges::for_each(config_.steps, ask);
-  return scheduler == nullptr || ask(scheduler->step);
+  return scheduler == nullptr || std::ranges::all_of(scheduler->plugins(), ask, &Scheduler::step);
 }
 
 void Preflight::checkQuotas(const Plan& plan, const Scheduler* scheduler, const Reader& reader,

@@ -10,6 +10,9 @@ namespace gangline {
 /// Error.
 std::string chooseGroupVersion(const Intake& intake, const Client& client);
 
+/// Answers a plugin's search.
+Fact listFor(const Search& search, const Reader& reader);
+
 /// Whether the scheduler would create a placeholder for each of the plan's pods.
 bool needsPlaceholders(const Plan& plan, const Scheduler* scheduler);
 
@@ -38,6 +41,8 @@ class Preflight {
   /// Lets the plugins ask for a dry run of the plan's workload. All three arguments must outlive the
   /// Preflight.
   void offerDryRun(const Plan& plan, const Client& client, MissingRights& rights);
+  /// Fills in the claims that the input does not have. One that does not exist is an obstacle.
+  void findClaims(Gang& gang);
   /// Asks the steps and then the scheduler's plugin whether the cluster is ready. False if that plugin says
   /// no.
   bool inspect(const Plan& plan, const Scheduler* scheduler);

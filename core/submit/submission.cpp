@@ -35,7 +35,7 @@ class Submission {
         options_(options),
         others_(std::move(input.others), cluster_, rights_),
         nodeCheck_(cluster_.client),
-        context_{cluster_,  rights_,     {[this](const ObjectId& id) { return others_.find(id, rights_); }},
+        context_{cluster_,  rights_,     informant(),
                  options,   ifDifferent, GroupNames(input.gangs, ApiReader(cluster_.client)),
                  nodeCheck_} {}
 
@@ -60,6 +60,13 @@ class Submission {
   }
 
  private:
+  Informant informant() {
+    return {
+        .find = [this](const ObjectId& id) { return others_.find(id, rights_); },
+        .search =
+            [this](const Search& search) { return listFor(search, ApiReader(cluster_.client, &rights_)); }};
+  }
+
   void checkNamespacesExist() const {
     for (const auto& object : others_.fresh()) {
       const ObjectId id = ObjectId::of(object.value);

@@ -63,7 +63,10 @@ Json trimmedPod(const Json& pod) {
                                     FieldPath::label(keys::role),
                                     FieldPath::label(keys::served),
                                     {"spec", "nodeName"}}));
-  if (const auto record = legibleRecordOf(pod)) recordCreation(kept, *record);
+  if (auto record = legibleRecordOf(pod)) {
+    record->topology = {};
+    recordCreation(kept, *record);
+  }
   if (isTerminating(pod) && !finalizersOf(pod).empty() && finalizersOf(pod).size() <= mostEntries) {
     assign(kept, {"metadata", "finalizers"}, finalizersOf(pod));
   }

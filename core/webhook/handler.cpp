@@ -174,6 +174,7 @@ AdmissionResponse Handler::admitPod(Call& call, const Lookups& lookups) {
   try {
     const auto podPlan = planner.run(call.deadline);
     if (!podPlan) return {};
+    if (podPlan->isFirstPod) lookups.readBack(podPlan->plan, podPlan->scheduler);
     const bool isGated = podPlan->needsGate() || !isGangReady(*podPlan, lookups);
     AdmissionResponse answer = AdmissionResponse::changingPod(review.object, withGate(podPlan->pod, isGated));
     answer.warnings = podPlan->warnings;

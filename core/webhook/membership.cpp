@@ -144,6 +144,8 @@ GangMembership membershipOf(Workload read, const Json& object, const Kinds& kind
   workload.completions = std::move(read.completions);
   workload.attempt = std::move(read.attempt);
   workload.replica = std::move(read.replica);
+  workload.replicas = std::move(read.replicas);
+  workload.slicing = std::move(read.slicing);
   workload.own = std::move(read.own);
   workload.hasRolesInMapping = read.hasRolesInMapping;
   found.roleLabels = std::move(read.replicaLabels);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "gang/topology.hpp"
 #include "gangline/names.hpp"
 #include "kube/backoff.hpp"
 #include "manifest/differences.hpp"
@@ -10,9 +11,9 @@
 #include "pipeline/gang_settings.hpp"
 #include "pipeline/holders.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/queueing.hpp"
 #include "reconcile/marks.hpp"
 #include "reconcile/minimum.hpp"
-#include "submit/preflight.hpp"
 #include "webhook/attempts.hpp"
 #include "webhook/engine_runs.hpp"
 #include "webhook/exemption.hpp"
@@ -37,6 +38,12 @@ bool namesGroup(const Json& pod, const Intake& intake) {
                              [&](const FieldPath& field) { return textAt(pod, field) == intake.userGroup; });
 }
 
+Resizing resizingOf(Intake& intake, const Lookups& lookups) {
+  const std::string version = lookups.groupVersion(intake);
+  if (!version.empty()) intake.workload.gang.groupApiVersion = intake.scheduler->traits.apiVersionOf(version);
+  return intake.scheduler->resizingOf(intake.workload.gang);
+}
+
 /// An engine replaces its workers, and a Deployment replaces Flink's JobManagers.
 std::set<std::string> replacedRolesOf(const Gang& gang, const Json& pod) {
   return {gang.roles.back().name, (isFlinksOwn(pod) ? gang.roles.front() : gang.roles.back()).name};
@@ -56,48 +63,6 @@ void keepAdmissionsTolerations(Json& pod, const Json& given) {
 
 }  // namespace
 
-Json Lookups::namespaceOf(const Json& object) const {
-  const std::string name = ObjectId::of(object).namespaceName;
-  Json found = api.get({"", "Namespace", "", name}).object;
-  if (found.is_null()) throw Error({"there is no namespace " + inQuotes(name)});
-  return found;
-}
-
-std::optional<int> Lookups::priorityOf(const Intake& intake) const {
-  if (intake.scheduler == nullptr || intake.scheduler->traits.priorityClassKind.kind.empty())
-    return std::nullopt;
-  ObjectId id = intake.scheduler->traits.priorityClassKind;
-  id.name = intake.workload.gang.priorityClass;
-  if (id.name.empty()) id = {"scheduling.k8s.io", "PriorityClass", "", intake.podsClass.value};
-  Json priorityClass;
-  if (isDnsSubdomain(id.name)) MissingRights().attempt([&] { priorityClass = api.get(id).object; });
-  const Json* value = child(priorityClass, "value");
-  return value != nullptr && value->is_number_integer() ? std::optional(value->get<int>()) : std::nullopt;
-}
-
-Plan Lookups::plan(Intake intake, const PlannerConfig& own, Sizes sizes, std::string group) const {
-  PlanContext context{own.settings.runId, groupVersion(intake), std::move(sizes), {}, std::move(group)};
-  return gangline::plan({.intake = std::move(intake), .context = std::move(context)}, own);
-}
-
-std::vector<std::string> Lookups::objectionsTo(const Plan& plan, const Scheduler* scheduler) const {
-  std::vector<std::string> warnings;
-  const auto find = [&](const ObjectId& id) {
-    Fact fact;
-    MissingRights().attempt([&] { fact = api.get(id); });
-    return fact;
-  };
-  // The plugins are offered no dry run, since that would come back to this webhook.
-  Preflight preflight(config, {find}, [&](const Error& error) {
-    warnings.emplace_back(error.what());
-    return true;
-  });
-  preflight.inspect(plan, scheduler);
-  Guarantee guarantee;
-  for (const auto& warning : preflight.finish(guarantee)) warnings.push_back(printable(warning));
-  return warnings;
-}
-
 GangSpec PodPlan::spec() const {
   GangSpec spec{hasEnded ? GangSpec::Phase::ended : GangSpec::Phase::active,
                 plannedObjects(plan, {.run = run, .manifest = "", .settings = ""}), owner};
@@ -105,7 +70,7 @@ GangSpec PodPlan::spec() const {
     assign(planned.object, FieldPath::label(keys::served), run);
     if (isResizable) planned.first.emplace();
   }
-  if (mustJoin()) spec.joining = scheduler->step.run(plan.gang).joining;
+  if (mustJoin()) spec.joining = joining;
   spec.replacedRoles = replacedRoles;
   return spec;
 }
@@ -117,6 +82,7 @@ std::string PodPlan::digest() const {
   for (const Role& role : gang.roles) {
     text += fmt::format("/{} {} {}", role.replicas, role.minAvailable, role.size.requests.toString());
   }
+  if (!gang.topology.constraints.empty()) text += toJson(gang.topology).dump();
   return fingerprint(text, 16);
 }
 
@@ -191,14 +157,14 @@ std::optional<PodPlan> PodPlanner::planPod(Deadline deadline) {
   if (!isStored() && membership.isByLabel()) checkLoosePod(membership.workload, result);
 
   std::optional<Resizing> resizing;
-  if (intake.scheduler != nullptr && intake.userGroup.empty())
-    resizing = intake.scheduler->resizingOf(intake.workload.gang);
+  if (intake.scheduler != nullptr && intake.userGroup.empty()) resizing = resizingOf(intake, lookups_);
   const bool follows = resizing && resizing->growth == Resizing::Growth::follow;
   result.isResizable = follows && !membership.hasForecast;
   settleMinimums(intake, membership, resizing, result.run);
   std::string group = resizing && !follows ? groupOfAttempt(membership, result.run) : "";
 
-  result.plan = lookups_.plan(std::move(intake), config_, std::move(sizes), std::move(group));
+  result.plan =
+      lookups_.plan(std::move(intake), config_, std::move(sizes), std::move(group), &result.joining);
   for (const auto& warning : result.plan.warnings) result.warnings.push_back(warning.describe());
   warnOfWhatIsNotServed(membership, result);
   result.pod = given_;
@@ -254,9 +220,13 @@ void PodPlanner::chooseSettings(GangMembership& membership, const std::string& r
   const SchedulerMarks* rendered = isRenderedToJoin(given_) ? marksOn(given_, lookups_.config) : nullptr;
   const std::string scheduler = rendered != nullptr ? rendered->plugin : schedulerOf(observed_);
   const bool stays = !scheduler.empty() && tenancy.offers(scheduler, lookups_.config);
-  if (stays) assign(namespace_, FieldPath::annotation(keys::scheduler), scheduler);
+  const auto [queueing, placing] = SchedulerName::of(scheduler);
+  if (stays) assign(namespace_, FieldPath::annotation(keys::scheduler), placing);
   config_ = tenancy.configFor(namespace_, lookups_.config);
-  if (stays) config_.settings.scheduler.flag = scheduler;
+  if (stays) {
+    config_.settings.scheduler.flag = placing;
+    config_.settings.queueing = {.flag = queueing, .config = ""};
+  }
   if (rendered != nullptr && stays && config_.settings.queue.flag.empty()) {
     config_.settings.queue.flag = statedValue(given_, config_.scheduler(scheduler).traits.queueFields);
   }
@@ -354,7 +324,8 @@ std::string PodPlanner::groupOfAttempt(const GangMembership& membership, const s
 
 void PodPlanner::settleMinimums(Intake& intake, const GangMembership& membership,
                                 const std::optional<Resizing>& resizing, const std::string& run) const {
-  lowerMinimums(intake.workload, {membership.role, resizing && resizing->raisesOnceBound}, observed_);
+  lowerMinimums(intake.workload, MinimumFacts::under(resizing.value_or(Resizing()), membership.role),
+                observed_);
   // A gang that has its minimum waits for nobody, and no pod of a run is older than its Spark driver.
   const bool isShort =
       intake.workload.gang.members() > std::max<std::ptrdiff_t>(std::ssize(observed_.livePods()), 1);

@@ -2,34 +2,12 @@
 // stored.
 #pragma once
 
-#include "pipeline/planner.hpp"
 #include "reconcile/desired.hpp"
 #include "reconcile/marks.hpp"
+#include "webhook/lookups.hpp"
 #include "webhook/membership.hpp"
-#include "webhook/tenancy.hpp"
 
 namespace gangline::webhook {
-
-/// All that the webhook's decisions rest on. Nothing here can change the cluster.
-struct Lookups {
-  const PlannerConfig& config;
-  const Tenancy& tenancy;
-  const Reader& api;
-  const Reader& served;  ///< The cache of served pods and objects.
-  std::function<std::string(const Intake&)> groupVersion;
-  std::stop_token stop = {};
-
-  [[nodiscard]] const Kinds& kinds() const { return config.settings.kinds; }
-  /// Throws Error if there is none.
-  [[nodiscard]] Json namespaceOf(const Json& object) const;
-  /// The value of the gang's priority class, if its scheduler asks for that.
-  [[nodiscard]] std::optional<int> priorityOf(const Intake& intake) const;
-  /// Plans in the version of the scheduler's API that the cluster serves, and for the run of `own`.
-  [[nodiscard]] Plan plan(Intake intake, const PlannerConfig& own,
-                          std::vector<std::optional<PodSize>> sizes = {}, std::string group = "") const;
-  /// What the plugins say against the cluster. These are only warnings, since a pod can wait for a queue.
-  [[nodiscard]] std::vector<std::string> objectionsTo(const Plan& plan, const Scheduler* scheduler) const;
-};
 
 struct PodPlan {
   Plan plan;  ///< Without its workload.
@@ -47,7 +25,8 @@ struct PodPlan {
   std::vector<std::string> warnings = {};
   /// The record that the pod came with claims no change that gangline would not make.
   bool isRecordTrue = true;
-  std::set<std::string> replacedRoles = {};  ///< As in GangSpec.
+  std::optional<Joining> joining = {};  ///< As in GangSpec, like the next.
+  std::set<std::string> replacedRoles = {};
 
   [[nodiscard]] GangKey key() const { return GangKey::of(pod); }
   [[nodiscard]] GangSpec spec() const;

@@ -1,18 +1,22 @@
 #include "webhook/serve_context.hpp"
 
+#include "submit/feature_gates.hpp"
 #include "submit/preflight.hpp"
 
 namespace gangline::webhook {
 
 Lookups ServeContext::lookups(const Reader& api, const std::stop_token& stop) {
+  const Client client = cluster.client.until(stop);
   return {cluster.config,
           options.tenancy,
           api,
           cache.reader(),
-          [client = cluster.client.until(stop)](const Intake& intake) {
-            return chooseGroupVersion(intake, client);
-          },
-          stop};
+          [client](const Intake& intake) { return chooseGroupVersion(intake, client); },
+          stop,
+          [client](const Plan& plan, const Scheduler* scheduler) {
+            tryGroups(plan, scheduler, client);
+            tryPodTemplate(plan, scheduler, client);
+          }};
 }
 
 Applier ServeContext::applierFor(const std::stop_token& stop, Applier::Options how) const {
@@ -34,6 +38,7 @@ GangCache::Options ServeContext::cacheOptions() {
   std::set<ObjectId> addedKinds;
   for (const auto& marks : cluster.config.marks) {
     if (options.tenancy.offers(marks.plugin, cluster.config) ||
+        marks.plugin == cluster.config.settings.queueing.resolve() ||
         std::ranges::count(cluster.config.settings.steps, marks.plugin) > 0) {
       addedKinds.insert(marks.addedKinds.begin(), marks.addedKinds.end());
     }

@@ -9,6 +9,7 @@
 #include "manifest/text.hpp"
 #include "pipeline/holders.hpp"
 #include "pipeline/planner_config.hpp"
+#include "pipeline/queueing.hpp"
 
 namespace gangline::webhook {
 namespace {
@@ -27,8 +28,9 @@ void checkChoiceOfPlugin(const Tenancy& tenancy, const Field& annotation, const 
 
 std::vector<std::string> tenantAnnotations() {
   std::vector<std::string> names;
-  for (const auto key : {keys::scheduler, keys::queue, keys::priorityClass, keys::minAvailable, keys::skip,
-                         keys::workers, keys::workerSize}) {
+  for (const auto key :
+       {keys::scheduler, keys::queue, keys::priorityClass, keys::minAvailable, keys::requireTopology,
+        keys::preferTopology, keys::skip, keys::workers, keys::workerSize}) {
     names.push_back(withoutPrefix(key));
   }
   return names;
@@ -45,7 +47,7 @@ void Tenancy::verify(const PlannerConfig& config) const {
     throw Error({"no scheduler is selected; pass --scheduler, or set `scheduler` in the config"});
   }
   for (const auto& name : schedulers) {
-    if (name != noScheduler) config.scheduler(name);
+    if (name != noScheduler) config.scheduler(SchedulerName::under(config.settings, name).toString());
   }
 }
 
@@ -54,7 +56,12 @@ bool Tenancy::allows(std::string_view key) const {
 }
 
 bool Tenancy::offers(const std::string& plugin, const PlannerConfig& config) const {
-  return plugin == config.settings.scheduler.resolve() || std::ranges::count(schedulers, plugin) > 0;
+  const auto isOffered = [&](const std::string& one) {
+    return one == config.settings.scheduler.resolve() || std::ranges::count(schedulers, one) > 0;
+  };
+  const auto [queueing, placing] = SchedulerName::of(plugin);
+  return isOffered(placing) &&
+         (queueing.empty() || queueing == config.settings.queueing.resolve() || isOffered(queueing));
 }
 
 void Tenancy::check(Workload& workload, const PlannerConfig& config) const {

@@ -42,6 +42,35 @@ bool isOperatorsPart(const OwnerChain& owners, const Kinds& kinds) {
       owners, [&](const Json& one) { return !isPod(one) && !kinds.readStored(one).operated.empty(); });
 }
 
+std::vector<FieldPath> topologyKeysOfPods(const PlannerConfig& config) {
+  std::vector<FieldPath> paths;
+  for (const SchedulerMarks& marks : config.marks) {
+    for (const std::string_view key : marks.topology.all()) {
+      if (marks.topology.areByRole && !key.empty()) paths.push_back(FieldPath::annotation(key));
+    }
+  }
+  return paths;
+}
+
+/// A scheduler that admits the workload itself reads the topology from its templates, before any pod exists.
+void copyTopologyKeys(const Gang& planned, Json& changed, const Lookups& lookups) {
+  auto workload = planned.topology.constraints.empty()
+                      ? std::nullopt
+                      : readAsWorkload(changed, lookups.tenancy, lookups.kinds());
+  if (!workload) return;
+  for (std::size_t role = 0; role < planned.roles.size(); ++role) {
+    Json& pod = workload->gang.roles[role].pods.front();
+    for (const FieldPath& key : topologyKeysOfPods(lookups.config)) {
+      if (const Json* value = find(planned.roles[role].pods.front(), key)) {
+        assign(pod, key, *value);
+      } else {
+        erase(pod, key);
+      }
+    }
+  }
+  changed = std::move(workload->write().front());
+}
+
 /// Plans the workload as its pods will be planned, and copies the plan's labels and annotations to `changed`.
 std::vector<std::string> planAhead(GangMembership membership, bool hasEngine, const Json& namespaceObject,
                                    Json& changed, const Lookups& lookups) {
@@ -58,9 +87,11 @@ std::vector<std::string> planAhead(GangMembership membership, bool hasEngine, co
   Intake intake = admit(std::move(workload), config);
   const Scheduler* scheduler = intake.scheduler;
   const Plan planned = lookups.plan(std::move(intake), config);
+  lookups.readBack(planned, scheduler);
   // Each run of a recurring workload gets a review of its own.
   if (!isRecurring) {
     PodPatch(given, planned.gang.workload).applyTo(changed);
+    copyTopologyKeys(planned.gang, changed, lookups);
     assign(changed, FieldPath::annotation(keys::servedBy), planned.scheduler);
   }
 

@@ -22,7 +22,8 @@ class Coscheduling : public Scheduler, public Observer {
             .groupKind = "PodGroup",
             .groupVersions = {"v1alpha1"},
             .hasQueues = false,
-            .takesTimeout = true};
+            .takesTimeout = true,
+            .features = {"queued"}};
   }
 
   [[nodiscard]] std::vector<Option> options() const override {

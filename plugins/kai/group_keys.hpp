@@ -48,9 +48,16 @@ inline void addOwnKeys(Json& group, const Gang& gang) {
   }
 
   const Path constraint = spec("topologyConstraint");
-  copy(annotation("kai.scheduler/topology"), constraint / "topology");
   copy(annotation("kai.scheduler/topology-required-placement"), constraint / "requiredTopologyLevel");
   copy(annotation("kai.scheduler/topology-preferred-placement"), constraint / "preferredTopologyLevel");
+  // KAI never schedules a group that has a Topology and no level, and ignores a level that has no Topology.
+  if (!group.contains(constraint)) return;
+  copy(annotation("kai.scheduler/topology"), constraint / "topology");
+  if (!gang.topologyName.empty()) group[constraint / "topology"] = gang.topologyName;
+  if (group.contains(constraint / "requiredTopologyLevel") && !group.contains(constraint / "topology")) {
+    throw Refusal(
+        "KAI would ignore the required placement; name its Topology object in kai.scheduler/topology");
+  }
 }
 
 }  // namespace kai

@@ -5,6 +5,7 @@
 
 #include "group_keys.hpp"
 #include "status.hpp"
+#include "topology.hpp"
 
 namespace {
 
@@ -12,19 +13,6 @@ using namespace kai;
 
 constexpr const char* groupKey = "pod-group-name";
 constexpr const char* queueKey = "kai.scheduler/queue";
-
-/// Older KAI releases lack subgroups, so they are used only where a single minMember is not enough. KAI
-/// ignores a pod whose label disagrees with its group, so scaling must not change the choice.
-bool needsSubGroups(const Gang& gang) {
-  Gang initial;
-  for (const auto& role : gang.roles) {
-    Role& counts = initial.roles.emplace_back();
-    counts.replicas = role.initialReplicas;
-    counts.minAvailable = role.initialMinAvailable;
-    counts.firstWave = role.initialMinAvailable - (role.minAvailable - role.firstWave);
-  }
-  return !gang.userGroup && sparesCanStandIn(initial);
-}
 
 class Kai : public Scheduler, public Observer {
  public:
@@ -35,7 +23,8 @@ class Kai : public Scheduler, public Observer {
             .groupFields = {annotation(groupKey)},
             .groupApiGroup = apiGroup,
             .groupKind = "PodGroup",
-            .groupVersions = {"v2alpha2"}};
+            .groupVersions = {"v2alpha2"},
+            .features = {"topology", "queued"}};
   }
 
   void check(const Context& context) const override {
@@ -44,11 +33,13 @@ class Kai : public Scheduler, public Observer {
                     "\" is not a valid queue; use at most 63 lower-case letters, digits, `-` and `.`");
     }
     settleQueue(context, context.gang.userGroup ? "default-queue" : queueOf(context.gang));
+    TopologyPlan(context, whyNotInKai).warn(context);
   }
 
   void inspect(const Context& context, const Cluster& cluster) const override {
     const Gang& gang = context.gang;
-    if (!gang.userGroup) requireQueue(cluster, apiGroup, gang.queue, gang.howToSet("queue"));
+    if (!gang.userGroup) requireQueue(cluster, apiGroup, queueOf(gang), gang.howToSet("queue"));
+    inspectTopology(gang, cluster);
   }
 
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {
@@ -58,7 +49,7 @@ class Kai : public Scheduler, public Observer {
     // Otherwise KAI's pod-grouper moves every pod that has an owner into a group of its own making.
     pods.set(annotation("kai.scheduler/skip-podgrouper"), "true");
     if (!gang.queue.empty()) pods.set(label(queueKey), gang.queue);
-    if (needsSubGroups(gang)) pods.set(label("kai.scheduler/subgroup-name"), role.name);
+    labelSubGroups(context, role, pods);
   }
 
   [[nodiscard]] std::vector<Json> objectsBeforePods(const Context& context) const override {
@@ -68,11 +59,7 @@ class Kai : public Scheduler, public Observer {
     group[spec("queue")] = queueOf(gang);
     group[spec("priorityClassName")] = priorityClassOf(gang);
     addOwnKeys(group, gang);
-    if (needsSubGroups(gang)) {
-      for (const auto& role : gang.roles) {
-        group[spec("subGroups")].push_back({{"name", role.name}, {"minMember", role.firstWave}});
-      }
-    }
+    addTopology(group["spec"], context);
     return std::vector<Json>(1, group);
   }
 
@@ -90,7 +77,9 @@ class Kai : public Scheduler, public Observer {
   }
 
   [[nodiscard]] Survey survey(const Context& context, const ClusterView& cluster) const override {
-    return surveyOf(context.gang, cluster);
+    Gang gang = context.gang;
+    gang.queue = queueOf(gang);
+    return surveyOf(gang, cluster);
   }
 
   [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,

@@ -11,3 +11,7 @@ settings:
   kai.scheduler/preemptibility: other
   kai.scheduler/segment-*: other
   kai.scheduler/topology*: other
+topology:
+  required: kai.scheduler/topology-required-placement
+  preferred: kai.scheduler/topology-preferred-placement
+  name: kai.scheduler/topology

@@ -57,6 +57,7 @@ inline Survey surveyOf(const Gang& gang, const ClusterView& cluster) {
   if (!gang.priorityClass.empty()) {
     survey.unevaluated.emplace_back("the quota for work that cannot be preempted");
   }
+  if (gang.claimsDevices()) survey.unevaluated.emplace_back("the queue's limit on claimed GPUs");
   return survey;
 }
 

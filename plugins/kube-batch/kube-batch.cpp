@@ -44,6 +44,7 @@ class KubeBatch : public Scheduler, public Observer {
   }
 
   [[nodiscard]] Guarantee guarantee(const Context& context) const override {
+    if (context.gang.claimsDevices()) return {Guarantee::Level::none, "kube-batch knows no resource claims"};
     return guaranteeOfMinMember(context.gang, "kube-batch");
   }
 

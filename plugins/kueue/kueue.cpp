@@ -11,6 +11,7 @@
 #include "prebuilt.hpp"
 #include "status.hpp"
 #include "suspension.hpp"
+#include "topology.hpp"
 
 namespace {
 
@@ -58,6 +59,28 @@ void checkRay(const Gang& gang) {
   }
 }
 
+/// Kueue charges each pod for a count of devices, and never admits what has none.
+void checkClaims(const Gang& gang) {
+  for (const Role& role : gang.roles) {
+    for (const Json& claim : role.claims) {
+      const std::string name = textAt(claim, Path("/name"));
+      if (valueAt(claim, Path("/shared")) == true) {
+        throw Refusal("Kueue does not admit pods that name the ResourceClaim " + name +
+                      "; use a ResourceClaimTemplate");
+      }
+      const auto hasNoCount = [](const Json& request) {
+        return request.contains("firstAvailable") ||
+               (textAt(request, Path("/exactly/allocationMode")) == "All" &&
+                valueAt(request, Path("/exactly/adminAccess")) != true);
+      };
+      if (std::ranges::any_of(listAt(claim, Path("/spec/devices/requests")), hasNoCount)) {
+        throw Refusal("Kueue does not admit firstAvailable or All, which the ResourceClaimTemplate " + name +
+                      " has; ask for a count");
+      }
+    }
+  }
+}
+
 /// What Kueue's admission of the gang leaves unsaid.
 std::string provisosOf(const Gang& gang, Mode mode) {
   const bool hasSpares = gang.members() < gang.replicas();
@@ -84,7 +107,8 @@ class Kueue : public Scheduler, public Observer {
             .groupKind = "Workload",
             .groupVersions = {"v1beta2", "v1beta1"},
             .surplusLabels = {{managedKey, "true"}},
-            .priorityClassKind = "WorkloadPriorityClass.kueue.x-k8s.io"};
+            .priorityClassKind = "WorkloadPriorityClass.kueue.x-k8s.io",
+            .features = {"topology", "replicas", "queueing"}};
   }
 
   [[nodiscard]] std::optional<Joining> joining(const Context& context) const override {
@@ -134,6 +158,8 @@ class Kueue : public Scheduler, public Observer {
     if (mode == Mode::wholeObject) warnOfIdleIntegration(context);
     if (mode == Mode::wholeObject && gang.apiGroup() == "ray.io") checkRay(gang);
     if (mode == Mode::podGroup) checkPodGroup(context);
+    checkTopology(context);
+    checkClaims(gang);
   }
 
   void inspect(const Context& context, const Cluster& cluster) const override {
@@ -146,6 +172,8 @@ class Kueue : public Scheduler, public Observer {
       throw Refusal("there is no WorkloadPriorityClass " + gang.priorityClass +
                     "; create it, or choose another with " + gang.howToSet("priority-class"));
     }
+    inspectTopology(gang, cluster);
+    checkClaims(gang);
     if (modeOf(context) == Mode::prebuilt) inspectPrebuilt(context, cluster);
     if (isLetThrough(context, cluster)) {
       const std::string integration = isJob(gang) ? "batch/job" : "for " + gang.kind;
@@ -166,6 +194,11 @@ class Kueue : public Scheduler, public Observer {
           "your pod group " + context.gang.group +
           " can neither grow nor start again; remove the pod-group keys, and gangline makes the groups");
     }
+    // Here Kueue keeps nothing under the group's name, so the scheduler's group may follow the workload.
+    const Mode mode = modeOf(context);
+    if (context.gang.queued && (mode == Mode::wholeObject || mode == Mode::podByPod)) {
+      return {.whyFixed = whyCountIsFixed(context.gang)};
+    }
     return {.growth = Resizing::Growth::apart,
             .guarantee = {Level::none,
                           "Kueue admits each further pod on its own, once the first group has started"},
@@ -181,6 +214,7 @@ class Kueue : public Scheduler, public Observer {
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {
     const Gang& gang = context.gang;
     if (!gang.schedulerName.empty()) pods.setDefault(spec("schedulerName"), gang.schedulerName);
+    addTopology(context, role, pods);
     const Mode mode = modeOf(context);
     if (mode == Mode::wholeObject) return;
 
@@ -228,8 +262,9 @@ class Kueue : public Scheduler, public Observer {
                                "`gangline serve` makes a Workload"};
     }
     return {Level::quota,
-            "Kueue admits the pods together once the queue has the quota, but does not check that nodes have "
-            "room" +
+            "Kueue admits the pods together once the queue has the quota" +
+                std::string(gang.topology.empty() ? ", but does not check that nodes have room"
+                                                  : " and the nodes have room, but holds no nodes") +
                 provisosOf(gang, mode)};
   }
 

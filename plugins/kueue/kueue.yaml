@@ -7,7 +7,12 @@ settings:
   kueue.x-k8s.io/priority-class: priorityClass
   kueue.x-k8s.io/job-min-parallelism: minimum
   kueue.x-k8s.io/max-exec-time-seconds: other
-  kueue.x-k8s.io/podset-group-name: other
-  kueue.x-k8s.io/podset-preferred-topology: other
-  kueue.x-k8s.io/podset-required-topology: other
-  kueue.x-k8s.io/podset-slice-*: other
+topology:
+  byRole: true
+  required: kueue.x-k8s.io/podset-required-topology
+  preferred: kueue.x-k8s.io/podset-preferred-topology
+  slice: kueue.x-k8s.io/podset-slice-required-topology
+  sliceSize: kueue.x-k8s.io/podset-slice-size
+  slices: kueue.x-k8s.io/podset-slice-required-topology-constraints
+  none: kueue.x-k8s.io/podset-unconstrained-topology
+  group: kueue.x-k8s.io/podset-group-name

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <string>
 
+#include <gangline/sdk/status.hpp>
+
 #include "pod_group.hpp"
 
 namespace kueue {
@@ -36,9 +38,12 @@ inline Scheduler::Joining joiningOf(const Gang& gang) {
 
 /// What Kueue needs of a pod to charge it, and to choose its flavor.
 inline Json podSetOf(const Role& role) {
-  const Json container = {{"name", role.name}, {"resources", {{"requests", role.requests}}}};
+  Json container = {{"name", role.name}, {"resources", {{"requests", role.requests}}}};
+  for (const Json& claim : listAt(role.pod, spec("resourceClaims"))) {
+    container["resources"]["claims"].push_back({{"name", textAt(claim, Path("/name"))}});
+  }
   Json pod = {{"containers", Json::array({container})}};
-  for (const char* field : {"nodeSelector", "tolerations", "affinity"}) {
+  for (const char* field : {"nodeSelector", "tolerations", "affinity", "resourceClaims"}) {
     if (const Json& value = valueAt(role.pod, spec(field)); !value.empty()) pod[field] = value;
   }
   return {{"name", role.name},

@@ -10,6 +10,7 @@
 
 #include "mode.hpp"
 #include "rivals.hpp"
+#include "topology.hpp"
 
 namespace kueue {
 
@@ -70,13 +71,6 @@ inline std::string whyMayEvict(const Json& queue, const Rivals& rivals, bool has
   return preempts(queue, "withinClusterQueue") && !isExact ? "Kueue may preempt other work in the queue" : "";
 }
 
-inline bool requiresTopology(const Gang& gang) {
-  return std::ranges::any_of(gang.roles, [](const Role& role) {
-    return role.pod.contains(annotation("kueue.x-k8s.io/podset-required-topology")) ||
-           role.pod.contains(annotation("kueue.x-k8s.io/podset-slice-required-topology"));
-  });
-}
-
 /// Returns whether the flavor has a topology.
 inline bool addFlavor(const Json& queue, const Json& entry, Quota quota, const Rivals& rivals,
                       const Cluster& cluster, Survey& survey) {
@@ -93,7 +87,7 @@ inline bool addFlavor(const Json& queue, const Json& entry, Quota quota, const R
   survey.quotas.push_back(std::move(quota));
   if (flavor.is_null()) survey.unevaluated.push_back("the nodes of the flavor " + name);
   const bool hasTopology = !textAt(flavor, spec("topologyName")).empty();
-  if (hasTopology) survey.unevaluated.push_back("the topology of the flavor " + name);
+  if (hasTopology) survey.unevaluated.push_back("which nodes lack a level of the flavor " + name);
   return hasTopology;
 }
 
@@ -149,7 +143,8 @@ inline Survey surveyOf(const Context& context, const ClusterView& cluster) {
     }
   }
   survey.whyMayEvict = whyMayEvict(queue, rivals, hasTopology);
-  if (requiresTopology(gang)) survey.skippedRules.emplace_back("the topology that its pods require");
+  if (joinsSomeRoles(gang)) survey.skippedRules.emplace_back("the topology that its pods require");
+  if (gang.claimsDevices()) survey.unevaluated.emplace_back("the quota for its devices");
   addUncovered(gang, name, survey);
   addProvisos(queue, survey);
   // Only a Job can be admitted in part.

@@ -8,6 +8,7 @@
 
 #include "group_keys.hpp"
 #include "status.hpp"
+#include "topology.hpp"
 
 namespace {
 
@@ -17,7 +18,6 @@ using Level = Guarantee::Level;
 constexpr const char* apiVersion = "scheduling.volcano.sh/v1beta1";
 // Not scheduling.volcano.sh/group-name, which Volcano declares and never reads.
 constexpr const char* groupKey = "scheduling.k8s.io/group-name";
-constexpr const char* templateOption = "podGroupTemplate";
 
 /// One PodGroup for all of a CronJob's runs would count the finished pods of earlier ones, and hold
 /// capacity between them. Volcano's controller can make one for each Job instead.
@@ -26,8 +26,10 @@ bool leavesGroupToController(const Gang& gang) {
 }
 
 /// A PodGroup holds its `minResources` even while it has no pods. So it gets them only where the later pods
-/// need that hold, or where `serve` or `run` is there to give it back.
+/// need that hold, or where `serve` or `run` is there to give it back. A gang that
+/// waits in another plugin's queue must hold nothing, and the replicas of one group start one at a time.
 bool reservesResources(const Gang& gang) {
+  if (gang.queued || gang.replicaCount) return false;
   const bool isWatched = gang.served || (gang.elastic && gang.separatePods);
   return (isWatched || gang.minMember() < gang.members()) && !gang.suspended && !gang.minResources.empty();
 }
@@ -37,8 +39,10 @@ bool countsRoles(const Gang& gang) {
   return gang.served || gang.minMember() == gang.members() || sparesCanStandIn(gang);
 }
 
-void setMinimums(Json& spec, const Gang& gang) {
-  spec["minMember"] = std::max(gang.minMember(), 1);  // With 0 the group reads as Completed.
+void setMinimums(Json& spec, const Context& context) {
+  const Gang& gang = context.gang;
+  const int gangs = hasTemplatesSubGroups(context) ? gang.replicaCount.value_or(1) : 1;
+  spec["minMember"] = std::max(gang.minMember() * gangs, 1);  // With 0 the group reads as Completed.
   spec.erase("minResources");
   if (reservesResources(gang)) spec["minResources"] = gang.minResources;
   spec.erase("minTaskMember");
@@ -76,16 +80,22 @@ std::string faultOfTemplate(const Json& given) {
   return "";
 }
 
-Json podGroupFor(const Context& context) {
+Json podGroupWithoutQueue(const Context& context) {
   const Gang& gang = context.gang;
   const Json& given = valueAt(context.options, Path() / templateOption);
   Json group = {{"apiVersion", apiVersion}, {"kind", "PodGroup"}, {"metadata", {{"name", gang.group}}}};
   for (const Path& path : {Path("/metadata/labels"), Path("/metadata/annotations"), Path("/spec")}) {
     if (const Json& value = valueAt(given, path); !value.is_null()) group[path] = value;
   }
-  setMinimums(group["spec"], gang);
+  addTopology(group["spec"], context, countsRoles(gang));
+  setMinimums(group["spec"], context);
   addOwnKeys(group, gang);
+  return group;
+}
 
+Json podGroupFor(const Context& context) {
+  const Gang& gang = context.gang;
+  Json group = podGroupWithoutQueue(context);
   for (const auto& [field, wanted] :
        {std::pair{"queue", gang.queue}, {"priorityClassName", gang.priorityClass}}) {
     const std::string fixed = textAt(group, spec(field));
@@ -101,6 +111,12 @@ Json podGroupFor(const Context& context) {
   }
   context.reportQueue(textAt(group, spec("queue")));
   return group;
+}
+
+/// Null if Volcano's controller makes it, or if the user's was not seen.
+Json expectedGroup(const Context& context) {
+  if (context.gang.userGroup) return context.gang.userGroup->object;
+  return leavesGroupToController(context.gang) ? Json() : podGroupWithoutQueue(context);
 }
 
 /// For later pods, `minResources` does the work, and gangline does not check the sum of a user's.
@@ -120,14 +136,21 @@ class Volcano : public Scheduler, public Observer {
         .groupFields = {annotation(groupKey)},
         .groupApiGroup = apiGroup,
         .groupKind = "PodGroup",
-        .groupVersions = {"v1beta1"}};
+        .groupVersions = {"v1beta1"},
+        .features = {"topology", "replicas", "queued"}};
   }
 
   [[nodiscard]] std::vector<Option> options() const override {
-    return {{templateOption, Option::Type::file}};
+    return {{templateOption, Option::Type::file}, {configOption}};
   }
 
   void checkOptions(const Json& options) const override {
+    const std::string config = options.value(configOption, "a/a");
+    if (const auto slash = config.find('/'); slash == std::string::npos ||
+                                             !gangline::isDnsLabel(config.substr(0, slash)) ||
+                                             !gangline::isDnsSubdomain(config.substr(slash + 1))) {
+      throw Refusal("must be the NAMESPACE/NAME of a ConfigMap", configOption);
+    }
     if (!options.contains(templateOption)) return;
     if (const std::string fault = faultOfTemplate(options[templateOption]); !fault.empty()) {
       throw Refusal(fault, templateOption);
@@ -137,6 +160,12 @@ class Volcano : public Scheduler, public Observer {
   void check(const Context& context) const override {
     const Gang& gang = context.gang;
     settleQueue(context, gang.userGroup ? "default" : "");
+    const TopologyPlan topology(context, whyNotInVolcano);
+    topology.warn(context);
+    if (!std::ranges::all_of(topology.all(), &Constraint::isRequired)) {
+      context.warn(
+          "a preferred topology has no level in Volcano, which keeps the pods as close together as it can");
+    }
     if ((gang.userGroup || leavesGroupToController(gang)) && context.options.contains(templateOption)) {
       context.warn(
           "the PodGroup template is not used, since gangline does not write this workload's PodGroup");
@@ -147,6 +176,7 @@ class Volcano : public Scheduler, public Observer {
   void inspect(const Context& context, const Cluster& cluster) const override {
     const Gang& gang = context.gang;
     if (gang.userGroup && gang.userGroup->object.is_null()) return;
+    inspectTopology(context, expectedGroup(context), cluster);
     const std::string name = queueOf(gang, cluster);
     const Lookup queue = gang.queue.empty() && name == "default"
                              ? cluster.find({apiGroup, "Queue", name})
@@ -170,7 +200,8 @@ class Volcano : public Scheduler, public Observer {
     }
     pods.set(annotation(groupKey), gang.group);
     // The user's PodGroup may count tasks by other names.
-    if (!gang.userGroup) pods.set(annotation("volcano.sh/task-spec"), role.name);
+    if (!gang.userGroup) pods.set(annotation(taskKey), role.name);
+    labelSubGroups(context, role, pods);
   }
 
   void decorateWorkload(const Context& context, const Editor& workload) const override {
@@ -201,6 +232,12 @@ class Volcano : public Scheduler, public Observer {
               "Volcano admits the first pods only when the queue has room for all, but holds no nodes for "
               "the later ones"};
     }
+    if (gang.replicaCount) {
+      const std::string pods = std::to_string(gang.members());
+      return {Level::whole, hasTemplatesSubGroups(context)
+                                ? "Volcano binds no pod until all replicas fit"
+                                : "Volcano binds no pod of a replica until its " + pods + " fit"};
+    }
     std::string reason = "Volcano binds no pod until " + std::to_string(gang.minMember()) + " fit";
     if (leavesGroupToController(gang)) reason += "; its controller makes a PodGroup for each run";
     if (gang.lifetime == Lifetime::service) {
@@ -210,7 +247,13 @@ class Volcano : public Scheduler, public Observer {
   }
 
   [[nodiscard]] Survey survey(const Context& context, const ClusterView& cluster) const override {
-    return surveyOf(context.gang, cluster);
+    Survey survey = surveyOf(context.gang, cluster);
+    // `fit` knows only the topology that it has told the plugin of.
+    if (std::ssize(hardTopologiesOf(expectedGroup(context))) >
+        std::ranges::count(context.gang.topology, true, &Constraint::isRequired)) {
+      survey.skippedRules.emplace_back("the networkTopology of its PodGroup");
+    }
+    return survey;
   }
 
   [[nodiscard]] Diagnosis diagnose(const Context& context, const Evidence& evidence,

@@ -15,3 +15,6 @@ settings:
   volcano.sh/revocable-zone: other
   volcano.sh/sla-waiting-time: other
   volcano.sh/task-priority: other
+topology:
+  tier: volcano.sh/network-topology-highest-tier
+  mode: volcano.sh/network-topology-mode

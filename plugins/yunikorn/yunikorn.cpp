@@ -150,6 +150,10 @@ class YuniKorn : public Scheduler, public Observer {
               "all runs have one application id, so a run that starts before the last has been over for 30 "
               "seconds is placed pod by pod"};
     }
+    if (gang.claimsDevices()) {
+      return {Level::none,
+              "YuniKorn's placeholders hold no devices, so some pods may get theirs and others none"};
+    }
     if (!parametersOf(context).isHard()) {
       return {Level::none,
               "with the Soft style, YuniKorn places the pods one by one once the placeholders time out; use "

@@ -9,7 +9,7 @@ tenants:
   # The plugins that a namespace or a workload may choose, besides config.scheduler.
   schedulers: []
   # The annotations that workloads may use, without `gangline.dev/`.
-  annotations: [scheduler, queue, priority-class, min-available, skip, workers, worker-size]
+  annotations: [scheduler, queue, priority-class, min-available, require-topology, prefer-topology, skip, workers, worker-size]
 
 image:
   # Required. No image is published: build one from the project's Dockerfile.

@@ -53,8 +53,12 @@ rules:
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get]
-# Volcano, KAI, Coscheduling and kube-batch.
-- apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io]
+# The devices that pods claim.
+- apiGroups: [resource.k8s.io]
+  resources: [resourceclaims, resourceclaimtemplates]
+  verbs: [get]
+# Volcano, KAI, Coscheduling, kube-batch and Kubernetes.
+- apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io, scheduling.k8s.io]
   resources: [podgroups]
   verbs: [create, get, list, patch, delete]
 # Kueue.
@@ -65,7 +69,7 @@ rules:
   resources: [workloads]
   verbs: [get, list, patch, delete]
 ---
-# Without this, `submit` warns that it could not check the queue, and accepts a gang that is too large for
+# Without this, `submit` warns that it could not check the queue or the topology, and accepts a gang that is too large for
 # all nodes.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -76,8 +80,21 @@ rules:
   resources: [queues]
   verbs: [get]
 - apiGroups: [kueue.x-k8s.io]
-  resources: [workloadpriorityclasses]
+  resources: [workloadpriorityclasses, clusterqueues, resourceflavors, topologies]
   verbs: [get]
+- apiGroups: [kai.scheduler]
+  resources: [topologies]
+  verbs: [get]
+- apiGroups: [topology.volcano.sh]
+  resources: [hypernodes]
+  verbs: [list]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [volcano-scheduler-configmap]
+  verbs: [get]
+- apiGroups: [resource.k8s.io]
+  resources: [deviceclasses]
+  verbs: [list]
 - apiGroups: [""]
   resources: [nodes]
   verbs: [list]

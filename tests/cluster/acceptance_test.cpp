@@ -38,8 +38,7 @@ class Life {
       Words counts = {arena_.countsOf("w"), arena_.countsOf("rival")};
       std::ranges::sort(counts);
       // Kueue leaves the pods of a Job that it has not admitted unmade.
-      return (counts[0] == "0 of 0" && arena_.scheduler() == "kueue" ? "0 of 4" : counts[0]) + ", " +
-             counts[1];
+      return (counts[0] == "0 of 0" && arena_.hasKueue() ? "0 of 4" : counts[0]) + ", " + counts[1];
     };
     expect("Job: restart while a rival waits", "0 of 4, 4 of 4", settled(state, "0 of 4, 4 of 4"),
            reusesGroup());
@@ -72,7 +71,7 @@ class Life {
       arena_.kubectl({"scale", "deployment", "w", "--replicas", std::to_string(replicas)});
     };
     // Kueue admits a Deployment's pods one by one, and gangline says so.
-    const bool isNoGang = arena_.scheduler() == "kueue";
+    const bool isNoGang = arena_.hasKueue();
     startAgainstRival("Deployment: start against a rival", [&] { create(); }, isNoGang);
 
     scale(5);
@@ -91,13 +90,70 @@ class Life {
     expectNothingHeld("Deployment: delete");
   }
 
+  /// One domain has four slots, and another three.
+  void ofJobInOneDomain() {
+    const auto requiring = [&](const std::string& name, int pods) {
+      Json job = yaml(arena_.manifest("Job", name, "completionMode: Indexed, backoffLimitPerIndex: 9"));
+      job["spec"]["parallelism"] = job["spec"]["completions"] = pods;
+      job["metadata"]["annotations"]["gangline.dev/require-topology"] = arena_.level();
+      return job.dump();
+    };
+    const auto byNode = [&] { return arena_.boundBy("w", {"spec", "nodeName"}); };
+    manifest_ = requiring("w", 5);
+    create({"--expect-nodes"});
+    std::this_thread::sleep_for(std::chrono::seconds(10));
+    expect("Topology: it fits only across both domains", "", byNode());
+    arena_.gangline({"delete", "w", "--wait"});
+
+    manifest_ = requiring("w", 4);
+    create();
+    expect("Topology: it fits one domain", "4", settled(byNode, "4"));
+    arena_.kubectl({"delete", "pod", arena_.livePods("w").at(0)});
+    expect("Topology: lose a pod", "4", settled(byNode, "4"));
+    setSuspended(true);
+    settled("w", "0 of 0");
+    arena_.gangline({"submit"}, requiring("rival", 4));
+    settled("rival", "4 of 4");
+    setSuspended(false);
+    std::this_thread::sleep_for(std::chrono::seconds(8));
+    const std::string before = byNode();
+    arena_.gangline({"delete", "rival"});
+    expect("Topology: resume while its domain is taken", ", then 4",
+           before + ", then " + settled(byNode, "4"));
+  }
+
+  void ofReplicas() {
+    const auto byReplica = [&] {
+      return arena_.boundBy("w", FieldPath::label("leaderworkerset.sigs.k8s.io/group-index"));
+    };
+    const auto scale = [&](int replicas) {
+      arena_.kubectl({"scale", "lws", "w", "--replicas", std::to_string(replicas)});
+    };
+    manifest_ = arena_.manifest("LeaderWorkerSet", "w", "replicas: 3, leaderWorkerTemplate: {size: 2}");
+    submitRival(1);
+    settled("rival", "1 of 1");
+    create();
+    expect("Replicas: room for two and a half", "2+2", settled(byReplica, "2+2"));
+    arena_.gangline({"delete", "rival"});
+    expect("Replicas: room comes free", "2+2+2", settled(byReplica, "2+2+2"));
+    scale(1);
+    expect("Replicas: scale down", "2", settled(byReplica, "2"));
+    submitRival(1);
+    settled("rival", "1 of 1");
+    scale(4);
+    expect("Replicas: scale beyond the room", "2+2", settled(byReplica, "2+2"));
+    arena_.gangline({"delete", "rival"});
+    arena_.kubectl({"delete", "lws", "w"});
+    expectNothingHeld("Replicas: delete");
+  }
+
  private:
   /// With no webhook to give it a new one, the workload comes back under an id that YuniKorn still knows.
   [[nodiscard]] bool reusesGroup() const { return !isWatched_ && arena_.scheduler() == "yunikorn"; }
 
-  void create() const {
+  void create(const Words& submitFlags = {}) const {
     if (route_ == Route::submit) {
-      arena_.gangline({"submit"}, manifest_);
+      arena_.gangline(Words{"submit"} + submitFlags, manifest_);
     } else {
       arena_.kubectl({"apply", "-f", "-"},
                      route_ == Route::render ? arena_.gangline({"render"}, manifest_) : manifest_);
@@ -106,7 +162,7 @@ class Life {
 
   void setSuspended(bool isSuspended) const {
     // Under Kueue, a Job's `suspend` is Kueue's to write.
-    if (route_ == Route::submit || arena_.scheduler() == "kueue") {
+    if (route_ == Route::submit || arena_.hasKueue()) {
       arena_.gangline({isSuspended ? "suspend" : "resume", "w"});
     } else {
       arena_.kubectl({"patch", "job", "w", "-p", Json{{"spec", {{"suspend", isSuspended}}}}.dump()});
@@ -176,10 +232,13 @@ class Life {
   std::string manifest_;
 };
 
-void live(Route route, bool isWatched) {
-  for (const auto story : {&Life::ofJob, &Life::ofJobWithTail, &Life::ofDeployment}) {
+using Stories = std::initializer_list<void (Life::*)()>;
+
+void live(Route route, bool isWatched,
+          Stories stories = {&Life::ofJob, &Life::ofJobWithTail, &Life::ofDeployment}) {
+  for (const auto story : stories) {
     Arena arena;
-    arena.open();
+    arena.open(story == &Life::ofJobInOneDomain);
     if (isWatched) arena.optIn();
     Life life(arena, route, isWatched);
     (life.*story)();
@@ -191,7 +250,34 @@ Need needsServedScheduler() {
           "scripts/test --cluster KUBECONFIG --scheduler NAME --watched"};
 }
 
+Need needsDomains() {
+  return {needsScheduler().met && !environment("ACCEPTANCE_LEVEL").empty(),
+          "scripts/test --cluster KUBECONFIG --scheduler NAME --level LABEL"};
+}
+
+Need needsReplicas() {
+  return {needsScheduler().met && !environment("ACCEPTANCE_REPLICAS").empty(),
+          "scripts/test --cluster KUBECONFIG --scheduler NAME --replicas"};
+}
+
 }  // namespace
+
+TEST_CASE("acceptance: topology" * needsDomains()) {
+  for (const Route route : {Route::render, Route::submit}) live(route, false, {&Life::ofJobInOneDomain});
+  if (!needsServedScheduler().met) return;
+  for (const Route route : {Route::render, Route::kubectl}) live(route, true, {&Life::ofJobInOneDomain});
+}
+
+TEST_CASE("acceptance: replicas" * needsReplicas()) {
+  // Under the others, only the webhook can give each replica a group.
+  if (const std::string scheduler = environment("ACCEPTANCE_SCHEDULER");
+      scheduler == "volcano" || scheduler == "kueue") {
+    for (const Route route : {Route::render, Route::submit}) live(route, false, {&Life::ofReplicas});
+  } else {
+    REQUIRE_MESSAGE(needsServedScheduler().met, "this scheduler needs --watched");
+  }
+  if (needsServedScheduler().met) live(Route::kubectl, true, {&Life::ofReplicas});
+}
 
 TEST_CASE("acceptance: two Applications, and room for one" * needsScheduler()) {
   Arena arena;

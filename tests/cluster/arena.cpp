@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "kube/kubeconfig.hpp"
+#include "manifest/text.hpp"
 #include "reconcile/marks.hpp"
 #include "reconcile/stamp.hpp"
 
@@ -29,31 +30,51 @@ Arena::~Arena() {
   }
 }
 
-void Arena::open() {
-  std::string node;
+void Arena::open(bool hasTwoDomains) {
+  std::map<std::string, std::string> nodes;  // One of each domain.
   client_.list({"", "Node"}, [&](const Json& one) {
-    if (node.empty() && listAt(one, {"spec", "taints"}).empty()) node = ObjectId::of(one).name;
+    const std::string domain = hasTwoDomains ? labelOf(one, level_) : "all";
+    if (!domain.empty() && listAt(one, {"spec", "taints"}).empty())
+      nodes.emplace(domain, ObjectId::of(one).name);
   });
-  if (node.empty()) throw std::runtime_error("the cluster has no node without taints");
+  if (nodes.size() < (hasTwoDomains ? 2U : 1U))
+    throw std::runtime_error("the cluster has too few nodes without taints");
+  offerSlots(nodes.begin()->second, hasTwoDomains ? 4 : 6);
+  if (hasTwoDomains) offerSlots(nodes.rbegin()->second, 3);
+  kubectl({"create", "namespace", name_});
+  undo_.push_back({"delete", "namespace", name_, "--wait=false"});
+  if (hasKueue()) createQueues(hasTwoDomains);
+  undo_.push_back({"delete", "jobs,deployments,statefulsets,pods", "--all", "--wait=false"});
+}
+
+void Arena::offerSlots(const std::string& node, int slots) {
   const auto offer = [&](const Json& amount) {
     const Json room = {{resource_, amount}};
     const Json patch = {{"status", {{"capacity", room}, {"allocatable", room}}}};
     return Words{"patch", "node", node, "--subresource=status", "--type=merge", "-p", patch.dump()};
   };
-  kubectl(offer("6"));
+  kubectl(offer(std::to_string(slots)));
   undo_.push_back(offer(nullptr));
-  kubectl({"create", "namespace", name_});
-  undo_.push_back({"delete", "namespace", name_, "--wait=false"});
-  if (scheduler_ == "kueue") {
-    queue_ = name_;
-    std::string queues = outputOf({sourcePath("templates/kueue/generate"), name_, name_, resource_ + "=6"});
-    // The flavor is its own too, so that it can be removed with the rest.
-    while (queues == Has{"any-node"}) queues = replaced(queues, "any-node", name_);
-    kubectl({"create", "-f", dir_.write("queues.yaml", queues)});
-    undo_.push_back({"delete", "-f", dir_.path("queues.yaml"), "--wait=false"});
-    kubectl({"wait", "--for", "condition=Active", "localqueue", name_});
+  kubectl({"label", "node", node, resource_ + "=true"});
+  undo_.push_back({"label", "node", node, resource_ + "-"});
+}
+
+void Arena::createQueues(bool hasTopology) {
+  queue_ = name_;
+  // Over a scheduler there is more quota than room, so that each of the two has to hold a gang back at times.
+  const int quota = hasTopology || scheduler_ != "kueue" ? 7 : 6;
+  const std::string generated = outputOf(
+      {sourcePath("templates/kueue/generate"), name_, name_, resource_ + "=" + std::to_string(quota)});
+  // The flavor is its own too, so that it can be removed with the rest.
+  std::vector<Json> objects = objectsOf(replaceAll(generated, "any-node", name_));
+  if (hasTopology && (scheduler_ == "kueue" || scheduler_ == "coscheduling")) {
+    objects.front()["spec"] = {{"topologyName", topology_}, {"nodeLabels", {{resource_, "true"}}}};
   }
-  undo_.push_back({"delete", "jobs,deployments,statefulsets,pods", "--all", "--wait=false"});
+  kubectl(
+      {"create", "-f",
+       dir_.write("queues.json", Json{{"apiVersion", "v1"}, {"kind", "List"}, {"items", objects}}.dump())});
+  undo_.push_back({"delete", "-f", dir_.path("queues.json"), "--wait=false"});
+  kubectl({"wait", "--for", "condition=Active", "localqueue", name_});
 }
 
 void Arena::optIn() const {
@@ -71,7 +92,8 @@ std::string Arena::gangline(const Words& arguments, const std::string& input) co
   Words words = Words{buildPath("cli/gangline")} + arguments + Words{"-n", name_, "--config", "/dev/null"};
   const bool isOffline = arguments.front() == "render" || arguments.front() == "explain";
   if (!isOffline) words = words + Words{"--kubeconfig", kubeconfig_};
-  if (!input.empty()) words = words + Words{"--scheduler", scheduler_, "--queue", queue_};
+  if (!input.empty())
+    words = words + Words{"--scheduler", scheduler_, "--queue", queue_, "--queueing", queueing_};
   return outputOf(words, input);
 }
 
@@ -94,7 +116,12 @@ std::string Arena::manifest(const std::string& kind, const std::string& name, co
                  {"kind", kind},
                  {"metadata", {{"name", name}}},
                  {"spec", yaml("{" + spec + "}")}};
-  if (kind == "Job" || kind == "Application") {
+  if (scheduler_ == "kai" && !topology_.empty())
+    object["metadata"]["annotations"]["kai.scheduler/topology"] = topology_;
+  if (kind == "LeaderWorkerSet") {
+    object["apiVersion"] = "leaderworkerset.x-k8s.io/v1";
+    object["spec"]["leaderWorkerTemplate"]["workerTemplate"] = pod;
+  } else if (kind == "Job" || kind == "Application") {
     object["apiVersion"] = kind == "Job" ? "batch/v1" : "gangline.dev/v1";
     pod["spec"]["restartPolicy"] = "Never";
   } else {
@@ -102,7 +129,8 @@ std::string Arena::manifest(const std::string& kind, const std::string& name, co
   }
   // KAI ranks a Deployment above a Job, so it would evict its rival.
   if (scheduler_ == "kai") object["metadata"]["labels"]["priorityClassName"] = "train";
-  (kind == "Application" ? object["spec"]["roles"][0] : object["spec"])["template"] = pod;
+  if (kind != "LeaderWorkerSet")
+    (kind == "Application" ? object["spec"]["roles"][0] : object["spec"])["template"] = pod;
   return "---\n" + object.dump() + "\n";
 }
 
@@ -126,6 +154,17 @@ std::string Arena::countsOf(const std::string& gang) const {
     bound += isBound(pod) ? 1 : 0;
   });
   return std::to_string(bound) + " of " + std::to_string(live);
+}
+
+std::string Arena::boundBy(const std::string& gang, const FieldPath& path) const {
+  std::map<std::string, int> pods;
+  forEachLivePod(gang, [&](const Json& pod) {
+    if (isBound(pod)) ++pods[std::string(textAt(pod, path))];
+  });
+  Words counts;
+  for (const auto& [value, count] : pods) counts.push_back(std::to_string(count));
+  std::ranges::sort(counts, std::greater());
+  return join(counts, "+");
 }
 
 void Arena::endPods(const Words& pods, const std::string& phase) const {

@@ -17,9 +17,13 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena();
 
-  void open();
+  /// With `hasTwoDomains`, four slots are in one domain of `level()`, and three in another.
+  void open(bool hasTwoDomains = false);
 
   [[nodiscard]] const std::string& scheduler() const { return scheduler_; }
+  /// Kueue admits the gangs, by itself or over the scheduler.
+  [[nodiscard]] bool hasKueue() const { return scheduler_ == "kueue" || queueing_ == "kueue"; }
+  [[nodiscard]] const std::string& level() const { return level_; }
   /// Opts the namespace in, and waits until the cluster's webhook has noticed.
   void optIn() const;
 
@@ -38,16 +42,23 @@ class Arena {
   [[nodiscard]] Words livePods(const std::string& gang) const;
   /// `BOUND of LIVE`.
   [[nodiscard]] std::string countsOf(const std::string& gang) const;
+  /// How many bound pods have each value at `path`, largest first: `2+2`.
+  [[nodiscard]] std::string boundBy(const std::string& gang, const FieldPath& path) const;
   /// As a kubelet would.
   void endPods(const Words& pods, const std::string& phase) const;
 
  private:
+  void offerSlots(const std::string& node, int slots);
+  void createQueues(bool hasTopology);
   [[nodiscard]] Words kubectlCommand(const Words& arguments) const;
   void forEachLivePod(const std::string& gang, const std::function<void(const Json&)>& visit) const;
 
   std::string kubeconfig_ = environment("ACCEPTANCE_KUBECONFIG");
   std::string scheduler_ = environment("ACCEPTANCE_SCHEDULER");
   std::string queue_ = environment("ACCEPTANCE_QUEUE");
+  std::string queueing_ = environment("ACCEPTANCE_QUEUEING");
+  std::string level_ = environment("ACCEPTANCE_LEVEL");
+  std::string topology_ = environment("ACCEPTANCE_TOPOLOGY");
   std::string name_;
   std::string resource_;
   Client client_;

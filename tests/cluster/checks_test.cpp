@@ -236,7 +236,7 @@ TEST_CASE("each common failure is one plain sentence with its remedy" * needsKub
                     ":nobody\" may not create podgroups.scheduling.volcano.sh in the namespace " + box.name(),
                     "ask an administrator for a Role");
 
-  for (const auto& scheduler : shippedSchedulers()) {
+  for (const auto& scheduler : installableSchedulers()) {
     const Words flags = under(scheduler) + Words{"--kubeconfig", Cluster::shared().file("kubeconfig")};
     const std::string pod =
         "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: nowhere}, spec: {containers: [{name: c, "

@@ -42,7 +42,8 @@ std::string kubeBatchCrd() {
 
 std::string looseCrd(const std::string& group, const std::string& version, const std::string& kind,
                      const std::string& scope) {
-  const std::string plural = lowerCase(kind) + (kind.ends_with('s') ? "es" : "s");
+  const std::string plural =
+      kind == "Topology" ? "topologies" : lowerCase(kind) + (kind.ends_with('s') ? "es" : "s");
   return "---\n{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: " +
          plural + "." + group +
          ", annotations: {api-approved.kubernetes.io: unapproved}}, spec: {group: " + group +

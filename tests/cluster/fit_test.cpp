@@ -3,7 +3,9 @@
 #include <map>
 
 #include "cluster/cluster.hpp"
+#include "cluster/own_cluster.hpp"
 #include "manifest/text.hpp"
+#include "support/devices.hpp"
 #include "support/needs.hpp"
 
 namespace gangline::test {
@@ -153,25 +155,6 @@ class Cases {
   }
 };
 
-class OwnCluster {
- public:
-  OwnCluster() { outputOf({sourcePath("scripts/local-cluster"), "up", dir_.path()}); }
-  OwnCluster(const OwnCluster&) = delete;
-  OwnCluster& operator=(const OwnCluster&) = delete;
-  ~OwnCluster() {
-    run({sourcePath("scripts/local-cluster"), "down", dir_.path()});
-  }  // NOLINT(*-exception-escape)
-
-  [[nodiscard]] Words access() const { return {"--kubeconfig", dir_.path("kubeconfig")}; }
-  // NOLINTNEXTLINE(*-use-nodiscard)
-  std::string kubectl(const Words& arguments, const std::string& input = "") const {
-    return outputOf(Words{"kubectl", "--cache-dir", dir_.path("cache")} + access() + arguments, input);
-  }
-
- private:
-  TempDir dir_;
-};
-
 /// By Job, how many pods are bound, once kube-scheduler has had its say on all.
 std::map<std::string, int> awaitVerdicts(const OwnCluster& cluster, std::size_t pods) {
   std::map<std::string, int> bound;
@@ -179,10 +162,12 @@ std::map<std::string, int> awaitVerdicts(const OwnCluster& cluster, std::size_t 
     Words lines = split(
         cluster.kubectl(
             {"get", "pods", "-l", "job-name", "-o",
-             R"(jsonpath={range .items[*]}{.metadata.labels.job-name} {.status.conditions[0].status}{"\n"}{end})"}),
+             R"(jsonpath={range .items[*]}{.metadata.labels.job-name} {.status.conditions[0].message} {.status.conditions[0].status}{"\n"}{end})"}),
         '\n');
-    std::erase_if(
-        lines, [](const std::string& line) { return !line.ends_with(" True") && !line.ends_with(" False"); });
+    std::erase_if(lines, [](const std::string& line) {
+      const bool awaitsClaim = line == Has{"ResourceClaim not created yet"} || line == Has{"could not find"};
+      return awaitsClaim || (!line.ends_with(" True") && !line.ends_with(" False"));
+    });
     bound.clear();
     for (const auto& line : lines) bound[line.substr(0, line.find(' '))] += line.ends_with(" True") ? 1 : 0;
     return lines.size() == pods;
@@ -191,7 +176,77 @@ std::map<std::string, int> awaitVerdicts(const OwnCluster& cluster, std::size_t 
   return bound;
 }
 
+/// Nodes with devices, a Job that takes some first, and the Job that is asked about.
+struct DeviceCases {
+  std::string objects = deviceClasses();
+  std::string earlierJobs = {};
+  std::string jobs = {};
+
+  void add(unsigned seed) {
+    Dice dice(seed);
+    const std::string name = "case-" + std::to_string(seed);
+    for (int index = dice.between(1, 3); index > 0; --index) {
+      const std::string node = name + "-" + std::to_string(index);
+      const Json room = {{"cpu", "64"}, {"pods", "20"}};
+      objects += "---\n" +
+                 Json{{"apiVersion", "v1"},
+                      {"kind", "Node"},
+                      {"metadata", {{"name", node}, {"labels", {{"case", name}}}}},
+                      {"status", {{"capacity", room}, {"allocatable", room}}}}
+                     .dump() +
+                 "\n";
+      std::vector<int> sizes(static_cast<std::size_t>(dice.between(1, 6)));
+      std::ranges::generate(sizes, [&] { return dice.oneIn(2) ? 40 : 80; });
+      objects += resourceSlice(node, sizes);
+    }
+    const auto job = [&](const std::string& jobName, int pods) {
+      objects += claimTemplate(
+          jobName,
+          dice.pick(
+              {"deviceClassName: gpu", "deviceClassName: large",
+               R"(deviceClassName: gpu, selectors: [{cel: {expression: 'device.attributes["gpu.example.org"].model == "m40"'}}])"}) +
+              ", count: " + std::to_string(dice.between(1, 2)));
+      const Manifest manifest{.spec = "parallelism: " + std::to_string(pods),
+                              .podSpec = claiming(jobName) + ", nodeSelector: {case: " + name + "}",
+                              .name = jobName};
+      return replaced(manifest, "namespace: ml", "namespace: default");
+    };
+    earlierJobs += job(name + "-earlier", 1);
+    jobs += job(name, dice.between(1, 3));
+  }
+};
+
 }  // namespace
+
+TEST_CASE("fit counts claimed devices as kube-scheduler allocates them" * needsKubernetes()) {
+  constexpr unsigned count = 60;
+  DeviceCases cases;
+  for (unsigned seed = 0; seed < count; ++seed) cases.add(seed);
+  const OwnCluster cluster;
+  cluster.kubectl({"create", "--validate=false", "-f", "-"}, cases.objects + cases.earlierJobs);
+  awaitVerdicts(cluster, count);
+
+  const Outcome live =
+      gangline(Words{"fit", "--scheduler", "none", "-o", "json"} + cluster.access(), cases.jobs);
+  REQUIRE_MESSAGE(live.status == 3, live.err);
+  const Json gangs = Json::parse(live.out)["gangs"];
+  std::size_t pods = count;
+  for (const Json& gang : gangs) pods += gang["minimum"]["pods"].get<std::size_t>();
+  cluster.kubectl({"create", "--validate=false", "-f", "-"}, cases.jobs);
+  const std::map<std::string, int> bound = awaitVerdicts(cluster, pods);
+  unsigned fitting = 0;
+  for (const Json& gang : gangs) {
+    const Json& minimum = gang["minimum"];
+    const int placed = bound.at(at(gang, "/name"));
+    CAPTURE(at(gang, "/name"));
+    CHECK(minimum["fits"] == (minimum["pods"] == placed));
+    if (minimum["fits"] == false)
+      CHECK(at(minimum, "/shortages/0") == Has{"room for " + std::to_string(placed) + " of"});
+    fitting += minimum["fits"] == true ? 1U : 0U;
+  }
+  MESSAGE(fitting, " of ", count, " cases fit");
+  CHECK((fitting > count / 5 && fitting < count * 4 / 5));
+}
 
 TEST_CASE("fit says yes exactly when kube-scheduler then binds every pod" * needsKubernetes()) {
   const std::string asked = environment("FIT_CASES");

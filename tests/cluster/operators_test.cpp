@@ -17,7 +17,7 @@ std::string renderedWhereAccepted(const std::string& input, std::set<std::string
   const std::vector<Json> given = objectsOf(input);
   std::map<std::string, bool> accepted;
   std::string text;
-  for (const auto& scheduler : shippedSchedulers()) {
+  for (const auto& scheduler : installableSchedulers()) {
     const auto flags = flagsForUpstream(input, scheduler);
     if (!flags) continue;
     for (const Json& object : objectsOf(render(input, *flags).text)) {
@@ -69,7 +69,7 @@ TEST_CASE("the API server accepts every example with a pod template, under every
   std::string input;
   for (const auto& name : exampleNames()) input += example(name);
   input += application({"name: a", "name: b, replicas: 3, minAvailable: 2"});
-  for (const auto& scheduler : shippedSchedulers()) {
+  for (const auto& scheduler : installableSchedulers()) {
     const Words flags = {"--priority-class", "high", "--pod-template",
                          sourcePath("templates/pod/gpu-nodes.yaml")};
     CHECK_MESSAGE(Cluster::shared().objections(render(input, under(scheduler) + flags).text) == "",

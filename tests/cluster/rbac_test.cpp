@@ -107,7 +107,7 @@ TEST_CASE("pool: the documented RBAC is enough" * needsKubernetes()) {
   const std::string token = tokenFor(box, readFile(sourcePath("templates/rbac/pool.yaml")));
   const Words asAnn = {"--kubeconfig",
                        dir.write("config", kubeconfigWith(sharedEndpoint(), "token: " + token))};
-  for (const auto& scheduler : shippedSchedulers()) {
+  for (const auto& scheduler : installableSchedulers()) {
     CAPTURE(scheduler);
     Process running(runCommand(box, under(scheduler) + asAnn + Words{"--rm"}),
                     box.placed(application({"name: r, replicas: 2"})));
@@ -137,7 +137,7 @@ TEST_CASE("status and fit see all with the viewer's rights, and with fewer say w
   };
   const Sandbox box;
   CHECK(asAnn(box, readFile(sourcePath("templates/rbac/viewer.yaml")), "status", {}).status == 0);
-  for (const auto& scheduler : shippedSchedulers()) {
+  for (const auto& scheduler : installableSchedulers()) {
     box.submit(loosePods(1, scheduler), under(scheduler));
     CHECK(asAnn(box, "", "status", {scheduler}).err == "");
     CHECK(asAnn(box, "", "fit", under(scheduler)).err ==

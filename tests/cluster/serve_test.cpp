@@ -170,7 +170,7 @@ TEST_CASE("serve: pods get what render gives their template, under each schedule
   const Webhook webhook;
   const Sandbox& box = webhook.box;
   std::size_t count = 0;
-  for (const auto& scheduler : shippedSchedulers()) {
+  for (const auto& scheduler : installableSchedulers()) {
     CAPTURE(scheduler);
     webhook.annotate("scheduler=" + scheduler);
     // Admission adds no tolerations to that one.

@@ -27,7 +27,7 @@ std::string jobOf(int pods, const std::string& name = "w") {
 }  // namespace
 
 TEST_CASE("status finds the gangs of render and of submit, under every scheduler" * needsKubernetes()) {
-  for (const auto& scheduler : shippedSchedulers()) {
+  for (const auto& scheduler : installableSchedulers()) {
     CAPTURE(scheduler);
     const Sandbox box;
     const Words flags = under(scheduler) +

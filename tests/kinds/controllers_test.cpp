@@ -59,7 +59,7 @@ TEST_CASE("kinds that are not what they seem warn under every scheduler") {
     CHECK(render(Manifest{"Deployment", "replicas: 0"}, under(scheduler)).warnings ==
           Has{"not a gang: it needs no pods"});
     CHECK(render(Manifest{"Job", "parallelism: 3"}, under(scheduler)).warnings.empty() ==
-          (scheduler != "coscheduling"));
+          (scheduler != "coscheduling" && scheduler != "kubernetes"));
   }
 }
 

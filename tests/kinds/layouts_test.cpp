@@ -67,7 +67,7 @@ TEST_CASE("JobSet, LeaderWorkerSet and Kubeflow's jobs have the right members an
       {leaderWorkerSet("size: 4", "replicas: 2, startupPolicy: LeaderReady"),
        "8 x (1, 1024Mi) = (8, 8192Mi), 2 first"},
       {leaderWorkerSet("size: 4, leaderTemplate: " + templateOf("2", "1Gi"), "replicas: 3"),
-       "3 x (2, 1024Mi) + 9 x (1, 1024Mi) = (15, 12288Mi), 12 first"},
+       "1 x (2, 1024Mi) + 3 x (1, 1024Mi) = (5, 4096Mi), 4 first"},
       {pyTorchJob(replicaSpec("master") + replicaSpec("WORKER", "3", tiny)),
        "1 x (1, 1024Mi) + 3 x (50m, 10Mi) = (1150m, 1054Mi), 4 first"},
       {pyTorchJob(replicaSpec("Worker", "4", tiny), "nprocPerNode: '8', elasticPolicy: {minReplicas: 2}"),
@@ -86,9 +86,9 @@ TEST_CASE("JobSet, LeaderWorkerSet and Kubeflow's jobs have the right members an
 
 TEST_CASE("what a gang cannot mirror is a warning, where it applies") {
   const std::string several = leaderWorkerSet("size: 2", "replicas: 3");
-  CHECK(render(several, under("volcano")).warnings == Has{"all 6 pods start together"});
+  CHECK(render(several, under("kai")).warnings == Has{"all 6 pods start together"});
   CHECK(render(several, under("kueue")).warnings.empty());
-  CHECK(render(leaderWorkerSet("size: 2"), under("volcano")).warnings.empty());
+  CHECK(render(leaderWorkerSet("size: 2"), under("kai")).warnings.empty());
 }
 
 TEST_CASE(

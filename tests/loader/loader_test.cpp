@@ -69,8 +69,9 @@ TEST_CASE("the first folder wins, and only selected plugins are loaded") {
 
 TEST_CASE("an unknown plugin lists those found and the folders searched") {
   const std::string error = refusal("", {"--scheduler", "volcan", "--plugin-dir", "/nowhere"});
-  for (const char* part : {"did you mean \"volcano\"?",
-                           "found: coscheduling, kai, kube-batch, kueue, volcano, yunikorn", "/nowhere, "}) {
+  for (const char* part :
+       {"did you mean \"volcano\"?",
+        "found: coscheduling, kai, kube-batch, kubernetes, kueue, volcano, yunikorn", "/nowhere, "}) {
     CHECK(error == Has{part});
   }
   CHECK(refusal("", {"--scheduler", buildPath("plugins/volcano.so")}) == Has{"is not a plugin's name"});

@@ -235,8 +235,8 @@ TEST_CASE("--overwrite carries another scheduler's queue and minimum, and refuse
            "/spec/queue") == "other");
   CHECK(refusal(queued, overwritingWith("coscheduling")) == Has{R"(queue-name"]: cannot be carried over)"});
 
-  for (const std::string key : {"kueue.x-k8s.io/podset-required-topology", "volcano.sh/network-topology-mode",
-                                "kai.scheduler/topology"}) {
+  for (const std::string key : {"kueue.x-k8s.io/max-exec-time-seconds", "volcano.sh/jdb-min-available",
+                                "kai.scheduler/segment-size"}) {
     CHECK(refusal(Manifest{.podMetadata = "annotations: {" + key + ": x}"}, overwritingWith("yunikorn")) ==
           Has{key + R"("]: cannot be carried over to yunikorn)"});
   }

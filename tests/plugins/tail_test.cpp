@@ -46,7 +46,7 @@ TEST_CASE("tail: a plugin may refuse to resize a gang, which then keeps its mini
   Scheduler scheduler;
   scheduler.resize = [](const Gang& /*gang*/) -> Resizing { throw Error({"no pool can manage it"}); };
   Workload workload = Kinds().readStored(yaml(Manifest{.spec = "parallelism: 3, completions: 4"}));
-  allowForTail(workload, scheduler);
+  allowForTail(workload, scheduler, false);
   CHECK(workload.gang.minMember() == 3);
 }
 

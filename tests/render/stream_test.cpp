@@ -230,6 +230,45 @@ struct DiffSize {
 
 }  // namespace
 
+TEST_CASE("a large List is edited item by item as a small one is as a whole") {
+  const auto job = [](const std::string& name, const std::string& note = "plain") {
+    return "# About " + name + ".\n- apiVersion: batch/v1\n  kind: Job\n  metadata:\n    name: " + name +
+           "  # Its name.\n    annotations:\n      note: " + note +
+           "\n  spec:\n    template:\n      spec:\n        containers:\n        - name: main\n          "
+           "args: ['a']\n\n";
+  };
+  const std::string padding = "# " + std::string(70'000, 'x') + "\n";
+  const std::string loosePod =
+      "- {apiVersion: v1, kind: Pod, metadata: {name: p, labels: {gangline.dev/gang: g}}, spec: {containers: "
+      "[{name: c}]}}\n";
+  const std::string other =
+      "- apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: c}\n  data:\n    text: |+\n      - no item\n  "
+      "    # No comment.\n\n";
+  const std::string inner =
+      "- {apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Secret, metadata: {name: s}}]}\n";
+  for (const std::string& items :
+       {job("a") + other + loosePod + job("b"), job("a") + inner, job("a", "\"one\n- two\"") + job("b"),
+        job("a", "&n shared") + job("b", "*n"), job("a", "'one\nkind: two'")}) {
+    for (const std::string indentation : {"", "  "}) {
+      for (const char* lineBreak : {"\n", "\r\n"}) {
+        const std::string indented = replaceAll("\n" + items, "\n", "\n" + indentation);
+        const std::string small =
+            replaceAll("apiVersion: v1\nitems:" + indented.substr(0, indented.rfind('\n')) + "\nkind: List\n",
+                       "\n", lineBreak);
+        CAPTURE(small);
+        const Rendered large = render(replaceAll(padding, "\n", lineBreak) + small, under("volcano"));
+        CHECK(canonical(objectsOf(large.text)) == canonical(objectsOf(render(small, under("volcano")).text)));
+        for (const char* kept : {"# About a.", "# Its name.", "args: ['a']"}) CHECK(large.text == Has{kept});
+        CHECK((large.text == Has{"\r\n"}) == (lineBreak[0] == '\r'));
+      }
+    }
+  }
+  CHECK(refusal(padding + "apiVersion: v1\nkind: List\nitems:\n" + job("a") + job("B"), under("volcano")) ==
+        Has{":23: Job/B: items[1].metadata.name"});
+  CHECK(refusal(padding + "apiVersion: v1\nkind: List\nitems:\n" + job("a") + "- [\n", under("volcano")) ==
+        Has{"not valid YAML"});
+}
+
 TEST_CASE("every upstream manifest renders under every scheduler, twice the same, losing nothing" *
           needsUpstream() * needsKubernetes()) {
   DiffSize size;

@@ -469,8 +469,7 @@ TEST_CASE("a LeaderWorkerSet's StatefulSets are not gangs") {
     for (const Json& gang : Json::parse(scene.attempt({"status", "-o", "json"}).out)) {
       rows.push_back(at(gang, "/kind") + "#" + at(gang, "/replica") + " " + gistOf(gang));
     }
-    CHECK(join(rows) == std::string(isServed ? "LeaderWorkerSet#0 running 2/2, LeaderWorkerSet#1 running 2/2"
-                                             : "LeaderWorkerSet# running 4/4"));
+    CHECK(join(rows) == "LeaderWorkerSet#0 running 2/2, LeaderWorkerSet#1 running 2/2");
   }
 }
 

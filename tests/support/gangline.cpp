@@ -49,7 +49,15 @@ Outcome gangline(const Words& arguments, const std::string& input, const Words& 
 }
 
 Words under(const std::string& scheduler) { return {"--scheduler", scheduler, "--queue", "team"}; }
-Words shippedSchedulers() { return {"coscheduling", "kai", "kube-batch", "kueue", "volcano", "yunikorn"}; }
+Words shippedSchedulers() {
+  return {"coscheduling", "kai", "kube-batch", "kubernetes", "kueue", "volcano", "yunikorn"};
+}
+
+Words installableSchedulers() {
+  Words names = shippedSchedulers();
+  std::erase(names, "kubernetes");
+  return names;
+}
 
 const Json& Rendered::operator[](const std::string& kind) const {
   const auto isOfKind = [&](const Json& object) { return at(object, "/kind") == kind; };
@@ -84,7 +92,8 @@ std::optional<Words> flagsForUpstream(const std::string& input, const std::strin
     errors = gangline(Words{"render"} + flags, input).err;
   }
   const bool isRefusedByName =
-      errors == Has{"cannot be carried over"} || errors == Has{"shutdownAfterJobFinishes"};
+      errors == Has{"cannot be carried over"} || errors == Has{"shutdownAfterJobFinishes"} ||
+      errors == Has{"requires the topology"} || errors == Has{"cannot require the topology"};
   return isRefusedByName ? std::nullopt : std::optional(flags);
 }
 

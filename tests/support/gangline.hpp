@@ -23,6 +23,8 @@ Outcome gangline(const Words& arguments, const std::string& input = "", const Wo
 /// `--scheduler NAME --queue team`
 Words under(const std::string& scheduler);
 Words shippedSchedulers();
+/// Without the one whose API the tests' Kubernetes is too old to have.
+Words installableSchedulers();
 
 struct Rendered {
   std::string text;

@@ -14,6 +14,13 @@ struct RoleCounts {
   int minAvailable = 0;
 };
 
+/// An entry of a pod's `resourceClaims`, through which it gets devices.
+struct DeviceClaim {
+  std::string name;       ///< Of the ResourceClaimTemplate or, if it is shared, the ResourceClaim.
+  bool isShared = false;  ///< All pods use one claim. Otherwise each gets its own.
+  Json spec = {};         ///< The ResourceClaimSpec. Null if that object has not been seen.
+};
+
 /// Pods of one shape.
 struct Role {
   std::string name;
@@ -36,6 +43,7 @@ struct Role {
   /// Where some roles start only once others have completed: the stages in which its pods may run.
   int firstStage = 0;
   int lastStage = 0;
+  std::vector<DeviceClaim> claims = {};
 
   /// The needed pods that exist before any has to run. Waiting for more than these is a deadlock.
   [[nodiscard]] int firstWave() const;
@@ -52,6 +60,34 @@ enum class Lifetime {
 struct UserGroup {
   std::optional<Json> object;  ///< If it is in the input.
   int otherMembers = 0;        ///< The pods that other workloads in the input need it to hold.
+};
+
+/// Pods that are to be within one domain of a topology level, such as one rack.
+struct TopologyConstraint {
+  std::string nodeLabel;  ///< The level. Nodes that have the same value are a domain.
+  bool isRequired = true;
+  std::string role = {};  ///< Empty for the whole gang.
+  int sliceSize = 0;      ///< It is for each so many of the role's pods. With 0 it is for all of them.
+  std::string sliceLabel =
+      {};                    ///< The label by which the workload's controller tells the slices apart, if any.
+  bool isInOwnKeys = false;  ///< The workload has it in the keys of its scheduler.
+
+  /// As the annotations have it: `worker/8=example.org/rack`.
+  [[nodiscard]] std::string toString() const;
+
+  friend bool operator==(const TopologyConstraint&, const TopologyConstraint&) = default;
+};
+
+struct Topology {
+  std::string name = {};  ///< Of the scheduler's Topology object.
+  std::vector<TopologyConstraint> constraints = {};
+};
+
+/// For a workload whose replicas share their templates, and are gangs of their own.
+struct Replication {
+  int count = 1;
+  /// The pods of one replica have the same values in these labels. The first has the replica's index.
+  std::vector<std::string> labels = {};
 };
 
 /// A workload with its kind forgotten. Text that is not known is empty.
@@ -91,6 +127,11 @@ struct Gang {
   std::optional<int> timeoutSeconds = {};
   /// The value of its priority class, where gangline has read that.
   std::optional<int> priority = {};
+  Topology topology = {};
+  /// If this is set, the roles are those of one replica.
+  std::optional<Replication> replication = {};
+  /// One plugin admits it, and another places it.
+  bool queued = false;
 
   /// The first wave of all roles.
   [[nodiscard]] int minMember() const;

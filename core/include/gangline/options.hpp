@@ -22,6 +22,10 @@ struct Options {
 
   std::vector<std::filesystem::path> pluginDirs;          ///< Searched before the config's.
   std::vector<std::filesystem::path> fallbackPluginDirs;  ///< Searched after the config's.
+
+  std::string queueing = {};
+  std::string requireTopology = {};  ///< `[ROLE[/N]=]LEVEL,...`
+  std::string preferTopology = {};
 };
 
 /// Adds the config file and the plugin folders that the environment, the user and the system supply.

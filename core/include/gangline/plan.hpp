@@ -46,6 +46,8 @@ struct Plan {
     std::string queue;
     std::string priorityClass;
     std::string timeout;
+    std::string requiredTopology = {};
+    std::string preferredTopology = {};
   };
 
   Gang gang;

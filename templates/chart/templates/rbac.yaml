@@ -1,4 +1,4 @@
-{{- $schedulers := append .Values.tenants.schedulers .Values.config.scheduler }}
+{{- $schedulers := concat .Values.tenants.schedulers (list .Values.config.scheduler (.Values.config.queueing | default "")) }}
 apiVersion: v1
 kind: ServiceAccount
 metadata: {{- include "gangline.metadata" . | nindent 2 }}
@@ -23,6 +23,9 @@ rules:
 - apiGroups: [scheduling.k8s.io]
   resources: [priorityclasses]
   verbs: [get]
+- apiGroups: [resource.k8s.io]
+  resources: [resourceclaims, resourceclaimtemplates]
+  verbs: [get]
 # A pod's owners.
 {{- range $group, $resources := include "gangline.workloads" . | fromJson }}
 - apiGroups: [{{ $group | quote }}]
@@ -34,7 +37,8 @@ rules:
   "coscheduling" (list "scheduling.x-k8s.io" "podgroups" list)
   "kai" (list "scheduling.run.ai" "podgroups" (list "queues"))
   "kube-batch" (list "scheduling.incubator.k8s.io" "podgroups" (list "queues"))
-  "kueue" (list "kueue.x-k8s.io" "workloads" (list "localqueues" "workloadpriorityclasses"))
+  "kubernetes" (list "scheduling.k8s.io" "podgroups" list)
+  "kueue" (list "kueue.x-k8s.io" "workloads" (list "localqueues" "clusterqueues" "resourceflavors" "topologies" "workloadpriorityclasses"))
   "volcano" (list "scheduling.volcano.sh" "podgroups" (list "queues")) }}
 {{- if has $plugin $schedulers }}
 - apiGroups: [{{ index $api 0 }}]
@@ -46,6 +50,22 @@ rules:
   verbs: [get]
 {{- end }}
 {{- end }}
+{{- end }}
+{{- if has "kai" $schedulers }}
+- apiGroups: [kai.scheduler]
+  resources: [topologies]
+  verbs: [get]
+{{- end }}
+{{- if has "volcano" $schedulers }}
+- apiGroups: [topology.volcano.sh]
+  resources: [hypernodes]
+  verbs: [list]
+{{- end }}
+{{- if has "kubernetes" $schedulers }}
+# For a dry run, which shows whether the API server keeps a pod's group.
+- apiGroups: [""]
+  resources: [podtemplates]
+  verbs: [create]
 {{- end }}
 {{- with .Values.extraRules }}
 {{ toYaml . }}

@@ -14,8 +14,13 @@ struct Reference {
   std::string apiGroup;
   std::string kind;
   std::string name;
+  std::string namespaceName = {};  ///< Only to find an object in another namespace.
 
-  [[nodiscard]] Json toJson() const { return {{"apiGroup", apiGroup}, {"kind", kind}, {"name", name}}; }
+  [[nodiscard]] Json toJson() const {
+    Json reference = {{"apiGroup", apiGroup}, {"kind", kind}, {"name", name}};
+    if (!namespaceName.empty()) reference["namespace"] = namespaceName;
+    return reference;
+  }
 };
 
 struct Lookup {
@@ -39,6 +44,22 @@ class Cluster {
 
   [[nodiscard]] Lookup find(const Reference& wanted) const {
     return ask("objects", "needs", wanted.toJson());
+  }
+
+  /// The objects of a kind in the gang's namespace that have that label.
+  [[nodiscard]] Lookup search(const std::string& apiGroup, const std::string& kind, const std::string& label,
+                              const std::string& value) const {
+    return ask(
+        "searches", "needsSearches",
+        {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}, {"everywhere", false}});
+  }
+
+  /// The objects of a kind in all namespaces. With a label, only those that have it.
+  [[nodiscard]] Lookup all(const std::string& apiGroup, const std::string& kind,
+                           const std::string& label = "", const std::string& value = "") const {
+    return ask(
+        "searches", "needsSearches",
+        {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}, {"everywhere", true}});
   }
 
   /// The workload object, or the first of its separate pods, as the cluster's webhooks would leave it.

@@ -19,7 +19,17 @@ inline Role readRole(Json& from) {
     initial.at("replicas").get_to(role.initialReplicas);
     initial.at("minAvailable").get_to(role.initialMinAvailable);
   }
+  role.claims = from.value("claims", std::vector<Json>());
   return role;
+}
+
+inline void readTopology(const Json& from, Gang& gang) {
+  from.at("name").get_to(gang.topologyName);
+  for (const Json& one : from.at("constraints")) {
+    gang.topology.push_back({one.at("nodeLabel"), one.at("required"), one.value("role", ""),
+                             one.value("sliceSize", 0), one.value("sliceLabel", ""),
+                             one.value("inOwnKeys", false)});
+  }
 }
 
 inline Gang readGang(Json& from) {
@@ -42,6 +52,12 @@ inline Gang readGang(Json& from) {
   gang.keepsPodsAfterEnd = from.value("keepsPodsAfterEnd", false);
   if (from.contains("timeoutSeconds")) gang.timeoutSeconds = from["timeoutSeconds"].get<int>();
   if (from.contains("priority")) gang.priority = from["priority"].get<int>();
+  gang.queued = from.value("queued", false);
+  if (from.contains("topology")) readTopology(from["topology"], gang);
+  if (from.contains("replication")) {
+    gang.replicaCount = from["replication"].at("count").get<int>();
+    from["replication"].at("labels").get_to(gang.replicaLabels);
+  }
   const std::string lifetime = from.at("lifetime");
   if (lifetime == "service") gang.lifetime = Lifetime::service;
   if (lifetime == "recurring") gang.lifetime = Lifetime::recurring;
@@ -93,7 +109,9 @@ Json describe(const Plugin& plugin) {
         {"hasQueues", traits.hasQueues},
         {"takesTimeout", traits.takesTimeout},
         {"priorityClassKind", traits.priorityClassKind},
+        {"hasFeatureGates", traits.hasFeatureGates},
     };
+    answer["features"] = traits.features;
   }
   return answer;
 }

@@ -2,6 +2,7 @@
 
 // The gang as a plugin sees it. Text that is not known is empty.
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <string>
@@ -70,6 +71,9 @@ struct Role {
   /// The counts before a pool changed them. A choice that pods cannot take back should rest on these.
   int initialReplicas = replicas;
   int initialMinAvailable = minAvailable;
+  /// For each of the pod's `resourceClaims`: the `name` of its template, or of the claim if that is `shared`,
+  /// and the ResourceClaimSpec as `spec`, which is null if gangline has not seen it.
+  std::vector<Json> claims = {};
 };
 
 enum class Lifetime {
@@ -85,6 +89,17 @@ struct UserGroup {
 };
 
 struct Gang {
+  /// Pods that are to be within one domain of a topology level, such as one rack.
+  struct TopologyConstraint {
+    std::string nodeLabel;
+    bool isRequired = true;
+    std::string role = {};  ///< Empty for the whole gang.
+    int sliceSize = 0;      ///< It is for each so many of the role's pods. With 0 it is for all of them.
+    std::string sliceLabel =
+        {};  ///< The label by which the workload's controller tells the slices apart, if any.
+    bool isInOwnKeys = false;  ///< The workload has it in the scheduler's own keys already.
+  };
+
   std::string apiVersion;
   std::string kind;
   std::string name;
@@ -121,9 +136,18 @@ struct Gang {
   std::optional<int> timeoutSeconds = {};
   /// The `value` of `priorityClass`, or else of the pods' class. See `Traits::priorityClassKind`.
   std::optional<int> priority = {};
+  /// Only with the feature `topology`. The required constraints come first.
+  std::vector<TopologyConstraint> topology = {};
+  std::string topologyName = {};  ///< Of the scheduler's Topology object.
+  /// Only with the feature `replicas`: the workload has so many gangs, and the roles are those of one.
+  std::optional<int> replicaCount = {};
+  std::vector<std::string> replicaLabels = {};  ///< The pods of one replica have the same values in these.
+  /// Only with the feature `queueing` or `queued`: one plugin admits the gang, and another places it.
+  bool queued = false;
 
   /// For a message: how the gang's author chooses a setting, such as `queue` or `priority-class`.
   [[nodiscard]] std::string howToSet(const std::string& setting) const {
+    if (queued && setting == "queue" && !schedulerName.empty()) return "the plugin's option queue";
     return (served ? "the annotation gangline.dev/" : "--") + setting;
   }
 
@@ -138,6 +162,10 @@ struct Gang {
   /// The minimum of all roles, later pods included.
   [[nodiscard]] int members() const { return sum(&Role::minAvailable); }
   [[nodiscard]] int replicas() const { return sum(&Role::replicas); }
+
+  [[nodiscard]] bool claimsDevices() const {
+    return std::ranges::any_of(roles, [](const Role& role) { return !role.claims.empty(); });
+  }
 
   /// The different values that the pods have for a label or annotation; "" if some have none.
   [[nodiscard]] std::set<std::string> valuesOf(const Path& path) const {

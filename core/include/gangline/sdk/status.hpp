@@ -15,26 +15,10 @@
 
 namespace gangline::sdk {
 
-/// A Cluster that can also list objects and events.
+/// A Cluster that can also list events.
 class ClusterView : public Cluster {
  public:
   using Cluster::Cluster;
-
-  /// The objects of a kind in the gang's namespace that have that label.
-  [[nodiscard]] Lookup search(const std::string& apiGroup, const std::string& kind, const std::string& label,
-                              const std::string& value) const {
-    return ask(
-        "searches", "needsSearches",
-        {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}, {"everywhere", false}});
-  }
-
-  /// The objects of a kind in all namespaces. With a label, only those that have it.
-  [[nodiscard]] Lookup all(const std::string& apiGroup, const std::string& kind,
-                           const std::string& label = "", const std::string& value = "") const {
-    return ask(
-        "searches", "needsSearches",
-        {{"apiGroup", apiGroup}, {"kind", kind}, {"label", label}, {"value", value}, {"everywhere", true}});
-  }
 
   /// The object's events, in the form of `Evidence::events`.
   [[nodiscard]] Lookup eventsOf(const Reference& object) const {

@@ -151,6 +151,11 @@ struct Traits {
   /// As `KIND.GROUP`, for a scheduler with priority classes of its own. The webhook then fills in
   /// `Gang::priority`.
   std::string priorityClassKind = {};
+  /// An API server may drop the fields that the plugin writes, so `submit` and `serve` read them back.
+  bool hasFeatureGates = false;
+  /// What the plugin understands: `topology`, `replicas`, `queueing` and `queued`. See
+  /// docs/plugin-protocol.md.
+  std::vector<std::string> features = {};
 };
 
 /// A group whose pods gangline is deleting.
