@@ -42,10 +42,14 @@ install_data('CHANGELOG.md', 'README.md', install_dir: data_install_dir)
 foreach folder : ['docs', 'examples', 'templates']
   install_subdir(folder, install_dir: data_install_dir)
 endforeach
+# The manual links to the headers, and to the plugins as examples.
+install_subdir('core/include', install_dir: data_install_dir / 'core')
+install_subdir('plugins', install_dir: data_install_dir, exclude_files: ['exports.map', 'meson.build'])
 
 fmt_dep = dependency('fmt', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system')
 
+subdir('kinds')
 subdir('core')
 subdir('cli')  # Ninja goes in this order, and the plugins fill the other core while this large unit compiles.
 subdir('plugins')

@@ -37,6 +37,7 @@ struct Arguments {
   webhook::WebhookOptions webhook;
   std::string logLevel = "info";
   std::string operand;
+  std::string language;
   Grammar grammar;
 };
 
@@ -54,6 +55,7 @@ ExitCode scale(const Arguments& arguments);
 ExitCode serve(const Arguments& arguments);
 ExitCode deleteGangs(const Arguments& arguments);
 ExitCode collectGarbage(const Arguments& arguments);
+ExitCode listKinds(const Arguments& arguments);
 ExitCode listPlugins(const Arguments& arguments);
 ExitCode newPlugin(const Arguments& arguments);
 ExitCode checkPlugin(const Arguments& arguments);

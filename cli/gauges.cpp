@@ -31,8 +31,9 @@ std::vector<std::string> rowOf(const Gauge& gauge, const std::string& holder) {
     sum = sum + amount;
   }
   // This is not the sum of `held`, since an overcommitted node takes nothing from the other nodes.
-  const std::size_t taken =
-      gauge.total == Quantity() ? barWidth : cellsFor(gauge.total - gauge.free, gauge.total);
+  const std::size_t taken = gauge.total == Quantity() && !gauge.isOfNodes
+                                ? barWidth
+                                : cellsFor(gauge.total - gauge.free, gauge.total);
   std::string bar(others == Quantity() ? taken : std::min(cellsFor(own, gauge.total), taken), '#');
   bar.resize(taken, '+');
   bar.resize(barWidth, '.');

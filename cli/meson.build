@@ -16,6 +16,8 @@ embedded_sets = {
   'completion': ['gangline.bash', 'gangline.zsh'],
   'manual': ['head.roff', 'tail.roff'],
   '../templates/plugin': ['job.yaml', 'meson.build', 'render_test.sh', 'starter.cpp', 'starter.yaml'],
+  '../templates/plugin-go': ['boundary.c', 'boundary.go', 'go.mod', 'protocol.go', 'scheduler.go'],
+  '../core/include/gangline': ['plugin.h'],
 }
 sets = ''
 foreach folder, names : embedded_sets
@@ -39,6 +41,7 @@ gangline = executable(
     'gauges.cpp',
     'gc.cpp',
     'interruption.cpp',
+    'kinds.cpp',
     'main.cpp',
     'manual.cpp',
     'narrator.cpp',

@@ -29,6 +29,7 @@ std::string reportAsText(const conformance::Report& report) {
     if (shown < check.findings.size()) {
       text += fmt::format("      - and {} more; see -o json\n", check.findings.size() - shown);
     }
+    if (shown > 0) text += fmt::format("      See docs/{}\n", check.page);
   }
   for (const auto& refusal : report.refusals) text += fmt::format("Refused: {}\n", printable(refusal));
   return text;
@@ -39,7 +40,9 @@ std::string reportAsJson(const conformance::Report& report) {
   for (const auto& check : report.checks) {
     checks.push_back({{"name", check.name},
                       {"result", resultOf(check)},
+                      {"expected", check.promise},
                       {"findings", check.findings},
+                      {"page", "docs/" + check.page},
                       {"whySkipped", check.whySkipped}});
   }
   return jsonText({{"checks", checks}, {"refusals", report.refusals}});

@@ -51,7 +51,13 @@ ExitCode newPlugin(const Arguments& arguments) {
                  .file = name});
   }
   std::string created;
-  for (const auto& [file, text] : embeddedFiles("plugin")) {
+  const bool isGo = arguments.language == "go";
+  auto files = embeddedFiles(isGo ? "plugin-go" : "plugin");
+  if (isGo) {
+    files.insert(*embeddedFiles("plugin").find("starter.yaml"));
+    files.insert(*embeddedFiles("gangline").find("plugin.h"));
+  }
+  for (const auto& [file, text] : files) {
     const std::filesystem::path path = folder / renamed(file, name);
     if (!(std::ofstream(path) << renamed(text, name) << std::flush)) {
       std::filesystem::remove_all(folder);
@@ -60,7 +66,10 @@ ExitCode newPlugin(const Arguments& arguments) {
     created += path.string() + "\n";
   }
   printData(created);
-  fmt::print(stderr, "\nBuild and test it:\n  cd {} && meson setup build && meson test -C build\n", name);
+  fmt::print(
+      stderr, "\nBuild and test it:\n  cd {} && {}\n", name,
+      isGo ? fmt::format("go build -buildmode=c-shared -o {0}.so && gangline plugins check {0}.so", name)
+           : "meson setup build && meson test -C build");
   return success;
 }
 

@@ -118,22 +118,29 @@ std::map<const CLI::App*, Handler> addCommands(CLI::App& app, Arguments& argumen
                   "Only print what would be released; =server has the cluster check it");
   addConfigFlags(collecting, options);
 
+  CLI::App& kinds =
+      add(app, "kinds", listKinds, "List the kinds of workload, and where each is defined", "kinds");
+  addConfigFlags(kinds, options);
+  addOutputFlag(kinds, arguments, {"text", "json"});
+
   CLI::App& plugins = *app.add_subcommand("plugins", "Work with plugins");
   CLI::App& listing =
-      add(plugins, "list", listPlugins, "List the installed plugins, without loading them", "plugins list");
+      add(plugins, "list", listPlugins, "List the installed plugins, and their features", "plugins list");
   addConfigFlags(listing, options);
   addOutputFlag(listing, arguments, {"text", "json"});
 
   CLI::App& starting =
       add(plugins, "new", newPlugin, "Write a working plugin's project to ./NAME", "plugins new acme");
   addValue(starting, "NAME", arguments.operand, "", "What --scheduler will call it")->required();
+  addValue(starting, "--language", arguments.language, "c++|go", "Default c++")
+      ->check(CLI::IsMember({"c++", "go"}).description(""));
 
   CLI::App& checking =
       add(plugins, "check", checkPlugin, "Run the conformance suite on a plugin; exits with 1 if it fails",
           "plugins check build/acme.so");
   addValue(checking, "FILE", arguments.operand, "", "Its NAME.so")->required();
   addList(checking, "-f,--filename", arguments.files, "FILE",
-          "Manifests to try besides the suite's own; repeatable");
+          "The scheduler's CRDs, and manifests to try besides the suite's own; repeatable");
   addValue(checking, "--queue", options.queue, "NAME", "The gangs' queue; else the config's, or `default`");
   addConfigFlags(checking, options);
   addOutputFlag(checking, arguments, {"text", "json"});

@@ -7,13 +7,16 @@ sources_by_folder = {
     'node_capacity', 'node_rules', 'packing', 'placement', 'pod_filters', 'pod_info', 'quota', 'request',
     'sequencing', 'shortage', 'simulation',
   ],
-  'conformance': ['behaviour', 'fixtures', 'outcome', 'suite', 'test_bed'],
+  'conformance': [
+    'behaviour', 'fixtures', 'groups', 'marks', 'minimums', 'outcome', 'schema', 'suite', 'test_bed',
+  ],
   'engines': ['flink', 'flink_values', 'parallelism', 'properties', 'sizing', 'spark'],
   'gang': ['devices', 'gang', 'topology'],
   'kinds': [
-    'application', 'application_steps', 'controllers', 'declared', 'flink_deployment', 'job_set', 'kinds',
-    'kubeflow', 'layout', 'leader_worker_set', 'operators', 'pod_recipe', 'pod_template', 'pods', 'ray',
-    'spark_application', 'workload',
+    'apache_spark', 'application', 'application_steps', 'condition', 'controllers', 'declared', 'embedding',
+    'flink_deployment', 'job_set', 'kinds', 'layout', 'layout_roles', 'leader_worker_set', 'operators',
+    'pod_recipe', 'pod_template', 'pods', 'ray', 'shipped', 'spark_application', 'spark_pods', 'spelling',
+    'train_job', 'workload',
   ],
   'kube': [
     'api_error', 'backoff', 'client', 'credentials', 'event_recorder', 'informer', 'kubeconfig',
@@ -43,7 +46,7 @@ sources_by_folder = {
     'stored_gang',
   ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],
-  'resources': ['pod_size', 'quantity', 'resource_list'],
+  'resources': ['pod_size', 'resource_list'],
   'settings': ['environment', 'settings'],
   'status': [
     'advice', 'conditions', 'devices', 'diagnosis', 'event_log', 'expected_pod', 'fact_cache', 'fit',
@@ -90,7 +93,7 @@ foreach folder, names : sources_by_folder
   folders += static_library(
     folder,
     sources,
-    include_directories: [public_includes, private_includes],
+    include_directories: [public_includes, private_includes, kind_files_include],
     dependencies: core_deps,
     override_options: folder in seldom_busy ? quick_to_compile : [],
   )

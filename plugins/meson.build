@@ -9,7 +9,7 @@ plugin_defaults = {
 }
 
 # Declared here, not in their own folders, so that they are built into one folder.
-foreach name : ['coscheduling', 'kai', 'kube-batch', 'kubernetes', 'kueue', 'volcano', 'yunikorn']
+foreach name : ['coscheduling', 'kai', 'koordinator', 'kube-batch', 'kubernetes', 'kueue', 'volcano', 'yunikorn']
   shared_module(
     name,
     name / name + '.cpp',

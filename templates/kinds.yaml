@@ -1,12 +1,7 @@
-# A config that teaches gangline three more kinds. Copy what you need into your own.
+# A config that teaches gangline three more kinds. Copy what you need into your own; see docs/kinds.md.
 kinds:
-  # One role for each entry of a mapping.
-  XGBoostJob.kubeflow.org:
-    roles:
-    - {each: spec.xgbReplicaSpecs, template: template, replicas: replicas}
-    suspend: spec.runPolicy.suspend
-    conflicts: [spec.runPolicy.schedulingPolicy]
-    endConditions: [Succeeded, Failed]
+  # A vendor's copy of a known kind.
+  SparkApplication.spark.example.org: {like: SparkApplication.sparkoperator.k8s.io}
   # One template, like a Deployment.
   Rollout.argoproj.io:
     lifetime: service

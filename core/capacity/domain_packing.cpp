@@ -6,7 +6,9 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <span>
+#include <utility>
 
 namespace gangline {
 namespace {
@@ -119,8 +121,7 @@ class DomainSearch {
     std::vector<Offer> offers;
     for (auto& [room, offer] : byRoom) offers.push_back(std::move(offer));
     std::int64_t rest = 0;
-    for (auto offer = offers.rbegin(); offer != offers.rend(); ++offer)
-      offer->mostOfRest = rest += offer->most;
+    for (Offer& offer : std::views::reverse(offers)) offer.mostOfRest = rest += offer.most;
     return offers;
   }
 
@@ -174,7 +175,7 @@ class DomainSearch {
     NodeList nodes;
     for (const Part& part : parts) nodes.insert(nodes.end(), part.nodes->begin(), part.nodes->end());
     std::ranges::sort(nodes);
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
     if (std::ssize(nodes) * std::ssize(parts) > steps_) return isExhaustive_ = false;
 
     Packing joint = partOf(packing_, parts.front().counts, nodes);

@@ -83,6 +83,7 @@ std::string Domains::shortageOf(std::size_t index, const Packing& packing) const
   const TopologyConstraint& constraint = constraints_[index];
   const std::string lead = constraint.role.empty() ? "" : constraint.role + ": ";
   std::vector<int> counts;
+  counts.reserve(confinement.unit.size());
   for (std::size_t set = 0; set < confinement.unit.size(); ++set) {
     counts.push_back(confinement.unit[set] > 0 ? packing.podSets[set].count : 0);
   }

@@ -9,6 +9,9 @@
 namespace gangline::conformance {
 namespace {
 
+/// The pods of the fixtures in which only 1 exists at first.
+constexpr int manyPods = 37;
+
 constexpr std::string_view usersPod = R"(
 metadata:
   labels: {app: fixture, users.example/team: vision}
@@ -76,7 +79,7 @@ std::vector<Source> fixturesFor(const SchedulerTraits& traits) {
                       {{"name", "worker"}, {"replicas", 5}, {"minAvailable", 3}, {"template", pod}}};
   const Json spark = {{"mode", "cluster"},
                       {"driver", {{"coreRequest", "100m"}}},
-                      {"executor", {{"coreRequest", "100m"}, {"instances", tellingCount - 1}}}};
+                      {"executor", {{"coreRequest", "100m"}, {"instances", manyPods - 1}}}};
 
   std::vector<Source> sources = {
       sourceOf(job("plain")),
@@ -88,7 +91,7 @@ std::vector<Source> fixturesFor(const SchedulerTraits& traits) {
                        {{"schedule", "@daily"}, {"jobTemplate", {{"spec", run}}}})),
       sourceOf(service("Deployment", "rolling", 3)),
       sourceOf(service("Deployment", "empty", 0)),
-      sourceOf(service("StatefulSet", "ordered", tellingCount)),
+      sourceOf(service("StatefulSet", "ordered", manyPods)),
       sourceOf(fixture("sparkoperator.k8s.io/v1beta2", "SparkApplication", "driver-first", spark)),
       sourceOf(fixture("gangline.dev/v1", "Application", "two-roles", {{"roles", roles}})),
       loosePods("loose", pod),

@@ -5,19 +5,12 @@
 
 #include <fmt/core.h>
 
-#include "conformance/fixtures.hpp"
 #include "gangline/names.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 
 namespace gangline::conformance {
 namespace {
-
-std::vector<Json> addedObjectsOf(const Sample& sample) {
-  std::vector<Json> objects = sample.answer.before;
-  objects.insert(objects.end(), sample.answer.after.begin(), sample.answer.after.end());
-  return objects;
-}
 
 /// Returns what is wrong with an added object, or "" if it is valid.
 std::string faultOfObject(const Json& object, const Gang& gang) {
@@ -51,30 +44,6 @@ std::string faultOfObject(const Json& object, const Gang& gang) {
   return "";
 }
 
-/// Visits each whole number, also within text that is JSON.
-void forEachCount(const Json& value, const FieldPath& path,
-                  const std::function<void(const FieldPath&, int)>& visit) {
-  if (value.is_structured()) {
-    for (const auto& item : value.items()) forEachCount(item.value(), path / item.key(), visit);
-    return;
-  }
-  const std::string text = plainText(value);
-  if (const auto count = parseNumber<int>(text)) {
-    visit(path, *count);
-  } else if (const Json inner = Json::parse(text, nullptr, false); inner.is_structured()) {
-    forEachCount(inner, path, visit);
-  }
-}
-
-/// Guesses whether a field counts later pods. Only the scheduler knows a field's meaning, so this goes by the
-/// field's name and by the fixtures' unusual pod count.
-bool countsLaterPods(const FieldPath& path, int count) {
-  const std::string name = lowerCase(path.display());
-  const auto says = [&](const char* word) { return name.find(word) != npos; };
-  if (says("max") || says("resource")) return false;
-  return count == tellingCount || (count == tellingCount - 1 && says("min"));
-}
-
 /// The first field of `given` that `changed` no longer has, whatever its value is there.
 std::optional<FieldPath> firstLoss(const Json& given, const Json* changed, const FieldPath& path) {
   if (changed == nullptr) return path;
@@ -101,7 +70,7 @@ std::optional<FieldPath> firstLoss(const Json& given, const Json* changed, const
 
 void checkUsersGroup(const Sample& sample, const Gang& changed, const SchedulerTraits& traits,
                      Findings& findings) {
-  for (const Json& object : addedObjectsOf(sample)) {
+  for (const Json& object : sample.addedObjects()) {
     if (ObjectId::of(object).kind != traits.groupKind) continue;
     findings.push_back(
         sample.remark("it adds a " + traits.groupKind + " beside the user's; see gang.userGroup"));
@@ -124,7 +93,7 @@ Findings checkObjects(const TestBed& bed) {
   }
   std::map<ObjectId, const Sample*> owners;
   for (const Sample& sample : bed.samples()) {
-    for (const Json& object : addedObjectsOf(sample)) {
+    for (const Json& object : sample.addedObjects()) {
       ObjectId id = ObjectId::of(object);
       id.namespaceName = sample.gang.namespaceName;
       std::string fault = faultOfObject(object, sample.gang);
@@ -134,23 +103,6 @@ Findings checkObjects(const TestBed& bed) {
       }
       if (!fault.empty()) findings.push_back(sample.remark(id.display() + ": " + fault));
     }
-  }
-  return findings;
-}
-
-Findings checkMinimums(const TestBed& bed) {
-  Findings findings;
-  for (const Sample& sample : bed.samples()) {
-    const Gang& gang = sample.gang;
-    if (gang.members() != tellingCount || gang.minMember() != 1) continue;
-    const auto judge = [&](const FieldPath& path, int count) {
-      if (!countsLaterPods(path, count)) return;
-      findings.push_back(sample.remark(fmt::format(
-          "{} is {}, but only 1 pod exists until that runs; use gang.minMember() or role.firstWave",
-          path.display(), count)));
-    };
-    for (const Json& object : sample.answer.before) forEachCount(object, {ObjectId::of(object).kind}, judge);
-    for (const Edit& edit : sample.answer.edits) forEachCount(edit.value, edit.path, judge);
   }
   return findings;
 }

@@ -8,8 +8,6 @@ namespace gangline::conformance {
 
 /// The API server would accept the plugin's objects, and no two gangs share an object.
 Findings checkObjects(const TestBed& bed);
-/// No gang waits for pods that are created only after its first pods run.
-Findings checkMinimums(const TestBed& bed);
 Findings checkUsersFields(const TestBed& bed);
 
 }  // namespace gangline::conformance

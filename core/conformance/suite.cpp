@@ -3,7 +3,10 @@
 #include <cstdio>
 
 #include "conformance/behaviour.hpp"
+#include "conformance/groups.hpp"
+#include "conformance/marks.hpp"
 #include "conformance/outcome.hpp"
+#include "conformance/schema.hpp"
 #include "loader/plugin_folders.hpp"
 #include "manifest/text.hpp"
 #include "system/subprocess.hpp"
@@ -49,7 +52,7 @@ class Examiner {
     return {outcome.value("value", Json()), outcome.value("failure", ""), start > 0};
   }
 
-  [[nodiscard]] Findings find(Findings (*check)(const TestBed&)) const {
+  [[nodiscard]] Findings find(const std::function<Findings(const TestBed&)>& check) const {
     const Outcome outcome = run([&](const TestBed& bed) { return Json(check(bed)); });
     return outcome.failure.empty() ? outcome.value.get<Findings>() : Findings{outcome.failure};
   }
@@ -68,11 +71,6 @@ class Examiner {
   const std::vector<Source>& inputs_;
 };
 
-std::string whyMinimumsAreNotChecked(const TestBed& bed) {
-  if (!bed.isScheduler()) return "it is a step, not a scheduler";
-  return bed.plugin().traits.usesPlaceholders ? "its placeholders stand in for later pods" : "";
-}
-
 }  // namespace
 
 Report checkPlugin(const fs::path& file, const Options& options, const std::vector<Source>& inputs) {
@@ -81,33 +79,54 @@ Report checkPlugin(const fs::path& file, const Options& options, const std::vect
     return Json{{"findings", checkAnswers(bed)},
                 {"refusals", bed.refusals()},
                 {"hasSamples", !bed.samples().empty()},
-                {"whyNoMinimums", whyMinimumsAreNotChecked(bed)}};
+                {"isScheduler", bed.isScheduler()},
+                {"bindsPods", !bed.plugin().traits.schedulerName.empty()}};
   });
   const Json facts = first.failure.empty() ? first.value : Json{{"findings", {first.failure}}};
-  Report report{{{"answers", "it loads, and each answer is valid or a refusal", facts["findings"]}},
+  Report report{{{"answers", "it loads, and each answer is valid or a refusal", "plugin-protocol.md",
+                  facts["findings"]}},
                 facts.value("refusals", Findings())};
   if (first.hasPrinted) {
     report.checks.front().findings.emplace_back("it prints to standard output, where manifests go");
   }
 
-  const auto add = [&](const char* name, const char* promise, const std::function<Findings()>& check,
+  const auto add = [&](CheckResult result, const std::function<Findings()>& check,
                        const std::string& whyNot = "") {
-    CheckResult& result = report.checks.emplace_back(CheckResult{name, promise});
     result.whySkipped = facts.value("hasSamples", false) ? whyNot : "it has planned no gang";
     if (result.whySkipped.empty()) result.findings = check();
+    report.checks.push_back(std::move(result));
   };
-  const auto by = [&](Findings (*check)(const TestBed&)) {
+  const auto by = [&](const std::function<Findings(const TestBed&)>& check) {
     return [&examiner, check] { return examiner.find(check); };
   };
-  add("deterministic", "equal answers in another process, order and second",
+  constexpr const char* rules = "plugins.md#rules";
+  const std::string ifStep = facts.value("isScheduler", false) ? "" : "it is a step, not a scheduler";
+  const std::string ifUnbinding =
+      ifStep.empty() && !facts.value("bindsPods", false) ? "it binds no pods itself" : ifStep;
+  const fs::path marks = fs::path(file).replace_extension(".yaml");
+  const std::vector<Json> definitions = definitionsIn(inputs);
+
+  add({"deterministic", "equal answers in another process, order and second", rules},
       [&] { return examiner.findNondeterminism(); });
-  add("stable", "applying it twice changes nothing more", by(checkStability));
-  add("threads", "equal answers from eight threads at once", by(checkThreads));
-  add("objects", "valid names and objects, which no two gangs share", by(checkObjects));
-  add("minimum", "no pod is waited for that comes only later", by(checkMinimums),
-      facts.value("whyNoMinimums", ""));
-  add("preserving", "nothing of the user's is removed", by(checkUsersFields));
-  add("future", "unknown fields are ignored, and unknown operations declined", by(checkTolerance));
+  add({"stable", "applying it twice changes nothing more", rules}, by(checkStability));
+  add({"threads", "equal answers from eight threads at once", rules}, by(checkThreads));
+  add({"objects", "valid names and objects, which no two gangs share", rules}, by(checkObjects));
+  add({"group", "the pods name the scheduler, and a group that is theirs alone", "plugins.md#groups"},
+      by(checkGroups), ifStep);
+  add({"minimum", "a group waits for the pods that it needs, and for none that are yet to come",
+       "plugins.md#groups"},
+      by(checkMinimums), ifUnbinding);
+  add({"guarantee", "`whole` only if something holds room for later pods", "plugins.md#groups"},
+      by(checkGuarantees), ifStep);
+  add({"schema", "its objects have the fields of their CRD", "plugins.md#check-it"},
+      by([&](const TestBed& bed) { return checkSchemas(bed, definitions); }),
+      definitions.empty() ? "no CRD is given; pass the scheduler's with -f" : "");
+  add({"marks", "its NAME.yaml lists what it writes", "plugins.md#nameyaml"},
+      by([&](const TestBed& bed) { return checkMarks(bed, marks); }),
+      fs::exists(marks) ? ifStep : "there is no " + marks.string());
+  add({"preserving", "nothing of the user's is removed", rules}, by(checkUsersFields));
+  add({"future", "unknown fields are ignored, and unknown operations declined", "plugin-protocol.md"},
+      by(checkTolerance));
   return report;
 }
 

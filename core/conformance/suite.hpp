@@ -12,6 +12,7 @@ namespace gangline::conformance {
 struct CheckResult {
   std::string name;
   std::string promise;  ///< What holds if it passes.
+  std::string page;     ///< The page of the manual that explains it.
   std::vector<std::string> findings = {};
   std::string whySkipped = {};
 };

@@ -13,6 +13,12 @@ namespace gangline::conformance {
 
 std::string Sample::remark(const std::string& text) const { return workloadOf(gang).display() + ": " + text; }
 
+std::vector<Json> Sample::addedObjects() const {
+  std::vector<Json> objects = answer.before;
+  objects.insert(objects.end(), answer.after.begin(), answer.after.end());
+  return objects;
+}
+
 TestBed::TestBed(const std::filesystem::path& file, Settings settings, const std::vector<Source>& inputs)
     : settings_(std::move(settings)), loaded_(loadPlugin(file.stem(), file, settings_)) {
   settings_.scheduler = {.flag = isScheduler() ? plugin().step.name : std::string(noScheduler), .config = ""};
@@ -38,7 +44,7 @@ void TestBed::sample(const Source& source) {
     std::ranges::move(seen, std::back_inserter(samples_));
   } catch (const Error& error) {
     Diagnostic said = error.diagnostic();
-    if (!said.object.empty()) said.file.clear();
+    if (!said.object.empty()) said = {.message = said.message, .object = said.object, .field = said.field};
     (error.cause() == Error::Cause::input ? refusals_ : failures_).push_back(said.describe());
   }
 }

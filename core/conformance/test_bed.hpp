@@ -16,6 +16,7 @@ struct Sample {
   Contribution answer;
   Source input;
 
+  [[nodiscard]] std::vector<Json> addedObjects() const;
   /// Returns `text` as a finding that names this gang.
   [[nodiscard]] std::string remark(const std::string& text) const;
 };

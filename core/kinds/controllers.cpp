@@ -12,14 +12,13 @@
 namespace gangline {
 namespace {
 
-/// Reads the object at `path`, which has `metadata`, `spec.template` and its count in `spec.<countField>`.
-Workload readController(Parsed object, const FieldPath& path, std::string_view countField) {
+/// Reads an object that has `spec.template`, and its count in `spec.<countField>`.
+Workload readController(Parsed object, std::string_view countField) {
   Workload workload = beginWorkload(std::move(object));
-  const Field controller = workload.root().at(path);
+  const Field controller = workload.root();
   const Field spec = controller["spec"];
   const Field pod = spec["template"];
   if (!pod) pod.fail("is required; add the pod template");
-  checkMetadata(controller);
 
   const auto count = spec[countField].count(0, limits::replicas);
   Role role{.name = roleNameOf(pod), .pods = std::vector<Json>(1, pod.json()), .size = checkPod(pod)};
@@ -30,8 +29,8 @@ Workload readController(Parsed object, const FieldPath& path, std::string_view c
   Gang& gang = workload.gang;
   gang.roles.push_back(std::move(role));
   gang.selectorKeys = selectorKeysOf(spec["selector"]);
-  if (const Field metadata = controller["metadata"]) gang.workload["metadata"] = metadata.json();
-  workload.workloadPath = path;
+  gang.workload["metadata"] = controller["metadata"].json();
+  workload.workloadPath = FieldPath();
   workload.podPlaces = {{{0, pod.path()}}};
 
   const Field gangLabel = pod.at(FieldPath::label(keys::gang));
@@ -55,9 +54,11 @@ std::optional<Completions> completionsOfJob(const Field& job) {
   return Completions{*wanted, static_cast<int>(std::min<std::int64_t>(done, INT32_MAX))};
 }
 
-Workload readJobAt(Parsed object, const FieldPath& path) {
-  Workload workload = readController(std::move(object), path, "parallelism");
-  const Field spec = workload.root().at(path)["spec"];
+}  // namespace
+
+Workload readJob(Parsed object) {
+  Workload workload = readController(std::move(object), "parallelism");
+  const Field spec = workload.root()["spec"];
   Role& role = workload.gang.roles.front();
   if (const auto completions = spec["completions"].count(0, INT32_MAX);
       completions && *completions < role.replicas) {
@@ -68,24 +69,14 @@ Workload readJobAt(Parsed object, const FieldPath& path) {
   workload.inheritsPodLabels = true;
   noteJobsOwnGang(workload, spec);
   noteJobsTail(workload, spec);
-  if (const auto work = completionsOfJob(workload.root().at(path))) workload.completions[0] = *work;
+  if (const auto work = completionsOfJob(workload.root())) workload.completions[0] = *work;
   return workload;
 }
-
-}  // namespace
-
-Workload readJob(Parsed object) { return readJobAt(std::move(object), {}); }
 
 bool jobHasEnded(const Json& job) { return hasCondition(job, {"Complete", "Failed"}); }
 
-Workload readCronJob(Parsed object) {
-  Workload workload = readJobAt(std::move(object), {"spec", "jobTemplate"});
-  workload.gang.lifetime = Lifetime::recurring;
-  return workload;
-}
-
 Workload readDeployment(Parsed object) {
-  Workload workload = readController(std::move(object), {}, "replicas");
+  Workload workload = readController(std::move(object), "replicas");
   workload.gang.lifetime = Lifetime::service;
   return workload;
 }

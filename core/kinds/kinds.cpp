@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "kinds/readers.hpp"
+#include <fmt/core.h>
+
+#include "kinds/declared.hpp"
+#include "kinds/shipped.hpp"
 #include "manifest/object_id.hpp"
 #include "manifest/objects.hpp"
 #include "manifest/tree.hpp"
@@ -11,20 +14,11 @@
 namespace gangline {
 namespace {
 
-/// Spark and Flink take their pod templates in this form.
-std::string_view whyPodIsNoWorkload(const Json& pod) {
-  const bool isFragment = find(pod, {"metadata", "name"}) == nullptr &&
-                          find(pod, {"metadata", "generateName"}) == nullptr &&
-                          find(pod, {"spec", "containers"}) == nullptr;
-  return isFragment ? "has neither a name nor containers, so it is left as it is" : "";
-}
-
 /// Kinds that run pods without holding a pod's spec. Vendors offer Spark's kinds under API groups of their
 /// own.
 bool isKnownToRunPods(const Json& object) {
-  constexpr std::array<std::string_view, 14> known = {"CronWorkflow.argoproj.io",
+  constexpr std::array<std::string_view, 10> known = {"CronWorkflow.argoproj.io",
                                                       "Workflow.argoproj.io",
-                                                      "DaskCluster.kubernetes.dask.org",
                                                       "Experiment.kubeflow.org",
                                                       "FlinkBlueGreenDeployment.flink.apache.org",
                                                       "FlinkCluster.flinkoperator.k8s.io",
@@ -32,12 +26,15 @@ bool isKnownToRunPods(const Json& object) {
                                                       "LLMInferenceService.serving.kserve.io",
                                                       "PipelineRun.tekton.dev",
                                                       "TaskRun.tekton.dev",
-                                                      "SparkCluster.spark.apache.org",
-                                                      "SparkConnect.sparkoperator.k8s.io",
-                                                      "TrainJob.trainer.kubeflow.org",
-                                                      "AppWrapper.workload.codeflare.dev"};
+                                                      "SparkConnect.sparkoperator.k8s.io"};
   const ObjectId id = ObjectId::of(object);
   return id.kind.ends_with("SparkApplication") || std::ranges::count(known, id.kind + "." + id.apiGroup) > 0;
+}
+
+/// What a TrainJob's pods are made from.
+bool isRuntime(const Json& object) {
+  return apiGroupOf(textAt(object, {"apiVersion"})) == "trainer.kubeflow.org" &&
+         textAt(object, {"kind"}).ends_with("TrainingRuntime");
 }
 
 bool describesPods(const Json& object) {
@@ -45,55 +42,26 @@ bool describesPods(const Json& object) {
   return spec != nullptr && (holdsPods(*spec) || isKnownToRunPods(object));
 }
 
-Kind suspendedBy(SuspendField field, Kind kind) {
-  kind.suspend = std::move(field);
-  return kind;
-}
-
-SuspendField specSuspend() { return {.path = {"spec", "suspend"}}; }
-SuspendField noReplicas() { return {.path = {"spec", "replicas"}, .suspended = 0, .running = nullptr}; }
-SuspendField flinkJobState() {
-  return {.path = {"spec", "job", "state"},
-          .suspended = "suspended",
-          .running = "running",
-          .onlyWith = {"spec", "job"}};
-}
-
 }  // namespace
 
-Kinds::Kinds()
-    : kinds_{
-          {"", "Pod", readPod, true, podHasEnded, whyPodIsNoWorkload, true},
-          suspendedBy(noReplicas(), {"apps", "Deployment", readDeployment}),
-          suspendedBy(noReplicas(), {"apps", "ReplicaSet", readDeployment, true}),
-          suspendedBy(noReplicas(), {"apps", "StatefulSet", readStatefulSet}),
-          suspendedBy(specSuspend(), {"batch", "CronJob", readCronJob}),
-          suspendedBy(specSuspend(), {"batch", "Job", readJob, false, jobHasEnded}),
-          {"gangline.dev", "Application", readApplication},
-          suspendedBy(flinkJobState(), {"flink.apache.org", "FlinkDeployment", readFlinkDeployment, true}),
-          suspendedBy(noReplicas(), leaderWorkerSetKind()),
-          suspendedBy(specSuspend(), {"ray.io", "RayCluster", readRayCluster, true}),
-          suspendedBy(specSuspend(),
-                      {"ray.io", "RayJob", readRayJob, true, rayJobHasEnded, whyRayJobIsNoGang}),
-          suspendedBy(specSuspend(), {"ray.io", "RayService", readRayService, true}),
-          suspendedBy(specSuspend(), {"sparkoperator.k8s.io", "SparkApplication", readSparkApplication, true,
-                                      sparkApplicationHasEnded}),
-          jobSetKind(),
-          mpiJobKind(),
-          pyTorchJobKind(),
-          tfJobKind(),
-      } {}
-
 void Kinds::declare(Kind kind) {
-  std::erase_if(kinds_,
-                [&](const Kind& old) { return old.apiGroup == kind.apiGroup && old.name == kind.name; });
-  kinds_.push_back(std::move(kind));
+  std::erase_if(declared_, [&](const auto& old) { return old->reference() == kind.reference(); });
+  declared_.push_back(std::make_shared<const Kind>(std::move(kind)));
+}
+
+std::vector<std::reference_wrapper<const Kind>> Kinds::all() const {
+  std::vector<std::reference_wrapper<const Kind>> kinds;
+  for (const Kind* kind : shippedKinds()) {
+    if (named(kind->apiGroup, kind->name) == kind) kinds.emplace_back(*kind);
+  }
+  for (const auto& kind : declared_) kinds.emplace_back(*kind);
+  return kinds;
 }
 
 const Kind* Kinds::named(std::string_view apiGroup, std::string_view name) const {
   const auto found = std::ranges::find_if(
-      kinds_, [&](const Kind& kind) { return kind.name == name && kind.apiGroup == apiGroup; });
-  return found == kinds_.end() ? nullptr : &*found;
+      declared_, [&](const auto& kind) { return kind->name == name && kind->apiGroup == apiGroup; });
+  return found == declared_.end() ? shippedKind(apiGroup, name) : found->get();
 }
 
 const Kind* Kinds::kindOf(const Json& object) const {
@@ -102,8 +70,27 @@ const Kind* Kinds::kindOf(const Json& object) const {
 
 const Kind* Kinds::readerOf(const Json& object) const {
   const Kind* kind = kindOf(object);
-  if (kind == nullptr || (kind->madeByControllers && hasController(object))) return nullptr;
+  if (kind == nullptr) return nullptr;
+  if (const Json* controller = kind->madeByControllers ? controllerOf(object) : nullptr) {
+    const Kind* maker = kindOf(*controller);
+    if (maker == nullptr || !maker->makesGangs) return nullptr;
+  }
   return kind->objectionTo(object).empty() ? kind : nullptr;
+}
+
+/// The last known kind that has the object's name, and can read it.
+const Kind* Kinds::originalOf(const Json& fork) const {
+  const Kind* original = nullptr;
+  for (const Kind& kind : all()) {
+    if (kind.name != textAt(fork, {"kind"}) || !kind.objectionTo(fork).empty()) continue;
+    try {
+      if (!kind.needsOthers) kind.read({fork, {}}, *this);
+      original = &kind;
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return original;
 }
 
 std::optional<std::string> Kinds::whyLeftAlone(const Json& object) const {
@@ -112,10 +99,16 @@ std::optional<std::string> Kinds::whyLeftAlone(const Json& object) const {
     return reason.empty() ? std::nullopt : std::optional<std::string>(reason);
   }
   // A DaemonSet's pods each have their own node, so they are never a gang.
-  if (textAt(object, {"kind"}) == "DaemonSet" || !describesPods(object)) return std::nullopt;
-  return "holds pods, but gangline does not know this kind of " +
-         std::string(textAt(object, {"apiVersion"})) + ", so they are not a gang" +
-         (holdsPods(object) ? "; the config's `kinds` can describe it" : "");
+  if (textAt(object, {"kind"}) == "DaemonSet" || isRuntime(object) || !describesPods(object))
+    return std::nullopt;
+  const ObjectId id = ObjectId::of(object);
+  std::string remedy = holdsPods(object) ? "; the config's `kinds` can describe it" : "";
+  if (const Kind* original = isCustomKind(id.withoutName()) ? originalOf(object) : nullptr) {
+    remedy = fmt::format("; if it works like {0}, add to the config: kinds: {{{1}.{2}: {{like: {0}}}}}",
+                         original->reference(), id.kind, id.apiGroup);
+  }
+  return fmt::format("holds pods, but gangline does not know this kind of {}, so they are not a gang{}",
+                     textAt(object, {"apiVersion"}), remedy);
 }
 
 bool Kinds::hasEnded(const Json& object) const {
@@ -130,9 +123,20 @@ bool hasCondition(const Json& object, const std::vector<std::string>& types) {
   });
 }
 
+Workload Kinds::read(Parsed object) const {
+  const Kind* kind = kindOf(object.value);
+  return kind != nullptr ? kind->read(std::move(object), *this) : Workload();
+}
+
 Workload Kinds::readStored(const Json& object) const {
-  const Kind* kind = kindOf(object);
-  return kind != nullptr ? kind->read({object, Origin::named(ObjectId::of(object).display())}) : Workload();
+  return read({object, Origin::named(ObjectId::of(object).display())});
+}
+
+Json Kinds::lookUp(const ObjectId& id) const {
+  for (const Lookup& lookup : lookups_) {
+    if (Json found = lookup(id); !found.is_null()) return found;
+  }
+  return nullptr;
 }
 
 }  // namespace gangline

@@ -91,7 +91,7 @@ Workload readLeaderAndWorkers(Parsed object, const Json& pod) {
 Kind leaderWorkerSetKind() {
   return {.apiGroup = "leaderworkerset.x-k8s.io",
           .name = "LeaderWorkerSet",
-          .read = readLeaderWorkerSet,
+          .read = alone(readLeaderWorkerSet),
           .madeByControllers = true,
           .readReplicaOf = readLeaderAndWorkers};
 }

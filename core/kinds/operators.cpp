@@ -85,6 +85,15 @@ int timesCount(int count, int factor, const Field& blamed) {
   return count * factor;
 }
 
+void multiplyRole(Role& role, const Field& copies) {
+  const int times = copies.count(0, limits::replicas).value_or(1);
+  if (times == 1) return;
+  for (int* count : {&role.replicas, &role.minAvailable, &role.later, &role.standby}) {
+    *count = timesCount(*count, times, copies);
+  }
+  role.counting.push_back(fmt::format("times {} for {}", times, copies.path().display()));
+}
+
 void checkWholeNumbers(std::initializer_list<Field> fields) {
   for (const Field& field : fields) {
     if (field.json().is_string()) static_cast<void>(field.count(0, INT32_MAX));

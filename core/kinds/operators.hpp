@@ -28,6 +28,9 @@ void addEngineRole(Workload& workload, std::string_view name, EnginePods pods, P
 /// The product of two counts. `blamed` is where the user can lower it.
 int timesCount(int count, int factor, const Field& blamed);
 
+/// For an operator that makes so many copies of the role. An absent count is 1.
+void multiplyRole(Role& role, const Field& copies);
+
 /// Refuses a quoted number, as the API server would once the objects before the workload have been created.
 void checkWholeNumbers(std::initializer_list<Field> fields);
 

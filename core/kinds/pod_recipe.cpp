@@ -95,7 +95,7 @@ std::vector<std::size_t> homesOf(const std::vector<PodLayer>& layers, const Fiel
       byDepth[layers[i].inPod.segments().size()].push_back(i);
     }
   }
-  return byDepth.rbegin()->second;
+  return byDepth.empty() ? std::vector<std::size_t>() : byDepth.rbegin()->second;
 }
 
 /// Where the manifest has the pod's `field`, or else would have it.
@@ -104,9 +104,12 @@ FieldPath sourceOf(const std::vector<PodLayer>& layers, const Values& values, co
     const PodLayer& layer = layers[i];
     if (!field.startsWith(layer.inPod) || values[i].is_null()) continue;
     const FieldPath inner = field.after(layer.inPod);
-    if (find(values[i], inner) != nullptr) return layer.unpack ? layer.inManifest : layer.inManifest / inner;
+    if (find(values[i], inner) == nullptr) continue;
+    return layer.unpack ? layer.inManifest : layer.inManifest / inner;
   }
-  const PodLayer& home = layers[homesOf(layers, field).back()];
+  const auto homes = homesOf(layers, field);
+  if (homes.empty()) return layers.front().inManifest;
+  const PodLayer& home = layers[homes.back()];
   return home.inManifest / field.after(home.inPod);
 }
 
@@ -148,6 +151,7 @@ void writeTo(const PodLayer& home, const FieldPath& field, const Json* wanted, J
 void storeField(const PodRecipe& recipe, const FieldPath& field, const Json* wanted, Json& object,
                 const Origin& origin) {
   const auto homes = homesOf(recipe.layers, field);
+  if (homes.empty()) return;
   const bool hidesWeakerLayers = wanted != nullptr && !wanted->is_array();  // Lists would be merged.
   for (std::size_t i = 0; i < recipe.layers.size(); ++i) {
     if (std::ranges::count(homes, i) > 0) {
@@ -194,7 +198,10 @@ PodRecipe PodRecipe::ofTemplate(FieldPath path) {
   return {{{.inPod = {}, .inManifest = std::move(path), .isHome = true}}};
 }
 
-const FieldPath& PodRecipe::templatePath() const { return layers[homesOf(layers, {}).back()].inManifest; }
+const FieldPath& PodRecipe::templatePath() const {
+  const auto homes = homesOf(layers, {});
+  return (homes.empty() ? layers.front() : layers[homes.back()]).inManifest;
+}
 
 FieldPath PodRecipe::inEngineContainer(std::string_view field) const {
   return {"spec", "containers", FieldPath::where("name", engineContainer), std::string(field)};
@@ -213,10 +220,9 @@ std::optional<FieldPath> PodRecipe::podFieldOf(const Json& object, const FieldPa
 Parsed composePod(const PodRecipe& recipe, const Field& object) {
   Values values = valuesOf(recipe, object);
   Parsed pod{podFrom(recipe, values), object.origin()};
-  pod.origin.detour = std::make_shared<const Origin::Detour>(
-      [layers = recipe.layers, values = std::move(values), start = pod.origin.path](const FieldPath& field) {
-        return start / sourceOf(layers, values, field.after(start));
-      });
+  pod.origin = pod.origin.via([layers = recipe.layers, values = std::move(values)](const FieldPath& field) {
+    return sourceOf(layers, values, field);
+  });
   return pod;
 }
 
@@ -240,9 +246,10 @@ void storePods(std::span<const PodRecipe> recipes, std::span<const Role> roles, 
     for (std::size_t i = 0; i < recipes.size(); ++i) {
       const auto field = storePod(recipes[i], wanted[i], object, origin);
       if (field && round == mostRounds) {
-        throw origin.error(
-            fmt::format("its operator decides {} of role {}, so no template or step can change it",
-                        field->display(), roles[i].name));
+        const std::string& remedy = recipes[i].remedy;
+        throw origin.error(fmt::format("its operator decides {} of role {}, so {}", field->display(),
+                                       roles[i].name,
+                                       remedy.empty() ? "no template or step can change it" : remedy));
       }
       isSettled = isSettled && !field;
     }

@@ -49,10 +49,13 @@ struct PodRecipe {
     FieldPath inManifest;
   };
   std::vector<Override> overrides = {};
+  /// For a change that no layer can take: the rest of a sentence that starts with "so".
+  std::string remedy = {};
 
   static PodRecipe ofTemplate(FieldPath path);
 
   /// Where the manifest has the pod template, which receives every change that has no more specific home.
+  /// Without one, the weakest layer's place.
   [[nodiscard]] const FieldPath& templatePath() const;
   [[nodiscard]] FieldPath inEngineContainer(std::string_view field) const;
   /// True if one change to the pod may change the manifest in several places.

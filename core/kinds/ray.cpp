@@ -149,12 +149,6 @@ Workload readRayCluster(Parsed object) {
   return workload;
 }
 
-Workload readRayService(Parsed object) {
-  Workload workload = beginOperated(std::move(object), Lifetime::service);
-  readRayClusterAt(workload, workload.root()["spec"]["rayClusterConfig"]);
-  return workload;
-}
-
 Workload readRayJob(Parsed object) {
   Workload workload = beginOperated(std::move(object), Lifetime::once);
   const Field spec = workload.root()["spec"];

@@ -1,6 +1,6 @@
 #pragma once
 
-// The shipped kinds, as kinds.cpp lists them.
+// The shipped kinds that are in C++, as shipped.cpp lists them.
 
 #include <string_view>
 
@@ -8,23 +8,25 @@
 
 namespace gangline {
 
+/// For a kind that needs no other kind or object.
+inline Kind::Read alone(Workload (*read)(Parsed)) {
+  return [read](Parsed object, const Kinds& /*kinds*/) { return read(std::move(object)); };
+}
+
 Workload readApplication(Parsed object);
-Workload readCronJob(Parsed object);
 Workload readDeployment(Parsed object);
 Workload readFlinkDeployment(Parsed object);
 Workload readJob(Parsed object);
 Workload readPod(Parsed object);
 Workload readRayCluster(Parsed object);
 Workload readRayJob(Parsed object);
-Workload readRayService(Parsed object);
 Workload readSparkApplication(Parsed object);
 Workload readStatefulSet(Parsed object);
 
+Kind apacheSparkApplicationKind();
 Kind jobSetKind();
 Kind leaderWorkerSetKind();
-Kind mpiJobKind();
-Kind pyTorchJobKind();
-Kind tfJobKind();
+Kind trainJobKind();
 
 bool jobHasEnded(const Json& job);
 bool rayJobHasEnded(const Json& job);

@@ -5,6 +5,7 @@
 #include "engines/spark.hpp"
 #include "kinds/operators.hpp"
 #include "kinds/readers.hpp"
+#include "kinds/spark_pods.hpp"
 #include "manifest/text.hpp"
 #include "manifest/tree.hpp"
 
@@ -48,10 +49,7 @@ void addEnvOverrides(PodRecipe& recipe, const Field& spec, const std::string& ro
     add(name, own.path() / "env" / FieldPath::where("name", name));
   }
   for (const Field& variable : own["envVars"].members()) add(variable.key(), variable.path());
-  const std::string prefix = role == "driver" ? "spark.kubernetes.driverEnv." : "spark.executorEnv.";
-  for (const Field& setting : spec["sparkConf"].members()) {
-    if (setting.key().starts_with(prefix)) add(setting.key().substr(prefix.size()), setting.path());
-  }
+  addConfEnvOverrides(recipe, spec["sparkConf"], role);
 }
 
 Properties sparkConfOf(const Field& spec) {
@@ -82,38 +80,25 @@ Properties sparkConfOf(const Field& spec) {
   return conf;
 }
 
-/// Spark's container is the one of that name, or else the template's first.
-std::string sparkContainerOf(const Field& podTemplate, const std::string& usual) {
-  const auto containers = podTemplate["spec"]["containers"].elements();
-  const bool hasUsual =
-      find(podTemplate.json(), {"spec", "containers", FieldPath::where("name", usual)}) != nullptr;
-  return hasUsual || containers.empty() ? usual : containers.front()["name"].requiredText();
-}
-
 /// In the order in which they reach a pod: its template, Spark's configuration, and the operator's webhook.
 std::vector<PodLayer> sparkLayersOf(const Field& spec, const std::string& role, const Properties& conf) {
   const FieldPath own = spec[role].path();
   const FieldPath sparkConf = spec["sparkConf"].path();
   const std::string prefix = "spark.kubernetes." + role;
   std::vector<PodLayer> layers = PodRecipe::ofTemplate(own / "template").layers;
-  const auto addKeys = [&](const std::string& start, const FieldPath& map) {
-    for (const auto& [key, value] : conf.under(start)) {
-      layers.push_back({map / key, sparkConf / (start + key)});
-    }
-  };
   const auto addHome = [&](FieldPath inPod, FieldPath inManifest) {
     layers.push_back({.inPod = std::move(inPod), .inManifest = std::move(inManifest), .isHome = true});
   };
 
-  addKeys(prefix + ".label.", {"metadata", "labels"});
-  addKeys(prefix + ".annotation.", {"metadata", "annotations"});
+  addConfLayers(layers, conf, prefix + ".label.", {"metadata", "labels"});
+  addConfLayers(layers, conf, prefix + ".annotation.", {"metadata", "annotations"});
   addHome({"metadata", "labels"}, own / "labels");
   addHome({"metadata", "annotations"}, own / "annotations");
 
   const FieldPath nodeSelector = {"spec", "nodeSelector"};
-  addKeys("spark.kubernetes.node.selector.", nodeSelector);
+  addConfLayers(layers, conf, "spark.kubernetes.node.selector.", nodeSelector);
   layers.push_back({nodeSelector, spec["nodeSelector"].path()});
-  addKeys(prefix + ".node.selector.", nodeSelector);
+  addConfLayers(layers, conf, prefix + ".node.selector.", nodeSelector);
   layers.push_back({nodeSelector, own / "nodeSelector"});
 
   // The key needs Spark 3.3, and the field needs the webhook. With both, either will do.
@@ -161,9 +146,7 @@ void addSparkRole(Workload& workload, const std::string& role, EnginePods pods, 
         "gangline cannot see this file, so its containers are not counted; move it to spec.{}.template",
         role)));
   }
-  if (const Field steps = spec["sparkConf"]["spark.kubernetes." + role + ".pod.featureSteps"]) {
-    workload.ownGang.hookLists.push_back(steps.path());
-  }
+  noteFeatureSteps(workload, spec["sparkConf"], role);
   addEngineRole(workload, role, std::move(pods), std::move(recipe));
 }
 

@@ -43,6 +43,15 @@ void readName(Workload& workload, const Field& metadata) {
 
 }  // namespace
 
+void ControllersGroup::writeTo(Json& object, const Gang& gang, bool hasOtherMinimum) const {
+  if (queue && !gang.queue.empty()) assign(object, *queue, gang.queue);
+  if (priorityClass && !gang.priorityClass.empty()) assign(object, *priorityClass, gang.priorityClass);
+  if (!minimum) return;
+  // Only an admission webhook would fill in an absent one.
+  if (find(object, *minimum) == nullptr) assign(object, *minimum, givenMinimum);
+  if (hasOtherMinimum) assign(object, *minimum, std::max(gang.minMember(), 1));
+}
+
 Origin Workload::podOrigin(std::size_t role, std::size_t pod) const {
   if (!operated.empty()) return composePod(operated[role], root()).origin;
   const Place& place = podPlaces[role][pod];

@@ -21,6 +21,22 @@ struct OwnGang {
   /// Fields with a comma-separated list of Spark feature steps. A step named after a scheduler, such as
   /// VolcanoFeatureStep, asks for a gang.
   std::vector<FieldPath> hookLists;
+  /// What the user can do if it is another object that asks, such as a TrainJob's runtime.
+  std::string elsewhere = {};
+
+  [[nodiscard]] bool isAskedFor() const { return !fields.empty() || !elsewhere.empty(); }
+};
+
+/// For a kind whose controller always makes the group, from the workload's own fields.
+struct ControllersGroup {
+  std::string scheduler;  ///< The plugin's name.
+  std::optional<FieldPath> queue;
+  std::optional<FieldPath> priorityClass;
+  std::optional<FieldPath> minimum;
+  int givenMinimum = 0;  ///< What the controller would take as the manifest stands.
+
+  /// Writes the gang's settings to those fields; the manifest's own minimum stays unless there is another.
+  void writeTo(Json& object, const Gang& gang, bool hasOtherMinimum) const;
 };
 
 /// What a manifest says about its group in its operator's fields.
@@ -83,6 +99,8 @@ struct Workload {
 
   /// Where `gang.workload` is from, in the first object. Empty for loose pods, which have no workload object.
   std::optional<FieldPath> workloadPath = {};
+  /// Where the first object holds further workload objects, as an AppWrapper does.
+  std::vector<FieldPath> parts = {};
   /// The objects describe pods that gangline itself creates, and the output has those pods instead of the
   /// objects.
   bool createsPods = false;
@@ -100,6 +118,9 @@ struct Workload {
   std::string groupCaveat = {};
   OwnGang ownGang = {};
   OwnSettings own = {};
+  std::optional<ControllersGroup> controllersGroup = {};
+  /// Its fields that decide where pods may go, and that `fit` does not evaluate.
+  std::vector<std::string> unevaluated = {};
   /// The roles are a mapping's entries, so their order means nothing.
   bool hasRolesInMapping = false;
   /// If the object has several gangs, as a LeaderWorkerSet does, this identifies the gang among them.

@@ -32,6 +32,35 @@ std::string refusalOf(const fs::path& file) {
 
 }  // namespace
 
+SchedulerMarks readMarks(const Field& root, std::string plugin) {
+  SchedulerMarks marks{std::move(plugin), root["schedulerNames"].texts(), root["keys"].texts(),
+                       root["groupKeys"].texts()};
+  marks.defaultGroups = root["defaultGroups"].texts();
+  for (const Field& key : root["settings"].members()) {
+    const std::vector<std::string> meanings = {"queue", "priorityClass", "minimum", "other"};
+    const auto meaning = std::ranges::find(meanings, key.text());
+    // A meaning from a later release is one that cannot be carried over.
+    marks.settings[key.key()] =
+        static_cast<SchedulerMarks::Meaning>(std::min(meaning, meanings.end() - 1) - meanings.begin());
+  }
+  const Field topology = root["topology"];
+  marks.topology = {.areByRole = topology["byRole"].boolean().value_or(false),
+                    .required = topology["required"].text(),
+                    .preferred = topology["preferred"].text(),
+                    .slice = topology["slice"].text(),
+                    .sliceSize = topology["sliceSize"].text(),
+                    .slices = topology["slices"].text(),
+                    .none = topology["none"].text(),
+                    .group = topology["group"].text(),
+                    .name = topology["name"].text(),
+                    .tier = topology["tier"].text(),
+                    .mode = topology["mode"].text()};
+  for (const auto& kind : root["addedKinds"].texts()) {
+    marks.addedKinds.push_back(ObjectId::fromReference(kind + "/", ""));
+  }
+  return marks;
+}
+
 PluginFolders::PluginFolders(std::vector<fs::path> folders) {
   for (auto& folder : folders) {
     std::error_code missing;
@@ -54,7 +83,7 @@ void PluginFolders::scan(const fs::path& folder) {
     InstalledPlugin plugin{.name = file.stem(), .file = file, .refusal = refusalOf(file)};
     plugin.shadowed = std::ranges::count(list_.plugins, plugin.name, &InstalledPlugin::name) > 0;
     try {
-      if (plugin.refusal.empty()) readMarks(plugin);
+      if (plugin.refusal.empty()) addMarks(plugin);
     } catch (const Error& error) {
       plugin.refusal = error.what();
     }
@@ -62,38 +91,14 @@ void PluginFolders::scan(const fs::path& folder) {
   }
 }
 
-void PluginFolders::readMarks(InstalledPlugin& plugin) {
+void PluginFolders::addMarks(InstalledPlugin& plugin) {
   const fs::path path = fs::path(plugin.file).replace_extension(".yaml");
   if (std::error_code unreadable; !fs::exists(path, unreadable)) return;
   const Parsed file = readParsedFile(path, Origin::named("plugin " + plugin.name));
   const Field root = file.root();
   plugin.description = root["description"].text();
   // A shadowed plugin's NAME.yaml counts too, because a user's own build of a plugin usually has none.
-  marks_.push_back(
-      {plugin.name, root["schedulerNames"].texts(), root["keys"].texts(), root["groupKeys"].texts()});
-  marks_.back().defaultGroups = root["defaultGroups"].texts();
-  for (const Field& key : root["settings"].members()) {
-    const std::vector<std::string> meanings = {"queue", "priorityClass", "minimum", "other"};
-    const auto meaning = std::ranges::find(meanings, key.text());
-    // A meaning from a later release is one that cannot be carried over.
-    marks_.back().settings[key.key()] =
-        static_cast<SchedulerMarks::Meaning>(std::min(meaning, meanings.end() - 1) - meanings.begin());
-  }
-  const Field topology = root["topology"];
-  marks_.back().topology = {.areByRole = topology["byRole"].boolean().value_or(false),
-                            .required = topology["required"].text(),
-                            .preferred = topology["preferred"].text(),
-                            .slice = topology["slice"].text(),
-                            .sliceSize = topology["sliceSize"].text(),
-                            .slices = topology["slices"].text(),
-                            .none = topology["none"].text(),
-                            .group = topology["group"].text(),
-                            .name = topology["name"].text(),
-                            .tier = topology["tier"].text(),
-                            .mode = topology["mode"].text()};
-  for (const auto& kind : root["addedKinds"].texts()) {
-    marks_.back().addedKinds.push_back(ObjectId::fromReference(kind + "/", ""));
-  }
+  marks_.push_back(readMarks(root, plugin.name));
 }
 
 std::vector<std::string> PluginFolders::names() const {

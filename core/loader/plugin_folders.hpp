@@ -9,6 +9,9 @@
 
 namespace gangline {
 
+/// From a plugin's NAME.yaml.
+SchedulerMarks readMarks(const Field& root, std::string plugin);
+
 /// The plugins in some folders, and what their NAME.yaml files say. It loads no code.
 class PluginFolders {
  public:
@@ -24,7 +27,7 @@ class PluginFolders {
 
  private:
   void scan(const std::filesystem::path& folder);
-  void readMarks(InstalledPlugin& plugin);
+  void addMarks(InstalledPlugin& plugin);
 
   PluginList list_;
   std::vector<SchedulerMarks> marks_;

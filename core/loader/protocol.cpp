@@ -111,6 +111,7 @@ std::string textOf(const Gang& gang) {
   if (gang.keepsPodsAfterEnd) text.with("keepsPodsAfterEnd", true);
   if (gang.timeoutSeconds) text.with("timeoutSeconds", *gang.timeoutSeconds);
   if (gang.priority) text.with("priority", *gang.priority);
+  if (gang.hasOwnGroup) text.with("hasOwnGroup", true);
   if (gang.queued) text.with("queued", true);
   if (!gang.topology.constraints.empty()) text.with("topology", toJson(gang.topology));
   if (gang.replication) {

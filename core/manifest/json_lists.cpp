@@ -28,7 +28,7 @@ bool endsWithItemsKey(std::string_view text) {
   if (!text.ends_with(':')) return false;
   text.remove_suffix(1);
   dropSpace();
-  return text.ends_with("\"items\"") && !text.ends_with("\\\"items\"");
+  return text.ends_with(R"("items")") && !text.ends_with(R"(\"items")");
 }
 
 Json treeOf(dom::element element, const FieldMask& mask, std::size_t depth);

@@ -38,6 +38,8 @@ struct ObjectId {
   [[nodiscard]] std::string display() const { return kind + "/" + name; }
   /// Stands for all objects of the kind in the namespace.
   [[nodiscard]] ObjectId withoutName() const { return {apiGroup, kind, namespaceName, ""}; }
+  /// Stands for the kind. Its name alone does not, since two API groups have a Job.
+  [[nodiscard]] ObjectId groupKind() const { return {apiGroup, kind, "", ""}; }
   /// The reverse of `reference`.
   static ObjectId fromReference(std::string_view reference, std::string namespaceName);
 

@@ -26,6 +26,15 @@ int linesBefore(std::string_view text, const FieldPath& path) {
 
 }  // namespace
 
+Origin Origin::via(Detour sourceOf) const {
+  Origin composed = *this;
+  composed.detour =
+      std::make_shared<const Detour>([outer = *this, inner = std::move(sourceOf)](const FieldPath& field) {
+        return outer.locate(inner(field.after(outer.path)));
+      });
+  return composed;
+}
+
 Diagnostic Origin::warning(std::string message, const FieldPath& field) const {
   if (isConfidential) message = withoutValues(std::move(message));
   Diagnostic diagnostic{.message = std::move(message), .object = object, .field = locate(field).display()};

@@ -30,6 +30,10 @@ struct Origin {
     return {document, path / field, object, detour, isConfidential};
   }
 
+  /// The origin of a value that is put together from this one. `sourceOf` leads from a field of the new
+  /// value to one of this.
+  [[nodiscard]] Origin via(Detour sourceOf) const;
+
   /// Returns an Error that points at the field's line.
   [[nodiscard]] Error error(std::string message, const FieldPath& field = {}) const;
 

@@ -33,6 +33,9 @@ std::string counted(std::size_t count, std::string_view noun);
 /// `did you mean "x"?` when one of `known` is near `word`; otherwise the list of them.
 std::string suggest(std::string_view word, const std::vector<std::string>& known);
 
+/// How many letters must be added, removed or replaced. Case does not count.
+std::size_t editDistance(std::string_view from, std::string_view to);
+
 /// What `--strict` does: throws Error if `count`, the number of warnings, is not 0.
 void refuseWarnings(std::size_t count);
 

@@ -142,7 +142,7 @@ void applyTotalMinimum(const StatedValue& given, Workload& workload) {
 void settleMinimum(const StatedValue& total, const StatedValue& annotation, Workload& workload) {
   if (total) applyTotalMinimum(total, workload);
   applyMinAvailable(annotation, workload);
-  const int members = workload.gang.members();
+  const int members = workload.controllersGroup ? workload.gang.minMember() : workload.gang.members();
   for (const StatedValue* stated : {&total, &std::as_const(workload.own.minimum)}) {
     if (!*stated || workload.isLive || parseNumber<int>(trim(stated->value)) == members) continue;
     const bool isOverruled = annotation || (total && stated != &total);

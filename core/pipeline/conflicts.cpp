@@ -21,19 +21,11 @@ constexpr std::string_view kubeScheduler = "default-scheduler";
 
 bool contains(const auto& list, const auto& value) { return std::ranges::find(list, value) != list.end(); }
 
-bool matchesKey(std::string_view pattern, std::string_view key) {
-  return pattern.ends_with('*') ? key.starts_with(pattern.substr(0, pattern.size() - 1)) : key == pattern;
-}
-
-bool hasKey(const SchedulerMarks& marks, std::string_view key) {
-  return std::ranges::any_of(marks.keys, [&](std::string_view pattern) { return matchesKey(pattern, key); });
-}
-
 /// Empty unless users state a setting in that label or annotation.
 std::optional<SchedulerMarks::Meaning> meaningOfKey(const FieldPath& field, const PlannerConfig& config) {
   for (const SchedulerMarks& marks : config.marks) {
     for (const auto& [pattern, meaning] : marks.settings) {
-      if (matchesKey(pattern, field.last())) return meaning;
+      if (SchedulerMarks::matches(pattern, field.last())) return meaning;
     }
   }
   return std::nullopt;
@@ -102,7 +94,7 @@ class RivalSearch {
     const auto isWithin = [&](const FieldPath& own) { return own.startsWith(field); };
     return std::ranges::any_of(traits.groupFields, isWithin) || contains(traits.queueFields, field) ||
            contains(traits.priorityClassFields, field) ||
-           ownMarks([&](const SchedulerMarks& marks) { return hasKey(marks, field.last()); });
+           ownMarks([&](const SchedulerMarks& marks) { return marks.hasKey(field.last()); });
   }
 
   /// Schedulers share keys. So a group that a pod names beside another scheduler's name is that
@@ -111,7 +103,7 @@ class RivalSearch {
                                                       const std::string& named) const {
     std::vector<std::string> owners;
     for (const auto& marks : marks_) {
-      if (!hasKey(marks, field.last()) || contains(owners, marks.plugin)) continue;
+      if (!marks.hasKey(field.last()) || contains(owners, marks.plugin)) continue;
       if (contains(marks.schedulerNames, named)) {
         owners = {marks.plugin};
         break;
@@ -146,6 +138,13 @@ class Clearance {
     forEachHolder(workload_, [&](const Holder& holder) {
       for (const auto& rival : search.in(holder)) clear(holder, rival);
     });
+    for (const FieldPath& part : workload_.parts) {
+      const Holder holder{*find(workload_.objects.front().value, part), workload_.origin().at(part),
+                          std::nullopt};
+      for (const auto& rival : search.in(holder)) {
+        if (rival.field.startsWith({"metadata"})) clearFromPart(holder, rival, part);
+      }
+    }
     return std::move(report_);
   }
 
@@ -179,6 +178,18 @@ class Clearance {
     if (meaning && !isTopologyKey(field, config_)) carryOver(holder, field, *meaning);
     erase(holder.value, field);
     note(roleOf(holder), field);
+  }
+
+  /// The other scheduler would act on the part by itself. Only the whole can have a setting.
+  void clearFromPart(const Holder& part, const Rival& rival, const FieldPath& path) {
+    refuseUnlessOverwriting(part.origin, rival.field,
+                            fmt::format("{}, but the scheduler is {}", rival.claim, selected_.step.name));
+    if (const auto meaning = meaningOfKey(rival.field, config_); meaning && !hasStronger(*meaning)) {
+      throw part.origin.error("cannot be carried over; remove it, or move it to the " + workload_.gang.kind,
+                              rival.field);
+    }
+    erase(part.value, rival.field);
+    note("", path / rival.field);
   }
 
   [[nodiscard]] std::string roleOf(const Holder& holder) const {
@@ -275,6 +286,7 @@ class Clearance {
 
   /// Even for the selected scheduler: the operator would make a second group, and move the pods into it.
   void clearOwnGang() {
+    if (!workload_.ownGang.elsewhere.empty()) throw workload_.origin().error(workload_.ownGang.elsewhere);
     for (const auto& field : workload_.ownGang.fields) {
       refuseUnlessOverwriting(workload_.origin(), field,
                               "asks its operator for a gang, which would replace gangline's");
@@ -320,7 +332,7 @@ StepReport removeRivals(Workload& workload, const Scheduler& selected, const Pla
 }
 
 bool isSchedulersKey(std::string_view key, const PlannerConfig& config) {
-  return std::ranges::any_of(config.marks, [&](const SchedulerMarks& marks) { return hasKey(marks, key); });
+  return std::ranges::any_of(config.marks, [&](const SchedulerMarks& marks) { return marks.hasKey(key); });
 }
 
 void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& config) {
@@ -330,7 +342,7 @@ void removeOwnKeys(Json& pod, const Scheduler& scheduler, const PlannerConfig& c
   for (const SchedulerMarks& marks : config.marks) {
     if (!isPartOf(marks, scheduler)) continue;
     for (const char* map : {"labels", "annotations"}) {
-      eraseKeysIf(pod, {"metadata", map}, [&](const std::string& key) { return hasKey(marks, key); });
+      eraseKeysIf(pod, {"metadata", map}, [&](const std::string& key) { return marks.hasKey(key); });
     }
   }
 }
@@ -351,7 +363,7 @@ void removeDefaultGroup(Json& pod, const PlannerConfig& config) {
 std::string_view markedGroupOf(const Json& pod, const PlannerConfig& config) {
   for (const auto& marks : config.marks) {
     for (const auto& key : marks.groupKeys) {
-      if (!hasKey(marks, key) && !contains(marks.schedulerNames, schedulerNameOf(pod))) continue;
+      if (!marks.hasKey(key) && !contains(marks.schedulerNames, schedulerNameOf(pod))) continue;
       for (const auto& field : {FieldPath::label(key), FieldPath::annotation(key)}) {
         if (const auto group = textAt(pod, field); !group.empty()) return group;
       }
@@ -363,7 +375,7 @@ std::string_view markedGroupOf(const Json& pod, const PlannerConfig& config) {
 const SchedulerMarks* marksOn(const Json& pod, const PlannerConfig& config) {
   const auto hasKeyIn = [&](const SchedulerMarks& marks, const char* map) {
     return std::ranges::any_of(membersAt(pod, {"metadata", map}),
-                               [&](const auto& entry) { return hasKey(marks, entry.first); });
+                               [&](const auto& entry) { return marks.hasKey(entry.first); });
   };
   const SchedulerMarks* named = nullptr;
   const std::string_view name = schedulerNameOf(pod);

@@ -63,6 +63,24 @@ void settleReplicas(Intake& intake) {
   }
 }
 
+void checkControllersGroup(const Workload& workload, const std::string& selected) {
+  const auto& group = workload.controllersGroup;
+  if (!group) return;
+  if (group->scheduler != selected) {
+    throw workload.origin().error(
+        fmt::format("its controller always makes a group for {0}, so it cannot run under {1}; select {0}, or "
+                    "write it as another kind, such as a JobSet",
+                    group->scheduler, selected));
+  }
+  int first = 0;
+  for (const Role& role : workload.gang.roles) first += role.replicas - role.later;
+  if (group->givenMinimum <= first) return;
+  throw workload.origin().error(
+      fmt::format("its group would wait for ever for {} pods, since only {} exist at first; state that many",
+                  group->givenMinimum, first),
+      group->minimum.value_or(FieldPath()));
+}
+
 void settleNamespace(Workload& workload, const std::string& flag) {
   std::string& name = workload.gang.namespaceName;
   if (name.empty()) name = flag;
@@ -104,6 +122,7 @@ Intake admit(Workload workload, const PlannerConfig& config) {
   intake.sources.scheduler = std::move(source);
   if (intake.scheduler != nullptr) {
     name = intake.scheduler->step.name;
+    checkControllersGroup(intake.workload, name);
     intake.workload.gang.schedulerName = schedulerNameFor(*intake.scheduler, config);
     clearRivals(intake, *intake.scheduler, config);
     // The other scheduler's settings have become annotations.

@@ -80,6 +80,7 @@ class OwnTopologyReader {
   /// Roles that name one group share their domain.
   void joinRoles() {
     std::vector<StatedValue> groups;
+    groups.reserve(workload_.gang.roles.size());
     for (std::size_t role = 0; role < workload_.gang.roles.size(); ++role) {
       groups.push_back(ofRole(role, keys_.group));
     }

@@ -247,6 +247,9 @@ class Planner {
     stage(draft_.after(), result.after);
 
     result.workload = workload_.write();
+    if (workload_.controllersGroup && intake_.scheduler != nullptr) {
+      workload_.controllersGroup->writeTo(result.workload.front(), gang_, workload_.hasStatedMinimum);
+    }
     for (std::size_t i = 0; i < result.workload.size(); ++i) {
       Json& object = result.workload[i];
       if (workload_.createsPods) {

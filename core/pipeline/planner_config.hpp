@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <map>
@@ -144,6 +145,13 @@ struct SchedulerMarks {
   /// Those of `keys` in which users state settings.
   std::map<std::string, Meaning> settings = {};
   TopologyKeys topology = {};
+
+  static bool matches(std::string_view pattern, std::string_view key) {
+    return pattern.ends_with('*') ? key.starts_with(pattern.substr(0, pattern.size() - 1)) : key == pattern;
+  }
+  [[nodiscard]] bool hasKey(std::string_view key) const {
+    return std::ranges::any_of(keys, [&](std::string_view pattern) { return matches(pattern, key); });
+  }
 };
 
 struct PodTemplate {

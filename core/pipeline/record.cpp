@@ -11,6 +11,7 @@
 #include "gangline/names.hpp"
 #include "manifest/differences.hpp"
 #include "manifest/json_reader.hpp"
+#include "manifest/object_id.hpp"
 #include "manifest/tree.hpp"
 #include "manifest/tree_builder.hpp"
 
@@ -168,6 +169,12 @@ bool undo(Json& parent, const Json& wrote, bool undoesTied) {
 }  // namespace
 
 bool hasRecord(const Json& object) { return find(object, recordPath()) != nullptr; }
+
+bool hasOwnRecord(const Json& pod) {
+  // Whoever changes a pod that has a controller names the workload.
+  return hasRecord(pod) &&
+         (!hasController(pod) || textAt(pod, recordPath()).find(R"("for":)") != std::string_view::npos);
+}
 
 std::optional<Record> readRecord(const Field& object) {
   const Json record = parseRecord(object);

@@ -33,6 +33,8 @@ struct Authorship {
 };
 
 bool hasRecord(const Json& object);
+/// False for a pod that has only a copy of its workload's record, as Dask's operator gives its pods.
+bool hasOwnRecord(const Json& pod);
 
 /// Throws if the record is damaged, or of a later format.
 std::optional<Record> readRecord(const Field& object);

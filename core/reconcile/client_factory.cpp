@@ -12,7 +12,13 @@ ClientFactory::ClientFactory(Settings settings, const std::string& selector, Clu
       selector_(selector),
       cluster_(std::move(cluster)),
       mostUnderWay_(mostUnderWay),
-      reporter_(std::move(listener)) {}
+      reporter_(std::move(listener)) {
+  config_.settings.kinds.addLookup([this](const ObjectId& id) {
+    MissingRights ignored;
+    return (snapshot_ != nullptr ? snapshot_->get(id) : ApiReader(this->cluster({}).client, &ignored).get(id))
+        .object;
+  });
+}
 
 ClusterContext ClientFactory::cluster(const std::stop_token& stop, DryRun dryRun) {
   const std::scoped_lock lock(mutex_);

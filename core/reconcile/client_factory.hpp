@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kube/kubeconfig.hpp"
+#include "kube/reader.hpp"
 #include "manifest/label_selector.hpp"
 #include "reconcile/cluster_context.hpp"
 
@@ -29,6 +30,8 @@ class ClientFactory {
 
   [[nodiscard]] const PlannerConfig& config() const { return config_; }
   [[nodiscard]] const LabelSelector& selector() const { return selector_; }
+  /// Kinds then find the objects that they need in the snapshot, if there is one, and not on the cluster.
+  void useSnapshot(const Reader* snapshot) { snapshot_ = snapshot; }
   Reporter& reporter() { return reporter_; }
 
  private:
@@ -38,6 +41,7 @@ class ClientFactory {
   std::size_t mostUnderWay_;
   Reporter reporter_;
   ProcessEnvironment environment_ = ProcessEnvironment::ofThisProcess();
+  const Reader* snapshot_ = nullptr;
   std::mutex mutex_;
   std::optional<Client> client_;
 };

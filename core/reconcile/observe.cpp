@@ -101,7 +101,7 @@ ObservedGang observe(const Reader& reader, const GangKey& key, const ObserveOpti
         .namespaceName = kind.namespaceName.empty() ? key.workload.namespaceName : kind.namespaceName,
         .labels = options.labels.empty() ? key.selector() : options.labels,
         .indexKey = key.indexKey()};
-    if (reader.list(members, keep) == Visibility::hidden) gang.hiddenKinds.insert(kind.kind);
+    if (reader.list(members, keep) == Visibility::hidden) gang.hiddenKinds.insert(kind.groupKind());
   }
 
   std::vector<ObjectId> owners = options.owners;
@@ -110,7 +110,7 @@ ObservedGang observe(const Reader& reader, const GangKey& key, const ObserveOpti
   forEachOnThreads(owners.size(), parallelRequests, [&](std::size_t i) { facts[i] = reader.get(owners[i]); });
   for (std::size_t i = 0; i < owners.size(); ++i) {
     if (facts[i].state == Fact::State::found) gang.add(std::move(facts[i].object));
-    if (facts[i].state == Fact::State::unknown) gang.hiddenKinds.insert(owners[i].kind);
+    if (facts[i].state == Fact::State::unknown) gang.hiddenKinds.insert(owners[i].groupKind());
   }
   gang.time = reader.now();
   return gang;
@@ -144,10 +144,10 @@ void observeUsers(const Reader& reader, const std::vector<ObservedGang*>& gangs,
     forEachText(object, noteName);
     if (const auto record = legibleRecordOf(object)) noteName(record->group);
   };
-  std::set<std::string> hidden;
+  std::set<ObjectId> hidden;
   for (const Kind& kind : kinds.all()) {
     const ListOptions all{kind.apiGroup, kind.name, gangs.front()->key.workload.namespaceName};
-    if (reader.list(all, note) == Visibility::hidden) hidden.insert(kind.name);
+    if (reader.list(all, note) == Visibility::hidden) hidden.insert({kind.apiGroup, kind.name, "", ""});
   }
   for (ObservedGang* gang : gangs) {
     for (auto& [group, own] : gang->users) own = users.at(group);

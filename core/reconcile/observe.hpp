@@ -26,7 +26,7 @@ struct ObservedGang {
   /// Its pods, the objects that gangline added for it, and the owners that were asked for.
   std::map<ObjectId, Json> objects = {};
   /// Objects of these kinds may exist although none was seen.
-  std::set<std::string> hiddenKinds = {};
+  std::set<ObjectId> hiddenKinds = {};
   /// By group. Only `observeUsers` fills this in.
   std::map<std::string, GroupUsers> users = {};
   Timestamp time = {};

@@ -133,7 +133,8 @@ class Releaser {
   [[nodiscard]] bool areUsersKnown() const {
     const ObjectId& workload = observed_.key.workload;
     return config_.settings.kinds.named(workload.apiGroup, workload.kind) != nullptr &&
-           !observed_.hiddenKinds.contains("Pod") && !observed_.hiddenKinds.contains(workload.kind);
+           !observed_.hiddenKinds.contains(podKind()) &&
+           !observed_.hiddenKinds.contains(workload.groupKind());
   }
 
   /// Its submit died before it had created the minimum, and none of its pods has had a node.

@@ -1,5 +1,6 @@
 #include "render/deferred.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -124,18 +125,43 @@ void introduceClaims(std::vector<Deferred>& deferred, const std::vector<Sheet>& 
   for (auto& work : deferred) work.neighbours.claims = claims;
 }
 
+/// An object that names no namespace may end up in any.
+Kinds::Lookup lookupIn(const std::vector<Sheet>& sheets) {
+  std::map<ObjectId, const Item*> items;
+  for (const auto& sheet : sheets) {
+    for (const auto& item : sheet.items) {
+      if (!item.isWorkload) items[item.id] = &item;
+    }
+  }
+  return [items = std::move(items)](const ObjectId& id) {
+    auto found = items.find(id);
+    if (found == items.end()) found = items.lower_bound({id.apiGroup, id.kind, "", id.name});
+    for (; found != items.end() && found->first.kind == id.kind; ++found) {
+      const ObjectId& given = found->first;
+      const bool isThere = given.namespaceName.empty() || id.namespaceName.empty() || given == id;
+      if (given.reference() == id.reference() && isThere) return found->second->object.unpack();
+    }
+    return Json();
+  };
+}
+
 }  // namespace
 
 std::vector<Deferred> relate(std::vector<std::vector<Deferred>> bySheet, const std::vector<Sheet>& sheets,
                              const PlannerConfig& config) {
   const std::string& usualNamespace = config.settings.namespaceName;
   std::vector<Deferred> deferred = joinLoosePods(std::move(bySheet), usualNamespace);
+  Kinds kinds = config.settings.kinds;
+  if (std::ranges::any_of(deferred, [](const Deferred& work) { return work.unread.has_value(); })) {
+    kinds.addLookup(lookupIn(sheets));
+  }
   forEachInParallel(deferred.size(), [&](std::size_t i) {
     Deferred& work = deferred[i];
-    if (!work.intake) {
-      work.intake =
-          std::make_unique<Intake>(admit(readLoosePods(std::move(work.pods), work.sharedName), config));
-    }
+    if (work.intake) return;
+    work.intake =
+        std::make_unique<Intake>(admit(work.unread ? kinds.read(std::move(*work.unread))
+                                                   : readLoosePods(std::move(work.pods), work.sharedName),
+                                       config));
   });
   checkLooseGangsAreWhole(deferred, sheets, usualNamespace);
   introduceNeighbours(deferred, sheets, usualNamespace);

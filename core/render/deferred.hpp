@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Deferred {
   /// Set instead of `intake` for a loose pod, which may form a gang with pods in other documents.
   std::vector<Parsed> pods = {};
   std::string sharedName = {};
+  /// Set instead of `intake` for a workload whose kind may need objects in other documents.
+  std::optional<Parsed> unread = {};
   Neighbours neighbours = {};
 };
 

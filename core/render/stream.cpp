@@ -126,7 +126,12 @@ class StreamPlanner {
       work.pods.push_back(std::move(object));
       return work;
     }
-    work.intake = std::make_unique<Intake>(admit(kind->read(std::move(object)), config_));
+    if (kind->needsOthers) {
+      work.unread = std::move(object);
+      return work;
+    }
+    work.intake =
+        std::make_unique<Intake>(admit(kind->read(std::move(object), config_.settings.kinds), config_));
     if (!work.intake->userGroup.empty() || work.intake->workload.naming != Workload::Naming::fixed ||
         claimsDevices(work.intake->workload.gang)) {
       return work;

@@ -1,11 +1,13 @@
 #include "settings/settings.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "gangline/names.hpp"
-#include "kinds/layout.hpp"
+#include "kinds/declared.hpp"
 #include "manifest/files.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/text.hpp"
@@ -85,7 +87,7 @@ void overlay(Settings& settings, const Field& root, const Layer& layer) {
           {option.key(), {option.json(), option.origin()}, layer.folder, layer.isText});
     }
   }
-  for (const auto& kind : root["kinds"].members()) settings.kinds.declare(readDeclaredKind(kind));
+  if (root["kinds"]) settings.declaredKinds.push_back({root["kinds"].json(), root["kinds"].origin()});
 }
 
 /// Dots separate keys, as in Helm, where `\.` is a dot within one.
@@ -176,6 +178,24 @@ void overlayFunction(Settings& settings, const FunctionConfig& function) {
   }
 }
 
+/// As with plugins, an earlier folder beats a later one. The config beats them all.
+void readKinds(Settings& settings) {
+  for (const auto& folder : settings.pluginDirs | std::views::reverse) {
+    std::set<std::filesystem::path> files;
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(folder / "kinds", missing)) {
+      if (entry.path().extension() == ".yaml") files.insert(entry.path());
+    }
+    for (const auto& path : files) {
+      const Parsed file = readParsedFile(path, Origin::named("kinds"));
+      file.root().allowOnly({"kinds"});
+      declareKinds(file.root()["kinds"], settings.kinds);
+    }
+  }
+  for (const Parsed& kinds : std::exchange(settings.declaredKinds, {}))
+    declareKinds(kinds.root(), settings.kinds);
+}
+
 }  // namespace
 
 Settings loadSettings(const Options& options, const FunctionConfig& function) {
@@ -192,6 +212,7 @@ Settings loadSettings(const Options& options, const FunctionConfig& function) {
   auto& folders = settings.pluginDirs;
   folders.insert(folders.begin(), options.pluginDirs.begin(), options.pluginDirs.end());
   folders.insert(folders.end(), options.fallbackPluginDirs.begin(), options.fallbackPluginDirs.end());
+  readKinds(settings);
   return settings;
 }
 

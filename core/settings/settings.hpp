@@ -65,6 +65,7 @@ struct Settings {
   std::vector<PodTemplateFile> podTemplates;  ///< In the order in which they are merged.
   std::vector<std::filesystem::path> pluginDirs;
   std::map<std::string, std::vector<PluginOption>> pluginOptions;
+  std::vector<Parsed> declaredKinds;  ///< Each layer's `kinds`, until the folders' are known.
   Kinds kinds;
 };
 

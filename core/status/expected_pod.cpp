@@ -114,6 +114,7 @@ void setExpectedPods(Candidate& candidate, Gang planned, const Workload& workloa
   if (!listAt(workload.objects.front().value, {"spec", "volumeClaimTemplates"}).empty()) {
     addSkippedRule(candidate, "volumes");
   }
+  for (const std::string& field : workload.unevaluated) addSkippedRule(candidate, field);
   const bool hasOperator = !workload.operated.empty();
   for (std::size_t index = 0; index < planned.roles.size(); ++index) {
     std::vector<Json>& pods = planned.roles[index].pods;

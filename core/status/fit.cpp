@@ -103,6 +103,7 @@ struct Fitter {
 }  // namespace
 
 FitReport fitOf(std::vector<Source> sources, ClientFactory& factory, CachingReader* snapshot) {
+  factory.useSnapshot(snapshot);
   const PlannerConfig& config = factory.config();
   const Input input =
       readInputGangs(std::move(sources), config, factory.selector(), factory.usualNamespace());

@@ -51,7 +51,8 @@ class GangLister {
                   [&](const Json& object) { noteGroup(object); });
     }
     const auto cache = [&](const ListOptions& options, const Transform& transform) {
-      if (cache_.load(reader, options, transform) != Visibility::visible) unlisted_.insert(options.kind);
+      if (cache_.load(reader, options, transform) != Visibility::visible)
+        unlisted_.insert({options.apiGroup, options.kind, "", ""});
     };
     const auto keep = [&](Json object) { return noteWorkload(object) ? trimmed(std::move(object)) : Json(); };
     cache({"", "ConfigMap", scope, std::string(keys::gang)}, keep);  // These are the Applications' records.
@@ -92,7 +93,12 @@ class GangLister {
 
   /// Returns whether the object is needed later.
   bool noteWorkload(const Json& object) {
-    const std::string controller = controllerUidOf(object);
+    std::string controller = controllerUidOf(object);
+    // A ScheduledSparkApplication owns its runs, but not as their controller.
+    for (const Json& owner : ownersOf(object)) {
+      const Kind* maker = controller.empty() ? kinds_.kindOf(owner) : nullptr;
+      if (maker != nullptr && maker->makesGangs) controller = textAt(owner, {"uid"});
+    }
     if (!controller.empty()) children_.emplace(controller, ObjectReference::of(object));
     if (!controller.empty()) controllers_.emplace(uidOf(object), controller);
     const Kind* kind = kinds_.readerOf(object);
@@ -113,10 +119,10 @@ class GangLister {
     return true;
   }
 
-  /// The pods that no earlier gang has taken, oldest first. With `controller`, only the pods of that uid.
+  /// The pods that no earlier gang has taken, oldest first. With `controller`, only the pods below that uid.
   [[nodiscard]] std::vector<Json> podsOf(const GangKey& key, std::string_view controller = "") const {
     const auto isWanted = [&](const Json& pod) {
-      return controller.empty() || controllerUidOf(pod) == controller;
+      return controller.empty() || std::ranges::count(controllersOf(pod), controller) > 0;
     };
     ObservedGang observed = observe(cache_, key, {.filter = isWanted});
     std::vector<Json> pods;
@@ -139,18 +145,25 @@ class GangLister {
     return tree;
   }
 
+  /// The uids of the object's controller, of that one's, and so on.
+  [[nodiscard]] std::vector<std::string> controllersOf(const Json& object) const {
+    constexpr std::size_t mostOwners = 8;
+    std::vector<std::string> uids;
+    for (std::string uid = controllerUidOf(object); !uid.empty() && uids.size() < mostOwners;) {
+      const auto next = controllers_.find(uids.emplace_back(uid));
+      uid = next != controllers_.end() ? next->second : "";
+    }
+    return uids;
+  }
+
   /// An operator may copy its workload's annotations to what it makes, as to a LeaderWorkerSet's
   /// StatefulSets.
   [[nodiscard]] bool isPartOfAnotherGang(const Json& object) const {
-    constexpr int mostOwners = 8;
-    std::string uid = controllerUidOf(object);
-    for (int depth = 0; depth < mostOwners && !uid.empty(); ++depth) {
+    for (const std::string& uid : controllersOf(object)) {
       if (const auto owner = marked_.find(uid); owner != marked_.end()) {
         const Json workload = cache_.get(owner->second).object;
         return !workload.is_null() && !gangOfWorkload(workload, {}, config_).isTemplate;
       }
-      const auto next = controllers_.find(uid);
-      uid = next != controllers_.end() ? next->second : "";
     }
     return false;
   }
@@ -268,7 +281,7 @@ class GangLister {
     const ObjectId id = workloadOf(live.gang);
     const std::set<std::string>& users = schedulersByGroup_[{id.namespaceName, live.gang.group}];
     if (pooled_.contains(id) || users.contains(live.scheduler) || users.contains("")) return;
-    if (unlisted_.contains(id.kind) || kinds_.named(id.apiGroup, id.kind) == nullptr) {
+    if (unlisted_.contains(id.groupKind()) || kinds_.named(id.apiGroup, id.kind) == nullptr) {
       live.unseen.insert(id.kind);
     }
     emit(std::move(live));
@@ -279,7 +292,7 @@ class GangLister {
     const ObjectId id = workloadOf(live.gang);
     for (const Json& pod : live.pods) cache_.storeOf("", "Pod").put(Store::nameOf(pod), nullptr);
     schedulersByGroup_[{id.namespaceName, live.gang.group}].insert(live.scheduler);
-    if (unlisted_.contains("Pod")) live.unseen.insert("Pod");
+    if (unlisted_.contains(podKind())) live.unseen.insert("Pod");
     live.spanGroupsIfNeeded();
     try {
       visit_(std::move(live));
@@ -301,7 +314,7 @@ class GangLister {
   std::map<std::string, ObjectId> marked_;          ///< The rendered and served workloads, by uid.
   std::map<Store::Name, LiveGang> groups_;
   std::map<ObjectId, std::string> groupNames_;                      ///< By workload.
-  std::set<std::string> unlisted_;                                  ///< The kinds that could not be listed.
+  std::set<ObjectId> unlisted_;                                     ///< The kinds that could not be listed.
   std::map<Store::Name, std::set<std::string>> schedulersByGroup_;  ///< Of the gangs visited so far.
   std::set<ObjectId> pooled_;
 };

@@ -122,7 +122,7 @@ void LiveGang::spanGroupsIfNeeded() {
 
 LiveGang gangOfWorkload(Json object, const Record& record, const PlannerConfig& config) {
   const Parsed parsed = asParsed(std::move(object));
-  Workload workload = config.settings.kinds.kindOf(parsed.value)->read(parsed);
+  Workload workload = config.settings.kinds.read(parsed);
   const bool countsWork = workload.gang.roles.size() == 1 && workload.completions.contains(0);
   const auto completions = countsWork ? std::optional(workload.completions.at(0)) : std::nullopt;
   LiveGang live = gangFrom(std::move(workload), parsed.value, record, config);

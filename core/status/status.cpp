@@ -25,7 +25,8 @@ namespace {
 bool matchesName(const Gang& gang, const ObjectId& name) {
   const bool isRun = gang.lifetime == Lifetime::recurring &&
                      labelOf(gang.roles.front().pods.front(), keys::gang) == name.name;
-  return (gang.name == name.name || isRun) && (name.kind.empty() || name.kind == gang.kind);
+  return (gang.name == name.name || isRun) && (name.kind.empty() || name.kind == gang.kind) &&
+         (name.apiGroup.empty() || name.apiGroup == apiGroupOf(gang.apiVersion));
 }
 
 /// Reads what the gangs of one scope share, such as events and nodes, only once.
@@ -212,6 +213,7 @@ StatusQuery queryForManifests(std::vector<Source> sources, const ClientFactory& 
 }
 
 StatusReport statusOf(const StatusQuery& query, ClientFactory& factory, const Reader* snapshot) {
+  factory.useSnapshot(snapshot);
   if (snapshot != nullptr) return readStatus(query, factory, *snapshot);
   MissingRights rights;
   const ApiReader reader(factory.cluster({}).client, &rights);

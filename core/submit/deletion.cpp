@@ -18,8 +18,11 @@ void observeOtherUsers(ObservedGang& gang, const ClusterContext& cluster) {
   std::set<std::string_view> uids;
   for (const auto& [id, object] : gang.objects) uids.insert(uidOf(object));
   // What the workload has made, itself or through its pods, goes with it. Other pods count through their
-  // owners.
+  // owners, and so do an operator's parts, such as the Jobs of a TrainJob's JobSet.
   const auto isExempt = [&](const Json& object) {
+    const Json* controller = controllerOf(object);
+    const Kind* maker = controller != nullptr ? cluster.kinds().kindOf(*controller) : nullptr;
+    if (maker != nullptr && !maker->makesGangs) return true;
     return uids.contains(uidOf(object)) || std::ranges::any_of(ownersOf(object), [&](const Json& owner) {
              return isPod(object) || uids.contains(textAt(owner, {"uid"})) ||
                     textAt(owner, {"kind"}) == "Pod";

@@ -23,7 +23,8 @@ struct Match {
 
   [[nodiscard]] bool admits(const ObjectId& id) const {
     return id.namespaceName == name.namespaceName && id.name == name.name &&
-           (name.kind.empty() || (name.kind == id.kind && name.apiGroup == id.apiGroup));
+           (name.kind.empty() ||
+            (name.kind == id.kind && (name.apiGroup.empty() || name.apiGroup == id.apiGroup)));
   }
   [[nodiscard]] std::string display() const { return name.kind.empty() ? name.name : name.display(); }
 };
@@ -105,14 +106,15 @@ void fillMatch(Match& match, const Inventory& inventory, const Kinds& kinds) {
 void checkMatch(const Match& match, const Kinds& kinds) {
   std::vector<std::string> gangs;
   for (const auto& [id, gang] : match.gangs) {
-    gangs.push_back(id.display());
+    const auto isSameKind = [kind = id.kind](const auto& other) { return other.first.kind == kind; };
+    gangs.push_back(std::ranges::count_if(match.gangs, isSameKind) > 1 ? id.reference() : id.display());
     if (kinds.named(id.apiGroup, id.kind) == nullptr) {
       throw Error(
           {fmt::format("gangline does not know the kind of {}, whose pods would wait for ever without their "
                        "group; pass the config that declares it",
                        id.reference())});
     }
-    if (!match.namesakes.hiddenKinds.contains(id.kind)) continue;
+    if (!match.namesakes.hiddenKinds.contains(id.groupKind())) continue;
     throw Error(
         {fmt::format("you may not read {}, whose pods would wait for ever without their group; ask an "
                      "administrator for a Role that allows it",
@@ -125,7 +127,8 @@ void checkMatch(const Match& match, const Kinds& kinds) {
 }
 
 std::string absenceOf(const Match& match) {
-  const std::set<std::string>& hidden = match.namesakes.hiddenKinds;
+  std::set<std::string> hidden;
+  for (const ObjectId& kind : match.namesakes.hiddenKinds) hidden.insert(kind.kind);
   std::string why = match.whyNone;
   if (why.empty() && !hidden.empty()) {
     why = "you may not read the kinds " + join({hidden.begin(), hidden.end()});
@@ -148,7 +151,8 @@ FoundGangs findGangs(const std::vector<ObjectId>& names, const ClusterContext& c
   for (Match& match : matches) {
     const std::string& home = match.name.namespaceName;
     if (!inventories.contains(home)) inventories.try_emplace(home, cluster, home, selectorFor(matches, home));
-    if (inventories.at(home).podsDenied()) match.namesakes.hiddenKinds.insert({"Pod", "Application"});
+    if (inventories.at(home).podsDenied())
+      match.namesakes.hiddenKinds.insert({podKind(), {"gangline.dev", "Application", "", ""}});
     fillMatch(match, inventories.at(home), cluster.kinds());
     checkMatch(match, cluster.kinds());
     if (match.gangs.empty()) found.absences.push_back(absenceOf(match));

@@ -44,12 +44,16 @@ ObjectId readGangName(const std::string& text, const std::string& namespaceName,
   if (id.kind.empty()) return id;
   std::vector<std::string> names;
   const std::string given = lowerCase(id.kind);
+  std::vector<ObjectId> matches;
   for (const Kind& kind : kinds.all()) {
     names.push_back(lowerCase(kind.name));
     if (isNameOf(kind, given) && (id.apiGroup.empty() || id.apiGroup == kind.apiGroup)) {
-      return {kind.apiGroup, kind.name, namespaceName, id.name};
+      matches.push_back({kind.apiGroup, kind.name, namespaceName, id.name});
     }
   }
+  // Two API groups have a Job, and two a SparkApplication. The one with a gang of this name is meant.
+  if (matches.size() > 1) matches.front().apiGroup.clear();
+  if (!matches.empty()) return matches.front();
   throw Error({fmt::format("{} is not a kind of workload; {}", inQuotes(id.kind), suggest(given, names))});
 }
 

@@ -19,6 +19,7 @@ Json slimmed(Json object, const ClusterContext& cluster) {
     return nullptr;
   }
   if (!isPod(object)) return object;
+  if (!hasOwnRecord(object)) return nullptr;
   eraseKeysIf(object, {"metadata", "annotations"},
               [&](const std::string& key) { return !isOwnKey(FieldPath::annotation(key), cluster.config); });
   return onlyFields(object, {{"apiVersion"},

@@ -80,7 +80,7 @@ Json trimmedPod(const Json& pod) {
 }
 
 Json trimmedServedPod(const Json& pod) {
-  if (hasRecord(pod) && !isServed(pod)) return nullptr;
+  if (hasOwnRecord(pod) && !isServed(pod)) return nullptr;
   return podHasEnded(pod) && GangKey::of(pod).workload.kind == "Job" ? Json() : trimmedPod(pod);
 }
 

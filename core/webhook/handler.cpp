@@ -91,8 +91,9 @@ std::optional<AdmissionResponse> Handler::fromMemory(const AdmissionRequest& rev
   if (review.isForSubresource || object.is_null()) return AdmissionResponse();
   try {
     if (!isPod(object) && review.operation == "UPDATE") {
-      return reviewChangedWorkload(object, review.oldObject, context_.options.tenancy,
-                                   context_.cluster.kinds());
+      const Kinds& kinds = context_.cluster.kinds();
+      if (const Kind* kind = kinds.kindOf(object); kind != nullptr && kind->needsOthers) return std::nullopt;
+      return reviewChangedWorkload(object, review.oldObject, context_.options.tenancy, kinds);
     }
     if (review.operation != "CREATE") return AdmissionResponse();
     checkLimits(object);
@@ -125,6 +126,9 @@ AdmissionResponse Handler::fromCluster(Call& call) {
     const ApiReader api(context_.cluster.client.until(call.stop.get_token()));
     const Lookups lookups = context_.lookups(api, call.stop.get_token());
     const Json& object = call.review.object;
+    if (call.review.operation == "UPDATE") {
+      return reviewChangedWorkload(object, call.review.oldObject, lookups.tenancy, lookups.kinds());
+    }
     if (!isPod(object)) return reviewNewWorkload(object, lookups);
     return isFromRenderedTemplate(object, lookups.kinds()) ? admitRenderedPod(call.review, context_, lookups)
                                                            : admitPod(call, lookups);

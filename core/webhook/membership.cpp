@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -19,15 +20,18 @@ Parsed parsed(const Json& owner) { return {owner, Origin::named(ObjectId::of(own
 /// The highest owner that has a role for the pod, of those whose operators put pods together.
 std::optional<GangMembership> byOperator(const Json& pod, const OwnerChain& owners, const Kinds& kinds) {
   const auto engine = engineRunOf(pod, owners);
-  for (const Json& owner : owners | std::views::reverse) {
+  const auto maker =
+      std::ranges::find_if(owners, [&](const Json& one) { return kinds.kindOf(one)->makesGangs; });
+  for (const Json& owner : std::span(owners.begin(), maker) | std::views::reverse) {
     const Kind& kind = *kinds.kindOf(owner);
     if (kind.mayBeLoose || !kind.objectionTo(owner).empty()) continue;
     Workload read =
-        kind.readReplicaOf != nullptr ? kind.readReplicaOf(parsed(owner), pod) : kind.read(parsed(owner));
+        kind.readReplicaOf != nullptr ? kind.readReplicaOf(parsed(owner), pod) : kinds.readStored(owner);
     auto match = matchRole(read, pod);
     if (!match || (engine && !match->isLabelled)) continue;
 
     GangMembership found = membershipOf(std::move(read), owner, kinds);
+    inheritAnnotations(found.workload, {maker, owners.end()}, kinds);
     found.role = match->role;
     std::ranges::move(match->labels, std::back_inserter(found.roleLabels));
     found.run += found.workload.replica;
@@ -42,7 +46,7 @@ std::optional<GangMembership> byController(const Json& pod, const OwnerChain& ow
   // A Deployment has one group across its revisions.
   const auto maker = owners.begin() + (owners.size() > 1 && isRevision(owners.front()) ? 1 : 0);
   const Kind& kind = *kinds.kindOf(*maker);
-  if (kind.mayBeLoose) return std::nullopt;
+  if (kind.mayBeLoose || !kind.objectionTo(*maker).empty()) return std::nullopt;
   Workload read = kinds.readStored(*maker);
   if (!read.operated.empty()) return std::nullopt;
   read.gang.roles.front().name = roleNameOf(Parsed{pod, Origin::named("the pod")}.root());
@@ -76,8 +80,8 @@ GangMembership byLabel(const Json& pod, const Kinds& kinds) {
 const Json* knownOwnerOf(const Json& object, const Kinds& kinds) {
   const auto isKnown = [&](const Json& reference) { return kinds.kindOf(reference) != nullptr; };
   if (const Json* controller = controllerOf(object)) return isKnown(*controller) ? controller : nullptr;
-  if (isPod(object)) return nullptr;
-  // Flink's operator owns the Deployments that it has Flink make, but not as their controller.
+  if (isPod(object) && labelOf(object, "spark-role") != "driver") return nullptr;
+  // Flink's operator owns its Deployments, and Apache's its Spark drivers, but not as their controller.
   const auto found = std::ranges::find_if(ownersOf(object), isKnown);
   return found == ownersOf(object).end() ? nullptr : &*found;
 }
@@ -101,10 +105,7 @@ bool isPodOf(const Json& pod, std::string_view uid, const Kinds& kinds, const Re
 }
 
 void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds& kinds) {
-  if (above.empty() || isPod(above.front()) ||
-      kinds.readStored(above.front()).gang.lifetime != Lifetime::recurring) {
-    return;
-  }
+  if (above.empty() || !kinds.kindOf(above.front())->makesGangs) return;
   for (const auto& [key, value] : membersAt(above.front(), {"metadata", "annotations"})) {
     const FieldPath path = FieldPath::annotation(key);
     if (key.starts_with(keys::prefix) && find(workload.gang.workload, path) == nullptr) {
@@ -157,7 +158,7 @@ GangMembership membershipOf(Workload read, const Json& object, const Kinds& kind
     workload.objects.push_back(
         {role.pods.front(), Origin::named(fmt::format("{}, role {}", workload.origin().object, role.name))});
   }
-  found.hasOwnGang = !read.ownGang.fields.empty();
+  found.hasOwnGang = read.ownGang.isAskedFor() || read.controllersGroup;
   found.run = uidOf(object);
   if (!found.run.empty()) found.owner = headOf(object);
   found.hasEnded = kinds.hasEnded(object) || isTerminating(object);

@@ -54,7 +54,7 @@ bool isRevision(const Json& object);
 /// Whether a pod's owners, as the cluster has them, lead to the object with that uid. `pod` need only have
 /// its name and its uid.
 bool isPodOf(const Json& pod, std::string_view uid, const Kinds& kinds, const Reader& reader);
-/// Gives a run of a recurring workload, such as a CronJob's Job, the gangline annotations of that workload.
+/// Gives what a workload creates as a gang of its own, such as a CronJob's Job, that workload's annotations.
 void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds& kinds);
 
 /// Turns a workload as its kind has read it into a membership, with the name and the metadata of `object`.

@@ -61,10 +61,12 @@ std::string schedulersGroupFor(const AdmissionRequest& review, const StoredGang&
 Json amendedPod(const AdmissionRequest& review, ServeContext& context, const Lookups& lookups) {
   Json pod = review.object;
   const OwnerChain owners = ownerChainOf(pod, lookups.kinds(), lookups.api);
-  const auto workload = std::ranges::find_if(owners, [&](const Json& owner) {
+  // The highest, since an operator may copy its workload's record to all that it makes.
+  const auto downwards = std::views::reverse(owners);
+  const auto workload = std::ranges::find_if(downwards, [&](const Json& owner) {
     return lookups.kinds().readerOf(owner) != nullptr && hasRecord(owner);
   });
-  if (workload == owners.end() || !isWatched(*workload, lookups)) return pod;
+  if (workload == downwards.end() || !isWatched(*workload, lookups)) return pod;
   const GangKey key = storedKeyOf(*workload);
   if (!key.includes(pod)) return pod;
 
@@ -87,7 +89,7 @@ Json amendedPod(const AdmissionRequest& review, ServeContext& context, const Loo
 }  // namespace
 
 bool isFromRenderedTemplate(const Json& pod, const Kinds& kinds) {
-  return !labelOf(pod, keys::group).empty() && !hasRecord(pod) && !isRenderedToJoin(pod) &&
+  return !labelOf(pod, keys::group).empty() && !hasOwnRecord(pod) && !isRenderedToJoin(pod) &&
          knownOwnerOf(pod, kinds) != nullptr;
 }
 

@@ -25,7 +25,7 @@ std::optional<Workload> readAsWorkload(const Json& object, const Tenancy& tenanc
       !kind->objectionTo(object).empty()) {
     return std::nullopt;
   }
-  return kind->read({object, Origin::named(plainText(logFieldsOf(object)["object"]))});
+  return kinds.read({object, Origin::named(plainText(logFieldsOf(object)["object"]))});
 }
 
 /// The API server sends the webhook only pods that have the label, or whose namespace has.
@@ -38,8 +38,9 @@ Json withPodsOptedIn(Workload workload) {
 }
 
 bool isOperatorsPart(const OwnerChain& owners, const Kinds& kinds) {
-  return std::ranges::any_of(
-      owners, [&](const Json& one) { return !isPod(one) && !kinds.readStored(one).operated.empty(); });
+  return std::ranges::any_of(owners, [&](const Json& one) {
+    return !isPod(one) && !kinds.kindOf(one)->makesGangs && !kinds.readStored(one).operated.empty();
+  });
 }
 
 std::vector<FieldPath> topologyKeysOfPods(const PlannerConfig& config) {
@@ -71,12 +72,17 @@ void copyTopologyKeys(const Gang& planned, Json& changed, const Lookups& lookups
   changed = std::move(workload->write().front());
 }
 
+std::vector<std::string> warningsOf(const Plan& planned, const Scheduler* scheduler, const Lookups& lookups) {
+  std::vector<std::string> warnings = lookups.objectionsTo(planned, scheduler);
+  for (const auto& warning : planned.warnings) warnings.push_back(warning.describe());
+  return warnings;
+}
+
 /// Plans the workload as its pods will be planned, and copies the plan's labels and annotations to `changed`.
 std::vector<std::string> planAhead(GangMembership membership, bool hasEngine, const Json& namespaceObject,
                                    Json& changed, const Lookups& lookups) {
   Workload& workload = membership.workload;
-  const bool isRecurring = workload.gang.lifetime == Lifetime::recurring;
-  if (isRecurring) workload.gang.lifetime = Lifetime::once;
+  if (workload.gang.lifetime == Lifetime::recurring) workload.gang.lifetime = Lifetime::once;
   workload.isLive = false;
   lookups.tenancy.check(workload, lookups.config);
   if (hasEngine) forEachHolder(workload, [](const Holder& holder) { eraseStatedWorkers(holder.value); });
@@ -88,16 +94,30 @@ std::vector<std::string> planAhead(GangMembership membership, bool hasEngine, co
   const Scheduler* scheduler = intake.scheduler;
   const Plan planned = lookups.plan(std::move(intake), config);
   lookups.readBack(planned, scheduler);
-  // Each run of a recurring workload gets a review of its own.
-  if (!isRecurring) {
+  // Each gang that it makes gets a review of its own.
+  if (!lookups.kinds().kindOf(changed)->makesGangs) {
     PodPatch(given, planned.gang.workload).applyTo(changed);
     copyTopologyKeys(planned.gang, changed, lookups);
     assign(changed, FieldPath::annotation(keys::servedBy), planned.scheduler);
   }
 
-  std::vector<std::string> warnings = lookups.objectionsTo(planned, scheduler);
-  for (const auto& warning : planned.warnings) warnings.push_back(warning.describe());
-  return warnings;
+  return warningsOf(planned, scheduler, lookups);
+}
+
+/// Its controller makes the group from its fields, so there is nothing to create and it is simply rendered.
+AdmissionResponse renderInPlace(const Json& object, const Json& optedIn, const Json& namespaceObject,
+                                const Lookups& lookups) {
+  Workload workload = lookups.kinds().readStored(optedIn);
+  // The API server has filled that in already, if the author named no queue.
+  if (workload.own.queue.value == "default") workload.own.queue = {};
+  lookups.tenancy.check(workload, lookups.config);
+  const PlannerConfig config = lookups.tenancy.configFor(namespaceObject, lookups.config);
+  Intake intake = admit(std::move(workload), config);
+  const Scheduler* scheduler = intake.scheduler;
+  const Plan planned = lookups.plan(std::move(intake), config);
+  AdmissionResponse answer = AdmissionResponse::changing(object, planned.workload.front());
+  answer.warnings = warningsOf(planned, scheduler, lookups);
+  return answer;
 }
 
 }  // namespace
@@ -114,6 +134,7 @@ AdmissionResponse reviewNewWorkload(const Json& object, const Lookups& lookups) 
 
   Json changed = hasOptedIn(object) ? withPodsOptedIn(*workload) : object;
   if (hasRecord(object)) return AdmissionResponse::changing(object, changed);
+  if (workload->controllersGroup) return renderInPlace(object, changed, namespaceObject, lookups);
   const bool hasEngine = workload->hasEngine(0);
   GangMembership membership = membershipOf(std::move(*workload), object, kinds);
   inheritAnnotations(membership.workload, owners, kinds);

@@ -36,7 +36,7 @@ struct Integration {
 };
 
 // A CronJob's labels go on its Jobs. A Deployment is integrated too, but not as a gang.
-inline constexpr std::array<Integration, 12> integrations = {{
+inline constexpr std::array<Integration, 17> integrations = {{
     {"batch/", "Job"},
     {"batch/", "CronJob"},
     {"apps/", "StatefulSet"},
@@ -46,6 +46,11 @@ inline constexpr std::array<Integration, 12> integrations = {{
     {"ray.io/", "RayJob"},
     {"ray.io/", "RayService"},
     {"kubeflow.org/v2beta1", "MPIJob"},
+    {"trainer.kubeflow.org/", "TrainJob"},
+    {"workload.codeflare.dev/", "AppWrapper"},
+    {"kubeflow.org/", "JAXJob", false},
+    {"kubeflow.org/", "PaddleJob", false},
+    {"kubeflow.org/", "XGBoostJob", false},
     {"kubeflow.org/", "PyTorchJob", false},
     {"kubeflow.org/", "TFJob", false},
     {"sparkoperator.k8s.io/", "SparkApplication", false, true},
@@ -67,7 +72,13 @@ inline std::optional<bool> asSwitch(const Json& value) {
 
 /// Whether the option `integrations` says that Kueue integrates the gang's kind; empty if it does not say.
 inline std::optional<bool> statedIntegration(const Context& context) {
-  return asSwitch(valueAt(context.options, Path() / integrationsOption / context.gang.kind));
+  const Gang& gang = context.gang;
+  const Json& stated = valueAt(context.options, Path() / integrationsOption);
+  if (const auto exact = asSwitch(valueAt(stated, Path() / (gang.kind + "." + gang.apiGroup()))))
+    return exact;
+  // A kind's name alone means the kind that Kueue has code for, and not Apache's SparkApplication.
+  if (gang.apiGroup() == "spark.apache.org") return std::nullopt;
+  return asSwitch(valueAt(stated, Path() / gang.kind));
 }
 
 /// True if the kind's integration is off as Kueue is shipped, and nobody has said whether it is on. The gang

@@ -120,7 +120,7 @@ inline std::string preemptionIn(const Json& events) {
 inline Diagnosis diagnosisOf(const Traits& traits, const Gang& gang, const Evidence& evidence,
                              const ClusterView& cluster) {
   auto [name, group, diagnosis] = sightPodGroup(traits, gang, evidence, cluster);
-  if (gang.lifetime == Lifetime::recurring && !gang.userGroup && name == gang.group) {
+  if ((gang.hasOwnGroup || gang.lifetime == Lifetime::recurring) && !gang.userGroup && name == gang.group) {
     return {};  // Volcano's controller has yet to make this run's group.
   }
   if (diagnosis.wait) {

@@ -28,6 +28,7 @@ inline bool hasTemplatesSubGroups(const Context& context) {
 inline std::string whyNotInVolcano(const Context& context, const Constraint& one, const TopologyPlan& soFar) {
   const Gang& gang = context.gang;
   if (gang.userGroup) return "gangline does not change your PodGroup";
+  if (gang.hasOwnGroup) return "its controller makes the PodGroup; state the level in spec.networkTopology";
   if (gang.lifetime == Lifetime::recurring)
     return "Volcano's controller makes each run's PodGroup, and takes no level";
   if (!soFar.of(one.role).empty()) return "Volcano takes one level for the gang, and one for each role";

@@ -22,7 +22,7 @@ constexpr const char* groupKey = "scheduling.k8s.io/group-name";
 /// One PodGroup for all of a CronJob's runs would count the finished pods of earlier ones, and hold
 /// capacity between them. Volcano's controller can make one for each Job instead.
 bool leavesGroupToController(const Gang& gang) {
-  return gang.lifetime == Lifetime::recurring && !gang.userGroup;
+  return gang.hasOwnGroup || (gang.lifetime == Lifetime::recurring && !gang.userGroup);
 }
 
 /// A PodGroup holds its `minResources` even while it has no pods. So it gets them only where the later pods
@@ -126,6 +126,22 @@ bool setsRoomAside(const Gang& gang, const UserGroup& group) {
          !valueAt(group.object, spec("minResources")).empty();
 }
 
+Guarantee guaranteeOfControllersGroup(const Gang& gang) {
+  // For other workloads than its own Job, Volcano makes a PodGroup for each owner of pods.
+  if (!gang.hasOwnGroup && gang.kind != "CronJob") {
+    return {Level::none,
+            "its runs would share one PodGroup, so they get none; the webhook gives each run of an "
+            "unrendered one its own"};
+  }
+  const std::string first = std::to_string(gang.minMember());
+  if (gang.minMember() < gang.members()) {
+    return {Level::none,
+            "Volcano waits for the first " + first + " pods, and sets nothing aside for the later ones"};
+  }
+  return {Level::whole, "Volcano binds no pod until " + first + " fit; its controller makes " +
+                            (gang.hasOwnGroup ? "the PodGroup" : "a PodGroup for each run")};
+}
+
 class Volcano : public Scheduler, public Observer {
  public:
   [[nodiscard]] Traits traits() const override {
@@ -193,6 +209,7 @@ class Volcano : public Scheduler, public Observer {
   void decorate(const Context& context, const Role& role, const Editor& pods) const override {
     const Gang& gang = context.gang;
     handOver(gang, pods);
+    if (gang.hasOwnGroup) return;
     if (leavesGroupToController(gang)) {
       pods.set(annotation(groupKey), nullptr);
       if (!gang.queue.empty()) pods.set(annotation(queueKey), gang.queue);
@@ -205,7 +222,7 @@ class Volcano : public Scheduler, public Observer {
   }
 
   void decorateWorkload(const Context& context, const Editor& workload) const override {
-    if (!leavesGroupToController(context.gang)) return;
+    if (context.gang.kind != "CronJob" || !leavesGroupToController(context.gang)) return;
     workload.set(annotation("scheduling.volcano.sh/group-min-member"),
                  std::to_string(std::max(context.gang.minMember(), 1)));
   }
@@ -217,6 +234,7 @@ class Volcano : public Scheduler, public Observer {
 
   [[nodiscard]] Guarantee guarantee(const Context& context) const override {
     const Gang& gang = context.gang;
+    if (leavesGroupToController(gang)) return guaranteeOfControllersGroup(gang);
     if (gang.userGroup && setsRoomAside(gang, *gang.userGroup)) {
       return {Level::quota, "your PodGroup " + gang.group +
                                 " sets its minResources aside for the later pods; their sum is unchecked"};
@@ -239,7 +257,6 @@ class Volcano : public Scheduler, public Observer {
                                 : "Volcano binds no pod of a replica until its " + pods + " fit"};
     }
     std::string reason = "Volcano binds no pod until " + std::to_string(gang.minMember()) + " fit";
-    if (leavesGroupToController(gang)) reason += "; its controller makes a PodGroup for each run";
     if (gang.lifetime == Lifetime::service) {
       reason += "; while those run, a rollout's new pods are bound one by one";
     }

@@ -12,6 +12,9 @@ test_packages=(clang-19 curl doctest-dev dpkg-dev git man-db openssl zsh)
 # shellcheck disable=SC2034
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 
+# Go may have come from elsewhere than Debian.
+command -v go >/dev/null || test_packages+=(golang-go)
+
 say() { echo "${0##*/}: $*" >&2; }
 have() { command -v "$1" >/dev/null; }
 

@@ -25,7 +25,7 @@ webhook:
   timeoutSeconds: 10
   # As is the release's own.
   exemptNamespaces: [kube-system, kube-public, kube-node-lease]
-  # Kinds from config.kinds, as {apiGroup, resource}.
+  # Kinds from a plugin volume's folder `kinds`, as {apiGroup, resource}. Those of config.kinds need no mention.
   extraKinds: []
   # Instead of the Service, for a webhook that runs outside the cluster: https://HOST:PORT/mutate.
   url: ""

@@ -17,7 +17,13 @@ class Plugin : public Scheduler {
             .groupFields = {label(groupLabel)},
             .groupApiGroup = "starter.example.org",
             .groupKind = "PodGroup",
-            .groupVersions = {"v1"}};
+            .groupVersions = {"v1"},
+            .hasQueues = false};
+  }
+
+  void check(const Context& context) const override {
+    if (!context.gang.queue.empty())
+      context.warn("it has no queues, so " + context.gang.queue + " is not used");
   }
 
   // Called for each role.

@@ -27,8 +27,8 @@ rules:
 - apiGroups: [""]
   resources: [services]
   verbs: [create, get, list, patch, delete]
-# Volcano, KAI, Coscheduling and kube-batch.
-- apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.incubator.k8s.io]
+# Volcano, KAI, Coscheduling, Koordinator and kube-batch.
+- apiGroups: [scheduling.volcano.sh, scheduling.run.ai, scheduling.x-k8s.io, scheduling.sigs.k8s.io, scheduling.incubator.k8s.io]
   resources: [podgroups]
   verbs: [create, get, list, watch, patch, delete]
 # Kueue.

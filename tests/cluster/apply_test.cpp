@@ -299,7 +299,7 @@ TEST_CASE("suspend: a driver-first gang gives back its hold, and a failure resto
   const std::string hold = held();
   REQUIRE(hold != "(absent)");
   REQUIRE(failAtWrite(box, {"suspend", "etl"}, "", 2, false));
-  CHECK(at(box.only("sparkapplications"), "/spec/suspend") == "(absent)");
+  CHECK(at(box.only("sparkapplications.sparkoperator.k8s.io"), "/spec/suspend") == "(absent)");
   REQUIRE(failAtWrite(box, {"suspend", "etl"}, "", 2, true));
   CHECK(storedWritesOf(box, "suspend", {"etl"}) == "PATCH podgroups");
   CHECK(held() == "(absent)");

@@ -16,16 +16,25 @@ std::string standInCrds() {
                      looseCrd("kueue.x-k8s.io", "v1beta2", "LocalQueue") +
                      looseCrd("kueue.x-k8s.io", "v1beta2", "WorkloadPriorityClass", "Cluster") +
                      looseCrd("scheduling.x-k8s.io", "v1alpha1", "PodGroup") +
+                     looseCrd("scheduling.sigs.k8s.io", "v1alpha1", "PodGroup") +
                      looseCrd("scheduling.run.ai", "v2alpha2", "PodGroup") +
                      looseCrd("scheduling.run.ai", "v2", "Queue", "Cluster");
   for (const auto& [group, version] :
        {std::pair{"scheduling.volcano.sh", "v1beta1"}, {"scheduling.incubator.k8s.io", "v1alpha1"}}) {
     crds += looseCrd(group, version, "PodGroup") + looseCrd(group, version, "Queue", "Cluster");
   }
-  for (const auto& name : operatorExamples()) {
-    const Json object = yaml(example(name));
-    const Words api = split(at(object, "/apiVersion"), '/');
-    crds += looseCrd(api.at(0), api.at(1), at(object, "/kind"));
+  for (const char* kind : {"ClusterQueue", "ResourceFlavor", "Topology"})
+    crds += looseCrd("kueue.x-k8s.io", "v1beta2", kind, "Cluster");
+  crds += looseCrd("topology.volcano.sh", "v1alpha1", "HyperNode", "Cluster") +
+          looseCrd("scheduling.sigs.k8s.io", "v1alpha1", "ElasticQuota") +
+          looseCrd("kubernetes.dask.org", "v1", "DaskWorkerGroup") +
+          looseCrd("trainer.kubeflow.org", "v1alpha1", "ClusterTrainingRuntime", "Cluster");
+  for (const auto& name : exampleNames()) {
+    for (const Json& object : objectsOf(example(name))) {
+      const Words api = split(at(object, "/apiVersion"), '/');
+      if (api.front() == Has{"."} && api.front() != "gangline.dev")
+        crds += looseCrd(api.at(0), api.at(1), at(object, "/kind"));
+    }
   }
   return crds;
 }
@@ -64,8 +73,8 @@ Cluster::Cluster() {
   run(kubectl({"create", "namespace", "ml"}));
   run(kubectl({"create", "priorityclass", "high", "--value", "100"}));
   if (!upstream().empty()) {
-    for (const char* folder :
-         {"crds/coscheduling", "crds/kai", "crds/kueue", "crds/volcano", "workload-crds"}) {
+    for (const char* folder : {"crds/coscheduling", "crds/kai", "crds/kueue", "crds/volcano", "workload-crds",
+                               "more-kinds/crds"}) {
       run(kubectl({"create", "--validate=false", "-f", upstream() / folder}));
     }
     run(kubectl({"create", "-f", "-"}), kubeBatchCrd());
@@ -76,6 +85,9 @@ Cluster::Cluster() {
     run(kubectl({"create", "-f", "-"}),
         "---\n{apiVersion: scheduling." + version + ", kind: Queue, metadata: {name: team}}");
   }
+  run(kubectl({"create", "-f", "-"}),
+      "---\n{apiVersion: scheduling.sigs.k8s.io/v1alpha1, kind: ElasticQuota, metadata: {name: team, "
+      "namespace: ml}}");
 }
 
 Cluster::~Cluster() {

@@ -47,6 +47,15 @@ TEST_CASE("the manual's commands for a GPU cluster work" * needsKubernetes()) {
         "{name: " +
         std::string(name) + "}}\n";
   }
+  // No Kueue holds the pods here, and with no kubelet a pod that has a node never ends.
+  crds += R"(---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: unbound},
+ spec: {validations: [{expression: "false"}],
+        matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [pods/binding], operations: [CREATE]}]}}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: unbound},
+ spec: {policyName: unbound, validationActions: [Deny]}}
+)";
   cluster.kubectl({"create", "-f", "-"}, crds);
   REQUIRE(
       eventually([&] { return cluster.kubectl({"api-resources", "--cached=false"}) == Has{"workloads"}; }));

@@ -11,6 +11,11 @@
 namespace gangline::test {
 namespace {
 
+/// As kubectl takes it. Two API groups have a SparkApplication.
+std::string typeOf(const Json& object) {
+  return at(object, "/kind") + "." + split(at(object, "/apiVersion"), '/').front();
+}
+
 /// What the cluster accepts of `input`, object by object, as it comes out of each plugin, with all that is
 /// added.
 std::string renderedWhereAccepted(const std::string& input, std::set<std::string>& kinds) {
@@ -61,13 +66,13 @@ TEST_CASE("what the API server accepted of the upstream manifests, it accepts un
   CHECK(join({kinds.begin(), kinds.end()}, " ") ==
         "CronJob Deployment FlinkDeployment Job JobSet LeaderWorkerSet MPIJob Pod PodGroup PyTorchJob "
         "RayCluster RayJob "
-        "RayService ReplicaSet SparkApplication StatefulSet TFJob");
+        "RayService ReplicaSet ScheduledSparkApplication SparkApplication StatefulSet TFJob");
 }
 
 TEST_CASE("the API server accepts every example with a pod template, under every plugin" *
           needsKubernetes()) {
   std::string input;
-  for (const auto& name : exampleNames()) input += example(name);
+  for (const auto& name : portableExamples()) input += example(name);
   input += application({"name: a", "name: b, replicas: 3, minAvailable: 2"});
   for (const auto& scheduler : installableSchedulers()) {
     const Words flags = {"--priority-class", "high", "--pod-template",
@@ -85,10 +90,10 @@ TEST_CASE("an operator's workload is submitted, owns its group, and is deleted w
     const std::string kind = at(given, "/kind");
     CHECK(box.submit(example(name)).err != Has{"warning"});
     CHECK(at(box.only(volcanoGroups), "/metadata/ownerReferences/0/uid") ==
-          at(box.only(kind), "/metadata/uid"));
+          at(box.only(typeOf(given)), "/metadata/uid"));
     CHECK(box.submit(example(name)).err == Has{"nothing was changed"});
     box.succeed("delete", {lowerCase(kind) + "/" + at(given, "/metadata/name")});
-    CHECK(box.list(kind + "," + volcanoGroups).empty());
+    CHECK(box.list(typeOf(given) + "," + volcanoGroups).empty());
   }
 }
 
@@ -103,7 +108,7 @@ TEST_CASE("each plugin's group is created first, and deleted with its gang" * ne
     CHECK(split(box.submit(example("spark"), under(row.first)).out, '\n').at(1) == Has{"sparkapplication"});
     CHECK(at(box.only(row.second), "/metadata/ownerReferences/0/kind") == "SparkApplication");
     box.succeed("delete", {"etl"});
-    CHECK(box.list(row.second + ",sparkapplications").empty());
+    CHECK(box.list(row.second + ",sparkapplications.sparkoperator.k8s.io").empty());
   }
   for (const char* plugin : {"kai", "kube-batch"}) {
     CHECK(box.attempt("submit", {"--scheduler", plugin, "--queue", "none"}, example("job")).err ==
@@ -149,8 +154,8 @@ TEST_CASE("the group of an operator's finished work is released, and not made ag
     box.submit(example(row.first));
     box.succeed("gc", {"--grace", "0"});
     CHECK(box.list(volcanoGroups).size() == 1);
-    box.kubectl({"patch", at(given, "/kind"), at(given, "/metadata/name"), "--subresource", "status",
-                 "--type", "merge", "-p", R"({"status": )" + row.second + "}"});
+    box.kubectl({"patch", typeOf(given), at(given, "/metadata/name"), "--subresource", "status", "--type",
+                 "merge", "-p", R"({"status": )" + row.second + "}"});
     box.succeed("gc", {"--grace", "0"});
     CHECK(box.submit(example(row.first)).err == Has{"has already run"});
     CHECK(box.list(volcanoGroups).empty());

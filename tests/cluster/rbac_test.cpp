@@ -65,7 +65,10 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
   for (const char* kind : {"Job", "CronJob", "Deployment", "ReplicaSet", "StatefulSet", "Pod"}) {
     input += Manifest{.kind = kind, .name = names.emplace_back(lowerCase(kind))};
   }
-  for (const auto& name : operatorExamples()) {
+  for (const auto& name :
+       operatorExamples() + Words{"appwrapper", "dask-cluster", "dask-job", "disaggregatedset",
+                                  "kubeflow-jax", "kubeflow-paddle", "kubeflow-xgboost", "ray-cron",
+                                  "spark-cluster", "spark-scheduled"}) {
     input += example(name);
     names.push_back(at(yaml(example(name)), "/metadata/name"));
   }
@@ -83,6 +86,34 @@ TEST_CASE("the documented RBAC is enough, and all of it is used" * needsKubernet
     CHECK(asAnn("submit", under(scheduler), example("spark")) == 0);
     CHECK(asAnn("delete", {"etl"}) == 0);
   }
+
+  box.create(objectsOf(example("trainjob")).back().dump());
+  const std::string trainJob =
+      custom("trainer.kubeflow.org/v1alpha1", "TrainJob", "runtimeRef: {kind: TrainingRuntime, name: torch}");
+  CHECK(asAnn("submit", under("kueue"), trainJob) == 0);
+  CHECK(asAnn("apply", under("kueue") + Words{"--run-id", "2", "--priority-class", "urgent"}, trainJob) == 0);
+  CHECK(asAnn("delete", {"w"}) == 0);
+
+  // Each of these names something that is missing.
+  box.create(R"(
+{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: racks}, spec: {clusterQueue: racks}}
+---
+{apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: racks}, spec: {resourceGroups: [
+  {coveredResources: [cpu], flavors: [{name: racks, resources: [{name: cpu, nominalQuota: 9}]}]}]}}
+---
+{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: racks}, spec: {topologyName: none, nodeLabels: {a: b}}})");
+  const Words inRack = {"--require-topology", "example.org/rack", "--dry-run=server"};
+  asAnn("submit", inRack + Words{"--scheduler", "kueue", "--queue", "racks"}, Manifest{});
+  asAnn("submit", inRack + under("volcano"), Manifest{});
+  asAnn("submit", {"--scheduler", "koordinator", "--queue", "none"}, Manifest{});
+  CHECK(box.attempt("submit", under("kueue") + throughAnn, replaced(trainJob, "kind: TrainingRuntime, ", ""))
+            .status == 2);
+  for (const std::string field : {"resourceClaimName", "resourceClaimTemplateName"}) {
+    asAnn("submit", under("volcano") + Words{"--dry-run=server"},
+          Manifest{.podSpec = "resourceClaims: [{name: c, " + field + ": none}]"});
+  }
+  asAnn("submit", under("volcano") + Words{"--dry-run=server"},
+        replaced(Manifest{}, "requests: {", "limits: {example.org/gpu: 1}, requests: {"));
 
   const Manifest held{.kind = "Pod", .metadata = "finalizers: [kueue.x-k8s.io/managed]", .name = "held"};
   CHECK(asAnn("submit", under("kueue") + Words{"--priority-class", "urgent", "--set", "schedulerName=nobody"},
@@ -119,7 +150,8 @@ TEST_CASE("pool: the documented RBAC is enough" * needsKubernetes()) {
     const Outcome outcome = running.wait();
     CHECK(outcome.status == 0);
     for (const auto& line : split(outcome.err, '\n')) {
-      CHECK((line != Has{"may not"} || line == Has{"may not get queues"}));
+      CHECK((line != Has{"may not"} || line == Has{"may not get queues"} ||
+             line == Has{"may not list elasticquotas"}));
     }
     CHECK(box.contents() == "");
   }

@@ -28,7 +28,7 @@ std::vector<Json> chartObjects(const Words& values, const Words& flags) {
 
 Installation::Installation(const Words& values) {
   rendered_.objects = chartObjects(Words{"config.scheduler=volcano", "config.queue=team",
-                                         "tenants.schedulers={" + join(shippedSchedulers(), ",") + "}",
+                                         "tenants.schedulers={" + join(installableSchedulers(), ",") + "}",
                                          "webhook.url=https://127.0.0.1:1/mutate"} +
                                    values);
   std::string rights = "---\n{apiVersion: v1, kind: Namespace, metadata: {name: gangline-system}}\n";

@@ -289,8 +289,8 @@ Texts pluginAnswerSeeds() {
     "roles": {"main": {"minimum": 1, "requests": {"cpu": "1"}}}, "reserved": [{"cpu": 1}], "queue": "q",
     "before": [{"apiVersion": "a.b/v1", "kind": "G", "metadata": {"name": "g", "labels": {"a": "b"}}}]})"};
   // Each length is another workload's.
-  for (std::size_t padding = 0; padding < 20; ++padding) {
-    for (const std::string role : {"main", "worker", "driver", "taskmanager"}) {
+  for (std::size_t padding = 0; padding < 32; ++padding) {
+    for (const std::string role : {"main", "worker", "driver"}) {
       Json edits = Json::parse(R"([{"path": "/metadata/labels/g", "value": "x", "mode": "default"},
           {"path": "/spec/containers/0/resources/requests/cpu", "value": "2"},
           {"path": "/spec/volumes/[name=v]/emptyDir", "value": {}}, {"path": "/spec/tolerations/-", "value": {"key": "k"}}])");
@@ -327,7 +327,8 @@ const std::map<std::string, Target>& targets() {
            [] {
              Texts seeds = filesIn("examples/kinds");
              for (const auto& text : filesIn("examples/kinds")) {
-               seeds.push_back(rendered(text, configFor("")));
+               // Volcano cannot take a TrainJob.
+               if (text.find("kind: TrainJob") == npos) seeds.push_back(rendered(text, configFor("")));
              }
              seeds.emplace_back(
                  "a: &a {b: [1, 0x1f, ~, 'c']}\nd: {<<: *a, e: !!str 1}\nf: |+\n  g\n? h\n: \"\\u00e9\"\n");

@@ -99,6 +99,11 @@ TEST_CASE("installed: the manual's step and program build with pkg-config" * nee
   CHECK(built("docs/embedding.md", "render.cpp") == Has{"minMember: 4"});
 }
 
+TEST_CASE("installed: the manual's links lead somewhere" * needsCheckout()) {
+  const std::string folder = Stranger::shared().output(R"(echo -n "$PREFIX/share/gangline")");
+  CHECK(deadLinksIn(folder) == "");
+}
+
 TEST_CASE("installed: the man page, and completion" * needsCheckout()) {
   const Stranger& stranger = Stranger::shared();
   const Outcome manual =
@@ -112,7 +117,7 @@ TEST_CASE("installed: the man page, and completion" * needsCheckout()) {
            {"s", "submit suspend status scale serve"},
            {"plugins ''", "list new check"},
            {"render --sch", "--scheduler"},
-           {"render --scheduler k", "kai kube-batch kueue"},
+           {"render --scheduler k", "kai koordinator kube-batch kubernetes kueue"},
            {"render --scheduler = y", "yunikorn"},
            {"fit -o ''", "text wide json"},
            {"render --queue ''", ""},

@@ -34,7 +34,7 @@ TEST_CASE("each controller's members and first wave") {
 TEST_CASE("what is not a workload of ours passes through") {
   const std::string owned = "ownerReferences: [{kind: Deployment, name: d, controller: true}]";
   const std::vector<std::pair<std::string, std::string>> rows = {
-      {"apiVersion: batch.volcano.sh/v1alpha1\nkind: Job\nmetadata: {name: j}\nspec: {tasks: [{template: "
+      {"apiVersion: batch.example.org/v1alpha1\nkind: Job\nmetadata: {name: j}\nspec: {tasks: [{template: "
        "{spec: {containers: []}}}]}\n",
        "Job/j: holds pods, but gangline does not know this kind"},
       {Manifest{"ReplicaSet", "", owned}, "no workload"},

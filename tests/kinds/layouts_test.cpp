@@ -124,15 +124,24 @@ TEST_CASE("a few lines of config make a gang of any kind") {
   const std::string boost =
       custom("kubeflow.org/v1", "XGBoostJob",
              "xgbReplicaSpecs: {" + replicaSpec("Master") + replicaSpec("Worker", "2") + "}");
-  CHECK(render(boost, under("volcano")).warnings == Has{"the config's `kinds` can describe it"});
-  CHECK(shapeOf(boost, starterKinds()) == "1 x (1, 1024Mi) + 2 x (1, 1024Mi) = (3, 3072Mi), 3 first");
-  const Rendered rendered = render(boost, under("volcano") + starterKinds());
+  const TempDir dir;
+  // As the first release's starter declared it.
+  const Words old = {"--config", dir.write("old.yaml", R"(kinds:
+  XGBoostJob.kubeflow.org:
+    roles:
+    - {each: spec.xgbReplicaSpecs, template: template, replicas: replicas}
+    suspend: spec.runPolicy.suspend
+    conflicts: [spec.runPolicy.schedulingPolicy]
+    endConditions: [Succeeded, Failed])")};
+  CHECK(shapeOf(boost, old) == "1 x (1, 1024Mi) + 2 x (1, 1024Mi) = (3, 3072Mi), 3 first");
+  const Rendered rendered = render(boost, under("volcano") + old);
   CHECK(rendered.warnings == Has{"spec.xgbReplicaSpecs.Master.replicas: is absent, so it counts as 1"});
   CHECK(at(rendered["XGBoostJob"], "/spec/xgbReplicaSpecs/Worker/template/spec/schedulerName") == "volcano");
 
   const std::string simulation = custom(
       "example.org/v1", "Simulation",
       "coordinator: {template: " + smallPod() + "}, workers: {count: 5, template: " + smallPod() + "}");
+  CHECK(render(simulation, under("volcano")).warnings == Has{"the config's `kinds` can describe it"});
   CHECK(shapeOf(simulation, starterKinds()) == Has{"(6, 6144Mi), 1 first"});
   CHECK(render(simulation, under("kueue") + starterKinds()).warnings ==
         Has{"unless `gangline serve` watches it"});
@@ -141,7 +150,6 @@ TEST_CASE("a few lines of config make a gang of any kind") {
       custom("argoproj.io/v1alpha1", "Rollout",
              "replicas: 2, selector: {matchLabels: {app: w}}, template: " + smallPod());
   CHECK(at(explain(rollout, under("kueue") + starterKinds()), "/guarantee") == "none");
-  const TempDir dir;
   CHECK(refusal(rollout, under("volcano") + starterKinds() +
                              Words{"--pod-template", dir.write("t.yaml", "metadata: {labels: {app: x}}")}) ==
         Has{"the selector matches it"});
@@ -181,7 +189,7 @@ TEST_CASE("a kind that is declared wrongly is refused where it is declared") {
       {"Job.batch: {roles: [{template: a}]}", "KIND.GROUP"},
       {"things.a.org: {roles: [{template: a}]}", "KIND.GROUP"},
       {"Thing.v1.a.org: {roles: [{template: a}]}", "KIND.GROUP"},
-      {"Thing.a.org: {roles: [{template: $.a}]}", "is not the path of a field"},
+      {"Thing.a.org: {roles: [{template: $a}]}", "is not the path of a field"},
       {"Thing.a.org: {}", "roles: needs at least one role"},
       {"Thing.a.org: {roles: [{template: a, later: true}]}", "not `later`"},
       {"Thing.a.org: {roles: [{replicas: a}]}", "roles[0].template: is required"},

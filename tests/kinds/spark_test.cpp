@@ -167,8 +167,7 @@ TEST_CASE("Spark: bad values are refused by field, and unknowns are warnings") {
         Has{"the 2 executors that Spark starts with"});
   CHECK(warningsOf(Spark{"type: Scala, sparkConf: {spark.kubernetes.driver.podTemplateFile: /t}"}) ==
         Has{"cannot see this file"});
-  CHECK(warningsOf(custom("sparkoperator.k8s.io/v1beta2", "ScheduledSparkApplication",
-                          "schedule: '@daily'")) == Has{"not a gang"});
+  CHECK(warningsOf(example("spark-scheduled")) == Has{"not a gang"});
 }
 
 }  // namespace gangline::test

@@ -71,7 +71,8 @@ TEST_CASE("an unknown plugin lists those found and the folders searched") {
   const std::string error = refusal("", {"--scheduler", "volcan", "--plugin-dir", "/nowhere"});
   for (const char* part :
        {"did you mean \"volcano\"?",
-        "found: coscheduling, kai, kube-batch, kubernetes, kueue, volcano, yunikorn", "/nowhere, "}) {
+        "found: coscheduling, kai, koordinator, kube-batch, kubernetes, kueue, volcano, yunikorn",
+        "/nowhere, "}) {
     CHECK(error == Has{part});
   }
   CHECK(refusal("", {"--scheduler", buildPath("plugins/volcano.so")}) == Has{"is not a plugin's name"});

@@ -108,6 +108,7 @@ TEST_CASE("each setting of each kind is carried to each scheduler, or refused by
       {"spec.batchSchedulerOptions.queue", sparkWith("batchSchedulerOptions: {queue: research}")});
   checkCarriedOrRefused(queues, "research",
                         {{"kai", "queue"},
+                         {"koordinator", "quota.scheduling.koordinator.sh~1name"},
                          {"kube-batch", "queue"},
                          {"kueue", "kueue.x-k8s.io~1queue-name"},
                          {"volcano", "queue"},
@@ -127,8 +128,9 @@ TEST_CASE("each setting of each kind is carried to each scheduler, or refused by
     }
   }
 
-  checkCarriedOrRefused(inTrainingJobs("scheduleTimeoutSeconds", "90"), "90",
-                        {{"coscheduling", "scheduleTimeoutSeconds"}});
+  checkCarriedOrRefused(
+      inTrainingJobs("scheduleTimeoutSeconds", "90"), "90",
+      {{"coscheduling", "scheduleTimeoutSeconds"}, {"koordinator", "scheduleTimeoutSeconds"}});
 
   auto amounts = inTrainingJobs("minResources", "{cpu: '9'}");
   amounts.push_back(

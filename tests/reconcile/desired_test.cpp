@@ -69,7 +69,7 @@ TEST_CASE("desired: when a gang is released") {
     std::vector<Json> members;
     std::string expected;
     GroupUsers users = {};
-    std::set<std::string> hidden = {};
+    std::set<ObjectId> hidden = {};
   };
   for (const Row& row : std::vector<Row>{
            {"nobody names it", idle, {group}, "delete group if unchanged"},
@@ -84,8 +84,8 @@ TEST_CASE("desired: when a gang is released") {
             "delete group if unchanged",
             {true, {"kai"}}},
            {"it is within its grace", {.idleSince = noon - 5min}, {group}, "again in 4m"},
-           {"its pods cannot be listed", idle, {group}, "", {}, {"Pod"}},
-           {"its workload's kind cannot be listed", idle, {group}, "", {}, {"Job"}},
+           {"its pods cannot be listed", idle, {group}, "", {}, {podKind()}},
+           {"its workload's kind cannot be listed", idle, {group}, "", {}, {{"batch", "Job", "", ""}}},
            {"the command has not looked for users", {}, {group}, ""},
            {"only a finalizer holds its last pod", idle, {stuck}, "delete p, delete g"},
            {"the same, and another pod is on its way out",

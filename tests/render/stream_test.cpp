@@ -16,15 +16,19 @@ constexpr const char* configMap =
 std::string jsonJob() { return yaml(Manifest{}).dump(1, '\t'); }
 
 bool isDecoration(const std::string& field, const Json& given, bool isRemoved) {
-  const bool isRivals = field == "/spec/batchScheduler" || field == Has{"/schedulingGroup/"};
+  const bool isRivals = field == "/spec/batchScheduler";
+  // Only a template can carry a schedulingGroup, and it must name Spark's container.
+  const bool isNewSparkTemplate =
+      field.ends_with("/template/spec/containers/0/name") && at(given, field) == "(absent)";
   const bool isNewSubmitter = field.starts_with("/spec/submitterPodTemplate/") &&
                               at(given, "/spec/submitterPodTemplate") == "(absent)";
   return field == Has{"/labels/"} || field == Has{"/annotations/"} || field.ends_with("/schedulerName") ||
-         field.ends_with(".scheduler.name") || isNewSubmitter || (isRemoved && isRivals);
+         field.ends_with(".scheduler.name") || field == Has{"/schedulingGroup/"} || field == "/spec/queue" ||
+         isNewSubmitter || isNewSparkTemplate || (isRemoved && isRivals);
 }
 
-/// Fails for a change to anything but labels, annotations, the scheduler's name and a RayJob's default
-/// submitter.
+/// Fails for a change to anything but labels, annotations, the scheduler's name, group and queue, and a
+/// default template.
 void checkOnlyDecorated(const std::string& input, const std::string& output) {
   auto given = objectsOf(input);
   auto printed = objectsOf(output);
@@ -246,9 +250,10 @@ TEST_CASE("a large List is edited item by item as a small one is as a whole") {
       "    # No comment.\n\n";
   const std::string inner =
       "- {apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Secret, metadata: {name: s}}]}\n";
-  for (const std::string& items :
-       {job("a") + other + loosePod + job("b"), job("a") + inner, job("a", "\"one\n- two\"") + job("b"),
-        job("a", "&n shared") + job("b", "*n"), job("a", "'one\nkind: two'")}) {
+  const Words lists = {job("a") + other + loosePod + job("b"), job("a") + inner,
+                       job("a", "\"one\n- two\"") + job("b"), job("a", "&n shared") + job("b", "*n"),
+                       job("a", "'one\nkind: two'")};
+  for (const std::string& items : lists) {
     for (const std::string indentation : {"", "  "}) {
       for (const char* lineBreak : {"\n", "\r\n"}) {
         const std::string indented = replaceAll("\n" + items, "\n", "\n" + indentation);

@@ -50,7 +50,7 @@ Outcome gangline(const Words& arguments, const std::string& input, const Words& 
 
 Words under(const std::string& scheduler) { return {"--scheduler", scheduler, "--queue", "team"}; }
 Words shippedSchedulers() {
-  return {"coscheduling", "kai", "kube-batch", "kubernetes", "kueue", "volcano", "yunikorn"};
+  return {"coscheduling", "kai", "koordinator", "kube-batch", "kubernetes", "kueue", "volcano", "yunikorn"};
 }
 
 Words installableSchedulers() {
@@ -93,7 +93,9 @@ std::optional<Words> flagsForUpstream(const std::string& input, const std::strin
   }
   const bool isRefusedByName =
       errors == Has{"cannot be carried over"} || errors == Has{"shutdownAfterJobFinishes"} ||
-      errors == Has{"requires the topology"} || errors == Has{"cannot require the topology"};
+      errors == Has{"always makes a group for volcano"} || errors == Has{"so state it in the runtime"} ||
+      errors == Has{"has a podGroupPolicy"} || errors == Has{"requires the topology"} ||
+      errors == Has{"cannot require the topology"};
   return isRefusedByName ? std::nullopt : std::optional(flags);
 }
 

@@ -61,6 +61,12 @@ Words operatorExamples() {
           "leaderworkerset",  "ray-cluster", "ray-job",      "ray-service",      "spark"};
 }
 
+Words portableExamples() {
+  Words names = exampleNames();
+  std::erase_if(names, [](const std::string& name) { return name == "trainjob" || name == "volcano-job"; });
+  return names;
+}
+
 Words exampleNames() {
   Words names;
   for (const auto& entry : std::filesystem::directory_iterator(sourcePath("examples/kinds"))) {

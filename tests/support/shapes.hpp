@@ -25,6 +25,8 @@ std::string templateOf(const std::string& cpu, const std::string& memory);
 /// A file of examples/kinds, moved to namespace `ml`.
 std::string example(const std::string& name);
 Words exampleNames();
+/// Without the kinds that only some schedulers can take.
+Words portableExamples();
 /// One of those for each kind that an operator runs.
 Words operatorExamples();
 

@@ -68,7 +68,7 @@ TEST_CASE("a pod's role is told by the labels that its operator gives it") {
        }) {
     CAPTURE(labels);
     const Json object = yaml(example(name));
-    const Workload workload = kinds.readerOf(object)->read({object, {}});
+    const Workload workload = kinds.read({object, {}});
     Json pod = yaml("{metadata: {labels: {" + labels + "}}}");
     if (role == "submitter") pod["spec"] = workload.gang.roles.back().pods.front()["spec"];
     const auto match = matchRole(workload, pod);
@@ -77,7 +77,7 @@ TEST_CASE("a pod's role is told by the labels that its operator gives it") {
   const Json twins = yaml(custom("kubeflow.org/v1", "TFJob",
                                  "tfReplicaSpecs: {PS: {template: " + templateOf("1", "1Gi") +
                                      "}, Worker: {template: " + templateOf("1", "1Gi") + "}}"));
-  CHECK(errorOf([&] { matchRole(kinds.readerOf(twins)->read({twins, {}}), Json::object()); }) ==
+  CHECK(errorOf([&] { matchRole(kinds.read({twins, {}}), Json::object()); }) ==
         Has{"nothing tells the pods of role ps from those of worker"});
 }
 

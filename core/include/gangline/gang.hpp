@@ -132,6 +132,8 @@ struct Gang {
   std::optional<Replication> replication = {};
   /// One plugin admits it, and another places it.
   bool queued = false;
+  /// Its controller makes the scheduler's group, from fields of the workload that gangline writes.
+  bool hasOwnGroup = false;
 
   /// The first wave of all roles.
   [[nodiscard]] int minMember() const;

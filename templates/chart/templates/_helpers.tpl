@@ -20,19 +20,18 @@ namespace: {{ .Release.Namespace | quote }}
 labels: {{- include "gangline.labels" . | nindent 2 }}
 {{- end }}
 
-{{/* The kinds of workload, as resources by API group. */}}
+{{/* The kinds of workload, as resources by API group. kinds.json is what `gangline kinds -o json` prints. */}}
 {{- define "gangline.workloads" -}}
-{{- $kinds := dict
-  "apps" (list "deployments" "replicasets" "statefulsets")
-  "batch" (list "cronjobs" "jobs")
-  "flink.apache.org" (list "flinkdeployments")
-  "jobset.x-k8s.io" (list "jobsets")
-  "kubeflow.org" (list "mpijobs" "pytorchjobs" "tfjobs")
-  "leaderworkerset.x-k8s.io" (list "leaderworkersets")
-  "ray.io" (list "rayclusters" "rayjobs" "rayservices")
-  "sparkoperator.k8s.io" (list "sparkapplications") }}
-{{- range .Values.webhook.extraKinds }}
-{{- $_ := append (get $kinds .apiGroup | default list) .resource | set $kinds .apiGroup }}
+{{- $all := concat (.Files.Get "kinds.json" | fromJsonArray) .Values.webhook.extraKinds }}
+{{- range $reference, $kind := .Values.config.kinds }}
+{{- $parts := splitn "." 2 $reference }}
+{{- $all = append $all (dict "apiGroup" $parts._1 "resource" ($kind.resource | default (print (lower $parts._0) "s"))) }}
+{{- end }}
+{{- $kinds := dict }}
+{{- range $all }}
+{{- if and .apiGroup .resource }}
+{{- $_ := append (get $kinds .apiGroup | default list) .resource | uniq | set $kinds .apiGroup }}
+{{- end }}
 {{- end }}
 {{- toJson $kinds }}
 {{- end }}

@@ -26,6 +26,9 @@ rules:
 - apiGroups: [resource.k8s.io]
   resources: [resourceclaims, resourceclaimtemplates]
   verbs: [get]
+- apiGroups: [trainer.kubeflow.org]
+  resources: [clustertrainingruntimes, trainingruntimes]
+  verbs: [get]
 # A pod's owners.
 {{- range $group, $resources := include "gangline.workloads" . | fromJson }}
 - apiGroups: [{{ $group | quote }}]
@@ -36,6 +39,7 @@ rules:
 {{- range $plugin, $api := dict
   "coscheduling" (list "scheduling.x-k8s.io" "podgroups" list)
   "kai" (list "scheduling.run.ai" "podgroups" (list "queues"))
+  "koordinator" (list "scheduling.sigs.k8s.io" "podgroups" list)
   "kube-batch" (list "scheduling.incubator.k8s.io" "podgroups" (list "queues"))
   "kubernetes" (list "scheduling.k8s.io" "podgroups" list)
   "kueue" (list "kueue.x-k8s.io" "workloads" (list "localqueues" "clusterqueues" "resourceflavors" "topologies" "workloadpriorityclasses"))
@@ -55,6 +59,11 @@ rules:
 - apiGroups: [kai.scheduler]
   resources: [topologies]
   verbs: [get]
+{{- end }}
+{{- if has "koordinator" $schedulers }}
+- apiGroups: [scheduling.sigs.k8s.io]
+  resources: [elasticquotas]
+  verbs: [list]
 {{- end }}
 {{- if has "volcano" $schedulers }}
 - apiGroups: [topology.volcano.sh]

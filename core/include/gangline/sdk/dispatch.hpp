@@ -9,6 +9,7 @@
 
 #include "gangline/plugin.h"
 #include "gangline/sdk/steps.hpp"
+#include "gangline/sdk/workload_options.hpp"
 
 namespace gangline::sdk::detail {
 
@@ -52,6 +53,7 @@ inline Gang readGang(Json& from) {
   gang.keepsPodsAfterEnd = from.value("keepsPodsAfterEnd", false);
   if (from.contains("timeoutSeconds")) gang.timeoutSeconds = from["timeoutSeconds"].get<int>();
   if (from.contains("priority")) gang.priority = from["priority"].get<int>();
+  gang.hasOwnGroup = from.value("hasOwnGroup", false);
   gang.queued = from.value("queued", false);
   if (from.contains("topology")) readTopology(from["topology"], gang);
   if (from.contains("replication")) {
@@ -70,8 +72,10 @@ inline Gang readGang(Json& from) {
   return gang;
 }
 
-inline Context readContext(Json& request, Json& answer) {
-  return {readGang(request.at("gang")), std::move(request.at("options")), answer};
+inline Context readContext(const Decorator& plugin, Json& request, Json& answer) {
+  Context context(readGang(request.at("gang")), std::move(request.at("options")), answer);
+  addWorkloadOptions(plugin, context);
+  return context;
 }
 
 inline Json pointers(const std::vector<Path>& paths) {
@@ -120,7 +124,7 @@ template <typename Plugin>
 Json plan(const Plugin& plugin, Json request) {
   Json answer = Json::object();
   Json& edits = answer["edits"];
-  const Context context = readContext(request, answer);
+  const Context context = readContext(plugin, request, answer);
 
   const Decorator& decorator = plugin;
   decorator.check(context);
@@ -147,7 +151,7 @@ Json plan(const Plugin& plugin, Json request) {
 
 inline Json inspect(const Decorator& plugin, Json request) {
   Json answer = Json::object();
-  const Context context = readContext(request, answer);
+  const Context context = readContext(plugin, request, answer);
   plugin.inspect(context, Cluster(std::move(request.at("cluster")), answer));
   return answer;
 }
@@ -170,7 +174,7 @@ Json resize(const Plugin& plugin, std::string_view text) {
   if constexpr (std::derived_from<Plugin, Scheduler>) {
     constexpr std::array growthNames = {"follow", "join", "apart"};
     Json request = Json::parse(text);
-    const Context context = readContext(request, answer);
+    const Context context = readContext(plugin, request, answer);
     const Scheduler::Resizing resizing = static_cast<const Scheduler&>(plugin).resizing(context);
     answer["growth"] = growthNames.at(static_cast<std::size_t>(resizing.growth));
     if (!resizing.guarantee.reason.empty()) answer["guarantee"] = guaranteeAsJson(resizing.guarantee);
@@ -186,7 +190,7 @@ Json suspend(const Plugin& plugin, std::string_view text) {
   Json answer = Json::object();
   if constexpr (std::derived_from<Plugin, Scheduler>) {
     Json request = Json::parse(text);
-    const Context context = readContext(request, answer);
+    const Context context = readContext(plugin, request, answer);
     const Scheduler::Suspension suspension = static_cast<const Scheduler&>(plugin).suspension(context);
     if (const auto& admission = suspension.admission) {
       answer["admission"] = {{"apiGroup", admission->apiGroup},
@@ -209,7 +213,7 @@ bool observe(const Plugin& plugin, std::string_view operation, std::string_view 
   if constexpr (requires { &Plugin::answerAsObserver; }) {
     if (operation != "survey" && operation != "diagnose") return false;
     Json request = Json::parse(text);
-    const Context context = readContext(request, answer);
+    const Context context = readContext(plugin, request, answer);
     plugin.answerAsObserver(operation, context, request, answer);
     return true;
   }

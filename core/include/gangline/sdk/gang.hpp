@@ -144,6 +144,8 @@ struct Gang {
   std::vector<std::string> replicaLabels = {};  ///< The pods of one replica have the same values in these.
   /// Only with the feature `queueing` or `queued`: one plugin admits the gang, and another places it.
   bool queued = false;
+  /// Its controller makes the group. Only the plugin that its kind names in `ownGroup` is given such a gang.
+  bool hasOwnGroup = false;
 
   /// For a message: how the gang's author chooses a setting, such as `queue` or `priority-class`.
   [[nodiscard]] std::string howToSet(const std::string& setting) const {

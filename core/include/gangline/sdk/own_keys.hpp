@@ -7,6 +7,7 @@
 #include <string>
 
 #include "gangline/sdk/steps.hpp"
+#include "gangline/sdk/workload_options.hpp"
 
 namespace gangline::sdk {
 
@@ -26,20 +27,7 @@ inline bool mentionsKeys(const Gang& gang, const std::string& prefix) {
          });
 }
 
-/// The value of a label or annotation on the pods that have it. Throws Refusal if they disagree.
-inline std::string valueOfPods(const Gang& gang, const Path& path) {
-  auto values = gang.valuesOf(path);
-  values.erase("");
-  if (values.size() > 1) {
-    throw Refusal(path.back() + " differs between the pods, and only one counts; make them agree");
-  }
-  return values.empty() ? "" : *values.begin();
-}
-
-/// The same, unless the workload object has the key.
-inline std::string statedValue(const Gang& gang, const Path& path) {
-  const std::string own = textAt(gang.workload, path);
-  return own.empty() ? valueOfPods(gang, path) : own;
-}
+using detail::statedValue;
+using detail::valueOfPods;
 
 }  // namespace gangline::sdk

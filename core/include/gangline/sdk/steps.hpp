@@ -35,6 +35,9 @@ struct Option {
   std::string name;
   Type type = Type::string;
   std::vector<std::string> choices = {};
+  /// An annotation in which a workload or its pods may state the option for themselves, if it is a string, an
+  /// integer or a boolean. `Context::options` then has that value, in the option's type.
+  std::string annotation = {};
 };
 
 /// Asks for changes to pods, or to the workload object.
@@ -80,7 +83,7 @@ class Context {
   void reportQueue(std::string queue) const { (*answer_)["queue"] = std::move(queue); }
 
   Gang gang;
-  Json options;  ///< Only the options that the user gave.
+  Json options;  ///< Only the options that the user or the workload gave.
 
  private:
   Json* answer_;

@@ -1,0 +1,5 @@
+kinds:
+  RayCronJob.ray.io:
+    lifetime: recurring
+    embeds: {kind: RayJob.ray.io, spec: spec.jobTemplate}
+    suspend: spec.suspend

@@ -1,0 +1,5 @@
+kinds:
+  RayService.ray.io:
+    lifetime: service
+    embeds: {kind: RayCluster.ray.io, spec: spec.rayClusterConfig}
+    suspend: spec.suspend

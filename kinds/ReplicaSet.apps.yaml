@@ -1,0 +1,2 @@
+kinds:
+  ReplicaSet.apps: {like: Deployment.apps}
