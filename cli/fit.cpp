@@ -200,7 +200,7 @@ ExitCode fit(const Arguments& arguments) {
   std::vector<Source> sources = readInput(arguments);
   ClientFactory factory(arguments.options, arguments.cluster, {.onWarning = printWarning});
   const FitReport report =
-      fitOf(std::move(sources), factory, readSnapshots(arguments.snapshots, podUsageMask()).get());
+      fitOf(std::move(sources), factory, readSnapshots(arguments.snapshots, PodDetail::usage).get());
   conclude(arguments.output == "json" ? jsonText(jsonOf(report))
                                       : reportAsText(report, arguments.output == "wide"),
            report.warnings, arguments);

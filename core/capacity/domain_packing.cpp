@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 #include <ranges>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -99,10 +100,21 @@ class DomainSearch {
     return false;
   }
 
-  /// The domains with the least room come first, which leaves the larger ones to later gangs.
+  /// The nodes of the domains within `part` that other pods have been given.
+  [[nodiscard]] std::set<std::size_t> nodesTakenIn(const Part& part) const {
+    std::set<std::size_t> taken;
+    for (const Part& other : parts_) {
+      if (other.nodes->size() < part.nodes->size()) taken.insert(other.nodes->begin(), other.nodes->end());
+    }
+    return taken;
+  }
+
+  /// The domains with the least room come first, which leaves the larger ones to later gangs. Those that
+  /// other pods have been given come last, since they may be full.
   std::vector<Offer> offersOf(const Part& part, std::size_t next, int units) {
     const Confinement& confinement = confinements_[next];
-    std::multimap<std::int64_t, Offer> byRoom;
+    const std::set<std::size_t> taken = nodesTakenIn(part);
+    std::multimap<std::pair<bool, std::int64_t>, Offer> byRoom;
     for (NodeList& nodes : nodesByDomain(confinement, *part.nodes)) {
       const Part unit{confinement.unit, std::make_shared<const NodeList>(std::move(nodes)), next + 1};
       const Packing domain = partOf(packing_, unit.counts, *unit.nodes);
@@ -115,10 +127,13 @@ class DomainSearch {
         most = std::min(most, fitting / unit.counts[set]);
         room += fitting;
       }
+      const bool isTaken =
+          std::ranges::any_of(*unit.nodes, [&](std::size_t node) { return taken.contains(node); });
       if (const int fitting = mostUnits(unit, static_cast<int>(most)); fitting > 0)
-        byRoom.emplace(room, Offer{unit, fitting});
+        byRoom.emplace(std::pair(isTaken, room), Offer{unit, fitting});
     }
     std::vector<Offer> offers;
+    offers.reserve(byRoom.size());
     for (auto& [room, offer] : byRoom) offers.push_back(std::move(offer));
     std::int64_t rest = 0;
     for (Offer& offer : std::views::reverse(offers)) offer.mostOfRest = rest += offer.most;

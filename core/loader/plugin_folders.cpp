@@ -94,7 +94,8 @@ void PluginFolders::scan(const fs::path& folder) {
 void PluginFolders::addMarks(InstalledPlugin& plugin) {
   const fs::path path = fs::path(plugin.file).replace_extension(".yaml");
   if (std::error_code unreadable; !fs::exists(path, unreadable)) return;
-  const Parsed file = readParsedFile(path, Origin::named("plugin " + plugin.name));
+  // Every command reads all of these, so they get the quicker parser.
+  const Parsed file = readParsedFile(path, Origin::named("plugin " + plugin.name), parseSingleManifest);
   const Field root = file.root();
   plugin.description = root["description"].text();
   // A shadowed plugin's NAME.yaml counts too, because a user's own build of a plugin usually has none.

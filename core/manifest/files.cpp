@@ -102,9 +102,9 @@ std::vector<Source> readSources(const std::vector<std::string>& paths, bool recu
 Parsed parseSingle(Source source) { return parseOnlyDocument(std::move(source), parseConfigYaml); }
 Parsed parseSingleManifest(Source source) { return parseOnlyDocument(std::move(source), parseYaml); }
 
-Parsed readParsedFile(const fs::path& path, const Origin& namedBy) {
+Parsed readParsedFile(const fs::path& path, const Origin& namedBy, Parsed (*parse)(Source)) {
   try {
-    return parseSingle(readSource(path));
+    return parse(readSource(path));
   } catch (const std::system_error& error) {
     throw namedBy.error(fmt::format("cannot read {}: {}", path.string(), error.code().message()));
   }

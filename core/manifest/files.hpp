@@ -18,7 +18,8 @@ Parsed parseSingle(Source source);
 Parsed parseSingleManifest(Source source);
 
 /// `namedBy` is the setting or field that gave the path: it is blamed when the file cannot be read.
-Parsed readParsedFile(const std::filesystem::path& path, const Origin& namedBy);
+Parsed readParsedFile(const std::filesystem::path& path, const Origin& namedBy,
+                      Parsed (*parse)(Source) = parseSingle);
 
 /// Reads a file that a manifest names. A manifest is not trusted to reach outside its own folder.
 Parsed readFileBeside(const Field& relativePath);

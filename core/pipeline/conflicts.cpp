@@ -1,6 +1,7 @@
 #include "pipeline/conflicts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fnmatch.h>
 
 #include <fmt/core.h>
@@ -361,11 +362,14 @@ void removeDefaultGroup(Json& pod, const PlannerConfig& config) {
 }
 
 std::string_view markedGroupOf(const Json& pod, const PlannerConfig& config) {
+  const std::array maps = {find(pod, {"metadata", "labels"}), find(pod, {"metadata", "annotations"})};
   for (const auto& marks : config.marks) {
     for (const auto& key : marks.groupKeys) {
-      if (!marks.hasKey(key) && !contains(marks.schedulerNames, schedulerNameOf(pod))) continue;
-      for (const auto& field : {FieldPath::label(key), FieldPath::annotation(key)}) {
-        if (const auto group = textAt(pod, field); !group.empty()) return group;
+      for (const Json* map : maps) {
+        const Json* value = map != nullptr ? child(*map, key) : nullptr;
+        const std::string_view group = value != nullptr ? textAt(*value, {}) : "";
+        if (!group.empty() && (marks.hasKey(key) || contains(marks.schedulerNames, schedulerNameOf(pod))))
+          return group;
       }
     }
   }

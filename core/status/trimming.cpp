@@ -17,6 +17,21 @@ void keepInEach(Json& pod, const FieldPath& list, std::initializer_list<std::str
   }
 }
 
+/// Of a pod's status, only a resize tells more about its size. The pod has been through `podUsageMask`.
+Json trimmedToUsage(Json object) {
+  if (!isPod(object)) return trimmed(std::move(object));
+  const auto keepIf = [&](const char* list, const auto& isWanted) {
+    Json* elements = find(object, {"status", list});
+    if (elements != nullptr && std::ranges::none_of(*elements, isWanted))
+      erase(object, FieldPath{"status", list});
+  };
+  keepIf("conditions", [](const Json& one) { return textAt(one, {"type"}) == "PodResizePending"; });
+  for (const char* list : {"containerStatuses", "initContainerStatuses"}) {
+    keepIf(list, [](const Json& one) { return one.size() > 1; });
+  }
+  return object;
+}
+
 }  // namespace
 
 Json trimmed(Json object) {
@@ -56,10 +71,15 @@ const FieldMask& podUsageMask() {
   return kept;
 }
 
-std::unique_ptr<CachingReader> readSnapshots(const std::vector<std::string>& paths,
-                                             const FieldMask& podMask) {
+std::unique_ptr<CachingReader> readSnapshots(const std::vector<std::string>& paths, PodDetail detail) {
   auto cache = paths.empty() ? nullptr : std::make_unique<CachingReader>(gangIndex);
-  for (const auto& path : paths) readSnapshot(path, podMask, trimmed, *cache);
+  for (const auto& path : paths) {
+    if (detail == PodDetail::usage) {
+      readSnapshot(path, podUsageMask(), trimmedToUsage, *cache);
+    } else {
+      readSnapshot(path, maskOfManagedFields(), trimmed, *cache);
+    }
+  }
   return cache;
 }
 

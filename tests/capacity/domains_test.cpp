@@ -4,6 +4,7 @@
 
 #include "capacity/device_counter.hpp"
 #include "capacity/device_selector.hpp"
+#include "capacity/domain_packing.hpp"
 #include "status/scene.hpp"
 #include "support/devices.hpp"
 
@@ -174,6 +175,15 @@ TEST_CASE("fit agrees with an exhaustive search on clusters with racks and devic
   }
   MESSAGE(fitting, " of ", seeds, " clusters have room");
   CHECK((fitting > seeds / 4 && fitting < seeds * 3 / 4));
+}
+
+TEST_CASE("two roles' slices find racks of their own on a roomy cluster") {
+  constexpr std::size_t nodes = 2000;
+  Packing packing{std::vector(nodes, Packing::Amounts{4}),
+                  {{800, {2}, std::vector(nodes, true)}, {100, {1}, std::vector(nodes, true)}}};
+  std::vector<int> racks(nodes);
+  for (std::size_t node = 0; node < nodes; ++node) racks[node] = static_cast<int>(node / 8);
+  CHECK(packWithin(packing, {{{8, 0}, racks}, {{0, 20}, racks}}).verdict == Arrangement::Verdict::fits);
 }
 
 TEST_CASE("a device selector is evaluated as CEL does, or not at all") {
