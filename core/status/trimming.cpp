@@ -20,14 +20,11 @@ void keepInEach(Json& pod, const FieldPath& list, std::initializer_list<std::str
 /// Of a pod's status, only a resize tells more about its size. The pod has been through `podUsageMask`.
 Json trimmedToUsage(Json object) {
   if (!isPod(object)) return trimmed(std::move(object));
-  const auto keepIf = [&](const char* list, const auto& isWanted) {
-    Json* elements = find(object, {"status", list});
-    if (elements != nullptr && std::ranges::none_of(*elements, isWanted))
-      erase(object, FieldPath{"status", list});
+  const auto isResize = [](const Json& condition) {
+    return textAt(condition, {"type"}).starts_with("PodResize");
   };
-  keepIf("conditions", [](const Json& one) { return textAt(one, {"type"}) == "PodResizePending"; });
-  for (const char* list : {"containerStatuses", "initContainerStatuses"}) {
-    keepIf(list, [](const Json& one) { return one.size() > 1; });
+  if (std::ranges::none_of(listAt(object, {"status", "conditions"}), isResize)) {
+    eraseKeysIf(object, {"status"}, [](const std::string& key) { return key != "phase"; });
   }
   return object;
 }
