@@ -16,7 +16,7 @@ embedded_sets = {
   'completion': ['gangline.bash', 'gangline.zsh'],
   'manual': ['head.roff', 'tail.roff'],
   '../templates/plugin': ['job.yaml', 'meson.build', 'render_test.sh', 'starter.cpp', 'starter.yaml'],
-  '../templates/plugin-go': ['boundary.c', 'boundary.go', 'go.mod', 'protocol.go', 'scheduler.go'],
+  '../templates/plugin-go': ['boundary.c', 'boundary.go', 'boundary.h', 'go.mod', 'protocol.go', 'scheduler.go'],
   '../core/include/gangline': ['plugin.h'],
 }
 sets = ''

@@ -1,9 +1,6 @@
 /* The one symbol that gangline looks for. Go can neither define it as constant data nor call a C pointer. */
 
-#include "plugin.h"
-
-/* In boundary.go. */
-int pluginCall(char* operation, char* request, size_t size, gangline_reply_fn reply, void* context);
+#include "boundary.h"
 
 static int call(const char* operation, const char* request, size_t size, gangline_reply_fn reply,
                 void* context) {

@@ -1,10 +1,7 @@
 // This file and boundary.c carry gangline's calls to scheduler.go. You need not change them.
 package main
 
-/*
-#include "plugin.h"
-void pluginReply(gangline_reply_fn reply, void* context, const char* json, size_t size);
-*/
+// #include "boundary.h"
 import "C"
 
 import (
