@@ -19,7 +19,7 @@ sources_by_folder = {
     'train_job', 'workload',
   ],
   'kube': [
-    'api_error', 'backoff', 'client', 'credentials', 'event_recorder', 'informer', 'kubeconfig',
+    'api_error', 'backoff', 'client', 'compressor', 'credentials', 'event_recorder', 'informer', 'kubeconfig',
     'kubeconfig_entry', 'leader_election', 'libcurl', 'owner_chain', 'proxy', 'reader', 'rest_mapper',
     'session', 'snapshot', 'store', 'transport', 'url',
   ],
@@ -68,12 +68,13 @@ sources_by_folder = {
   ],
 }
 
-seldom_busy = ['conformance', 'kube', 'pool', 'reconcile', 'settings', 'status', 'submit', 'system']
+seldom_busy = ['conformance', 'kube', 'pool', 'reconcile', 'settings', 'status', 'submit', 'system', 'web']
 
 core_deps = [
   dependency('boost', include_type: 'system'),
   dependency('dl'),
   dependency('libcurl', version: '>= 7.84', include_type: 'system').partial_dependency(compile_args: true),
+  dependency('liblz4', include_type: 'system'),
   dependency('openssl', version: '>= 3', include_type: 'system'),
   dependency('simdjson', include_type: 'system'),
   dependency('threads'),
@@ -114,6 +115,6 @@ pkgconfig.generate(
   description: 'Puts any Kubernetes workload under any gang scheduler',
   # By name: given the target, Meson would pass on this build's own include paths.
   libraries: ['-L${libdir}', '-lgangline', '-pthread', '-ldl'],
-  requires: ['fmt', 'nlohmann_json', 'openssl', 'simdjson', 'yaml-0.1', 'yaml-cpp'],
+  requires: ['fmt', 'liblz4', 'nlohmann_json', 'openssl', 'simdjson', 'yaml-0.1', 'yaml-cpp'],
   variables: {'plugindir': '${prefix}' / plugin_install_dir},
 )

@@ -30,7 +30,7 @@ tests_by_folder = {
     'application_test', 'controllers_test', 'declared_test', 'flink_test', 'layouts_test', 'pod_recipe_test',
     'ray_test', 'spark_test', 'train_job_test',
   ],
-  'kube': ['client_test', 'controller_test', 'informer_test', 'kubeconfig_test'],
+  'kube': ['client_test', 'controller_test', 'informer_test', 'kubeconfig_test', 'store_test'],
   'loader': ['boundary_test', 'loader_test'],
   'manifest': ['json_lists_test', 'names_test', 'strategic_merge_test', 'yaml_editor_test', 'yaml_test'],
   'pipeline': ['conflicts_test', 'own_settings_test', 'record_test', 'templates_test'],

@@ -16,19 +16,19 @@ Json Store::put(const Name& name, const Json& object) {
     return index_ && !one.is_null() ? index_(one) : std::vector<std::string>();
   };
   const std::vector<std::string> keys = keysOf(object);
-  std::string text = object.dump();
-  text.shrink_to_fit();
+  Text text =
+      object.is_null() ? nullptr : std::make_shared<Compressor::Block>(compressor_.compress(object.dump()));
 
   const std::scoped_lock lock(mutex_);
   Text& stored = objects_[name];
-  Json before = stored ? readTrustedJson(*stored) : Json();
+  Json before = stored ? readTrustedJson(compressor_.decompress(*stored)) : Json();
   for (auto& key : keysOf(before)) {
     const auto entry = indexed_.try_emplace({name.first, std::move(key)}).first;
     entry->second.erase(&stored);
     if (entry->second.empty()) indexed_.erase(entry);
   }
   for (const auto& key : keys) indexed_[{name.first, key}].insert(&stored);
-  stored = std::make_shared<const std::string>(std::move(text));
+  stored = std::move(text);
   if (object.is_null()) objects_.erase(name);
   return before;
 }
@@ -37,7 +37,7 @@ Json Store::get(const Name& name) const {
   const std::scoped_lock lock(mutex_);
   auto found = objects_.find(name);
   if (found == objects_.end()) found = objects_.find({"", name.second});
-  return found == objects_.end() ? Json() : readTrustedJson(*found->second);
+  return found == objects_.end() ? Json() : readTrustedJson(compressor_.decompress(*found->second));
 }
 
 std::vector<Store::Text> Store::select(const ListOptions& options) const {
@@ -60,7 +60,8 @@ void Store::list(const ListOptions& options, const std::function<void(Json)>& vi
   const FieldMask whole;
   ObjectParser parser;
   for (const Text& text : select(options)) {
-    if (Json object = parser.parse(*text, whole); selector.matches(object)) visit(std::move(object));
+    if (Json object = parser.parse(compressor_.decompress(*text), whole); selector.matches(object))
+      visit(std::move(object));
   }
 }
 

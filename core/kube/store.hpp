@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gangline/json.hpp"
+#include "kube/compressor.hpp"
 #include "kube/list_options.hpp"
 
 namespace gangline {
@@ -17,7 +18,8 @@ using IndexFunc = std::function<std::vector<std::string>(const Json& object)>;
 /// Cuts an object down to what its reader uses. A null result leaves the object out.
 using Transform = std::function<Json(Json object)>;
 
-/// Objects of one kind, held as JSON text, which takes a tenth of a tree's memory. It is thread-safe.
+/// Objects of one kind, held as compressed JSON, which takes a small part of a tree's memory. It is
+/// thread-safe.
 class Store {
  public:
   using Name = std::pair<std::string, std::string>;  ///< A namespace, and a name in it.
@@ -36,11 +38,12 @@ class Store {
   [[nodiscard]] std::size_t size() const;
 
  private:
-  using Text = std::shared_ptr<const std::string>;
+  using Text = std::shared_ptr<const Compressor::Block>;
 
   [[nodiscard]] std::vector<Text> select(const ListOptions& options) const;
 
   IndexFunc index_;
+  Compressor compressor_;
   mutable std::mutex mutex_;
   std::map<Name, Text> objects_;
   std::map<Name, std::set<const Text*>> indexed_;  ///< By namespace and index key.

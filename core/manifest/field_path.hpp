@@ -15,6 +15,7 @@ class FieldPath {
  public:
   FieldPath() = default;
   FieldPath(std::initializer_list<std::string> segments) : segments_(segments) {}
+  explicit FieldPath(std::vector<std::string> segments) : segments_(std::move(segments)) {}
 
   /// Reads a JSON Pointer (RFC 6901). Empty if it is not one.
   static std::optional<FieldPath> fromPointer(std::string_view pointer);

@@ -48,6 +48,8 @@ class GangReconciler {
         .transform = [](Json object) { return isPod(object) ? trimmedPod(object) : std::move(object); }};
     try {
       apply(source);
+      // A gate that this reconcile would lift at once need not be set any more.
+      if (podPlan_ && podPlan_->awaited.empty()) context_.patches.markReady(key_, podPlan_->digest());
     } catch (const Error& error) {
       if (error.cause() == Error::Cause::stopped) throw;
       // Another replica was faster, or the cache is behind.

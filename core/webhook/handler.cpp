@@ -108,10 +108,10 @@ std::optional<AdmissionResponse> Handler::fromMemory(const AdmissionRequest& rev
       return exemption->warning.empty() ? AdmissionResponse()
                                         : AdmissionResponse{.warnings = {exemption->warning}};
     }
-    const auto podPatch = context_.patches.find(patchKeyOf(pod, config), pod);
-    if (!podPatch) return std::nullopt;
-    podPatch->applyTo(pod);
-    AdmissionResponse answer = AdmissionResponse::changingPod(object, std::move(pod));
+    const std::string patchKey = patchKeyOf(pod, config);
+    auto patched = context_.patches.patched(patchKey, std::move(pod));
+    if (!patched) return std::nullopt;
+    AdmissionResponse answer = AdmissionResponse::changingPod(object, std::move(*patched));
     // Only a plan shows whether the record that a pod has come with is true.
     if (isServed(object) && !answer.patch.is_null()) return std::nullopt;
     return answer;
@@ -159,11 +159,9 @@ void Handler::remember(const Json& pod, const PodPlan& podPlan, bool isGated) {
   const std::string patchKey = patchKeyOf(given, config);
   if (patchKey.empty() || podPlan.plan.gang.members() == 0 || !podPlan.isRecordTrue) return;
 
-  // The next reconcile keeps only the patches that have its digest, and so ends the need for a gate.
-  const std::string digest = isGated && !podPlan.mustJoin() ? "not ready" : podPlan.digest();
-  context_.patches.add(patchKey,
-                       PodPatch(withGate(given, false), withGate(podPlan.pod, isGated), podPlan.roleLabels),
-                       podPlan.key(), digest);
+  const PodPatch podPatch(withGate(given, false), withGate(podPlan.pod, podPlan.mustJoin()),
+                          podPlan.roleLabels);
+  context_.patches.add(patchKey, podPatch, podPlan.key(), podPlan.digest(), !isGated);
   context_.controller.enqueue(podPlan.key(), 2 * settlingTime);
 }
 

@@ -33,39 +33,50 @@ std::string patchKeyOf(const Json& pod, const PlannerConfig& config) {
   return family + "/" + fingerprint(traits, 16);
 }
 
-std::shared_ptr<const PodPatch> PatchCache::find(const std::string& key, const Json& pod) const {
+std::optional<Json> PatchCache::patched(const std::string& key, Json pod) const {
   const std::shared_lock lock(mutex_);
-  for (auto [entry, end] = patches_.equal_range(key); entry != end; ++entry) {
-    if (entry->second->suits(pod)) return entry->second;
+  for (auto [one, end] = entries_.equal_range(key); one != end; ++one) {
+    const Entry& entry = one->second;
+    const PodPatch podPatch(compressor_.decompress(entry.podPatch));
+    if (!podPatch.suits(pod)) continue;
+    podPatch.applyTo(pod);
+    return entry.isGangReady ? std::move(pod) : withGate(std::move(pod), true);
   }
-  return nullptr;
+  return std::nullopt;
 }
 
-void PatchCache::add(const std::string& key, PodPatch podPatch, const GangKey& gang,
-                     const std::string& digest) {
+void PatchCache::add(const std::string& key, const PodPatch& podPatch, const GangKey& gang,
+                     const std::string& digest, bool isGangReady) {
   // Beyond these, pods are still served, but each with a look at the cluster.
   constexpr std::size_t mostBytes = 64 * limits::mebibyte;
   constexpr std::size_t mostOfGang = 200;
   constexpr std::size_t mostOfKey = 64;
+  Entry entry{compressor_.compress(podPatch.text()), digest, isGangReady};
   const std::scoped_lock lock(mutex_);
-  if (bytes_ + podPatch.bytes() > mostBytes || byGang_.count(gang) >= mostOfGang ||
-      patches_.count(key) >= mostOfKey) {
+  if (bytes_ + entry.bytes() > mostBytes || byGang_.count(gang) >= mostOfGang ||
+      entries_.count(key) >= mostOfKey) {
     return;
   }
-  bytes_ += podPatch.bytes();
-  const auto added = patches_.emplace(key, std::make_shared<const PodPatch>(std::move(podPatch)));
-  byGang_.emplace(gang, Entry{digest, added});
+  bytes_ += entry.bytes();
+  byGang_.emplace(gang, entries_.emplace(key, std::move(entry)));
+}
+
+void PatchCache::markReady(const GangKey& gang, const std::string& digest) {
+  const std::scoped_lock lock(mutex_);
+  for (auto [one, end] = byGang_.equal_range(gang); one != end; ++one) {
+    if (Entry& entry = one->second->second; entry.digest == digest) entry.isGangReady = true;
+  }
 }
 
 void PatchCache::forget(const GangKey& gang, const std::string& keptDigest) {
   const std::scoped_lock lock(mutex_);
-  for (auto [entry, end] = byGang_.equal_range(gang); entry != end;) {
-    if (entry->second.digest == keptDigest) {
-      ++entry;
+  for (auto [one, end] = byGang_.equal_range(gang); one != end;) {
+    if (const Entry& entry = one->second->second; entry.digest == keptDigest) {
+      ++one;
     } else {
-      bytes_ -= entry->second.podPatch->second->bytes();
-      patches_.erase(entry->second.podPatch);
-      entry = byGang_.erase(entry);
+      bytes_ -= entry.bytes();
+      entries_.erase(one->second);
+      one = byGang_.erase(one);
     }
   }
 }

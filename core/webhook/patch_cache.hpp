@@ -1,11 +1,11 @@
 #pragma once
 
 #include <map>
-#include <memory>
+#include <optional>
 #include <shared_mutex>
 #include <string>
-#include <vector>
 
+#include "kube/compressor.hpp"
 #include "pipeline/planner_config.hpp"
 #include "reconcile/gang_key.hpp"
 #include "webhook/pod_patch.hpp"
@@ -19,26 +19,35 @@ std::string patchKeyOf(const Json& pod, const PlannerConfig& config);
 /// nor a plugin. It is thread-safe.
 class PatchCache {
  public:
-  /// nullptr if there is none.
-  [[nodiscard]] std::shared_ptr<const PodPatch> find(const std::string& key, const Json& pod) const;
+  /// Empty if no patch suits the pod. While its gang is not ready, the pod also gets a gate.
+  [[nodiscard]] std::optional<Json> patched(const std::string& key, Json pod) const;
 
   /// `digest` stands for all that the gang was planned from.
-  void add(const std::string& key, PodPatch podPatch, const GangKey& gang, const std::string& digest);
+  void add(const std::string& key, const PodPatch& podPatch, const GangKey& gang, const std::string& digest,
+           bool isGangReady = true);
+
+  /// The gang's objects are there, as planned with this digest.
+  void markReady(const GangKey& gang, const std::string& digest);
 
   /// Drops the gang's patches, except those with this digest.
   void forget(const GangKey& gang, const std::string& keptDigest = "");
 
  private:
-  using PodPatches = std::multimap<std::string, std::shared_ptr<const PodPatch>>;
   struct Entry {
+    Compressor::Block podPatch;
     std::string digest;
-    PodPatches::iterator podPatch;
+    bool isGangReady;
+
+    /// With its keys in the two maps.
+    [[nodiscard]] std::size_t bytes() const { return podPatch.bytes.size() + 512; }
   };
+  using Entries = std::multimap<std::string, Entry>;
 
   mutable std::shared_mutex mutex_;
+  Compressor compressor_;
   std::size_t bytes_ = 0;
-  PodPatches patches_;
-  std::multimap<GangKey, Entry> byGang_;
+  Entries entries_;
+  std::multimap<GangKey, Entries::iterator> byGang_;
 };
 
 }  // namespace gangline::webhook

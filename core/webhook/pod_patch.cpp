@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "manifest/differences.hpp"
+#include "manifest/json_reader.hpp"
 #include "manifest/tree.hpp"
 #include "pipeline/conflicts.hpp"
 #include "reconcile/marks.hpp"
@@ -45,11 +46,22 @@ PodPatch::PodPatch(const Json& given, const Json& changed, const std::vector<std
     const Json& list = listAt(changed, path.parent());
     if (before == nullptr && !list.empty()) change.position = static_cast<std::size_t>(after - &list.front());
   }
-  // A tree takes about ten times its text.
-  const auto bytesOf = [](const Json& value) {
-    return value.dump().size() * (value.is_structured() ? 10 : 1);
-  };
-  for (const Change& one : changes_) bytes_ += 3 * sizeof one + bytesOf(one.before) + bytesOf(one.after);
+}
+
+std::string PodPatch::text() const {
+  Json rows = Json::array();
+  for (const auto& [path, before, after, position] : changes_) {
+    rows.push_back(Json::array({path.segments(), before, after, position ? Json(*position) : Json()}));
+  }
+  return rows.dump();
+}
+
+PodPatch::PodPatch(std::string_view text) {
+  for (Json& row : readTrustedJson(text)) {
+    changes_.push_back(
+        {FieldPath(row[0].get<std::vector<std::string>>()), std::move(row[1]), std::move(row[2])});
+    if (!row[3].is_null()) changes_.back().position = row[3].get<std::size_t>();
+  }
 }
 
 bool PodPatch::suits(const Json& pod) const {

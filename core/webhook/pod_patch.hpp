@@ -30,8 +30,9 @@ class PodPatch {
   [[nodiscard]] bool suits(const Json& pod) const;
   void applyTo(Json& pod) const;
 
-  /// Roughly the memory that it takes.
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  /// For a cache, since text takes far less memory.
+  [[nodiscard]] std::string text() const;
+  explicit PodPatch(std::string_view text);
 
  private:
   /// Null stands for an absent field.
@@ -43,7 +44,6 @@ class PodPatch {
   };
 
   std::vector<Change> changes_;
-  std::size_t bytes_ = 0;
 };
 
 }  // namespace gangline::webhook

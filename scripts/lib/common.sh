@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # shellcheck disable=SC2034  # Used by the scripts that source this.
 build_packages=(g++ meson ninja-build pkgconf ccache libboost-dev libcli11-dev libcurl4-openssl-dev
-  libfmt-dev libmimalloc-dev libsimdjson-dev libspdlog-dev libssl-dev libyaml-cpp-dev libyaml-dev nlohmann-json3-dev)
+  libfmt-dev liblz4-dev libmimalloc-dev libsimdjson-dev libspdlog-dev libssl-dev libyaml-cpp-dev libyaml-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034
 test_packages=(clang-19 curl doctest-dev dpkg-dev git man-db openssl zsh)
 # An older clang-tidy also checks system headers, at thrice the time.

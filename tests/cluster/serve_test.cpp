@@ -565,7 +565,7 @@ TEST_CASE("serve: first pods at once on two replicas name one group, and then co
   Json answers(32, nullptr);
   forEachOnThreads(answers.size(), answers.size(),
                    [&](std::size_t i) { answers[i] = patched(pod, replicas.at(i % 2).review(pod)); });
-  CHECK(replicas[0].metric("review_lookups_total") <= 2);
+  CHECK(replicas[0].metric("review_lookups_total") == 1);
   CHECK(groupsIn(box).empty());
   store(box, answers[0]);
   awaitPods(box, 1);

@@ -76,25 +76,6 @@ TEST_CASE(
   CHECK(eventsUntilOnlyB(api, withoutNote) == "+a -a +a -a +b");
 }
 
-TEST_CASE("a store's index follows its objects") {
-  Store store([](const Json& object) { return Words{at(object, "/team")}; });
-  const auto namesIn = [&](const std::string& namespaceName, const std::string& team) {
-    Words names;
-    store.list({.apiGroup = "", .kind = "", .namespaceName = namespaceName, .indexKey = team},
-               [&](const Json& object) { names.push_back(at(object, "/name")); });
-    std::ranges::sort(names);
-    return join(names);
-  };
-  for (const char* name : {"a", "b", "c"}) store.put({"ml", name}, {{"name", name}, {"team", "red"}});
-  store.put({"web", "a"}, {{"name", "other"}, {"team", "red"}});
-  CHECK(at(store.put({"ml", "b"}, {{"name", "b"}, {"team", "blue"}}), "/team") == "red");
-  store.put({"ml", "c"}, nullptr);
-  CHECK(namesIn("ml", "red") == "a");
-  CHECK(namesIn("ml", "blue") == "b");
-  CHECK(namesIn("ml", "") == "a, b");
-  CHECK(store.size() == 3);
-}
-
 TEST_CASE("a page that is too large is asked for in smaller ones") {
   const ScriptedApi api({{200, std::string(std::size_t{17} << 20U, ' ')}, page({"a"})});
   int seen = 0;

@@ -7,7 +7,7 @@
 #include "kinds/kinds.hpp"
 #include "support/shapes.hpp"
 #include "system/work_queue.hpp"
-#include "webhook/pod_patch.hpp"
+#include "webhook/patch_cache.hpp"
 #include "webhook/role_match.hpp"
 
 namespace gangline::test {
@@ -49,6 +49,29 @@ TEST_CASE("a PodPatch does to a sibling what was done to the first pod, and to n
   Json otherRole = pod("{name: ID}", "schedulerName: old, hostname: h");
   otherRole["metadata"]["labels"]["role"] = "b";
   CHECK_FALSE(podPatch.suits(otherRole));
+}
+
+TEST_CASE("a cached patch adds a gate until its gang is ready as it was planned") {
+  const Json pod = yaml("{spec: {hostname: h, tolerations: [{key: b}]}}");
+  const std::string changed = "{spec: {schedulerName: s, tolerations: [{key: a}, {key: b}]";
+  const Json ready = yaml(changed + "}}");
+  const Json gated = yaml(changed + ", schedulingGates: [{name: gangline.dev/sizing}]}}");
+  const GangKey gang{{"batch", "Job", "ml", "w"}, "w-1"};
+  PatchCache cache;
+  const auto patched = [&] { return canonical(cache.patched("siblings", pod).value_or(Json())); };
+
+  cache.add("siblings", PodPatch(pod, ready), gang, "four pods", false);
+  CHECK(patched() == canonical(gated));
+  CHECK_FALSE(cache.patched("others", pod));
+  CHECK_FALSE(cache.patched("siblings", yaml("{spec: {hostname: other}}")));
+  cache.markReady(gang, "two pods");
+  cache.markReady({gang.workload, "w-2"}, "four pods");
+  CHECK(patched() == canonical(gated));
+  cache.markReady(gang, "four pods");
+  cache.forget(gang, "four pods");
+  CHECK(patched() == canonical(ready));
+  cache.forget(gang, "two pods");
+  CHECK_FALSE(cache.patched("siblings", pod));
 }
 
 TEST_CASE("a pod's role is told by the labels that its operator gives it") {
