@@ -51,7 +51,6 @@ struct Login {
 struct Access {
   Endpoint endpoint;
   Login login;
-  std::string namespaceName;
   std::string user;   ///< For messages: `the user "admin"`.
   std::string place;  ///< For messages, where the endpoint is from: `the context "prod" in FILE`.
 };

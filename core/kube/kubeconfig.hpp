@@ -7,6 +7,7 @@
 
 #include "gangline/cluster_options.hpp"
 #include "kube/access.hpp"
+#include "kube/kubeconfig_entry.hpp"
 
 namespace gangline {
 
@@ -27,10 +28,31 @@ struct ProcessEnvironment {
   static ProcessEnvironment ofThisProcess();
 };
 
-/// Throws Error, whose text never quotes the kubeconfig's values.
-Access findAccess(const ClusterOptions& options, const ProcessEnvironment& environment);
+/// The kubeconfig files as one, or else the pod's service account. Of entries with one name, the first file's
+/// wins whole.
+///
+/// Each function throws Error, whose text never quotes the kubeconfig's values.
+class ClientConfig {
+ public:
+  /// Reads each file once, since it may be a pipe.
+  ClientConfig(const ClusterOptions& options, ProcessEnvironment environment);
 
-/// The namespace alone, which needs no cluster to be configured.
-std::string findNamespace(const ClusterOptions& options, const ProcessEnvironment& environment);
+  [[nodiscard]] Access access() const;
+  /// This needs no cluster to be configured.
+  [[nodiscard]] std::string namespaceName() const;
+
+ private:
+  [[nodiscard]] std::string fileNames() const;
+  // `sort` is `context`, `cluster` or `user`.
+  [[nodiscard]] std::vector<KubeconfigEntry> entriesOf(const std::string& sort) const;
+  [[nodiscard]] std::vector<std::string> namesOf(const std::string& sort) const;
+  [[nodiscard]] KubeconfigEntry entry(const std::string& sort, const std::string& name) const;
+  [[nodiscard]] Access accessInContext() const;
+
+  ProcessEnvironment environment_;
+  bool isFileNamed_;
+  std::vector<Parsed> files_;
+  std::string context_;  ///< Empty if none is selected.
+};
 
 }  // namespace gangline

@@ -38,7 +38,7 @@ Scaled scaleApplication(const std::string& name, const std::map<std::string, int
                         const std::stop_token& stop) {
   ClientFactory factory(options, std::move(cluster), std::move(listener));
   const ClusterContext context = factory.cluster(stop);
-  ObjectId application = readGangName(name, factory.usualNamespace(context), context.kinds());
+  ObjectId application = readGangName(name, factory.usualNamespace(), context.kinds());
   if (!application.kind.empty() && application.kind != "Application") {
     throw Error({application.display() + " is no Application, so its pods are not gangline's to scale"});
   }

@@ -32,8 +32,7 @@ PoolOptions checked(PoolOptions options) {
 }
 
 Input inputOfOneApplication(std::vector<Source> sources, const ClientFactory& factory) {
-  Input input =
-      readInputGangs(std::move(sources), factory.config(), factory.selector(), factory.usualNamespace());
+  Input input = readInputGangs(std::move(sources), factory);
   for (const auto& gang : input.gangs) {
     if (gang.workload().createsPods) continue;
     throw gang.origin().error(

@@ -23,7 +23,7 @@ ClientFactory::ClientFactory(Settings settings, const std::string& selector, Clu
 ClusterContext ClientFactory::cluster(const std::stop_token& stop, DryRun dryRun) {
   const std::scoped_lock lock(mutex_);
   if (!client_) {
-    const Access access = findAccess(cluster_, environment_);
+    const Access access = clientConfig().access();
     if (access.endpoint.skipsVerification) {
       reporter_.warn({fmt::format(
           "{} says not to verify the server, so anyone on the way can read your credentials", access.place)});
@@ -33,14 +33,15 @@ ClusterContext ClientFactory::cluster(const std::stop_token& stop, DryRun dryRun
   return {client_->until(stop), config_, reporter_, dryRun};
 }
 
-std::string ClientFactory::usualNamespace(const ClusterContext& at) const {
-  const std::string& named = config_.settings.namespaceName;
-  return named.empty() ? at.client.access().namespaceName : named;
+const ClientConfig& ClientFactory::clientConfig() const {
+  const std::scoped_lock lock(configMutex_);
+  return clientConfig_ ? *clientConfig_
+                       : clientConfig_.emplace(cluster_, ProcessEnvironment::ofThisProcess());
 }
 
 std::string ClientFactory::usualNamespace() const {
   const std::string& named = config_.settings.namespaceName;
-  return named.empty() ? findNamespace(cluster_, environment_) : named;
+  return named.empty() ? clientConfig().namespaceName() : named;
 }
 
 }  // namespace gangline

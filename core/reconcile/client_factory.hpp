@@ -23,9 +23,7 @@ class ClientFactory {
   /// Thread-safe. The context must not outlive the factory.
   ClusterContext cluster(const std::stop_token& stop, DryRun dryRun = DryRun::none);
 
-  /// The namespace of `-n`, or else that of the kubeconfig's context.
-  [[nodiscard]] std::string usualNamespace(const ClusterContext& at) const;
-  /// The same where no cluster need be configured.
+  /// The namespace of `-n`, or else that of the kubeconfig's context. No cluster need be configured.
   [[nodiscard]] std::string usualNamespace() const;
 
   [[nodiscard]] const PlannerConfig& config() const { return config_; }
@@ -35,13 +33,17 @@ class ClientFactory {
   Reporter& reporter() { return reporter_; }
 
  private:
+  [[nodiscard]] const ClientConfig& clientConfig() const;
+
   PlannerConfig config_;
   LabelSelector selector_;
   ClusterOptions cluster_;
   std::size_t mostUnderWay_;
   Reporter reporter_;
-  ProcessEnvironment environment_ = ProcessEnvironment::ofThisProcess();
+
   const Reader* snapshot_ = nullptr;
+  mutable std::mutex configMutex_;
+  mutable std::optional<ClientConfig> clientConfig_;
   std::mutex mutex_;
   std::optional<Client> client_;
 };

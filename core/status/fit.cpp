@@ -105,8 +105,7 @@ struct Fitter {
 FitReport fitOf(std::vector<Source> sources, ClientFactory& factory, CachingReader* snapshot) {
   factory.useSnapshot(snapshot);
   const PlannerConfig& config = factory.config();
-  const Input input =
-      readInputGangs(std::move(sources), config, factory.selector(), factory.usualNamespace());
+  const Input input = readInputGangs(std::move(sources), factory);
   MissingRights rights;
   if (snapshot == nullptr) {
     const Client client = factory.cluster({}).client;

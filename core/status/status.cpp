@@ -205,8 +205,7 @@ StatusQuery queryForNames(const std::vector<std::string>& names, bool allNamespa
 
 StatusQuery queryForManifests(std::vector<Source> sources, const ClientFactory& factory) {
   StatusQuery query;
-  for (const ObjectId& gang :
-       gangsDescribedBy(std::move(sources), factory.selector(), factory.usualNamespace(), factory.config())) {
+  for (const ObjectId& gang : gangsDescribedBy(std::move(sources), factory)) {
     query[gang.namespaceName].push_back(gang);
   }
   return query;

@@ -71,20 +71,20 @@ std::vector<ObjectId> readGangNames(const std::vector<std::string>& texts, const
   return gangs;
 }
 
-std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,
-                                       const std::string& usualNamespace, const PlannerConfig& config,
+std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const ClientFactory& factory,
                                        const std::function<void(const Parsed&)>& onOther) {
+  const std::string usualNamespace = factory.usualNamespace();
   std::vector<ObjectId> gangs;
   std::set<ObjectId> seen;
   const auto consider = [&](const Parsed& object) {
-    const auto gang = gangOfObject(object, usualNamespace, config);
+    const auto gang = gangOfObject(object, usualNamespace, factory.config());
     if (!gang && onOther) onOther(object);
     if (gang && seen.insert(*gang).second) gangs.push_back(*gang);
   };
   for (auto& source : sources) {
     for (const auto& document : splitDocuments(std::move(source))) {
       for (const auto& object : readObjects(document)) {
-        if (selector.matches(object.value)) consider(object);
+        if (factory.selector().matches(object.value)) consider(object);
       }
     }
   }

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "gangline/source.hpp"
-#include "manifest/label_selector.hpp"
 #include "manifest/object_id.hpp"
-#include "pipeline/planner_config.hpp"
+#include "reconcile/client_factory.hpp"
 
 namespace gangline {
 
@@ -18,8 +17,7 @@ std::vector<ObjectId> readGangNames(const std::vector<std::string>& texts, const
 
 /// The gangs that manifests describe, rendered or not. No scheduler need be selected. `onOther` gets the
 /// objects that are part of none.
-std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const LabelSelector& selector,
-                                       const std::string& usualNamespace, const PlannerConfig& config,
+std::vector<ObjectId> gangsDescribedBy(std::vector<Source> sources, const ClientFactory& factory,
                                        const std::function<void(const Parsed&)>& onOther = {});
 
 }  // namespace gangline

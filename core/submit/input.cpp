@@ -67,10 +67,10 @@ Origin InputGang::origin() const {
   return first;
 }
 
-Input readInputGangs(std::vector<Source> sources, const PlannerConfig& config, const LabelSelector& selector,
-                     const std::string& usualNamespace) {
-  Completer completer(config, usualNamespace);
-  Stream stream = planStream(std::move(sources), config, selector, Purpose::launch,
+Input readInputGangs(std::vector<Source> sources, const ClientFactory& factory) {
+  const PlannerConfig& config = factory.config();
+  Completer completer(config, factory.usualNamespace());
+  Stream stream = planStream(std::move(sources), config, factory.selector(), Purpose::launch,
                              [&](Parsed& object) { completer.complete(object); });
   const auto superseded = supersededGroups(stream.sheets);
   Input input{.gangs = {}, .others = {}, .warnings = std::move(stream.warnings)};
@@ -79,7 +79,7 @@ Input readInputGangs(std::vector<Source> sources, const PlannerConfig& config, c
       if (item.plan) input.gangs.push_back({std::move(*item.request), std::move(*item.plan)});
       if (item.isInGang || superseded.contains(item.madeFor)) continue;
       Parsed object{item.object.unpack(), item.origin};
-      if (!selector.matches(object.value)) continue;
+      if (!factory.selector().matches(object.value)) continue;
       if (!item.madeFor.empty()) {
         throw item.origin.error(
             "is gangline's output, and cannot be launched without its workload; submit what it was rendered "

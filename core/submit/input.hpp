@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "gangline/source.hpp"
-#include "manifest/label_selector.hpp"
 #include "pipeline/planner.hpp"
+#include "reconcile/client_factory.hpp"
 
 namespace gangline {
 
@@ -26,9 +26,8 @@ struct Input {
   std::vector<Diagnostic> warnings;  ///< Besides those of the plans.
 };
 
-/// Takes only what `selector` matches. Every object gets a name and a namespace.
-Input readInputGangs(std::vector<Source> sources, const PlannerConfig& config, const LabelSelector& selector,
-                     const std::string& usualNamespace);
+/// Takes only what the factory's selector matches. Every object gets a name and a namespace.
+Input readInputGangs(std::vector<Source> sources, const ClientFactory& factory);
 
 /// Does `work`. An Error from it gets the file and the name of the object that the work was for.
 void onBehalfOf(const Origin& origin, const std::function<void()>& work);

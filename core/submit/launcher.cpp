@@ -20,24 +20,17 @@ Launcher::Launcher(const Options& options, ClusterOptions cluster, Listener list
 std::vector<Submitted> Launcher::submit(std::vector<Source> sources, const SubmitOptions& options,
                                         const std::stop_token& stop) const {
   State& state = *state_;
-  const auto inputIn = [&](const std::string& usual) {
-    return readInputGangs(std::move(sources), state.config(), state.selector(), usual);
-  };
-  if (options.dryRun == DryRun::client) {
-    return previewAll(inputIn(state.usualNamespace()), state.config(), state.reporter(), options.strict);
-  }
-  const ClusterContext cluster = state.cluster(stop, options.dryRun);
-  return submitAll(inputIn(state.usualNamespace(cluster)), cluster, options);
+  Input input = readInputGangs(std::move(sources), state);
+  if (options.dryRun == DryRun::client)
+    return previewAll(std::move(input), state.config(), state.reporter(), options.strict);
+  return submitAll(std::move(input), state.cluster(stop, options.dryRun), options);
 }
 
 std::vector<Submitted> Launcher::apply(std::vector<Source> sources, const ApplyOptions& options,
                                        const std::stop_token& stop) const {
-  State& state = *state_;
   const ClusterContext cluster =
-      state.cluster(stop, options.submit.dryRun == DryRun::none ? DryRun::none : DryRun::server);
-  Input input =
-      readInputGangs(std::move(sources), state.config(), state.selector(), state.usualNamespace(cluster));
-  return submitAll(std::move(input), cluster, options.submit,
+      state_->cluster(stop, options.submit.dryRun == DryRun::none ? DryRun::none : DryRun::server);
+  return submitAll(readInputGangs(std::move(sources), *state_), cluster, options.submit,
                    options.force ? IfDifferent::replace : IfDifferent::update);
 }
 
@@ -50,7 +43,7 @@ Binding Launcher::waitUntilBound(const Submitted& gang, std::chrono::millisecond
 bool Launcher::remove(const std::vector<std::string>& names, const DeleteOptions& options,
                       const std::stop_token& stop) const {
   const ClusterContext cluster = state_->cluster(stop, options.dryRun);
-  const auto gangs = readGangNames(names, state_->usualNamespace(cluster), cluster.kinds());
+  const auto gangs = readGangNames(names, state_->usualNamespace(), cluster.kinds());
   return deleteGangs(gangs, options, cluster);
 }
 
@@ -61,26 +54,25 @@ bool Launcher::removeDescribed(std::vector<Source> sources, const DeleteOptions&
     cluster.reporter.warn(
         object.origin.warning("is part of no gang, so it stays; `kubectl delete` removes it"));
   };
-  const auto gangs = gangsDescribedBy(std::move(sources), state_->selector(), state_->usualNamespace(cluster),
-                                      cluster.config, warnOfOther);
+  const auto gangs = gangsDescribedBy(std::move(sources), *state_, warnOfOther);
   return deleteGangs(gangs, options, cluster);
 }
 
 void Launcher::suspend(const std::vector<std::string>& names, const SuspendOptions& options,
                        const std::stop_token& stop) const {
   const ClusterContext cluster = state_->cluster(stop, options.dryRun);
-  suspendGangs(readGangNames(names, state_->usualNamespace(cluster), cluster.kinds()), cluster);
+  suspendGangs(readGangNames(names, state_->usualNamespace(), cluster.kinds()), cluster);
 }
 
 void Launcher::resume(const std::vector<std::string>& names, const SuspendOptions& options,
                       const std::stop_token& stop) const {
   const ClusterContext cluster = state_->cluster(stop, options.dryRun);
-  resumeGangs(readGangNames(names, state_->usualNamespace(cluster), cluster.kinds()), cluster);
+  resumeGangs(readGangNames(names, state_->usualNamespace(), cluster.kinds()), cluster);
 }
 
 void Launcher::collectGarbage(const CollectOptions& options, const std::stop_token& stop) const {
   const ClusterContext cluster = state_->cluster(stop, options.dryRun);
-  collectGarbageIn(options.allNamespaces ? "" : state_->usualNamespace(cluster), options.grace, cluster);
+  collectGarbageIn(options.allNamespaces ? "" : state_->usualNamespace(), options.grace, cluster);
 }
 
 }  // namespace gangline

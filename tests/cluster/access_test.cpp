@@ -13,7 +13,7 @@ namespace gangline::test {
 namespace {
 
 Client clientFor(const TempDir& dir, const std::string& kubeconfig) {
-  return {findAccess({dir.write("config", kubeconfig), ""}, {}), std::chrono::seconds(30)};
+  return {ClientConfig({dir.write("config", kubeconfig), ""}, {}).access(), std::chrono::seconds(30)};
 }
 
 /// Who the API server takes the client for.
@@ -178,16 +178,33 @@ TEST_CASE("in a pod, the service account is used as its token rotates" * needsKu
   account.write("ca.crt", readFile(Cluster::shared().file("certs/apiserver.crt")));
   account.write("namespace", box.name());
   account.write("token", accountToken(box, "first"));
-  const std::string server = findAccess({Cluster::shared().file("kubeconfig"), ""}, {}).endpoint.server;
+  const std::string server =
+      ClientConfig({Cluster::shared().file("kubeconfig"), ""}, {}).access().endpoint.server;
   const ProcessEnvironment pod{.kubeconfigs = {account.path("none")},
                                .serviceHost = "127.0.0.1",
                                .servicePort = split(server, ':').back(),
                                .serviceAccount = account.path()};
-  const Client client(findAccess({}, pod), std::chrono::seconds(30));
-  CHECK(client.access().namespaceName == box.name());
+  const Client client(ClientConfig({}, pod).access(), std::chrono::seconds(30));
+  CHECK(ClientConfig({}, pod).namespaceName() == box.name());
   CHECK(userOf(client) == Has{":first"});
   account.write("token", accountToken(box, "second"));
   CHECK(userOf(client) == Has{":second"});
+}
+
+TEST_CASE("a kubeconfig may come through a pipe" * needsKubernetes()) {
+  const Sandbox box;
+  const TempDir dir;
+  Json kubeconfig = Json::parse(box.kubectl({"config", "view", "--flatten", "-o", "json"}));
+  kubeconfig["contexts"][0]["context"]["namespace"] = box.name();
+  const std::string job = dir.write("job.yaml", box.placed(Manifest{}));
+  for (const Words& arguments :
+       {Words{"fit", "-f", job} + under("volcano"), Words{"submit", "-f", job} + under("volcano"),
+        Words{"status", "w"}, Words{"delete", "w"}}) {
+    const Outcome outcome = run(Words{"sh", "-c", R"(cat | "$@")", "sh"} +
+                                    ganglineCommand(arguments + Words{"--kubeconfig", "/dev/stdin"}),
+                                kubeconfig.dump());
+    CHECK_MESSAGE(outcome.status == 0, outcome.err);
+  }
 }
 
 TEST_CASE("a list of more than a page is whole" * needsKubernetes()) {

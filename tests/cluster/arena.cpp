@@ -17,7 +17,8 @@ Need needsScheduler() {
 Arena::Arena()
     : name_("gangline-test-" + newRunId()),
       resource_("gangline.dev/" + name_),
-      client_(findAccess({kubeconfig_, ""}, ProcessEnvironment::ofThisProcess()), std::chrono::seconds(30)) {}
+      client_(ClientConfig({kubeconfig_, ""}, ProcessEnvironment::ofThisProcess()).access(),
+              std::chrono::seconds(30)) {}
 
 Arena::~Arena() {
   try {

@@ -29,7 +29,8 @@ std::string definitionOf(const std::string& kind, const std::string& served) {
 TEST_CASE("discovery finds a kind that joins a known API group, and forgets a version that is removed" *
           needsKubernetes()) {
   const Sandbox box;
-  const Client client(findAccess({Cluster::shared().file("kubeconfig"), ""}, {}), std::chrono::seconds(30));
+  const Client client(ClientConfig({Cluster::shared().file("kubeconfig"), ""}, {}).access(),
+                      std::chrono::seconds(30));
   const auto versionOf = [&](const char* kind) {
     return client.findResource("discovery.example.org", kind).value_or(Resource()).apiVersion;
   };

@@ -9,7 +9,7 @@
 namespace gangline::test {
 namespace {
 
-Access adminAccess() { return findAccess({Cluster::shared().file("kubeconfig"), ""}, {}); }
+Access adminAccess() { return ClientConfig({Cluster::shared().file("kubeconfig"), ""}, {}).access(); }
 
 std::string nextBoxName() {
   static int count = 0;

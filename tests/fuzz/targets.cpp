@@ -153,8 +153,9 @@ bool leavesFolder(const Json& value) {
 /// It connects to nothing, and runs no exec plugin.
 void kubeconfig(const std::string& input) {
   if (leavesFolder(parseSingle({"input", input}).value)) throw Error({"it names a file elsewhere"});
-  const Access access =
-      findAccess({}, {.kubeconfigs = {scratch().write("kubeconfig", input)}, .noProxy = ".local,10.0.0.0/8"});
+  const Access access = ClientConfig({}, {.kubeconfigs = {scratch().write("kubeconfig", input)},
+                                          .noProxy = ".local,10.0.0.0/8"})
+                            .access();
   for (const auto& header : access.login.impersonation) {
     require(header.find_first_of("\r\n") == npos, "a header has two lines");
   }

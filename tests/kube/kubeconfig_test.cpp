@@ -34,14 +34,15 @@ users: [{name: ann, user: {token: from-two}}, {name: bob, user: {token: loses}}]
       CAPTURE(context);
       const Json truth = Json::parse(outputOf({"env", "KUBECONFIG=" + list, "kubectl", "config", "view",
                                                "--minify", "--flatten", "-o", "json", "--context", context}));
-      const Access access = findAccess({"", context}, {{files.begin(), files.end()}});
+      const ClientConfig config({"", context}, {{files.begin(), files.end()}});
+      const Access access = config.access();
       const Json& cluster = truth["clusters"][0]["cluster"];
       CHECK(access.endpoint.server == at(cluster, "/server"));
       CHECK(access.endpoint.tlsServerName == cluster.value("tls-server-name", ""));
       CHECK(toBase64(access.endpoint.certificateAuthority) ==
             cluster.value("certificate-authority-data", ""));
       CHECK(access.login.credential.authorization == "Bearer " + at(truth, "/users/0/user/token"));
-      CHECK(access.namespaceName == truth["contexts"][0]["context"].value("namespace", "default"));
+      CHECK(config.namespaceName() == truth["contexts"][0]["context"].value("namespace", "default"));
     }
   }
 }
@@ -70,7 +71,10 @@ TEST_CASE("a faulty kubeconfig is explained without a word of its secrets") {
            {kubeconfigWith(server + ", insecure-skip-tls-verify: true, certificate-authority-data: YQ=="),
             "contradicts"},
        }) {
-    const std::string error = errorOf([&] { findAccess({dir.write("config", row[0]), ""}, {}); });
+    const std::string error = errorOf([&] {
+      const ClientConfig config({dir.write("config", row[0]), ""}, {});
+      return std::pair(config.access(), config.namespaceName());
+    });
     CHECK(error == Has{row[1]});
     CHECK(error != Has{"hunter2"});
   }
@@ -79,8 +83,9 @@ TEST_CASE("a faulty kubeconfig is explained without a word of its secrets") {
 TEST_CASE("credentials stay off plain HTTP and out of the server's name, and loopback takes no proxy") {
   const TempDir dir;
   const auto accessTo = [&](const std::string& server) {
-    return findAccess({dir.write("config", kubeconfigWith("server: '" + server + "'", "token: t")), ""},
-                      {.kubeconfigs = {}, .httpsProxy = "proxy.example.org"});
+    return ClientConfig({dir.write("config", kubeconfigWith("server: '" + server + "'", "token: t")), ""},
+                        {.kubeconfigs = {}, .httpsProxy = "proxy.example.org"})
+        .access();
   };
   CHECK(accessTo("http://example.org").login.credential.authorization == "");
   CHECK(accessTo("https://me:hunter2@example.org/").endpoint.server == "https://example.org");
