@@ -119,6 +119,7 @@ ExitCode status(const Arguments& arguments) {
     watchStatus(
         query, factory, [&](const StatusReport& report) { printer.print(report); },
         [&](const Diagnostic& warning) { printer.warnOnce(warning); });
+    return success;
   }
 
   const StatusReport report = statusOf(query, factory, snapshot.get());

@@ -19,9 +19,9 @@ sources_by_folder = {
     'train_job', 'workload',
   ],
   'kube': [
-    'api_error', 'backoff', 'client', 'compressor', 'credentials', 'event_recorder', 'informer', 'kubeconfig',
-    'kubeconfig_entry', 'leader_election', 'libcurl', 'owner_chain', 'proxy', 'reader', 'rest_mapper',
-    'session', 'snapshot', 'store', 'transport', 'url',
+    'api_error', 'backoff', 'client', 'compressor', 'credentials', 'event_recorder', 'informer',
+    'informer_cache', 'kubeconfig', 'kubeconfig_entry', 'leader_election', 'libcurl', 'owner_chain', 'proxy',
+    'reader', 'rest_mapper', 'session', 'snapshot', 'store', 'transport', 'url',
   ],
   'loader': [
     'inquiry', 'load_config', 'plugin', 'plugin_folders', 'plugin_options', 'protocol', 'shared_library',
@@ -50,8 +50,7 @@ sources_by_folder = {
   'settings': ['environment', 'settings'],
   'status': [
     'advice', 'conditions', 'devices', 'diagnosis', 'event_log', 'expected_pod', 'fact_cache', 'fit',
-    'gang_lister', 'gang_status', 'informer_cache', 'limits', 'live_gang', 'status', 'trimming', 'usage',
-    'waits',
+    'gang_lister', 'gang_status', 'limits', 'live_gang', 'status', 'trimming', 'usage', 'waits',
   ],
   'submit': [
     'deletion', 'feature_gates', 'gang_lookup', 'gang_names', 'gang_submission', 'gang_suspension',

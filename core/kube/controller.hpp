@@ -23,15 +23,17 @@ class Controller {
     queue_.add(key, delay, priority);
   }
 
-  /// Works until a stop is requested, on the calling thread and `workers` - 1 others.
+  /// Works until a stop is requested, on the calling thread and `workers` - 1 others. With no `onError`,
+  /// there must be one worker, and a failure is thrown.
   void run(std::size_t workers, const std::stop_token& stop, const Reconciler& reconcile,
-           const OnError& onError) {
+           const OnError& onError = {}) {
     forEachOnThreads(workers, workers, [&](std::size_t /*worker*/) {
       while (const auto key = queue_.get(stop)) {
         Result result;
         try {
           result = reconcile(*key);
         } catch (const std::exception& error) {
+          if (!onError) throw;
           if (!stop.stop_requested()) onError(*key, error);
           result.requeue = true;
         }

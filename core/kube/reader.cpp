@@ -4,6 +4,11 @@
 
 namespace gangline {
 
+MissingRights& MissingRights::ignored() {
+  static MissingRights unread;
+  return unread;
+}
+
 bool MissingRights::attempt(const std::function<void()>& work) {
   try {
     work();
@@ -24,8 +29,7 @@ std::optional<Diagnostic> MissingRights::warning(const std::string& consequence)
 
 Visibility ApiReader::list(const ListOptions& options, const std::function<void(Json)>& visit) const try {
   const auto work = [&] { client_.list(options, visit); };
-  MissingRights ignored;
-  MissingRights* rights = options.isOptional ? &ignored : rights_;
+  MissingRights* rights = options.isOptional ? &MissingRights::ignored() : rights_;
   if (rights != nullptr) return rights->attempt(work) ? Visibility::visible : Visibility::hidden;
   work();
   return Visibility::visible;
@@ -78,9 +82,7 @@ Visibility CachingReader::list(const ListOptions& options, const std::function<v
 
 Fact CachingReader::get(const ObjectId& id) const {
   const Store* store = find({id.apiGroup, id.kind}).second;
-  if (store == nullptr) return {};
-  Json object = store->get({id.namespaceName, id.name});
-  return {object.is_null() ? Fact::State::missing : Fact::State::found, std::move(object)};
+  return store != nullptr ? store->get({id.namespaceName, id.name}) : Fact();
 }
 
 }  // namespace gangline

@@ -5,7 +5,6 @@
 
 #include "kube/client.hpp"
 #include "kube/store.hpp"
-#include "manifest/fact.hpp"
 
 namespace gangline {
 
@@ -37,6 +36,9 @@ class Reader {
 /// Collects the rights that RBAC denied to optional work, for one warning. It is thread-safe.
 class MissingRights {
  public:
+  /// For work whose denial nobody is to be told of.
+  static MissingRights& ignored();
+
   /// Returns false if RBAC forbade the work.
   bool attempt(const std::function<void()>& work);
   /// Empty if no right was missing. The warning is `consequence`, followed by the rights.

@@ -33,11 +33,12 @@ Json Store::put(const Name& name, const Json& object) {
   return before;
 }
 
-Json Store::get(const Name& name) const {
+Fact Store::get(const Name& name) const {
   const std::scoped_lock lock(mutex_);
   auto found = objects_.find(name);
   if (found == objects_.end()) found = objects_.find({"", name.second});
-  return found == objects_.end() ? Json() : readTrustedJson(compressor_.decompress(*found->second));
+  if (found == objects_.end()) return {Fact::State::missing};
+  return {Fact::State::found, readTrustedJson(compressor_.decompress(*found->second))};
 }
 
 std::vector<Store::Text> Store::select(const ListOptions& options) const {

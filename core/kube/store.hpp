@@ -10,6 +10,7 @@
 #include "gangline/json.hpp"
 #include "kube/compressor.hpp"
 #include "kube/list_options.hpp"
+#include "manifest/fact.hpp"
 
 namespace gangline {
 
@@ -30,8 +31,8 @@ class Store {
   /// Stores the object, or with null removes the name. Returns what had the name before, or null.
   Json put(const Name& name, const Json& object);
 
-  /// Null if there is none. An object without a namespace is found in every namespace.
-  [[nodiscard]] Json get(const Name& name) const;
+  /// An object without a namespace is found in every namespace.
+  [[nodiscard]] Fact get(const Name& name) const;
   /// No lock is held during `visit`.
   void list(const ListOptions& options, const std::function<void(Json)>& visit) const;
   [[nodiscard]] std::set<Name> names() const;

@@ -162,7 +162,7 @@ class PoolController {
   Informer::Options recordInformer(const Store& records, const Executor& executor) {
     const Store::Name name = Store::nameOf(record_);
     const auto check = [this, &records, &executor, name] {
-      if (!executor.isLatest(records.get(name))) shared_.change()->invalidateRecord();
+      if (!executor.isLatest(records.get(name).object)) shared_.change()->invalidateRecord();
     };
     return {.list = {"", "ConfigMap", name.first, "", "metadata.name=" + name.second},
             .onEvent = [check](const Informer::Event& /*event*/) { check(); },
@@ -196,7 +196,7 @@ class PoolController {
     const Client& client = context_.cluster.client;
     std::deque<Informer> informers;
     informers.emplace_back(client.until({}), pods, podInformer(pods));
-    retryThroughOutage([&] { informers.front().runUntil({}, [] { return true; }); });
+    retryThroughOutage([&] { informers.front().list(); });
     informers.emplace_back(client, records, recordInformer(records, executor));
     for (const ObjectId& kind : groupKinds()) {
       informers.emplace_back(client, groups.emplace_back(), groupInformer(kind));
@@ -207,24 +207,17 @@ class PoolController {
 
     std::stop_source done;
     std::optional<PoolResult> result;
-    std::exception_ptr failure;
+
     const std::stop_callback onStop(stop_, [this] { shared_.controller.enqueue({}); });
-    shared_.controller.run(
-        1, done.get_token(),
-        [&](std::monostate /*key*/) {
-          notifyListener();
-          result = finalResult(executor);
-          if (result) done.request_stop();
-          return result ? Result() : sendNextBatch(executor);
-        },
-        // A failed request is an ActionResult and does not throw, so a retry would not help here.
-        [&](std::monostate /*key*/, const std::exception& /*error*/) {
-          failure = std::current_exception();
-          done.request_stop();
-        });
+    // A failed request is an ActionResult and does not throw, so an exception ends the pool.
+    shared_.controller.run(1, done.get_token(), [&](std::monostate /*key*/) {
+      notifyListener();
+      result = finalResult(executor);
+      if (result) done.request_stop();
+      return result ? Result() : sendNextBatch(executor);
+    });
     for (Informer& informer : informers) informer.stop();
-    if (!result) std::rethrow_exception(failure);
-    return *result;
+    return result.value_or(PoolResult());
   }
 
   /// The Lease has been this process's ever since the last batch was decided.

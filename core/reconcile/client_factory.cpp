@@ -14,8 +14,8 @@ ClientFactory::ClientFactory(Settings settings, const std::string& selector, Clu
       mostUnderWay_(mostUnderWay),
       reporter_(std::move(listener)) {
   config_.settings.kinds.addLookup([this](const ObjectId& id) {
-    MissingRights ignored;
-    return (snapshot_ != nullptr ? snapshot_->get(id) : ApiReader(this->cluster({}).client, &ignored).get(id))
+    return (snapshot_ != nullptr ? snapshot_->get(id)
+                                 : ApiReader(this->cluster({}).client, &MissingRights::ignored()).get(id))
         .object;
   });
 }

@@ -11,14 +11,15 @@ namespace gangline {
 namespace {
 
 /// Times are in UTC, so they sort as text. The `Z` is cut off, since it would sort after a decimal point.
+std::string_view sortable(std::string_view time) { return time.substr(0, time.find('Z')); }
+
 std::string latestTimeOf(const Json& event) {
   std::string_view latest;
   for (const FieldPath& path : {FieldPath{"metadata", "creationTimestamp"},
                                 {"eventTime"},
                                 {"lastTimestamp"},
                                 {"series", "lastObservedTime"}}) {
-    const std::string_view time = textAt(event, path);
-    latest = std::max(latest, time.substr(0, time.find('Z')));
+    latest = std::max(latest, sortable(textAt(event, path)));
   }
   return std::string(latest);
 }
@@ -55,12 +56,12 @@ void EventLog::add(Json event) {
   if (kind != "Pod") return;
   if (!uid.empty()) podsByUid_.emplace(uid, namespaceName + "/" + name);
   if (message.starts_with("Preempted by ") && preemptions_[key].time <= time) {
-    preemptions_[key] = {time, uid, std::string(message)};
+    preemptions_[key] = {time, "", std::string(message)};
   }
 }
 
 std::string EventLog::preemptionOf(const std::string& namespaceName,
-                                   const std::vector<ObjectReference>& objects) const {
+                                   const std::vector<ObjectReference>& objects, Timestamp since) const {
   const Entry* latest = nullptr;
   const auto look = [&](const std::string& pod) {
     const auto found = preemptions_.find({namespaceName, "Pod", pod});
@@ -75,7 +76,7 @@ std::string EventLog::preemptionOf(const std::string& namespaceName,
       look(pod->second);
     }
   }
-  if (latest == nullptr) return "";
+  if (latest == nullptr || latest->time < sortable(formatTimestamp(since))) return "";
   // Schedulers give the preemptor's uid.
   std::vector<std::string> words = split(latest->text, ' ');
   for (std::string& word : words) {

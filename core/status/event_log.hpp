@@ -33,9 +33,9 @@ class EventLog {
                            const std::vector<ObjectReference>& objects) const;
 
   /// Says who preempted one of these pods, or a pod that one of these controllers had created. Empty if no
-  /// event tells of a preemption.
+  /// event tells of a preemption. Events from before `since` are of an earlier gang with the same names.
   [[nodiscard]] std::string preemptionOf(const std::string& namespaceName,
-                                         const std::vector<ObjectReference>& objects) const;
+                                         const std::vector<ObjectReference>& objects, Timestamp since) const;
 
  private:
   struct Entry {

@@ -1,18 +1,22 @@
 #include "status/status.hpp"
 
+#include <atomic>
+#include <variant>
+
 #include <fmt/core.h>
 
 #include "capacity/shortage.hpp"
 #include "gang/devices.hpp"
 #include "gang/keys.hpp"
 #include "gangline/names.hpp"
+#include "kube/controller.hpp"
+#include "kube/informer_cache.hpp"
 #include "manifest/text.hpp"
 #include "pipeline/conflicts.hpp"
 #include "pipeline/intake.hpp"
 #include "status/devices.hpp"
 #include "status/fact_cache.hpp"
 #include "status/gang_lister.hpp"
-#include "status/informer_cache.hpp"
 #include "status/limits.hpp"
 #include "status/trimming.hpp"
 #include "status/usage.hpp"
@@ -64,8 +68,11 @@ class StatusReader {
       facts.diagnosis = diagnose(*scheduler, live, facts.events, informant);
     });
     if (!hasAnswered) facts.unseen.insert("the plugin's answer");
-    if (facts.diagnosis.preemption.empty())
-      facts.diagnosis.preemption = events_.preemptionOf(namespaceName, involved);
+    if (facts.diagnosis.preemption.empty()) {
+      // Without its workload, a controller's gang may be older than all of its pods.
+      const auto since = live.hasWorkload || live.gang.separatePods ? live.created : std::nullopt;
+      facts.diagnosis.preemption = events_.preemptionOf(namespaceName, involved, since.value_or(Timestamp()));
+    }
     facts.missingPriorityClass = missingPriorityClassOf(live);
     if (std::ranges::any_of(live.gang.topology.constraints, &TopologyConstraint::isRequired)) {
       facts.nodeLabels = &nodeLabels();
@@ -225,31 +232,40 @@ StatusReport statusOf(const StatusQuery& query, ClientFactory& factory, const Re
 void watchStatus(const StatusQuery& query, ClientFactory& factory,
                  const std::function<void(const StatusReport&)>& onReport,
                  const std::function<void(const Diagnostic&)>& onWarning) {
-  MissingRights rights;
-  const Client client = factory.cluster({}).client;
-  InformerCache cache(client, rights, trimmed);
-  StatusReport first = readStatus(query, factory, cache);
-  addRightsWarning(first, rights);
-  MissingRights ignored;
-  addMissingNamespaces(first, query, ApiReader(client, &ignored));
-  onReport(first);
-
   // Changes come in bursts and through several watches. On a busy cluster, the pause also limits the CPU
   // time.
   constexpr Duration shortestPause = std::chrono::milliseconds(200);
-  for (Duration pass{};;) {
-    std::ranges::for_each(cache.awaitChange(std::max(shortestPause, pass * 4)), onWarning);
+  std::atomic<Duration> settlingTime = shortestPause;
+  // No informer tells of a CRD that is installed later.
+  constexpr Duration discoveryPeriod = std::chrono::seconds(30);
+
+  Reporter& reporter = factory.reporter();
+  const auto warn = [&](const std::exception& error) { reporter.tell(onWarning, Diagnostic{error.what()}); };
+  Controller<std::monostate> controller;
+  MissingRights rights;
+  const Client client = factory.cluster({}).client;
+  const InformerCache cache(client, rights,
+                            {trimmed, [&] { controller.enqueue({}, settlingTime); }, warn, discoveryPeriod});
+  StatusReport first = readStatus(query, factory, cache);
+  addRightsWarning(first, rights);
+  addMissingNamespaces(first, query, ApiReader(client, &MissingRights::ignored()));
+  reporter.tell(onReport, first);
+
+  controller.enqueue({}, discoveryPeriod);
+  controller.run(1, {}, [&](std::monostate /*key*/) -> Result {
     const Deadline start = deadlineIn({});
     try {
       StatusReport report = readStatus(query, factory, cache);
       addRightsWarning(report, rights);
-      onReport(report);
+      reporter.tell(onReport, report);
     } catch (const ApiError& error) {
       if (error.reason() != ApiError::Reason::noAnswer) throw;
-      onWarning(error.diagnostic());
+      warn(error);
+      return {.requeue = true};
     }
-    pass = std::chrono::duration_cast<Duration>(deadlineIn({}) - start);
-  }
+    settlingTime = std::max(shortestPause, 4 * std::chrono::ceil<Duration>(deadlineIn({}) - start));
+    return {discoveryPeriod};
+  });
 }
 
 }  // namespace gangline

@@ -32,8 +32,8 @@ StatusReport statusOf(const StatusQuery& query, ClientFactory& factory, const Re
 
 /// `gangline status --watch`. It reports all the gangs at once, and again whenever an object that it has read
 /// changes. It ends only by throwing Error, and waits for an API server that stops answering.
-[[noreturn]] void watchStatus(const StatusQuery& query, ClientFactory& factory,
-                              const std::function<void(const StatusReport&)>& onReport,
-                              const std::function<void(const Diagnostic&)>& onWarning);
+void watchStatus(const StatusQuery& query, ClientFactory& factory,
+                 const std::function<void(const StatusReport&)>& onReport,
+                 const std::function<void(const Diagnostic&)>& onWarning);
 
 }  // namespace gangline

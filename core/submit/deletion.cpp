@@ -3,6 +3,8 @@
 #include <ranges>
 
 #include "gangline/names.hpp"
+#include "kube/owner_chain.hpp"
+#include "manifest/text.hpp"
 #include "reconcile/marks.hpp"
 #include "reconcile/reconcile.hpp"
 #include "reconcile/release.hpp"
@@ -28,8 +30,54 @@ void observeOtherUsers(ObservedGang& gang, const ClusterContext& cluster) {
                     textAt(owner, {"kind"}) == "Pod";
            });
   };
-  MissingRights rights;
-  observeUsers(ApiReader(cluster.client, &rights), {&gang}, cluster.config, isExempt);
+
+  observeUsers(ApiReader(cluster.client, &MissingRights::ignored()), {&gang}, cluster.config, isExempt);
+}
+
+/// The labels that a gang's pods have.
+struct PodLabels {
+  GangKey key;
+  std::set<std::string> groups;
+};
+
+PodLabels podLabelsOf(const ObservedGang& gang) {
+  PodLabels labels{gang.key, {}};
+  for (const auto& [id, object] : gang.objects) {
+    const auto record = legibleRecordOf(object);
+    if (record) labels.groups.insert(asLabelValue(record->group));
+    if (isPod(object)) labels.groups.insert(labelOf(object, keys::group));
+    if (id == gang.key.workload && record && !isPod(object) && !readStamp(object) &&
+        !stemOf(object).empty()) {
+      labels.key.workload.name = stemOf(object);
+    }
+  }
+  return labels;
+}
+
+bool hasLivingOwners(const Json& pod, const Reader& reader) try {
+  return std::ranges::none_of(readOwnerChain(pod, reader, controllerOf), isTerminating);
+} catch (const Orphaned&) {
+  return false;
+}
+
+/// Waits until the pods are gone, and the objects that were left terminating. Returns false at the deadline.
+bool awaitDeletion(const ObservedGang& gang, const PodLabels& labels, const ClusterContext& cluster,
+                   Deadline deadline) {
+  const auto isLeft = [&](const Json& pod) {
+    // All workloads from one rendering of a `generateName` label their pods alike.
+    return labels.groups.contains(labelOf(pod, keys::group)) &&
+           (labels.key == gang.key ||
+            !hasLivingOwners(pod, ApiReader(cluster.client, &MissingRights::ignored())));
+  };
+  if (const auto left = labels.groups.empty() ? 0 : countPodsLeft(labels.key, isLeft, cluster, deadline);
+      left > 0) {
+    cluster.reporter.warn({gang.key.workload.display() + " still has " + counted(left, "pod") +
+                           "; look at their nodes and finalizers"});
+    return false;
+  }
+  return std::ranges::all_of(gang.objects | std::views::values, [&](const Json& object) {
+    return isPod(object) || !isTerminating(object) || awaitGone(cluster.client, object, deadline);
+  });
 }
 
 }  // namespace
@@ -37,15 +85,10 @@ void observeOtherUsers(ObservedGang& gang, const ClusterContext& cluster) {
 bool deleteGangs(const std::vector<ObjectId>& names, const DeleteOptions& options,
                  const ClusterContext& cluster) {
   FoundGangs found = findGangs(names, cluster);
-  // Each deleted gang, and the groups that its pods are labelled with.
-  std::map<const ObservedGang*, std::set<std::string>> deleted;
+  std::map<const ObservedGang*, PodLabels> deleted;
   for (ObservedGang& gang : found.gangs) {
     observeOtherUsers(gang, cluster);
-    std::set<std::string>& groups = deleted[&gang];
-    for (const auto& [id, object] : gang.objects) {
-      if (const auto record = legibleRecordOf(object)) groups.insert(asLabelValue(record->group));
-      if (isPod(object)) groups.insert(labelOf(object, keys::group));
-    }
+    deleted.emplace(&gang, podLabelsOf(gang));
     Applier applier(cluster, {});
     reconcile({GangSpec::Phase::deleted}, gang, applier);
   }

@@ -35,7 +35,7 @@ std::vector<Match> findNamesakes(const std::vector<ObjectId>& names, const Clust
     if (cluster.client.findResource(kind.apiGroup, kind.name)) served.push_back(&kind);
   }
   std::vector<Match> matches(names.size());
-  MissingRights rights;
+
   forEachOnThreads(names.size(), parallelRequests, [&](std::size_t i) {
     Match& match = matches[i] = {names[i]};
     ObserveOptions options{.kinds = {}};
@@ -43,15 +43,9 @@ std::vector<Match> findNamesakes(const std::vector<ObjectId>& names, const Clust
       const ObjectId id{kind->apiGroup, kind->name, match.name.namespaceName, match.name.name};
       if (match.admits(id)) options.owners.push_back(id);
     }
-    match.namesakes = observe(ApiReader(cluster.client, &rights), {match.name}, options);
+    match.namesakes = observe(ApiReader(cluster.client, &MissingRights::ignored()), {match.name}, options);
   });
   return matches;
-}
-
-/// What was rendered from a `generateName` is labelled with that stem, and not with the name that it got.
-std::string stemOf(const Json& workload) {
-  const std::string_view stem = textAt(workload, {"metadata", "generateName"});
-  return std::string(stem.substr(0, stem.find_last_not_of("-.") + 1));
 }
 
 std::string selectorFor(const std::vector<Match>& matches, const std::string& namespaceName) {
@@ -138,6 +132,11 @@ std::string absenceOf(const Match& match) {
 }
 
 }  // namespace
+
+std::string stemOf(const Json& workload) {
+  const std::string_view stem = textAt(workload, {"metadata", "generateName"});
+  return std::string(stem.substr(0, stem.find_last_not_of("-.") + 1));
+}
 
 void FoundGangs::checkNoneIsMissing() const {
   if (absences.empty()) return;

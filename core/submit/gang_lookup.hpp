@@ -5,6 +5,9 @@
 
 namespace gangline {
 
+/// What was rendered from a `generateName` is labelled with that stem, and not with the name that it got.
+std::string stemOf(const Json& workload);
+
 struct FoundGangs {
   std::vector<ObservedGang> gangs;    ///< Each with its workload, if that still exists.
   std::vector<std::string> absences;  ///< A message for each name that no gang has.

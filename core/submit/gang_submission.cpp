@@ -22,8 +22,8 @@ void observeOtherGroups(ObservedGang& gang, const std::set<ObjectId>& knownKinds
       if (!knownKinds.contains(kind)) options.kinds.insert(std::move(kind));
     }
   }
-  MissingRights ignored;
-  gang.objects.merge(observe(ApiReader(cluster.client, &ignored), gang.key, options).objects);
+  gang.objects.merge(
+      observe(ApiReader(cluster.client, &MissingRights::ignored()), gang.key, options).objects);
 }
 
 }  // namespace
@@ -303,8 +303,7 @@ std::string GangSubmission::rollBack(const Applier::Outcome& outcome) {
   ObservedGang now;
   bool isComplete = true;
   try {
-    MissingRights ignored;
-    now = observeNow(cluster.client, ignored);
+    now = observeNow(cluster.client, MissingRights::ignored());
     isComplete = now.hiddenKinds.empty();
   } catch (const Error&) {
     isComplete = false;  // A read that fails is no reason to leave what is known to be there.
@@ -330,8 +329,7 @@ std::string GangSubmission::rollBack(const Applier::Outcome& outcome) {
 std::string GangSubmission::rollBackUpdate(Applier& applier) try {
   const ClusterContext cluster = context_->cluster.unstoppable();
   applier.revertUpdates();
-  MissingRights ignored;
-  ObservedGang now = observeNow(cluster.client, ignored);
+  ObservedGang now = observeNow(cluster.client, MissingRights::ignored());
   std::set<ObjectId> created;
   for (const auto& [id, object] : now.objects) {
     if (isFromAttempt(object, cluster.attempt)) created.insert(id);

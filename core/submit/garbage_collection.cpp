@@ -50,7 +50,7 @@ void restoreIfNeeded(ObservedGang deleted, const ClusterContext& cluster) {
   GangSpec spec;
   for (auto& [id, object] : deleted.objects) {
     const Record record = legibleRecordOf(object).value_or(Record());
-    if (!deleted.users[record.group].mayNeed(record.scheduler)) continue;
+    if (!deleted.users[record.group].mayNeed(record.scheduler) || cluster.client.get(id)) continue;
     object["metadata"] = onlyFields(object["metadata"],
                                     {{"name"}, {"namespace"}, {"labels"}, {"annotations"}, {"finalizers"}});
     object.erase("status");
@@ -65,18 +65,18 @@ void restoreIfNeeded(ObservedGang deleted, const ClusterContext& cluster) {
   }
 }
 
-/// Adds the rendered groups that it deletes to `deleted`.
+/// Adds the rendered groups to `deleted` first, since a delete that fails or is interrupted may have taken
+/// effect.
 void collect(const GangSpec& spec, ObservedGang& gang, std::deque<ObservedGang>& deleted,
              const ClusterContext& cluster) {
+  const DesiredGang wanted = desired(spec, gang, cluster.config);
   ObservedGang rendered{gang.key};
   for (const auto& [id, object] : gang.objects) {
-    if (isRenderedForGroup(object)) rendered.add(object);
+    if (wanted.obsolete.contains(id) && isRenderedForGroup(object)) rendered.add(object);
   }
+  if (!rendered.objects.empty() && !cluster.isDry()) deleted.push_back(std::move(rendered));
   Applier applier(cluster, {});
   reconcile(withGatedPods(spec, gang, cluster.config), gang, applier);
-  std::erase_if(rendered.objects, [&](const auto& entry) { return gang.objects.contains(entry.first); });
-  if (!rendered.objects.empty() && !cluster.isDry()) deleted.push_back(std::move(rendered));
-
   for (const GatedPod& gated : applier.outcome().ungated) {
     cluster.reporter.change({Change::Verb::configured, gated.pod, gang.key.workload.display(),
                              "gate removed, since " + gated.whyUnsized});
@@ -123,13 +123,19 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
 
   std::deque<ObservedGang> suspects = suspectsIn(inventory, spec, cluster.config);
   std::deque<ObservedGang> deleted;
-  withUsers(suspects, cluster, [&](ObservedGang& gang) { collect(spec, gang, deleted, cluster); });
+  std::exception_ptr interruption;
+  try {
+    withUsers(suspects, cluster, [&](ObservedGang& gang) { collect(spec, gang, deleted, cluster); });
+  } catch (const Error&) {
+    interruption = std::current_exception();
+  }
 
   // kubectl sends a workload within milliseconds of its group.
   if (!deleted.empty()) sleepFor(std::chrono::seconds(1), {});
   const ClusterContext unstoppable = cluster.unstoppable();
   withUsers(deleted, unstoppable, [&](ObservedGang& gang) { restoreIfNeeded(std::move(gang), unstoppable); });
 
+  if (interruption) std::rethrow_exception(interruption);
   if (const auto warning = rights.warning("the groups of some kinds are kept")) {
     cluster.reporter.warn(*warning);
   }

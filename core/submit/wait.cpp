@@ -1,6 +1,5 @@
 #include "submit/wait.hpp"
 
-#include <ranges>
 
 #include <fmt/core.h>
 
@@ -9,7 +8,6 @@
 #include "kube/informer.hpp"
 #include "manifest/text.hpp"
 #include "pipeline/identity.hpp"
-#include "reconcile/applier.hpp"
 #include "reconcile/marks.hpp"
 
 namespace gangline {
@@ -102,20 +100,6 @@ std::size_t countPodsLeft(const GangKey& key, const std::function<bool(const Jso
                      .longestPause = std::chrono::seconds(1)});
   informer.runUntil(deadline, [&] { return pods.size() == 0; });
   return pods.size();
-}
-
-bool awaitDeletion(const ObservedGang& gang, const std::set<std::string>& groups,
-                   const ClusterContext& cluster, Deadline deadline) {
-  const auto isInGroups = [&](const Json& pod) { return groups.contains(labelOf(pod, keys::group)); };
-  if (const auto left = groups.empty() ? 0 : countPodsLeft(gang.key, isInGroups, cluster, deadline);
-      left > 0) {
-    cluster.reporter.warn({gang.key.workload.display() + " still has " + counted(left, "pod") +
-                           "; look at their nodes and finalizers"});
-    return false;
-  }
-  return std::ranges::all_of(gang.objects | std::views::values, [&](const Json& object) {
-    return isPod(object) || !isTerminating(object) || awaitGone(cluster.client, object, deadline);
-  });
 }
 
 }  // namespace gangline

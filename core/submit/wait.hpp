@@ -32,9 +32,4 @@ Binding awaitBinding(const Gang& gang, const ClusterContext& cluster, Deadline d
 std::size_t countPodsLeft(const GangKey& key, const std::function<bool(const Json&)>& counts,
                           const ClusterContext& cluster, Deadline deadline);
 
-/// Waits until the objects that `delete` left terminating are gone, and the pods that are labelled with one
-/// of `groups`. A controller's pods go only after their workload. Returns false at the deadline.
-bool awaitDeletion(const ObservedGang& gang, const std::set<std::string>& groups,
-                   const ClusterContext& cluster, Deadline deadline);
-
 }  // namespace gangline

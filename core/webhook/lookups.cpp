@@ -21,7 +21,7 @@ std::optional<int> Lookups::priorityOf(const Intake& intake) const {
   id.name = intake.workload.gang.priorityClass;
   if (id.name.empty()) id = {"scheduling.k8s.io", "PriorityClass", "", intake.podsClass.value};
   Json priorityClass;
-  if (isDnsSubdomain(id.name)) MissingRights().attempt([&] { priorityClass = api.get(id).object; });
+  if (isDnsSubdomain(id.name)) MissingRights::ignored().attempt([&] { priorityClass = api.get(id).object; });
   const Json* value = child(priorityClass, "value");
   return value != nullptr && value->is_number_integer() ? std::optional(value->get<int>()) : std::nullopt;
 }
@@ -36,12 +36,12 @@ std::vector<std::string> Lookups::objectionsTo(Plan plan, const Scheduler* sched
   std::vector<std::string> warnings;
   const auto find = [&](const ObjectId& id) {
     Fact fact;
-    MissingRights().attempt([&] { fact = api.get(id); });
+    MissingRights::ignored().attempt([&] { fact = api.get(id); });
     return fact;
   };
   const auto search = [&](const Search& wanted) {
     Fact fact;
-    MissingRights().attempt([&] { fact = listFor(wanted, api); });
+    MissingRights::ignored().attempt([&] { fact = listFor(wanted, api); });
     return fact;
   };
   // The plugins are offered no dry run, since that would come back to this webhook.

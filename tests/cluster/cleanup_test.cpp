@@ -1,5 +1,6 @@
 #include "cluster/sandbox.hpp"
 #include "manifest/object_id.hpp"
+#include "manifest/text.hpp"
 
 namespace gangline::test {
 namespace {
@@ -96,6 +97,26 @@ TEST_CASE("delete keeps a rendered group until the last workload that shares it 
   CHECK(box.contents() == "Job PodGroup");
   box.succeed("delete", {at(jobs[1], "/metadata/name")});
   CHECK(box.contents() == "");
+}
+
+TEST_CASE("delete --wait waits for the pods of a generated name, and not for its siblings'" *
+          needsKubernetes()) {
+  const Sandbox box;
+  const Rendered rendered = render(
+      box.placed(Manifest{
+          .metadata = "generateName: sweep-", .podMetadata = "finalizers: [example.org/keep]", .name = "''"}),
+      under("volcano"));
+  box.create(rendered.text);
+  const std::string held = at(box.only("jobs"), "/metadata/name");
+  REQUIRE(eventually([&] { return box.list("pods").size() == 1; }));
+  Json sibling = rendered["Job"];
+  sibling["spec"]["template"]["metadata"].erase("finalizers");
+  const std::string free = box.kubectl({"create", "-f", "-", "-o", "name"}, sibling.dump());
+  REQUIRE(eventually([&] { return box.list("pods").size() == 2; }));
+
+  box.succeed("delete", {std::string(trim(free)), "--wait"});
+  CHECK(box.list("pods").size() == 1);
+  CHECK(box.attempt("delete", {held, "--wait", "--timeout", "100ms"}).err == Has{"still has 1 pod"});
 }
 
 TEST_CASE("Kueue's pods do not hang on their finalizers" * needsKubernetes()) {

@@ -1,6 +1,7 @@
 // What a user who may only create pods can do to a neighbour through gangline. The rules are in
 // docs/security.md.
 #include <atomic>
+#include <csignal>
 #include <future>
 #include <thread>
 
@@ -152,6 +153,28 @@ TEST_CASE("tenants: a group stays if its manifest is applied again while gc runs
   box.succeed("gc", Words{"--grace", "0"} + middleman.flags());
   CHECK(box.contents() == "Job PodGroup");
   CHECK(box.kubectl({"apply", "-f", "-"}, rendered.text) != Has{"created"});
+}
+
+TEST_CASE("tenants: that group also stays if gc is interrupted" * needsKubernetes()) {
+  const Sandbox box;
+  const Rendered rendered = render(box.placed(Manifest{.spec = "suspend: true"}), under("volcano"));
+  box.kubectl({"apply", "-f", "-"}, rendered["PodGroup"].dump());
+  std::promise<void> deleted;
+  std::promise<void> ended;
+  const Middleman middleman([&](const WebRequest& request, const Middleman::Forward& forward) {
+    if (request.method != "DELETE") return forward();
+    box.kubectl({"apply", "-f", "-"}, rendered.text);
+    WebReply reply = forward();
+    deleted.set_value();
+    ended.get_future().wait();
+    return reply;
+  });
+  Process collecting(box.command("gc", Words{"--grace", "0"} + middleman.flags()));
+  CHECK(deleted.get_future().wait_for(1min) == std::future_status::ready);
+  collecting.signal(SIGINT);
+  CHECK(collecting.wait().status == 128 + SIGINT);
+  ended.set_value();
+  CHECK(box.contents() == "Job PodGroup");
 }
 
 TEST_CASE("tenants: a late pod cannot resize a gang" * needsWebhook()) {

@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include "kube/informer_cache.hpp"
 #include "kube/scripted_api.hpp"
 #include "manifest/text.hpp"
 
@@ -74,6 +75,17 @@ TEST_CASE(
     return object;
   };
   CHECK(eventsUntilOnlyB(api, withoutNote) == "+a -a +a -a +b");
+}
+
+TEST_CASE("an informer cache looks for a missing kind only once in each period") {
+  for (const auto& [period, discoveries] : {std::pair<Duration, std::size_t>{1h, 1}, {0s, 3}}) {
+    const ScriptedApi api({page({})});
+    const InformerCache cache(api.client(), MissingRights::ignored(), {{}, {}, {}, period});
+    for (const char* scope : {"ml", "ml", "web"}) {
+      CHECK(cache.list({"", "Event", scope}, {}) == Visibility::notServed);
+    }
+    CHECK(api.server().requests().size() == discoveries);
+  }
 }
 
 TEST_CASE("a page that is too large is asked for in smaller ones") {

@@ -498,12 +498,18 @@ TEST_CASE("status says that a gang was preempted, and by whom") {
   checkStatus(evicted("volcano", "preempt", running), "running 4/4");
   checkStatus(evicted("kai", "Pod ml/w-x was preempted by higher priority workload ml/urgent", full),
               "waiting 0/4 preempted", "ml/urgent");
-  checkStatus(submitted("coscheduling")
-                  .addPods(4, full)
-                  .addEvent("Job", "w", "reason: SuccessfulCreate, message: 'Created pod: w-gone'")
-                  .addEvent("Pod", "urgent", "reason: FailedScheduling, involvedObject: {uid: u-1}")
-                  .addEvent("Pod", "w-gone", "reason: Preempted, message: Preempted by pod u-1 on node a"),
-              "waiting 0/4 preempted", "preempted by pod ml/urgent on node a");
+  const auto createdAt = [&](const std::string& time) {
+    return submitted("coscheduling")
+        .change("Job", "metadata: {creationTimestamp: '" + time + "'}")
+        .addPods(4, full)
+        .addEvent("Job", "w", "reason: SuccessfulCreate, message: 'Created pod: w-gone'")
+        .addEvent("Pod", "urgent", "reason: FailedScheduling, involvedObject: {uid: u-1}")
+        .addEvent("Pod", "w-gone", "reason: Preempted, message: Preempted by pod u-1 on node a");
+  };
+  checkStatus(createdAt("2026-01-01T00:00:00Z"), "waiting 0/4 preempted",
+              "preempted by pod ml/urgent on node a");
+  // The events are from an earlier Job of that name.
+  checkStatus(createdAt("2026-01-01T00:01:00Z"), "waiting 0/4 no-room");
 }
 
 TEST_CASE("status names a priority class that does not exist") {

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <array>
-#include <condition_variable>
 #include <map>
 #include <mutex>
-#include <vector>
 
 #include "kube/informer.hpp"
 #include "kube/reader.hpp"
@@ -15,9 +13,18 @@ namespace gangline {
 /// on. What RBAC forbids at the first time of asking stays hidden.
 class InformerCache final : public Reader {
  public:
+  /// The callbacks run on the informers' threads. An informer retries by itself after an error.
+  struct Options {
+    Transform transform;
+    std::function<void()> onChange;
+    std::function<void(const std::exception&)> onError;
+    /// For how long a kind that the cluster does not serve is not looked for again.
+    Duration discoveryPeriod;
+  };
+
   /// What RBAC forbids is noted in `rights`, which must outlive the cache.
-  InformerCache(const Client& client, MissingRights& rights, Transform transform)
-      : client_(client), api_(client, &rights), rights_(rights), transform_(std::move(transform)) {}
+  InformerCache(Client client, MissingRights& rights, Options options)
+      : client_(std::move(client)), rights_(rights), options_(std::move(options)) {}
   InformerCache(const InformerCache&) = delete;
   InformerCache& operator=(const InformerCache&) = delete;
   ~InformerCache() override;
@@ -27,31 +34,20 @@ class InformerCache final : public Reader {
   [[nodiscard]] Fact get(const ObjectId& id) const override;
   [[nodiscard]] Timestamp now() const override { return client_.now(); }
 
-  /// Returns once a store has changed since the last call, and at least `settleFor` has passed after that.
-  /// The result has the errors that the informers have met meanwhile, which they retry by themselves.
-  std::vector<Diagnostic> awaitChange(Duration settleFor);
-
  private:
   struct Entry {
-    Visibility visibility = Visibility::hidden;
     Store store;
     std::optional<Informer> informer;
   };
 
-  const Entry& entryFor(const ListOptions& options) const;
-  void notify(std::optional<Diagnostic> error = {}) const;
+  /// nullptr if the cluster does not serve the kind.
+  const Entry* entryFor(const ListOptions& options) const;
 
   Client client_;
-  ApiReader api_;
   MissingRights& rights_;
-  Transform transform_;
-
-  mutable std::mutex newsMutex_;
-  mutable std::condition_variable changed_;
-  mutable bool hasChanged_ = false;
-  mutable std::vector<Diagnostic> errors_;
-
-  mutable std::mutex entriesMutex_;
+  Options options_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::array<std::string, 2>, Deadline> notServedUntil_;  ///< By API group and kind.
   mutable std::map<std::array<std::string, 5>, Entry> entries_;  ///< By the fields of their ListOptions.
 };
 
