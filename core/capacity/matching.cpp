@@ -33,11 +33,7 @@ Labels readLabels(const Json* map) {
 
 Labels labelsOf(const Json& object) { return readLabels(find(object, {"metadata", "labels"})); }
 
-std::optional<int> priorityOf(const Json& pod) {
-  const Json* priority = find(pod, {"spec", "priority"});
-  return priority != nullptr && priority->is_number_integer() ? std::optional(priority->get<int>())
-                                                              : std::nullopt;
-}
+std::optional<int> priorityOf(const Json& pod) { return intAt(pod, {"spec", "priority"}); }
 
 bool Requirement::isMetBy(const Labels& labels) const {
   const auto label = labels.find(key);

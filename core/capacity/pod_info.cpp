@@ -10,11 +10,6 @@ namespace {
 
 constexpr const char* namespaceNameLabel = "kubernetes.io/metadata.name";
 
-int numberAt(const Json& object, const char* field, int usual) {
-  const Json* number = child(object, field);
-  return number != nullptr && number->is_number_integer() ? number->get<int>() : usual;
-}
-
 std::vector<AffinityTerm> requiredTermsOf(const Json& pod, const char* rule, const PodInfo& owner) {
   std::vector<AffinityTerm> terms;
   for (const Json& term : listAt(pod, {"spec", "affinity", rule, requiredRules})) {
@@ -30,7 +25,7 @@ std::vector<HostPort> hostPortsOf(const Json& pod) {
   std::vector<HostPort> ports;
   const auto addPortsOf = [&](const Json& container) {
     for (const Json& port : listAt(container, {"ports"})) {
-      const int number = numberAt(port, field, 0);
+      const int number = intAt(port, {field}).value_or(0);
       const std::string_view protocol = textAt(port, {"protocol"});
       const std::string_view address = textAt(port, {"hostIP"});
       if (number <= 0) continue;
@@ -106,8 +101,8 @@ PodRules PodRules::of(const Json& pod) {
     if (textAt(constraint, {"whenUnsatisfiable"}) == "ScheduleAnyway") continue;
     AffinityTerm term = AffinityTerm::read(constraint, rules.info);
     if (term.selector && term.selector->empty()) term.selector.reset();  // Here that counts no pod.
-    rules.spread.push_back({std::move(term), numberAt(constraint, "maxSkew", 1),
-                            numberAt(constraint, "minDomains", 1),
+    rules.spread.push_back({std::move(term), intAt(constraint, {"maxSkew"}).value_or(1),
+                            intAt(constraint, {"minDomains"}).value_or(1),
                             textAt(constraint, {"nodeAffinityPolicy"}) != "Ignore",
                             textAt(constraint, {"nodeTaintsPolicy"}) == "Honor"});
   }

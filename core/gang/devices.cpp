@@ -13,15 +13,13 @@ constexpr const char* claimKind = "ResourceClaim";
 constexpr const char* templateKind = "ResourceClaimTemplate";
 
 int countOf(const Json& request) {
-  constexpr std::int64_t most = 1'000'000;
+  constexpr int most = 1'000'000;
   const Json* isForAdmin = child(request, "adminAccess");
   if (textAt(request, {"deviceClassName"}).empty() || textAt(request, {"allocationMode"}) == "All" ||
       (isForAdmin != nullptr && *isForAdmin == true)) {
     return 0;
   }
-  const Json* count = child(request, "count");
-  if (count == nullptr || !count->is_number_integer()) return 1;
-  return static_cast<int>(std::clamp<std::int64_t>(count->get<std::int64_t>(), 1, most));
+  return std::clamp(intAt(request, {"count"}).value_or(1), 1, most);
 }
 
 std::vector<DeviceClaim> claimsOf(const Json& pod) {

@@ -8,6 +8,11 @@
 
 namespace gangline {
 
+/// The state of the cluster is in the way, and not the input.
+struct ClusterError : Error {
+  explicit ClusterError(std::string message) : Error({std::move(message)}, Cause::cluster) {}
+};
+
 /// A request that failed after its retries. Callers tell failures apart by `reason`, and never by the
 /// message.
 class ApiError : public Error {

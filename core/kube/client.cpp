@@ -44,10 +44,6 @@ Json withoutManagedFields(Json object) {
   return object;
 }
 
-bool meansAbsent(const ApiError& error) {
-  return error.reason() == ApiError::Reason::notFound || error.reason() == ApiError::Reason::noNamespace;
-}
-
 /// Empty if the object, its namespace or its kind does not exist.
 std::optional<Json> unlessAbsent(const std::function<Json()>& request) {
   try {
@@ -55,15 +51,33 @@ std::optional<Json> unlessAbsent(const std::function<Json()>& request) {
   } catch (const NoKindMatch&) {
     return std::nullopt;
   } catch (const ApiError& error) {
-    if (meansAbsent(error)) return std::nullopt;
+    using enum ApiError::Reason;
+    if (error.reason() == notFound || error.reason() == noNamespace) return std::nullopt;
     throw;
+  }
+}
+
+/// Calls `write` with the object, and after a conflict with its latest state, if `stillHolds` for that. Empty
+/// if the object is gone.
+std::optional<Json> retryOnConflict(const Client& client, Json object,
+                                    const std::function<std::optional<Json>(const Json&)>& write,
+                                    const std::function<bool(const Json&)>& stillHolds = {}) {
+  for (int conflicts = 1;; ++conflicts) {
+    try {
+      return write(object);
+    } catch (const ApiError& error) {
+      if (error.reason() != ApiError::Reason::conflict || conflicts == mostConflicts) throw;
+      auto latest = client.getLike(object);
+      if (latest && stillHolds && !stillHolds(*latest)) throw;
+      if (!latest || uidOf(*latest) != uidOf(object)) return std::nullopt;
+      object = std::move(*latest);
+    }
   }
 }
 
 /// The answer to a delete is the object both when it lingers and, for some kinds, when it is gone.
 bool lingers(const Json& answer) {
-  const Json* grace = find(answer, {"metadata", "deletionGracePeriodSeconds"});
-  return !listAt(answer, {"metadata", "finalizers"}).empty() || (grace != nullptr && *grace > 0);
+  return !finalizersOf(answer).empty() || intAt(answer, {"metadata", "deletionGracePeriodSeconds"}) > 0;
 }
 
 }  // namespace
@@ -258,8 +272,7 @@ std::string Client::listPages(const Resource& resource, const ListOptions& optio
     try {
       return parser.parse(text, options.mask != nullptr ? *options.mask : usual);
     } catch (const SyntaxError& error) {
-      throw Error({fmt::format("cannot list {}: an item is {}", resource.display(), error.what())},
-                  Error::Cause::cluster);
+      throw ClusterError(fmt::format("cannot list {}: an item is {}", resource.display(), error.what()));
     }
   };
   std::unique_ptr<Page> page = fetchPage(resource, options, "", options.limit > 0 ? options.limit : 500);
@@ -378,20 +391,12 @@ std::optional<Json> Client::mergePatch(Json object, std::string_view query,
   const ObjectId id = ObjectId::of(object);
   const Resource resource = resourceOf(object);
   const std::string target = fmt::format("{}?fieldManager=gangline{}", objectPath(resource, id), query);
-  for (int conflicts = 1;; ++conflicts) {
-    Json patch = patchFor(object);
-    if (patch.is_null()) return object;
-    patch["metadata"]["resourceVersion"] = resourceVersionOf(object);
-    try {
-      return send("PATCH", resource, target, patch, "change " + id.display());
-    } catch (const ApiError& error) {
-      if (meansAbsent(error)) return std::nullopt;
-      if (error.reason() != ApiError::Reason::conflict || conflicts == mostConflicts) throw;
-    }
-    auto latest = getLike(object);
-    if (!latest || uidOf(*latest) != uidOf(object)) return std::nullopt;
-    object = std::move(*latest);
-  }
+  return retryOnConflict(*this, std::move(object), [&](const Json& latest) -> std::optional<Json> {
+    Json patch = patchFor(latest);
+    if (patch.is_null()) return latest;
+    patch["metadata"]["resourceVersion"] = resourceVersionOf(latest);
+    return unlessAbsent([&] { return send("PATCH", resource, target, patch, "change " + id.display()); });
+  });
 }
 
 std::optional<Json> Client::remove(const Json& object, Removal how) const {
@@ -418,17 +423,9 @@ std::optional<Json> Client::remove(const Json& object, Removal how) const {
 
 std::optional<Json> Client::removeAsJudged(Json object,
                                            const std::function<bool(const Json&)>& stillHolds) const {
-  for (int conflicts = 1;; ++conflicts) {
-    try {
-      return remove(object, {.onlyIfUnchanged = true});
-    } catch (const ApiError& error) {
-      if (error.reason() != ApiError::Reason::conflict || conflicts == mostConflicts) throw;
-      auto latest = getLike(object);
-      if (latest && !stillHolds(*latest)) throw;
-      if (!latest || uidOf(*latest) != uidOf(object)) return std::nullopt;
-      object = std::move(*latest);
-    }
-  }
+  return retryOnConflict(
+      *this, std::move(object), [&](const Json& latest) { return remove(latest, {.onlyIfUnchanged = true}); },
+      stillHolds);
 }
 
 }  // namespace gangline

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "kube/api_error.hpp"
 #include "kube/url.hpp"
 #include "manifest/files.hpp"
 #include "manifest/text.hpp"
@@ -71,9 +72,8 @@ void CredentialProvider::readTokenFile() {
 
 void CredentialProvider::runPlugin(const ExecPlugin& plugin, const std::stop_token& stop) {
   const auto failure = [&](const std::string& what, std::string_view remedy) {
-    return Error({fmt::format("{}, which gives {} its credentials, {}; {}",
-                              inQuotes(plugin.command.words.front()), user_, what, remedy)},
-                 Error::Cause::cluster);
+    return ClusterError(fmt::format("{}, which gives {} its credentials, {}; {}",
+                                    inQuotes(plugin.command.words.front()), user_, what, remedy));
   };
   if (plugin.needsTerminal && !plugin.command.readsTerminal) {
     throw failure("needs a terminal", "run this in one, and pass the manifests with -f FILE");

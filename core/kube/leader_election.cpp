@@ -23,8 +23,7 @@ std::string nameOfThisProcess() {
 std::string holderOf(const Json& lease) { return std::string(textAt(lease, {"spec", "holderIdentity"})); }
 
 seconds termOf(const Json& lease) {
-  const Json* stated = find(lease, {"spec", "leaseDurationSeconds"});
-  return seconds(stated != nullptr && stated->is_number_integer() ? stated->get<int>() : 0);
+  return seconds(intAt(lease, {"spec", "leaseDurationSeconds"}).value_or(0));
 }
 
 /// Both processes know the server's clock, but each only to the second.

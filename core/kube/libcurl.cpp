@@ -4,6 +4,7 @@
 #include <string>
 
 #include "gangline/error.hpp"
+#include "kube/api_error.hpp"
 
 namespace gangline {
 namespace {
@@ -11,8 +12,7 @@ namespace {
 void* required(void* loaded) {
   if (loaded != nullptr) return loaded;
   // NOLINTNEXTLINE(*-mt-unsafe)  glibc keeps the message for each thread.
-  throw Error({std::string("reaching a cluster takes libcurl 7.84 or later; install it: ") + dlerror()},
-              Error::Cause::cluster);
+  throw ClusterError(std::string("reaching a cluster takes libcurl 7.84 or later; install it: ") + dlerror());
 }
 
 }  // namespace

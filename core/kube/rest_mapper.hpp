@@ -25,8 +25,8 @@ struct Resource {
 };
 
 /// The cluster does not serve a kind.
-struct NoKindMatch : Error {
-  explicit NoKindMatch(std::string message) : Error({std::move(message)}, Cause::cluster) {}
+struct NoKindMatch : ClusterError {
+  using ClusterError::ClusterError;
 };
 
 struct ServedResources {

@@ -1,6 +1,7 @@
 #include "manifest/tree.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -113,6 +114,12 @@ FieldPath byPositions(const Json& root, const FieldPath& path) {
     node = node != nullptr ? child(*node, segment) : nullptr;
   }
   return result;
+}
+
+std::optional<int> intAt(const Json& root, const FieldPath& path) {
+  const Json* node = find(root, path);
+  if (node == nullptr || !node->is_number_integer()) return std::nullopt;
+  return static_cast<int>(std::clamp<double>(node->get<double>(), INT_MIN, INT_MAX));
 }
 
 std::string_view textAt(const Json& root, const FieldPath& path) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,9 @@ FieldPath byPositions(const Json& root, const FieldPath& path);
 
 /// The string at `path`; empty if there is anything else.
 std::string_view textAt(const Json& root, const FieldPath& path);
+
+/// The integer at `path`, held within the range of `int`; empty if there is anything else.
+std::optional<int> intAt(const Json& root, const FieldPath& path);
 
 /// The list at `path`; an empty one if there is anything else.
 const Json& listAt(const Json& root, const FieldPath& path);

@@ -146,9 +146,9 @@ ActionResult Executor::operator()(const action::CreatePod& create) const {
   }
   if (ActionResult result = resultWith(observed.objects.at(id)); result.pod) return result;
   deletePod(observed.objects.at(id), "it would not be known again");
-  throw Error({"a step or a webhook changes the labels, the owner or the hostname by which gangline knows " +
-               id.display() + "; exempt these pods from it"},
-              Error::Cause::cluster);
+  throw ClusterError(
+      "a step or a webhook changes the labels, the owner or the hostname by which gangline knows " +
+      id.display() + "; exempt these pods from it");
 }
 
 }  // namespace gangline

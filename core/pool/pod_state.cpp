@@ -53,9 +53,7 @@ void readWorkerAnnotation(const Json& pod, PodState& state) {
     if (stageOf(pod) != Stage::spares) state.generation = 0;
     return;
   }
-  if (const Json* number = child(note, "generation"); number != nullptr && number->is_number_integer()) {
-    state.generation = number->get<int>();
-  }
+  state.generation = intAt(note, {"generation"});
   state.isLate = child(note, "late") != nullptr;
 }
 
@@ -73,10 +71,7 @@ std::optional<PodState> readPodState(const Json& pod, std::string_view recordUid
   state.uid = uidOf(pod);
   state.phase = phaseOf(pod);
   state.isDeleted = isTerminating(pod);
-  if (const Json* grace = find(pod, {"metadata", "deletionGracePeriodSeconds"});
-      grace != nullptr && grace->is_number_integer()) {
-    state.grace = std::chrono::seconds(grace->get<int>());
-  }
+  state.grace = std::chrono::seconds(intAt(pod, {"metadata", "deletionGracePeriodSeconds"}).value_or(0));
   state.isDisrupted = !disruptionOf(pod).is_null();
   state.node = textAt(pod, {"spec", "nodeName"});
   state.address = textAt(pod, {"status", "podIP"});

@@ -117,7 +117,7 @@ class PoolController {
     const Client client =
         cluster.client.singleShot(LeaderElector::patienceFor(context_.options.leaseDuration))
             .guardedBy([this] {
-              if (!mayAct()) throw Error({"its Lease was not renewed in time"}, Error::Cause::cluster);
+              if (!mayAct()) throw ClusterError("its Lease was not renewed in time");
             });
     Executor executor({client, cluster.config, cluster.reporter, DryRun::none, std::to_string(attempt)},
                       context_.planner, *record, !context_.options.skipChecks);

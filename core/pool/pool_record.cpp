@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "kube/api_error.hpp"
 #include "loader/protocol.hpp"
 #include "manifest/json_reader.hpp"
 #include "manifest/limits.hpp"
@@ -29,9 +30,8 @@ void readEntry(const Json& record, const std::string& key, const std::function<v
     if (value.is_null()) throw std::runtime_error("it has no value");
     read(Field(value, origin));
   } catch (const std::runtime_error& error) {
-    throw Error({fmt::format("{} has a damaged key {} ({}); correct it, or delete the Application",
-                             ObjectId::of(record).display(), key, error.what())},
-                Error::Cause::cluster);
+    throw ClusterError(fmt::format("{} has a damaged key {} ({}); correct it, or delete the Application",
+                                   ObjectId::of(record).display(), key, error.what()));
   }
 }
 

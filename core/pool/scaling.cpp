@@ -14,14 +14,13 @@ namespace {
 /// Throws unless the counts may be written to the record.
 Scaled tryScaling(const Json& record, const Counts& changes, const ObjectId& application) {
   if (!readApplicationState(record)) {
-    throw Error({application.display() + " is in a format that this gangline cannot read; upgrade gangline"},
-                Error::Cause::cluster);
+    throw ClusterError(application.display() +
+                       " is in a format that this gangline cannot read; upgrade gangline");
   }
   const PoolRecord stored = readPoolRecord(record);
   if (stored.status && stored.status->result != PoolStatus::Result::none) {
-    throw Error({fmt::format("{0} has ended; to run it again, first `gangline delete {0} -n {1}`",
-                             application.display(), application.namespaceName)},
-                Error::Cause::cluster);
+    throw ClusterError(fmt::format("{0} has ended; to run it again, first `gangline delete {0} -n {1}`",
+                                   application.display(), application.namespaceName));
   }
   const ScaleBounds bounds = recordedBounds(record).with(stored.sizes);
   const Counts counts = bounds.complete(stored.counts);
@@ -55,11 +54,10 @@ Scaled scaleApplication(const std::string& name, const std::map<std::string, int
     record.reset();
   }
   if (!record) {
-    throw Error(
-        {fmt::format("there is no {} in the namespace {} that `run` or `submit` created; check the name, "
-                     "and -n",
-                     application.display(), application.namespaceName)},
-        Error::Cause::cluster);
+    throw ClusterError(
+        fmt::format("there is no {} in the namespace {} that `run` or `submit` created; check the name, "
+                    "and -n",
+                    application.display(), application.namespaceName));
   }
   try {
     scaled.isKept = isLeased(context.client, *record);

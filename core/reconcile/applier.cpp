@@ -46,11 +46,9 @@ void Applier::apply(DesiredGang wanted, ObservedGang& observed) {
     const std::vector<Action> actions = diff(wanted_, observed);
     if (actions.empty()) break;
     if (round == mostRounds) {
-      throw Error(
-          {fmt::format(
-              "something keeps undoing gangline's change to {}; look for a webhook or a controller that does",
-              actions.front().id.display())},
-          Error::Cause::cluster);
+      throw ClusterError(fmt::format(
+          "something keeps undoing gangline's change to {}; look for a webhook or a controller that does",
+          actions.front().id.display()));
     }
     sendAll(actions, observed);
   }
@@ -167,9 +165,8 @@ std::optional<Json> Applier::send(const Action& action, const Json& object) {
       });
     case Verb::await:
       if (awaitGone(client, object, deadlineIn(options_.patience))) return std::nullopt;
-      throw Error(
-          {action.id.display() + " is still being deleted, and can be created again only once it is gone"},
-          Error::Cause::cluster);
+      throw ClusterError(action.id.display() +
+                         " is still being deleted, and can be created again only once it is gone");
     case Verb::unblock: {
       std::optional<Json> result;
       return missingRights_.attempt([&] { result = update(object); }) ? result : pretend(action, object);
@@ -183,13 +180,13 @@ std::optional<Json> Applier::send(const Action& action, const Json& object) {
     }
     case Verb::update:
       if (auto updated = update(object)) return updated;
-      throw Error({action.id.display() + " was deleted while it was being changed"}, Error::Cause::cluster);
+      throw ClusterError(action.id.display() + " was deleted while it was being changed");
     case Verb::ungate:
       // The patch has the whole list of gates, of which a cached pod has only gangline's.
       return update(action.gated->pod);
     case Verb::seal:
       if (auto sealed = update(object)) return sealed;
-      throw Error({"was deleted while it was being launched; submit it again"}, Error::Cause::cluster);
+      throw ClusterError("was deleted while it was being launched; submit it again");
     default:
       return update(object);
   }

@@ -9,7 +9,7 @@ namespace gangline {
 bool isOfSameRun(const Json& found, const Json& sent) {
   const auto theirs = readStamp(found);
   const auto ours = readStamp(sent);
-  const auto madeFor = [](const Json& object) { return legibleRecordOf(object).value_or(Record()).workload; };
+  const auto madeFor = [](const Json& object) { return recordOf(object).workload; };
   return theirs && ours && theirs->isSameRunAs(*ours) && madeFor(found) == madeFor(sent) &&
          !isTerminating(found);
 }

@@ -35,7 +35,7 @@ Json marked(const Json& pod, Json metadata, std::string_view membership) {
 Json asSurplus(const Json& pod, const PlannerConfig& config) {
   Json labels = Json::object();
   try {
-    labels = config.scheduler(legibleRecordOf(pod).value_or(Record()).scheduler).traits.surplusLabels;
+    labels = config.scheduler(recordOf(pod).scheduler).traits.surplusLabels;
   } catch (const Error&) {
     return pod;  // No installed plugin has written that record.
   }
@@ -58,8 +58,7 @@ class PlaceAssignment {
         gang_(gang),
         claimed_(claimsOn(group)) {
     for (const auto& [role, field] : joining.countFields) {
-      const Json* count = find(group, field);
-      places_[role].free = count != nullptr && count->is_number_integer() ? count->get<int>() : 0;
+      places_[role].free = intAt(group, field).value_or(0);
     }
   }
 

@@ -14,6 +14,9 @@ struct PlannerConfig;
 /// an object is not gangline's to change.
 std::optional<Record> legibleRecordOf(const Json& object);
 
+/// The same, with empty fields in place of none.
+inline Record recordOf(const Json& object) { return legibleRecordOf(object).value_or(Record()); }
+
 /// Whether the field is a label or an annotation of gangline's, or of an installed scheduler's.
 bool isOwnKey(const FieldPath& field, const PlannerConfig& config);
 

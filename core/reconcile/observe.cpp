@@ -5,6 +5,7 @@
 #include "pipeline/conflicts.hpp"
 #include "pipeline/queueing.hpp"
 #include "reconcile/marks.hpp"
+#include "resources/pod_size.hpp"
 #include "system/parallel.hpp"
 
 namespace gangline {
@@ -66,6 +67,16 @@ const Json* ObservedGang::oldestPodOf(const std::string& role) const {
   return nullptr;
 }
 
+std::optional<PodSize> ObservedGang::sizeOfPods(const Role& role,
+                                                const std::function<bool(const Json&)>& isProven) const {
+  const Json* pod = oldestPodOf(role.name);
+  if (pod == nullptr) return std::nullopt;
+  const Origin origin;
+  PodSize size = sizeOf(Field(*pod, origin));
+  const bool differs = !size.requests.empty() && size.requests != role.size.requests;
+  return differs && (!isProven || isProven(*pod)) ? std::optional(std::move(size)) : std::nullopt;
+}
+
 Timestamp ObservedGang::newestCreation() const {
   Timestamp newest;
   for (const auto& [id, object] : objects) newest = std::max(newest, creationOf(object));
@@ -74,7 +85,7 @@ Timestamp ObservedGang::newestCreation() const {
 
 std::string schedulerOf(const ObservedGang& gang) {
   const std::vector<const Json*> live = gang.livePods();
-  return live.empty() ? "" : legibleRecordOf(*live.front()).value_or(Record()).scheduler;
+  return live.empty() ? "" : recordOf(*live.front()).scheduler;
 }
 
 std::set<ObjectId> kindsAddedBy(const Plan& plan) {

@@ -39,6 +39,10 @@ struct ObservedGang {
   /// The oldest of those in the role; nullptr if it has none. Later pods may be anybody's, so they size
   /// nothing.
   [[nodiscard]] const Json* oldestPodOf(const std::string& role) const;
+  /// That pod's size, if it is not the role's and `isProven` holds for the pod. Admission has added to it
+  /// what it will add to its siblings.
+  [[nodiscard]] std::optional<PodSize> sizeOfPods(const Role& role,
+                                                  const std::function<bool(const Json&)>& isProven) const;
   /// When the newest pod or object was created.
   [[nodiscard]] Timestamp newestCreation() const;
 };

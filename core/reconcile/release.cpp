@@ -104,8 +104,7 @@ class Releaser {
     } else {
       // A workload keeps its group's name when it is rendered for another scheduler.
       releaseIf("its workload has moved to another scheduler", [&](const Json& object) {
-        return isSchedulersGroup(object) &&
-               !users.mayNeed(legibleRecordOf(object).value_or(Record()).scheduler);
+        return isSchedulersGroup(object) && !users.mayNeed(recordOf(object).scheduler);
       });
     }
   }
@@ -173,9 +172,8 @@ class Releaser {
   }
 
   [[nodiscard]] bool isProven(const std::string& group) const {
-    return std::ranges::any_of(members_, [&](const Json* one) {
-      return !isPod(*one) && legibleRecordOf(*one).value_or(Record()).group == group;
-    });
+    return std::ranges::any_of(
+        members_, [&](const Json* one) { return !isPod(*one) && recordOf(*one).group == group; });
   }
 
   void askSchedulers() {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "kube/api_error.hpp"
 #include "pipeline/identity.hpp"
 #include "reconcile/application_record.hpp"
 #include "reconcile/marks.hpp"
@@ -16,7 +17,7 @@ using Standing = RunState::Standing;
 [[noreturn]] void failTaken(const Gang& gang, const std::string& how, bool isGanglines) {
   const std::string remedy =
       isGanglines ? fmt::format("remove it with `{}`", deleteCommandFor(gang)) : "delete it";
-  throw Error({fmt::format("{}; {}, or choose another name", how, remedy)}, Error::Cause::cluster);
+  throw ClusterError(fmt::format("{}; {}, or choose another name", how, remedy));
 }
 
 /// The run of the workload, loose pod or record that has the gang's name; empty for a rendered one.
@@ -57,8 +58,7 @@ bool hasLostOwners(const Json& object, const std::set<std::string_view>& liveUid
 
 /// One of the pods that `render` prints for an Application.
 bool isRenderedPod(const Json& object) {
-  return isPod(object) && !isTerminating(object) && !readStamp(object) &&
-         !legibleRecordOf(object).value_or(Record()).createdBy.empty();
+  return isPod(object) && !isTerminating(object) && !readStamp(object) && !recordOf(object).createdBy.empty();
 }
 
 void noteGroup(const Json& member, RunState& state) {

@@ -68,9 +68,7 @@ std::optional<Stamp> readStamp(const Json& object) {
   if (format == nullptr || *format != stampFormat) return std::nullopt;
   const auto text = [&](const char* key) { return std::string(textAt(fields, {key})); };
   Stamp stamp{text("run"), text("manifest"), text("settings")};
-  if (const Json* minimum = child(fields, "minimum"); minimum != nullptr && minimum->is_number_integer()) {
-    minimum->get_to(stamp.minimum);
-  }
+  stamp.minimum = intAt(fields, {"minimum"}).value_or(stamp.minimum);
   if (const auto* stage = std::ranges::find(stageNames, text("stage")); stage != stageNames.end()) {
     stamp.stage = static_cast<Stage>(stage - stageNames.begin());
   }

@@ -9,7 +9,6 @@
 #include "reconcile/amendment.hpp"
 #include "reconcile/marks.hpp"
 #include "reconcile/minimum.hpp"
-#include "resources/pod_size.hpp"
 
 namespace gangline {
 namespace {
@@ -64,19 +63,6 @@ void addResizedFields(Json& patch, const Json& stored, const Json& wanted, const
   }
 }
 
-/// Admission has added to the stored pods what it will add to their siblings.
-void takeSizesOfPods(Gang& gang, const ObservedGang& observed,
-                     const std::function<bool(const Json&)>& isProven) {
-  const Origin origin;
-  for (Role& role : gang.roles) {
-    const Json* pod = observed.oldestPodOf(role.name);
-    if (pod == nullptr) continue;
-    PodSize size = sizeOf(Field(*pod, origin));
-    if (!size.requests.empty() && size.requests != role.size.requests && (!isProven || isProven(*pod)))
-      role.size = std::move(size);
-  }
-}
-
 std::string groupApiVersionOf(const ObservedGang& observed, const SchedulerTraits& traits) {
   for (const auto& [id, object] : observed.objects) {
     if (id.apiGroup == traits.groupApiGroup && id.kind == traits.groupKind)
@@ -114,7 +100,7 @@ std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGan
   gang.schedulerName = textAt(gang.roles.front().pods.front(), {"spec", "schedulerName"});
   gang.queue = queueStatedBy(gang, traits);
   gang.groupApiVersion = groupApiVersionOf(observed, traits);
-  takeSizesOfPods(gang, observed, isProven);
+  for (Role& role : gang.roles) role.size = observed.sizeOfPods(role, isProven).value_or(role.size);
 
   applyStoredMinAvailable(read, record->scheduler, config);
   const Resizing resizing = scheduler.resizingOf(gang);
@@ -179,8 +165,6 @@ void StoredGang::amendPod(Json& pod, const std::string& group) const {
   }
 }
 
-GangKey storedKeyOf(const Json& workload) {
-  return {ObjectId::of(workload), legibleRecordOf(workload).value_or(Record()).group};
-}
+GangKey storedKeyOf(const Json& workload) { return {ObjectId::of(workload), recordOf(workload).group}; }
 
 }  // namespace gangline

@@ -95,7 +95,7 @@ bool LiveGang::isMember(const Json& pod) const {
 
 void LiveGang::setPods(std::vector<Json> observed) {
   pods = std::move(observed);
-  if (!pods.empty()) gang.topology = legibleRecordOf(pods.back()).value_or(Record()).topology;
+  if (!pods.empty()) gang.topology = recordOf(pods.back()).topology;
   for (Role& role : gang.roles) {
     const auto pod = std::ranges::find(pods, role.name, roleOfPod);
     if (pod != pods.end()) role.pods.front() = *pod;
@@ -177,7 +177,7 @@ LiveGang gangWithoutWorkload(const ObjectId& workload, const std::string& group,
   live.gang.namespaceName = workload.namespaceName;
   live.gang.group = group;
   live.gang.served = !servedRunOf(member).empty();
-  live.scheduler = legibleRecordOf(member).value_or(Record()).scheduler;
+  live.scheduler = recordOf(member).scheduler;
   return live;
 }
 
@@ -186,9 +186,9 @@ LiveGang gangOfPods(const ObjectId& workload, const std::string& group, std::vec
   LiveGang live = gangWithoutWorkload(workload, group, oldest);
   live.scheduler = legibleRecordOf(pods.back()).value_or(Record{live.scheduler, group}).scheduler;
   live.gang.separatePods = !hasController(oldest);
-  live.gang.topology = legibleRecordOf(oldest).value_or(Record()).topology;
+  live.gang.topology = recordOf(oldest).topology;
   live.gang.workload["metadata"]["labels"] = labelsOf(oldest);
-  if (legibleRecordOf(oldest).value_or(Record()).isUserGroup) live.gang.userGroup.emplace();
+  if (recordOf(oldest).isUserGroup) live.gang.userGroup.emplace();
   if (const Json* controller = controllerOf(oldest)) live.controllers = {ObjectReference::from(*controller)};
   const auto isOver = [](const Json& pod) { return stageOfPod(pod) > PodStage::running; };
   std::map<std::string, Role> roles;

@@ -14,11 +14,10 @@ bool hasFeatureGates(const Scheduler* scheduler) {
 
 void requireKept(const Json& sent, const Json& stored, const FieldPath& field, std::string_view kind) {
   if (fulfils(stored, onlyFields(sent, {field}))) return;
-  throw Error(
-      {fmt::format("the API server drops {} from a {}, so the scheduler would never see it; turn on its "
-                   "feature gate, or choose another scheduler",
-                   field.display(), kind)},
-      Error::Cause::cluster);
+  throw ClusterError(
+      fmt::format("the API server drops {} from a {}, so the scheduler would never see it; turn on its "
+                  "feature gate, or choose another scheduler",
+                  field.display(), kind));
 }
 
 Json trialOf(Json object, const std::string& namespaceName) {

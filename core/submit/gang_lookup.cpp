@@ -109,11 +109,10 @@ void checkMatch(const Match& match, const Kinds& kinds) {
                        id.reference())});
     }
     if (!match.namesakes.hiddenKinds.contains(id.groupKind())) continue;
-    throw Error(
-        {fmt::format("you may not read {}, whose pods would wait for ever without their group; ask an "
-                     "administrator for a Role that allows it",
-                     id.display())},
-        Error::Cause::cluster);
+    throw ClusterError(
+        fmt::format("you may not read {}, whose pods would wait for ever without their group; ask an "
+                    "administrator for a Role that allows it",
+                    id.display()));
   }
   if (gangs.size() > 1) {
     throw Error({fmt::format("{} names several gangs; say which: {}", match.display(), join(gangs))});
@@ -140,7 +139,7 @@ std::string stemOf(const Json& workload) {
 
 void FoundGangs::checkNoneIsMissing() const {
   if (absences.empty()) return;
-  throw Error({"there is " + join(absences, ", and ") + "; check the name, and -n"}, Error::Cause::cluster);
+  throw ClusterError("there is " + join(absences, ", and ") + "; check the name, and -n");
 }
 
 FoundGangs findGangs(const std::vector<ObjectId>& names, const ClusterContext& cluster) {

@@ -143,8 +143,7 @@ void GangSubmission::prepareUpdate(Preflight& preflight, GangUpdate& update) {
   } else if (context_->ifDifferent == IfDifferent::replace) {
     prepareReplacement(update.finalSuspension());
   } else {
-    throw Error({obstacle + "; --force deletes the gang with its pods, and creates it anew"},
-                Error::Cause::cluster);
+    throw ClusterError(obstacle + "; --force deletes the gang with its pods, and creates it anew");
   }
   if (hasChanges && !context_->options.skipChecks) checkCluster(preflight);
 }
@@ -215,7 +214,7 @@ void GangSubmission::checkForLostPods() {
       "has only {} of its {} pods, and those that are missing may have run already; to start over, first "
       "`{}`",
       present, gang.replicas(), deleteCommandFor(gang));
-  if (present < gang.members()) throw Error({message}, Error::Cause::cluster);
+  if (present < gang.members()) throw ClusterError(message);
   warnings_.push_back(gang_->origin().warning(message));
 }
 

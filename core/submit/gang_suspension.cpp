@@ -16,10 +16,9 @@ namespace {
 using namespace std::chrono_literals;
 
 [[noreturn]] void refuseToSuspend(const ObjectId& workload, const std::string& why) {
-  throw Error(
-      {fmt::format("{0} cannot be suspended or resumed: {1}; `gangline delete {0} -n {2}` stops it for good",
-                   workload.display(), why, workload.namespaceName)},
-      Error::Cause::cluster);
+  throw ClusterError(
+      fmt::format("{0} cannot be suspended or resumed: {1}; `gangline delete {0} -n {2}` stops it for good",
+                  workload.display(), why, workload.namespaceName));
 }
 
 const Json& storedWorkloadOf(const ObservedGang& gang) {
@@ -29,7 +28,7 @@ const Json& storedWorkloadOf(const ObservedGang& gang) {
   }
   const auto found = gang.objects.find(id);
   if (found == gang.objects.end() || isTerminating(found->second)) {
-    throw Error({id.display() + " has been deleted"}, Error::Cause::cluster);
+    throw ClusterError(id.display() + " has been deleted");
   }
   return found->second;
 }
@@ -43,14 +42,12 @@ std::string pluginOf(const ObservedGang& gang) {
 
 /// The longest that the workload's pods may take to stop.
 Duration gracePeriodOf(const Gang& gang) {
-  std::chrono::seconds longest = 30s;
+  int longest = 30;
   for (const Role& role : gang.roles) {
-    const Json* seconds = find(role.pods.front(), {"spec", "terminationGracePeriodSeconds"});
-    if (seconds != nullptr && seconds->is_number_integer()) {
-      longest = std::max(longest, std::chrono::seconds(seconds->get<int>()));
-    }
+    longest =
+        std::max(longest, intAt(role.pods.front(), {"spec", "terminationGracePeriodSeconds"}).value_or(0));
   }
-  return longest;
+  return std::chrono::seconds(longest);
 }
 
 class GangSwitch {
@@ -70,8 +67,7 @@ class GangSwitch {
       refuseToSuspend(id_, suspension_.whyNot());
     }
     if (cluster_.kinds().hasEnded(original_)) {
-      throw Error({id_.display() + " has ended, so there is nothing to suspend or resume"},
-                  Error::Cause::cluster);
+      throw ClusterError(id_.display() + " has ended, so there is nothing to suspend or resume");
     }
   }
 
@@ -164,11 +160,10 @@ class GangSwitch {
       return isIdle || !admissions.empty();
     };
     if (retry({100ms, 1s}, cluster_.client.stop(), hasAny, deadlineIn(5s))) return admissions;
-    throw Error(
-        {fmt::format("{0} cannot be suspended: {1} has made no {2} for it; check that {1} is running, "
-                     "and manages this kind and this namespace",
-                     id_.display(), plugin_, admission->kind)},
-        Error::Cause::cluster);
+    throw ClusterError(
+        fmt::format("{0} cannot be suspended: {1} has made no {2} for it; check that {1} is running, "
+                    "and manages this kind and this namespace",
+                    id_.display(), plugin_, admission->kind));
   }
 
   void setActive(const std::vector<Json>& admissions, bool isActive) {
@@ -207,8 +202,7 @@ class GangSwitch {
     warn(fmt::format("waits {}{}, since {} would not yet take its new pods for a gang",
                      hasPods ? "until its pods are gone, and then " : "", formatDuration(left), plugin_));
     if (hasPods && countPodsLeft(gang_.key, isUnfinished, cluster_, deadlineIn(grace + 1min)) > 0) {
-      throw Error({id_.display() + " still has pods; look at their nodes and finalizers"},
-                  Error::Cause::cluster);
+      throw ClusterError(id_.display() + " still has pods; look at their nodes and finalizers");
     }
     pause(left, cluster_.client.stop());
   }

@@ -229,7 +229,7 @@ void GangUpdate::stopPods(ObservedGang& observed, Applier& applier) const {
   updateStored(observed.objects.at(observed.key.workload), stop, observed, applier);
   const auto isRunning = [&](const Json& pod) { return observed.key.includes(pod) && isLivePod(pod); };
   if (countPodsLeft(observed.key, isRunning, *cluster_, deadlineIn(1min)) > 0) {
-    throw Error({"its controller has not stopped its pods within a minute"}, Error::Cause::cluster);
+    throw ClusterError("its controller has not stopped its pods within a minute");
   }
 }
 

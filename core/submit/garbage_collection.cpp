@@ -49,7 +49,7 @@ bool concernsOneGang(const Error& error) {
 void restoreIfNeeded(ObservedGang deleted, const ClusterContext& cluster) {
   GangSpec spec;
   for (auto& [id, object] : deleted.objects) {
-    const Record record = legibleRecordOf(object).value_or(Record());
+    const Record record = recordOf(object);
     if (!deleted.users[record.group].mayNeed(record.scheduler) || cluster.client.get(id)) continue;
     object["metadata"] = onlyFields(object["metadata"],
                                     {{"name"}, {"namespace"}, {"labels"}, {"annotations"}, {"finalizers"}});
@@ -140,7 +140,7 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
     cluster.reporter.warn(*warning);
   }
   if (failures > 0) {
-    throw Error({"not all was released, after " + counted(failures, "failure")}, Error::Cause::cluster);
+    throw ClusterError("not all was released, after " + counted(failures, "failure"));
   }
 }
 

@@ -34,11 +34,10 @@ void NodeCheck::check(const std::vector<Demand>& demands) {
   if (some.nodes.empty() || !isTooLargeFor(demands, some)) return;
   const NodeCapacity& all = std::ssize(some.nodes) < fewNodes ? some : nodes(0);
   if (!isTooLargeFor(demands, all) || asksForDevices(demands)) return;
-  throw Error(
-      {fmt::format("it would not fit even if the cluster's {} had no other pods ({}); ask for less, or pass "
-                   "--expect-nodes if nodes will be added",
-                   counted(all.nodes.size(), "node"), join(place(demands, all).shortages, "; "))},
-      Error::Cause::cluster);
+  throw ClusterError(
+      fmt::format("it would not fit even if the cluster's {} had no other pods ({}); ask for less, or pass "
+                  "--expect-nodes if nodes will be added",
+                  counted(all.nodes.size(), "node"), join(place(demands, all).shortages, "; ")));
 }
 
 bool NodeCheck::asksForDevices(const std::vector<Demand>& demands) const {

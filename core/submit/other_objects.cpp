@@ -34,12 +34,11 @@ OtherObjects::OtherObjects(std::vector<Parsed> objects, ClusterContext cluster, 
       }
       rights.attempt([&] { found = cluster_.client.getLike(given); });
       if (found && isTerminating(*found)) {
-        throw Error({"is being deleted; try again once it is gone"}, Error::Cause::cluster);
+        throw ClusterError("is being deleted; try again once it is gone");
       }
       if (found && !fulfils(*found, given)) {
-        throw Error(
-            {"already exists, and differs; update it with `kubectl apply`, or leave it out of the input"},
-            Error::Cause::cluster);
+        throw ClusterError(
+            "already exists, and differs; update it with `kubectl apply`, or leave it out of the input");
       }
     });
     if (found) {

@@ -155,9 +155,8 @@ void Preflight::findClaims(Gang& gang) {
     Fact found = informant_.find(id);
     attempt([&] {
       if (found.state != Fact::State::missing) return;
-      throw Error({fmt::format("there is no {} {}, without which its pods are never placed; create it",
-                               id.kind, id.name)},
-                  Error::Cause::cluster);
+      throw ClusterError(fmt::format("there is no {} {}, without which its pods are never placed; create it",
+                                     id.kind, id.name));
     });
     return std::move(found.object);
   });
@@ -182,7 +181,7 @@ void Preflight::checkQuotas(const Plan& plan, const Scheduler* scheduler, const 
     if (!quota) return;
     const auto shortfall = shortfallOf(*quota, charges);
     if (shortfall && shortfall->isPermanent) {
-      throw Error({shortfall->text + "; ask for less, or have the quota raised"}, Error::Cause::cluster);
+      throw ClusterError(shortfall->text + "; ask for less, or have the quota raised");
     }
     // Separate pods are refused at once and rolled back. A controller's pods are refused out of sight.
     if (shortfall && gang.separatePods) return;

@@ -53,8 +53,7 @@ std::string refusalOf(const ApiError& error, const Json& stored, const Json& res
 UpdateCheck checkUpdate(const Json& observed, const Json& wanted, MergeAdjustment adjust,
                         const Client& client) {
   const auto failGone = [&] {
-    return Error({ObjectId::of(observed).display() + " was deleted meanwhile; apply it again"},
-                 Error::Cause::cluster);
+    return ClusterError(ObjectId::of(observed).display() + " was deleted meanwhile; apply it again");
   };
   UpdateCheck check{client.getWithManagedFields(wanted).value_or(Json())};
   if (uidOf(check.stored) != uidOf(observed)) throw failGone();

@@ -7,20 +7,24 @@
 
 namespace gangline::webhook {
 
+Json oldestLivePod(const Reader& reader, ListOptions options,
+                   const std::function<bool(const Json&)>& counts) {
+  options.fields = unfinishedPods;
+  const auto ageOf = [](const Json& pod) { return std::pair(creationOf(pod), labelOf(pod, keys::group)); };
+  Json oldest;
+  reader.list(options, [&](Json pod) {
+    if (isLivePod(pod) && counts(pod) && (oldest.is_null() || ageOf(pod) < ageOf(oldest)))
+      oldest = std::move(pod);
+  });
+  return oldest;
+}
+
 std::string groupInUse(const Reader& reader, const ObjectId& workload, const std::string& run) {
-  std::pair<Timestamp, std::string> oldest{Timestamp::max(), ""};
-  reader.list({.apiGroup = "",
-               .kind = "Pod",
-               .namespaceName = workload.namespaceName,
-               .labels = fmt::format("{}={}", keys::served, run),
-               .fields = unfinishedPods,
-               .indexKey = run},
-              [&](const Json& pod) {
-                const GangKey key = GangKey::of(pod);
-                if (isLivePod(pod) && key.workload == workload)
-                  oldest = std::min(oldest, {creationOf(pod), key.group});
-              });
-  return oldest.second;
+  const ListOptions ofRun{"", "Pod", workload.namespaceName, fmt::format("{}={}", keys::served, run),
+                          "", run};
+  const Json oldest =
+      oldestLivePod(reader, ofRun, [&](const Json& pod) { return GangKey::of(pod).workload == workload; });
+  return oldest.is_null() ? "" : GangKey::of(oldest).group;
 }
 
 std::string attemptOf(const Json& workload, const std::string& restarts, const std::string& request) {

@@ -8,6 +8,9 @@
 
 namespace gangline::webhook {
 
+/// Null if no live pod `counts`.
+Json oldestLivePod(const Reader& reader, ListOptions options, const std::function<bool(const Json&)>& counts);
+
 /// The group of the oldest live pod that was served for that `run` of the workload; empty if there is none.
 std::string groupInUse(const Reader& reader, const ObjectId& workload, const std::string& run);
 

@@ -74,16 +74,15 @@ web::Outcome Handler::answer(const web::Request& request, web::Respond respond) 
   };
   if (!lookups_ || !lookups_->post(lookupKeyOf(call->review, request.body.size()), lookUp,
                                    ObjectId::of(call->review.object).namespaceName)) {
-    return finishCall(*call,
-                      failure(Error({"too many reviews wait for the cluster"}, Error::Cause::cluster)));
+    return finishCall(*call, failure(ClusterError("too many reviews wait for the cluster")));
   }
-  return web::Deferral{patience, [this, call, patience] {
-                         const Error late({"the cluster has not answered within " + formatDuration(patience)},
-                                          Error::Cause::cluster);
-                         web::Response response = finishCall(*call, failure(late), true);
-                         call->stop.request_stop();
-                         return response;
-                       }};
+  return web::Deferral{
+      patience, [this, call, patience] {
+        const ClusterError late("the cluster has not answered within " + formatDuration(patience));
+        web::Response response = finishCall(*call, failure(late), true);
+        call->stop.request_stop();
+        return response;
+      }};
 }
 
 std::optional<AdmissionResponse> Handler::fromMemory(const AdmissionRequest& review) const {
@@ -148,7 +147,7 @@ bool Handler::isGangReady(const PodPlan& podPlan, const Lookups& lookups) const 
   const ObservedGang observed = observe(lookups.api, podPlan.key(), byName);
   for (const auto& [id, object] : observed.objects) {
     if (servedRunOf(object) == podPlan.run && observed.key.includes(object)) continue;
-    throw Error({id.display() + " exists, and is not this gang's; delete it"}, Error::Cause::cluster);
+    throw ClusterError(id.display() + " exists, and is not this gang's; delete it");
   }
   return isReconciled(std::move(spec), observed, context_.cluster);
 }

@@ -22,8 +22,7 @@ std::optional<int> Lookups::priorityOf(const Intake& intake) const {
   if (id.name.empty()) id = {"scheduling.k8s.io", "PriorityClass", "", intake.podsClass.value};
   Json priorityClass;
   if (isDnsSubdomain(id.name)) MissingRights::ignored().attempt([&] { priorityClass = api.get(id).object; });
-  const Json* value = child(priorityClass, "value");
-  return value != nullptr && value->is_number_integer() ? std::optional(value->get<int>()) : std::nullopt;
+  return intAt(priorityClass, {"value"});
 }
 
 Plan Lookups::plan(Intake intake, const PlannerConfig& own, std::vector<std::optional<PodSize>> sizes,

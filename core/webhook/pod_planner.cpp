@@ -17,7 +17,6 @@
 #include "webhook/attempts.hpp"
 #include "webhook/engine_runs.hpp"
 #include "webhook/exemption.hpp"
-#include "webhook/gang_cache.hpp"
 #include "webhook/outsiders.hpp"
 #include "webhook/pod_patch.hpp"
 #include "webhook/stated_workers.hpp"
@@ -187,8 +186,8 @@ std::optional<GangMembership> PodPlanner::findMembership(Deadline deadline) {
   retry({50ms, 100ms}, lookups_.stop, look, deadline - 300ms);
   if (!found || !isMissing()) return found;
   if (isProven(*found)) subject_ = found->owner;
-  throw Error({fmt::format("the ConfigMap {} has not come, so the gang cannot be sized", found->awaited)},
-              Error::Cause::cluster);
+  throw ClusterError(
+      fmt::format("the ConfigMap {} has not come, so the gang cannot be sized", found->awaited));
 }
 
 bool PodPlanner::isProven(const GangMembership& membership) const {
@@ -279,17 +278,13 @@ void PodPlanner::checkLoosePod(const Workload& workload, PodPlan& result) const 
 }
 
 Sizes PodPlanner::settleSizes(const GangMembership& membership) const {
-  // Admission has added to the stored pods what it will add to their siblings.
   const auto& roles = membership.workload.gang.roles;
+  const auto isOwners = [&](const Json& pod) {
+    return isPodOf(pod, uidOf(membership.owner), lookups_.kinds(), lookups_.api);
+  };
   Sizes sizes(roles.size());
   for (std::size_t role = 0; role < roles.size(); ++role) {
-    const Json* pod = role != membership.role ? observed_.oldestPodOf(roles[role].name) : nullptr;
-    if (pod == nullptr) continue;
-    const ResourceList requests = requestsOf(*pod);
-    if (!requests.empty() && requests != roles[role].size.requests &&
-        isPodOf(*pod, uidOf(membership.owner), lookups_.kinds(), lookups_.api)) {
-      sizes[role] = {requests, {}};
-    }
+    if (role != membership.role) sizes[role] = observed_.sizeOfPods(roles[role], isOwners);
   }
   if (!membership.hasForecast) return sizes;
   // What is reserved for an engine's workers stays, whatever they turn out to ask for.

@@ -39,21 +39,18 @@ void resizeGroups(const StoredGang& gang, ObservedGang& observed, ServeContext& 
 std::string schedulersGroupFor(const AdmissionRequest& review, const StoredGang& gang,
                                const OwnerChain& owners, const Json& workload, const Reader& api) {
   const GangKey key = storedKeyOf(workload);
-  std::optional<std::pair<Timestamp, std::string>> oldest;
-  const auto visit = [&](const Json& pod) {
+  const auto isItsOwn = [&](const Json& pod) {
     const Json* controller = controllerOf(pod);
-    if (controller == nullptr || !isLivePod(pod) || !key.includes(pod)) return;
     // The pods of a deleted workload of the same name may still be running.
-    const bool isItsOwn = creationOf(pod) > creationOf(workload) ||
-                          std::ranges::count(owners, textAt(*controller, {"uid"}), uidOf) > 0;
-    if (!isItsOwn || (oldest && oldest->first <= creationOf(pod))) return;
-    oldest.emplace(creationOf(pod), statedValue(pod, gang.scheduler().traits.groupFields));
+    return controller != nullptr && key.includes(pod) &&
+           (creationOf(pod) > creationOf(workload) ||
+            std::ranges::count(owners, textAt(*controller, {"uid"}), uidOf) > 0);
   };
-  api.list({"", "Pod", key.workload.namespaceName, fmt::format("{}={}", keys::group, asLabelValue(key.group)),
-            unfinishedPods},
-           visit);
-  if (oldest) return oldest->second;
-
+  const ListOptions inGroup{"", "Pod", key.workload.namespaceName,
+                            fmt::format("{}={}", keys::group, asLabelValue(key.group))};
+  if (const Json oldest = oldestLivePod(api, inGroup, isItsOwn); !oldest.is_null()) {
+    return std::string(statedValue(oldest, gang.scheduler().traits.groupFields));
+  }
   const std::string request = gang.startsWithOnePod() ? review.uid : "";
   return uniqueName(gang.gang().name, key.group + attemptOf(workload, gang.attempt(), request));
 }
