@@ -10,7 +10,7 @@
 
 namespace gangline {
 
-/// Pauses that double after each failure in a row. Every retry in gangline takes its pause from here.
+/// Pauses that double after each failure in a row.
 struct Backoff {
   Duration first;
   Duration longest;

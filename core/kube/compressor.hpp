@@ -6,8 +6,8 @@
 
 namespace gangline {
 
-/// Compresses texts that resemble each other, such as the objects of one kind. Each is too short to have much
-/// to repeat, so the first is the dictionary for all. It is thread-safe.
+/// Compresses texts that resemble each other, such as the objects of one kind. One text compresses poorly
+/// alone, so the start of the first is the dictionary for all. It is thread-safe.
 class Compressor {
  public:
   struct Block {

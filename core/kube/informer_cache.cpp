@@ -11,7 +11,8 @@ InformerCache::~InformerCache() {
 Visibility InformerCache::list(const ListOptions& options, const std::function<void(Json)>& visit) const {
   // One informer serves all values of a label, since the Store applies the selector again.
   ListOptions wider = options;
-  wider.labels = options.labels.substr(0, options.labels.find_first_of("=!, "));
+  if (options.labels.find_first_of("!,") == std::string::npos)
+    wider.labels = options.labels.substr(0, options.labels.find('='));
   const Entry* entry = entryFor(wider);
   if (entry == nullptr) return Visibility::notServed;
   if (!entry->informer) return Visibility::hidden;

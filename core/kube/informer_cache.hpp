@@ -10,7 +10,7 @@
 namespace gangline {
 
 /// A Reader that starts an Informer for each list that it is asked for, and answers from its Store from then
-/// on. What RBAC forbids at the first time of asking stays hidden.
+/// on. If RBAC forbids the first list, it is hidden for the life of the cache.
 class InformerCache final : public Reader {
  public:
   /// The callbacks run on the informers' threads. An informer retries by itself after an error.

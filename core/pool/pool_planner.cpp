@@ -168,7 +168,7 @@ const PoolPlanner::CachedPlan& PoolPlanner::planFor(const std::shared_ptr<const 
   cached.objects = plannedObjects(planned, stamp_);
   for (auto& object : cached.objects) {
     const auto first = std::ranges::find(launched_, object.id, &DesiredObject::id);
-    object.first.emplace(first != launched_.end() ? first->object : Json());
+    object.firstPlanned.emplace(first != launched_.end() ? first->object : Json());
   }
   return cached_ = std::move(cached);
 }

@@ -167,11 +167,11 @@ std::optional<Json> Applier::send(const Action& action, const Json& object) {
       if (awaitGone(client, object, deadlineIn(options_.patience))) return std::nullopt;
       throw ClusterError(action.id.display() +
                          " is still being deleted, and can be created again only once it is gone");
-    case Verb::unblock: {
+    case Verb::removeFinalizers: {
       std::optional<Json> result;
       return missingRights_.attempt([&] { result = update(object); }) ? result : pretend(action, object);
     }
-    case Verb::amend: {
+    case Verb::patchToPlan: {
       // It was listed in the version that the server prefers, and the plugin may write another.
       const Json& planned = action.planned->object;
       const auto same = object.at("apiVersion") == planned.at("apiVersion") ? std::optional(object)
@@ -184,8 +184,8 @@ std::optional<Json> Applier::send(const Action& action, const Json& object) {
     case Verb::ungate:
       // The patch has the whole list of gates, of which a cached pod has only gangline's.
       return update(action.gated->pod);
-    case Verb::seal:
-      if (auto sealed = update(object)) return sealed;
+    case Verb::markLaunched:
+      if (auto marked = update(object)) return marked;
       throw ClusterError("was deleted while it was being launched; submit it again");
     default:
       return update(object);
@@ -220,11 +220,11 @@ void Applier::record(const Action& action, std::optional<Json> result, ObservedG
   bool hasChanged = action.verb != Verb::await;
   if (action.verb == Verb::remove || action.verb == Verb::await) vacated_.insert(action.id);
 
-  bool isWritten = (action.verb == Verb::amend || action.verb == Verb::update) && result;
+  bool isWritten = (action.verb == Verb::patchToPlan || action.verb == Verb::update) && result;
   if (action.verb == Verb::remove) {
     report(Change::Verb::deleted, observed.objects.at(action.id),
            noteOfDeletion(options_.note, workload, wanted_));
-  } else if (action.verb == Verb::unblock && !vacated_.contains(action.id)) {
+  } else if (action.verb == Verb::removeFinalizers && !vacated_.contains(action.id)) {
     report(Change::Verb::configured, observed.objects.at(action.id), "finalizer removed");
   } else if (action.verb == Verb::create && result) {
     // Another process may have created the same object a moment earlier.
@@ -237,7 +237,8 @@ void Applier::record(const Action& action, std::optional<Json> result, ObservedG
     const Change change = changeOfUpdate(observed.objects.at(action.id), *result, workload, options_.note);
     hasChanged = change.verb == Change::Verb::configured;
     cluster_.reporter.change(change);
-  } else if ((action.verb == Verb::adopt || action.verb == Verb::amend || action.verb == Verb::resize) &&
+  } else if ((action.verb == Verb::adopt || action.verb == Verb::patchToPlan ||
+              action.verb == Verb::resize) &&
              result && !written_.contains(action.id) &&
              (cluster_.isDry() ||
               resourceVersionOf(*result) != resourceVersionOf(observed.objects.at(action.id)))) {
@@ -250,7 +251,7 @@ void Applier::record(const Action& action, std::optional<Json> result, ObservedG
     // If the object now differs from what was sent, a webhook made it so, and another patch would not help.
     DesiredObject& planned =
         wanted_.objects.at(static_cast<std::size_t>(action.planned - wanted_.objects.data()));
-    planned.first.reset();
+    planned.firstPlanned.reset();
     planned.edit = nullptr;
     written_.insert(action.id);
   }

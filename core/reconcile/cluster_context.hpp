@@ -36,7 +36,7 @@ struct ClusterContext {
   const PlannerConfig& config;
   Reporter& reporter;
   DryRun dryRun = DryRun::none;
-  std::string attempt = newRunId();  ///< Marks the objects that this one call creates.
+  std::string attempt = newRunId();  ///< Tells the objects that this call creates from a rival's.
 
   [[nodiscard]] const Kinds& kinds() const { return config.settings.kinds; }
   [[nodiscard]] bool isDry() const { return dryRun != DryRun::none; }

@@ -12,7 +12,7 @@ struct DesiredObject {
   Stage stage;
   Json object;
   /// Set if a stored copy that differs is to be patched. It holds the object as first planned, or null.
-  std::optional<Json> first = {};
+  std::optional<Json> firstPlanned = {};
   /// Set if the stored object is to be updated, once. It is given that object, and returns what it is to
   /// become.
   std::function<Json(Json)> edit = {};
@@ -66,8 +66,8 @@ struct Deletion {
   Stage stage;
   bool isFirst = false;          ///< It goes before all others, whatever its stage.
   bool onlyIfUnchanged = false;  ///< A change since it was observed is a conflict.
-  /// For an object that the scheduler keeps: its name is from one that gangline added, and not only from
-  /// pods.
+  /// For an object that the scheduler keeps: an object that gangline added names its group. Pods are not
+  /// enough, since their labels can be forged.
   bool isNameProven = false;
 };
 

@@ -57,12 +57,13 @@ class Differ {
   [[nodiscard]] Actions next() const {
     const std::initializer_list<std::function<Actions()>> steps = {
         [&] { return removals(); },
-        [&] { return unblocks(); },
+        [&] { return finalizerRemovals(); },
         [&] { return awaits(); },
         [&] { return creations(Stage::record); },
         [&] { return creations(Stage::before); },
         [&] {
-          return patches(Action::Verb::amend, [](const DesiredObject& one) { return one.first.has_value(); });
+          return patches(Action::Verb::patchToPlan,
+                         [](const DesiredObject& one) { return one.firstPlanned.has_value(); });
         },
         [&] { return resizings(); },
         [&] { return updates(Stage::before); },
@@ -74,7 +75,7 @@ class Differ {
         },
         [&] { return creations(Stage::after); },
         [&] {
-          return patches(Action::Verb::seal,
+          return patches(Action::Verb::markLaunched,
                          [](const DesiredObject& one) { return one.stage == Stage::record; });
         },
         [&] { return claims(); },
@@ -110,10 +111,10 @@ class Differ {
     return byTurn.empty() ? Actions() : std::move(byTurn.rbegin()->second);
   }
 
-  [[nodiscard]] Actions unblocks() const {
+  [[nodiscard]] Actions finalizerRemovals() const {
     Actions actions;
     for (const auto& [id, deletion] : wanted_.obsolete) {
-      if (isObsolete(id)) addPatch({Action::Verb::unblock, id}, actions);
+      if (isObsolete(id)) addPatch({Action::Verb::removeFinalizers, id}, actions);
     }
     return actions;
   }
@@ -224,15 +225,15 @@ Json patchFor(const Action& action, const Json& object, const DesiredGang& wante
                                                                      : Json{{"metadata", {{field, list}}}};
   };
   switch (action.verb) {
-    case Action::Verb::unblock: {
+    case Action::Verb::removeFinalizers: {
       Json kept = Json::array();
       std::ranges::copy_if(finalizersOf(object), std::back_inserter(kept), [&](const Json& finalizer) {
         return !wanted.finalizers.contains(plainText(finalizer));
       });
       return changeList("finalizers", kept);
     }
-    case Action::Verb::amend:
-      return amendmentFor(object, action.planned->object, action.planned->first.value_or(nullptr));
+    case Action::Verb::patchToPlan:
+      return amendmentFor(object, action.planned->object, action.planned->firstPlanned.value_or(nullptr));
     case Action::Verb::resize: {
       Json changed = object;
       changed.merge_patch(wanted.patches.at(action.id));
@@ -242,7 +243,7 @@ Json patchFor(const Action& action, const Json& object, const DesiredGang& wante
       return mergePatchBetween(object, action.planned->edit(object));
     case Action::Verb::adopt:
       return changeList("ownerReferences", withOwners(object, action.owners));
-    case Action::Verb::seal: {
+    case Action::Verb::markLaunched: {
       const auto state = readApplicationState(object);
       return state && !state->isLaunched ? launchedPatch() : Json();
     }
@@ -263,7 +264,7 @@ Json patchFor(const Action& action, const Json& object, const DesiredGang& wante
 
 Json objectFor(const Action& action) {
   Json object = action.planned->object;
-  if (action.planned->first) noteFields(object);
+  if (action.planned->firstPlanned) noteFields(object);
   if (!action.owners.empty()) {
     assign(object, {"metadata", "ownerReferences"}, withOwners(object, action.owners));
   }

@@ -8,21 +8,21 @@ namespace gangline {
 struct Action {
   enum class Verb {
     remove,
-    unblock,  ///< Take the scheduler's finalizers off a deleted object.
-    await,    ///< Wait until a deleted object is gone, since its name is wanted.
+    removeFinalizers,  ///< Take the scheduler's finalizers off a deleted object.
+    await,             ///< Wait until a deleted object is gone, since its name is wanted.
     create,
-    amend,   ///< Give an added object the content of its plan.
-    resize,  ///< Send one of the `patches`.
-    update,  ///< Make the edit that `apply`, `suspend` or `resume` asks for.
-    adopt,   ///< Add ownerReferences.
-    seal,    ///< Mark an Application's record as launched.
-    claim,   ///< Reserve places in the group for pods that are to join it.
-    ungate,  ///< Lift gangline's scheduling gate.
+    patchToPlan,   ///< Give an added object the content of its plan.
+    resize,        ///< Send one of the `patches`.
+    update,        ///< Make the edit that `apply`, `suspend` or `resume` asks for.
+    adopt,         ///< Add ownerReferences.
+    markLaunched,  ///< Mark an Application's record as launched.
+    claim,         ///< Reserve places in the group for pods that are to join it.
+    ungate,        ///< Lift gangline's scheduling gate.
   };
 
   Verb verb;
   ObjectId id;
-  const DesiredObject* planned = nullptr;  ///< For `create`, `amend` and `update`.
+  const DesiredObject* planned = nullptr;  ///< For `create`, `patchToPlan` and `update`.
   Json owners = {};                        ///< For `create` and `adopt`, the ownerReferences to add.
   const GatedPod* gated = nullptr;         ///< For `ungate`.
 };

@@ -1,5 +1,5 @@
-// What an object must show of itself before the Applier takes it for a gang's. Anybody who may create a pod
-// can give it any labels and any record, so a pod's word counts for that pod alone.
+// Checks that an object belongs to a gang. A pod's labels and annotations can be forged, so they never
+// justify a change to another object.
 #pragma once
 
 #include "kube/reader.hpp"
@@ -10,7 +10,7 @@ namespace gangline {
 /// Whether an object that has the name of one that was to be created is that same object.
 bool isOfSameRun(const Json& found, const Json& sent);
 
-/// Whether an object that has changed since it was `judged` is still what it was judged to be.
+/// After a conflict on delete: whether the object still belongs to what it belonged to when it was `judged`.
 bool hasSameMarks(const Json& latest, const Json& judged);
 
 /// Whether an object that a scheduler keeps, such as Kueue's Workload, is for the gang's obsolete objects and

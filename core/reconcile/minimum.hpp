@@ -1,5 +1,5 @@
-// The part of `desired` that says how many pods a gang needs now. It runs before the plugin, which writes
-// that number into the group. All of it is pure.
+// How many pods a gang needs now. It is decided while the gang is planned, since the scheduler's plugin
+// writes that number into the group. All of it is pure.
 #pragma once
 
 #include "kinds/kinds.hpp"

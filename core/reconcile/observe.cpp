@@ -68,13 +68,13 @@ const Json* ObservedGang::oldestPodOf(const std::string& role) const {
 }
 
 std::optional<PodSize> ObservedGang::sizeOfPods(const Role& role,
-                                                const std::function<bool(const Json&)>& isProven) const {
+                                                const std::function<bool(const Json&)>& isOwned) const {
   const Json* pod = oldestPodOf(role.name);
   if (pod == nullptr) return std::nullopt;
   const Origin origin;
   PodSize size = sizeOf(Field(*pod, origin));
   const bool differs = !size.requests.empty() && size.requests != role.size.requests;
-  return differs && (!isProven || isProven(*pod)) ? std::optional(std::move(size)) : std::nullopt;
+  return differs && (!isOwned || isOwned(*pod)) ? std::optional(std::move(size)) : std::nullopt;
 }
 
 Timestamp ObservedGang::newestCreation() const {
@@ -102,7 +102,8 @@ ObservedGang observe(const Reader& reader, const GangKey& key, const ObserveOpti
     if (!key.includes(object) || (options.filter && !options.filter(object))) return;
     gang.add(options.transform ? options.transform(std::move(object)) : std::move(object));
   };
-  // Groups are read first, then pods, then owners. A group is then never seen without what came to need it.
+  // Groups are read first, then pods, then owners. So a pod that is created meanwhile is seen, and keeps its
+  // group.
   std::vector<ObjectId> kinds(options.kinds.begin(), options.kinds.end());
   std::ranges::stable_partition(kinds, [](const ObjectId& kind) { return kind.kind != "Pod"; });
   for (const ObjectId& kind : kinds) {

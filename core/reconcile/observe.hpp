@@ -36,13 +36,13 @@ struct ObservedGang {
   [[nodiscard]] std::vector<const Json*> pods() const;
   /// The same without those that have ended or are being deleted.
   [[nodiscard]] std::vector<const Json*> livePods() const;
-  /// The oldest of those in the role; nullptr if it has none. Later pods may be anybody's, so they size
-  /// nothing.
+  /// The oldest of those in the role; nullptr if it has none. Only this pod sets the role's size, since
+  /// anyone can create a later one with its labels.
   [[nodiscard]] const Json* oldestPodOf(const std::string& role) const;
-  /// That pod's size, if it is not the role's and `isProven` holds for the pod. Admission has added to it
+  /// That pod's size, if it is not the role's and `isOwned` holds for the pod. Admission has added to it
   /// what it will add to its siblings.
   [[nodiscard]] std::optional<PodSize> sizeOfPods(const Role& role,
-                                                  const std::function<bool(const Json&)>& isProven) const;
+                                                  const std::function<bool(const Json&)>& isOwned) const;
   /// When the newest pod or object was created.
   [[nodiscard]] Timestamp newestCreation() const;
 };

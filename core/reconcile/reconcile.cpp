@@ -24,15 +24,15 @@ Result reconcile(const GangKey& key, const GangSource& source, Applier& applier)
   // 1. Read what the cluster has of the gang.
   ObservedGang observed = observe(source.reader, key, source.options);
 
-  // 2. Plan it. A running gang's minimum is lowered by now, and the scheduler's plugin has written it down.
+  // 2. Plan it. This lowers a running gang's minimum, and has the scheduler's plugin write it into the group.
   GangSpec spec = source.plan(observed);
 
   // 3. Decide what the gang holds, what it gives back, and which gates are lifted.
   const bool hasPlaces = spec.joining.has_value();
   DesiredGang wanted = decide(std::move(spec), observed, cluster);
 
-  // 4. A cache may not show the newest pod yet, so what cannot be taken back starts over on what the API
-  // server says.
+  // 4. A cache may be stale. Before anything is deleted or a pod joins a group, start over from the API
+  // server.
   const bool isIrreversible = !wanted.obsolete.empty() || (hasPlaces && !wanted.ungated.empty());
   if (source.confirmation && isIrreversible) {
     ObserveOptions options = *source.confirmation;

@@ -13,8 +13,8 @@
 namespace gangline {
 namespace {
 
-/// The same gang, running, larger, and holding all that it can. One more pod would not do, since a group
-/// waits for one even if the gang has none.
+/// A running copy with two more pods in each role, to find the fields that depend on the size. One would be
+/// too few, since an empty gang's group has a minimum of 1.
 Gang enlarged(Gang gang) {
   for (Role& role : gang.roles) {
     role.replicas += 2;
@@ -75,7 +75,7 @@ std::string groupApiVersionOf(const ObservedGang& observed, const SchedulerTrait
 
 std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGang& observed,
                                          const PlannerConfig& config,
-                                         const std::function<bool(const Json&)>& isProven) {
+                                         const std::function<bool(const Json&)>& isOwned) {
   const Kinds& kinds = config.settings.kinds;
   const Kind* kind = kinds.readerOf(workload);
   const auto record = legibleRecordOf(workload);
@@ -100,7 +100,7 @@ std::optional<StoredGang> StoredGang::of(const Json& workload, const ObservedGan
   gang.schedulerName = textAt(gang.roles.front().pods.front(), {"spec", "schedulerName"});
   gang.queue = queueStatedBy(gang, traits);
   gang.groupApiVersion = groupApiVersionOf(observed, traits);
-  for (Role& role : gang.roles) role.size = observed.sizeOfPods(role, isProven).value_or(role.size);
+  for (Role& role : gang.roles) role.size = observed.sizeOfPods(role, isOwned).value_or(role.size);
 
   applyStoredMinAvailable(read, record->scheduler, config);
   const Resizing resizing = scheduler.resizingOf(gang);

@@ -13,11 +13,11 @@ namespace gangline {
 class StoredGang {
  public:
   /// Empty unless the workload has a record, and a group that gangline made for it alone. `observed` gives
-  /// the pods, and the config says whether `serve` watches the gang. A pod for which `isProven` is false
+  /// the pods, and the config says whether `serve` watches the gang. A pod for which `isOwned` is false
   /// sizes nothing. Throws Error.
   static std::optional<StoredGang> of(const Json& workload, const ObservedGang& observed,
                                       const PlannerConfig& config,
-                                      const std::function<bool(const Json&)>& isProven = {});
+                                      const std::function<bool(const Json&)>& isOwned = {});
 
   /// Resizes the groups among `observed`, and gives back or restores what they hold. It creates and deletes
   /// nothing.

@@ -22,7 +22,7 @@ class PatchCache {
   /// Empty if no patch suits the pod. While its gang is not ready, the pod also gets a gate.
   [[nodiscard]] std::optional<Json> patched(const std::string& key, Json pod) const;
 
-  /// `digest` stands for all that the gang was planned from.
+  /// `digest` changes with the gang's plan, as `PodPlan::digest` does.
   void add(const std::string& key, const PodPatch& podPatch, const GangKey& gang, const std::string& digest,
            bool isGangReady = true);
 

@@ -67,7 +67,7 @@ GangSpec PodPlan::spec() const {
                 plannedObjects(plan, {.run = run, .manifest = "", .settings = ""}), owner};
   for (DesiredObject& planned : spec.objects) {
     assign(planned.object, FieldPath::label(keys::served), run);
-    if (isResizable) planned.first.emplace();
+    if (isResizable) planned.firstPlanned.emplace();
   }
   if (mustJoin()) spec.joining = joining;
   spec.replacedRoles = replacedRoles;

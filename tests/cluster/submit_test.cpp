@@ -241,7 +241,7 @@ TEST_CASE("a submit that fails leaves what a rival has made meanwhile" * needsKu
   SUBCASE("the rest of its run") { trigger = "/services?fieldManager"; }
   std::atomic<bool> hasRivalRun = false;
   const Middleman middleman([&](const WebRequest& request, const Middleman::Forward& forward) {
-    // A refused create does no harm once the rival has made the object; sealing the record then has to fail.
+    // A refused create does no harm once the rival has made the object; marking the launch then has to fail.
     if (request.method != "POST" && request.method != "PATCH") return forward();
     if (hasRivalRun) return statusReply(403, "a policy says no");
     if (request.target == Has{trigger} && !hasRivalRun.exchange(true)) box.submit(input);

@@ -33,8 +33,9 @@ struct ObedientCluster {
 
   /// Returns the rounds of actions.
   std::string play() {
-    constexpr std::array verbs = {"remove", "unblock", "await", "create", "amend", "resize",
-                                  "update", "adopt",   "seal",  "claim",  "ungate"};
+    constexpr std::array verbs = {"remove", "removeFinalizers", "await", "create",       "patchToPlan",
+                                  "resize", "update",           "adopt", "markLaunched", "claim",
+                                  "ungate"};
     Words rounds;
     for (auto actions = diff(wanted, observed); !actions.empty() && rounds.size() < 20;
          actions = diff(wanted, observed)) {
@@ -96,7 +97,7 @@ TEST_CASE("the diff creates in stages, and removes in reverse") {
     wanted.insert(wanted.begin(), part(Stage::record, "record"));
     cluster.wanted.objects = wanted;
     CHECK(cluster.play() ==
-          "create record, create group, create a b, create spare, create budget, seal record");
+          "create record, create group, create a b, create spare, create budget, markLaunched record");
     CHECK(at(objects.at(wanted[2].id), "/metadata/ownerReferences/0/uid") == "uid-record");
     CHECK(cluster.playRemoval().ends_with("remove group, remove record"));
   }
@@ -107,7 +108,7 @@ TEST_CASE("the diff creates in stages, and removes in reverse") {
     cluster.store(old.object, Standing::obsolete);
     cluster.store(wanted[1].object, Standing::orphaned);
     cluster.store(part(Stage::workload, "bystander").object, Standing::orphaned);
-    CHECK(cluster.play().starts_with("remove old, unblock old, await a, create group, create a,"));
+    CHECK(cluster.play().starts_with("remove old, removeFinalizers old, await a, create group, create a,"));
     CHECK(at(objects.at(old.id), "/metadata/finalizers") == R"(["other"])");
   }
 }
