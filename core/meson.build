@@ -42,7 +42,7 @@ sources_by_folder = {
   ],
   'reconcile': [
     'amendment', 'application_record', 'applier', 'client_factory', 'desired', 'diff', 'evidence', 'gang_key',
-    'joining', 'marks', 'merge', 'minimum', 'observe', 'reconcile', 'release', 'run_state', 'stamp',
+    'joining', 'marks', 'merge', 'minimum', 'observe', 'owners', 'reconcile', 'release', 'run_state', 'stamp',
     'stored_gang',
   ],
   'render': ['arrange', 'deferred', 'krm', 'print', 'renderer', 'sheet', 'stream', 'stream_warnings'],

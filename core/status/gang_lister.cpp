@@ -206,6 +206,12 @@ class GangLister {
     } else {
       live.controllers = withDescendants(object);
       live.pods = podsOf(key);
+      // All workloads from one rendering of a `generateName` label their pods alike.
+      std::erase_if(live.pods, [&](const Json& pod) {
+        const std::vector<std::string> uids = controllersOf(pod);
+        return std::ranges::count(uids, uidOf(object)) == 0 &&
+               std::ranges::any_of(uids, [&](const std::string& uid) { return marked_.contains(uid); });
+      });
     }
     emitReplicas(std::move(live));
   }

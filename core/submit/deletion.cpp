@@ -3,9 +3,9 @@
 #include <ranges>
 
 #include "gangline/names.hpp"
-#include "kube/owner_chain.hpp"
 #include "manifest/text.hpp"
 #include "reconcile/marks.hpp"
+#include "reconcile/owners.hpp"
 #include "reconcile/reconcile.hpp"
 #include "reconcile/release.hpp"
 #include "submit/gang_lookup.hpp"
@@ -34,43 +34,56 @@ void observeOtherUsers(ObservedGang& gang, const ClusterContext& cluster) {
   observeUsers(ApiReader(cluster.client, &MissingRights::ignored()), {&gang}, cluster.config, isExempt);
 }
 
-/// The labels that a gang's pods have.
-struct PodLabels {
+/// Some of the pods that have the label of `key`.
+struct PodSet {
   GangKey key;
-  std::set<std::string> groups;
+  std::function<bool(const Json&)> includes;
 };
 
-PodLabels podLabelsOf(const ObservedGang& gang) {
-  PodLabels labels{gang.key, {}};
-  for (const auto& [id, object] : gang.objects) {
-    const auto record = legibleRecordOf(object);
-    if (record) labels.groups.insert(asLabelValue(record->group));
-    if (isPod(object)) labels.groups.insert(labelOf(object, keys::group));
-    if (id == gang.key.workload && record && !isPod(object) && !readStamp(object) &&
-        !stemOf(object).empty()) {
-      labels.key.workload.name = stemOf(object);
-    }
-  }
-  return labels;
+/// All workloads from one rendering of a `generateName` label their pods with the stem. Only their owners
+/// tell those pods apart, so they are read before the deletion.
+PodSet podsOfGenerated(const Json& workload, const ClusterContext& cluster) {
+  GangKey key{ObjectId::of(workload)};
+  key.workload.name = stemOf(workload);
+  std::map<std::string, bool> leadsToWorkload = {{std::string(uidOf(workload)), true}};
+  const auto ownerOf = [](const Json& pod) {
+    const Json* owner =
+        hasController(pod) || ownersOf(pod).empty() ? controllerOf(pod) : &ownersOf(pod).front();
+    return std::string(owner != nullptr ? textAt(*owner, {"uid"}) : "");
+  };
+  const ApiReader api(cluster.client, &MissingRights::ignored());
+  api.list({"", "Pod", key.workload.namespaceName, key.selector()}, [&](const Json& pod) {
+    const auto [owner, isNew] = leadsToWorkload.try_emplace(ownerOf(pod));
+    if (isNew) owner->second = isPodOf(pod, uidOf(workload), cluster.kinds(), api);
+  });
+  return {key, [=](const Json& pod) {
+            return leadsToWorkload.contains(ownerOf(pod)) && leadsToWorkload.at(ownerOf(pod));
+          }};
 }
 
-bool hasLivingOwners(const Json& pod, const Reader& reader) try {
-  return std::ranges::none_of(readOwnerChain(pod, reader, controllerOf), isTerminating);
-} catch (const Orphaned&) {
-  return false;
+std::vector<PodSet> podsToAwait(const ObservedGang& gang, const ClusterContext& cluster) {
+  std::vector<PodSet> sets;
+  std::set<std::string> groups;
+  for (const auto& [id, object] : gang.objects) {
+    if (const auto record = legibleRecordOf(object)) groups.insert(asLabelValue(record->group));
+    if (isPod(object)) {
+      groups.insert(labelOf(object, keys::group));
+    } else if (id == gang.key.workload && !stemOf(object).empty()) {
+      sets.push_back(podsOfGenerated(object, cluster));
+    }
+  }
+  if (groups.empty()) return sets;
+  sets.push_back(
+      {gang.key, [groups](const Json& pod) { return groups.contains(labelOf(pod, keys::group)); }});
+  return sets;
 }
 
 /// Waits until the pods are gone, and the objects that were left terminating. Returns false at the deadline.
-bool awaitDeletion(const ObservedGang& gang, const PodLabels& labels, const ClusterContext& cluster,
+bool awaitDeletion(const ObservedGang& gang, const std::vector<PodSet>& pods, const ClusterContext& cluster,
                    Deadline deadline) {
-  const auto isLeft = [&](const Json& pod) {
-    // All workloads from one rendering of a `generateName` label their pods alike.
-    return labels.groups.contains(labelOf(pod, keys::group)) &&
-           (labels.key == gang.key ||
-            !hasLivingOwners(pod, ApiReader(cluster.client, &MissingRights::ignored())));
-  };
-  if (const auto left = labels.groups.empty() ? 0 : countPodsLeft(labels.key, isLeft, cluster, deadline);
-      left > 0) {
+  for (const auto& [key, includes] : pods) {
+    const std::size_t left = countPodsLeft(key, includes, cluster, deadline);
+    if (left == 0) continue;
     cluster.reporter.warn({gang.key.workload.display() + " still has " + counted(left, "pod") +
                            "; look at their nodes and finalizers"});
     return false;
@@ -85,17 +98,17 @@ bool awaitDeletion(const ObservedGang& gang, const PodLabels& labels, const Clus
 bool deleteGangs(const std::vector<ObjectId>& names, const DeleteOptions& options,
                  const ClusterContext& cluster) {
   FoundGangs found = findGangs(names, cluster);
-  std::map<const ObservedGang*, PodLabels> deleted;
+  std::map<const ObservedGang*, std::vector<PodSet>> awaited;
   for (ObservedGang& gang : found.gangs) {
     observeOtherUsers(gang, cluster);
-    deleted.emplace(&gang, podLabelsOf(gang));
+    if (options.wait && !cluster.isDry()) awaited.emplace(&gang, podsToAwait(gang, cluster));
     Applier applier(cluster, {});
     reconcile({GangSpec::Phase::deleted}, gang, applier);
   }
   // As in kubectl, a name that is not found does not save the others.
   if (!options.ignoreNotFound) found.checkNoneIsMissing();
   const Deadline deadline = deadlineIn(options.timeout);
-  return !options.wait || cluster.isDry() || std::ranges::all_of(deleted, [&](const auto& entry) {
+  return std::ranges::all_of(awaited, [&](const auto& entry) {
     return awaitDeletion(*entry.first, entry.second, cluster, deadline);
   });
 }

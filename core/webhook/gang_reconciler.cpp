@@ -47,9 +47,9 @@ class GangReconciler {
         .filter = mayBeServed,
         .transform = [](Json object) { return isPod(object) ? trimmedPod(object) : std::move(object); }};
     try {
+      const std::uint64_t patchesBefore = context_.patches.serial();
       apply(source);
-      // A gate that this reconcile would lift at once need not be set any more.
-      if (podPlan_ && podPlan_->awaited.empty()) context_.patches.markReady(key_, podPlan_->digest());
+      context_.patches.setReady(key_, patchesBefore, hasRoomForPod());
     } catch (const Error& error) {
       if (error.cause() == Error::Cause::stopped) throw;
       // Another replica was faster, or the cache is behind.
@@ -76,6 +76,12 @@ class GangReconciler {
     result_.requeueWithin(asked.requeueAfter.value_or(context_.options.listEvery));
     result_.isUrgent = asked.isUrgent;
     for (const GatedPod& gated : applier.outcome().ungated) tellOfLiftedGate(gated);
+  }
+
+  /// A pod beyond the planned count shows a scale-up, and waits at the gate until the group has grown.
+  [[nodiscard]] bool hasRoomForPod() const {
+    return podPlan_ && podPlan_->awaited.empty() &&
+           (!podPlan_->isResizable || history_.pods < podPlan_->plan.gang.replicas());
   }
 
   GangSpec specOf(const ObservedGang& observed) {

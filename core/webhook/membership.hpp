@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kinds/kinds.hpp"
-#include "kube/owner_chain.hpp"
+#include "reconcile/owners.hpp"
 
 namespace gangline::webhook {
 
@@ -44,16 +43,9 @@ struct GangMembership {
   void setPod(std::size_t index, Json pod);
 };
 
-/// The ownerReference that leads to the object's workload; nullptr if gangline knows no owner's kind.
-const Json* knownOwnerOf(const Json& object, const Kinds& kinds);
-/// The owners, as far up as gangline knows their kinds. Throws Orphaned.
-OwnerChain ownerChainOf(const Json& object, const Kinds& kinds, const Reader& reader);
 /// A Deployment's ReplicaSet, which is part of its Deployment's gang.
 bool isRevision(const Json& object);
 
-/// Whether a pod's owners, as the cluster has them, lead to the object with that uid. `pod` need only have
-/// its name and its uid.
-bool isPodOf(const Json& pod, std::string_view uid, const Kinds& kinds, const Reader& reader);
 /// Gives what a workload creates as a gang of its own, such as a CronJob's Job, that workload's annotations.
 void inheritAnnotations(Workload& workload, const OwnerChain& above, const Kinds& kinds);
 

@@ -51,7 +51,8 @@ void PatchCache::add(const std::string& key, const PodPatch& podPatch, const Gan
   constexpr std::size_t mostBytes = 64 * limits::mebibyte;
   constexpr std::size_t mostOfGang = 200;
   constexpr std::size_t mostOfKey = 64;
-  Entry entry{compressor_.compress(podPatch.text()), digest, isGangReady};
+  if (key.empty()) return;
+  Entry entry{compressor_.compress(podPatch.text()), digest, isGangReady, ++serial_};
   const std::scoped_lock lock(mutex_);
   if (bytes_ + entry.bytes() > mostBytes || byGang_.count(gang) >= mostOfGang ||
       entries_.count(key) >= mostOfKey) {
@@ -61,10 +62,10 @@ void PatchCache::add(const std::string& key, const PodPatch& podPatch, const Gan
   byGang_.emplace(gang, entries_.emplace(key, std::move(entry)));
 }
 
-void PatchCache::markReady(const GangKey& gang, const std::string& digest) {
+void PatchCache::setReady(const GangKey& gang, std::uint64_t serial, bool isReady) {
   const std::scoped_lock lock(mutex_);
   for (auto [one, end] = byGang_.equal_range(gang); one != end; ++one) {
-    if (Entry& entry = one->second->second; entry.digest == digest) entry.isGangReady = true;
+    if (Entry& entry = one->second->second; entry.serial <= serial) entry.isGangReady = isReady;
   }
 }
 

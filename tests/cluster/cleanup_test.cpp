@@ -114,9 +114,18 @@ TEST_CASE("delete --wait waits for the pods of a generated name, and not for its
   const std::string free = box.kubectl({"create", "-f", "-", "-o", "name"}, sibling.dump());
   REQUIRE(eventually([&] { return box.list("pods").size() == 2; }));
 
+  const Words briefly = {"--wait", "--timeout", "100ms"};
+  CHECK(box.attempt("delete", Words{held} + briefly).err == Has{"still has 1 pod"});
   box.succeed("delete", {std::string(trim(free)), "--wait"});
   CHECK(box.list("pods").size() == 1);
-  CHECK(box.attempt("delete", {held, "--wait", "--timeout", "100ms"}).err == Has{"still has 1 pod"});
+
+  // A manifest that was exported from a cluster has both names.
+  box.create(render(box.placed(Manifest{.metadata = "generateName: w-",
+                                        .podMetadata = "finalizers: [example.org/keep]"}),
+                    under("volcano"))
+                 .text);
+  REQUIRE(eventually([&] { return box.list("pods").size() == 2; }));
+  CHECK(box.attempt("delete", Words{"w"} + briefly).err == Has{"still has 1 pod"});
 }
 
 TEST_CASE("Kueue's pods do not hang on their finalizers" * needsKubernetes()) {

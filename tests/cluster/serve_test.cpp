@@ -583,6 +583,24 @@ TEST_CASE("serve: first pods at once on two replicas name one group, and then co
   box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
 }
 
+TEST_CASE("serve: a pod beyond the planned count is gated, and costs no lookup" * needsWebhook()) {
+  const Installation installation;
+  const Replica replica(installation);
+  const Sandbox box;
+  box.kubectl({"label", "namespace", box.name(), "gangline.dev/enabled=true"});
+  const Json pod =
+      podOfJob(store(box, yaml(Manifest{.spec = "parallelism: 2, managedBy: example.org/nobody"})));
+  const auto admitted = [&] { return patched(pod, replica.review(pod)); };
+  const auto gate = [&] { return at(admitted(), "/spec/schedulingGates/0/name"); };
+  store(box, admitted());
+  REQUIRE_SOON(gate(), "(absent)");
+  const double lookups = replica.metric("review_lookups_total");
+  store(box, admitted());
+  REQUIRE_SOON(gate(), "gangline.dev/sizing");
+  CHECK(replica.metric("review_lookups_total") == lookups);
+  box.kubectl({"delete", "namespace", box.name(), "--wait=false"});
+}
+
 TEST_CASE("serve: a request's own word creates nothing" * needsWebhook()) {
   const Installation installation;
   const Replica replica(installation);

@@ -111,6 +111,19 @@ TEST_CASE("each run of a CronJob is a gang of its own" * needsKubernetes()) {
   CHECK(at(Json::parse(box.succeed("status", {"w-1", "-o", "json"}).out), "/0/roles/0/created") == "3");
 }
 
+TEST_CASE("the Jobs from one rendering of a generateName each have their own pods" * needsKubernetes()) {
+  const Sandbox box;
+  const Rendered rendered =
+      render(box.placed(Manifest{.spec = "parallelism: 2", .metadata = "generateName: sweep-", .name = "''"}),
+             under("volcano"));
+  box.create(rendered.text);
+  box.create(rendered["Job"].dump());
+  REQUIRE(eventually([&] { return box.list("pods").size() == 4; }));
+  const Json gangs = Json::parse(box.succeed("status", {"-o", "json"}).out);
+  REQUIRE(gangs.size() == 2);
+  for (const Json& gang : gangs) CHECK(at(gang, "/roles/0/created") == "2");
+}
+
 TEST_CASE("status shows a pool at the counts that it has now" * needsKubernetes()) {
   for (const auto& [scheduler, grown] :
        {std::pair{"volcano", "partial 2/4 unseen"}, {"yunikorn", "running 2/2"}}) {

@@ -51,7 +51,7 @@ TEST_CASE("a PodPatch does to a sibling what was done to the first pod, and to n
   CHECK_FALSE(podPatch.suits(otherRole));
 }
 
-TEST_CASE("a cached patch adds a gate until its gang is ready as it was planned") {
+TEST_CASE("a cached patch adds a gate while its gang is not ready") {
   const Json pod = yaml("{spec: {hostname: h, tolerations: [{key: b}]}}");
   const std::string changed = "{spec: {schedulerName: s, tolerations: [{key: a}, {key: b}]";
   const Json ready = yaml(changed + "}}");
@@ -64,14 +64,24 @@ TEST_CASE("a cached patch adds a gate until its gang is ready as it was planned"
   CHECK(patched() == canonical(gated));
   CHECK_FALSE(cache.patched("others", pod));
   CHECK_FALSE(cache.patched("siblings", yaml("{spec: {hostname: other}}")));
-  cache.markReady(gang, "two pods");
-  cache.markReady({gang.workload, "w-2"}, "four pods");
+  cache.setReady(gang, cache.serial() - 1, true);
+  cache.setReady({gang.workload, "w-2"}, cache.serial(), true);
   CHECK(patched() == canonical(gated));
-  cache.markReady(gang, "four pods");
+  cache.setReady(gang, cache.serial(), true);
   cache.forget(gang, "four pods");
   CHECK(patched() == canonical(ready));
+  cache.setReady(gang, cache.serial(), false);
+  CHECK(patched() == canonical(gated));
   cache.forget(gang, "two pods");
   CHECK_FALSE(cache.patched("siblings", pod));
+}
+
+TEST_CASE("the patch of a pod without siblings is given to no other pod") {
+  const Json pod = yaml(Manifest{"Pod"});
+  const std::string key = patchKeyOf(pod, {});
+  PatchCache cache;
+  cache.add(key, PodPatch(pod, pod), {}, "");
+  CHECK_FALSE(cache.patched(key, pod));
 }
 
 TEST_CASE("a pod's role is told by the labels that its operator gives it") {
