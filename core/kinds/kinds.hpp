@@ -46,6 +46,8 @@ struct Kind {
   bool makesGangs = false;
   /// Reading one may need other objects, which `Kinds::lookUp` finds.
   bool needsOthers = false;
+  /// Whether its operator runs one that has ended again, after this change to it.
+  bool (*runsAgain)(const Json& before, const Json& after) = nullptr;
   std::string resource = {};  ///< As RBAC names it. Empty if that is its name in lower case, with an `s`.
   std::string source = {};    ///< The file that declares it. Empty for a kind in C++.
 

@@ -26,11 +26,11 @@ Workload readStatefulSet(Parsed object);
 Kind apacheSparkApplicationKind();
 Kind jobSetKind();
 Kind leaderWorkerSetKind();
+Kind sparkApplicationKind();
 Kind trainJobKind();
 
 bool jobHasEnded(const Json& job);
 bool rayJobHasEnded(const Json& job);
-bool sparkApplicationHasEnded(const Json& application);
 
 std::string_view whyRayJobIsNoGang(const Json& job);
 

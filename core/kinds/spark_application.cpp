@@ -176,9 +176,21 @@ Workload readSparkApplication(Parsed object) {
   return workload;
 }
 
-bool sparkApplicationHasEnded(const Json& application) {
-  const std::string_view state = textAt(application, {"status", "applicationState", "state"});
-  return state == "COMPLETED" || state == "FAILED";
+Kind sparkApplicationKind() {
+  Kind kind{"sparkoperator.k8s.io", "SparkApplication", alone(readSparkApplication), true};
+  kind.hasEnded = [](const Json& application) {
+    const std::string_view state = textAt(application, {"status", "applicationState", "state"});
+    return state == "COMPLETED" || state == "FAILED";
+  };
+  kind.runsAgain = [](const Json& before, const Json& after) {
+    const auto workOf = [](const Json& application) {
+      Json spec = application.value("spec", Json());
+      for (const std::string_view field : {"suspend", "timeToLiveSeconds"}) erase(spec, field);
+      return spec;
+    };
+    return !equivalent(workOf(before), workOf(after));
+  };
+  return kind;
 }
 
 }  // namespace gangline

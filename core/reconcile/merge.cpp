@@ -8,6 +8,7 @@
 #include "manifest/strategic_merge.hpp"
 #include "manifest/tree.hpp"
 #include "reconcile/amendment.hpp"
+#include "reconcile/stamp.hpp"
 
 // In FieldsV1, `f:NAME` is a member of a mapping, and `k:{"name":"x"}` is an element of a list that has keys.
 // A field with nothing below it is one value, even if it is a list or a mapping.
@@ -30,13 +31,13 @@ constexpr std::array<std::string_view, 6> toolAnnotations = {
 /// The API server writes these mappings even if they are empty, and admission may then fill them in.
 constexpr std::array<std::string_view, 3> alwaysPresent = {"metadata", "resources", "securityContext"};
 
-void mergeValue(Json& stored, const Json& wanted, std::string_view name, const Json* fields);
+void mergeValue(Json& stored, const Json& wanted, std::string_view name, const Json* fields, bool isEdited);
 
 bool isOneValue(const Json* fields, std::string_view name) {
   return fields != nullptr && fields->empty() && std::ranges::count(alwaysPresent, name) == 0;
 }
 
-void mergeMembers(Json& stored, const Json& wanted, const Json* fields) {
+void mergeMembers(Json& stored, const Json& wanted, const Json* fields, bool isEdited) {
   const auto fieldsOf = [&](const std::string& name) {
     return fields != nullptr ? child(*fields, "f:" + name) : nullptr;
   };
@@ -45,12 +46,12 @@ void mergeMembers(Json& stored, const Json& wanted, const Json* fields) {
     const Json* own = fieldsOf(name);
     if (own == nullptr || child(wanted, name) != nullptr) continue;
     const bool isShared = value.is_structured() && !value.empty() && !isOneValue(own, name);
-    if (isShared) mergeValue(value, Json(value.type()), name, own);
+    if (isShared) mergeValue(value, Json(value.type()), name, own, isEdited);
     if (!isShared || value.empty()) dropped.push_back(name);
   }
   for (const auto& name : dropped) stored.erase(name);
   for (const auto& [name, value] : wanted.get_ref<const Json::object_t&>()) {
-    if (!value.is_null()) mergeValue(member(stored, name), value, name, fieldsOf(name));
+    if (!value.is_null()) mergeValue(member(stored, name), value, name, fieldsOf(name), isEdited);
   }
 }
 
@@ -95,7 +96,7 @@ class ListKeys {
 };
 
 /// The manifest's elements come in its order, and those of others keep their positions.
-void mergeElements(Json& stored, const Json& wanted, const ListKeys& keys) {
+void mergeElements(Json& stored, const Json& wanted, const ListKeys& keys, bool isEdited) {
   Json::array_t result;
   std::vector<bool> isStated(stored.size());
   for (const Json& element : wanted) {
@@ -106,7 +107,7 @@ void mergeElements(Json& stored, const Json& wanted, const ListKeys& keys) {
       continue;
     }
     isStated[at] = true;
-    mergeValue(result.emplace_back(stored[at]), element, "", keys.fieldsOf(stored[at]));
+    mergeValue(result.emplace_back(stored[at]), element, "", keys.fieldsOf(stored[at]), isEdited);
   }
   for (std::size_t at = 0; at < stored.size(); ++at) {
     if (isStated[at] || keys.fieldsOf(stored[at]) != nullptr) continue;
@@ -115,15 +116,17 @@ void mergeElements(Json& stored, const Json& wanted, const ListKeys& keys) {
   stored = std::move(result);
 }
 
-void mergeValue(Json& stored, const Json& wanted, std::string_view name, const Json* fields) {
+void mergeValue(Json& stored, const Json& wanted, std::string_view name, const Json* fields, bool isEdited) {
   const bool hasParts = stored.type() == wanted.type() && !isOneValue(fields, name);
   if (hasParts && wanted.is_object()) {
-    mergeMembers(stored, wanted, fields);
+    mergeMembers(stored, wanted, fields, isEdited);
   } else if (const ListKeys keys(name, fields); hasParts && wanted.is_array() && !keys.empty()) {
-    mergeElements(stored, wanted, keys);
+    mergeElements(stored, wanted, keys, isEdited);
   } else {
     // A controller that adds to a list without keys, as Kueue does to tolerations, takes over all of it.
-    const bool isExtended = hasParts && fields == nullptr && wanted.is_array() &&
+    // In any other list, what the manifest lacks may be what its author has removed.
+    const bool mayBeExtended = name == "tolerations" || (!isEdited && stored.size() == wanted.size());
+    const bool isExtended = mayBeExtended && hasParts && fields == nullptr && wanted.is_array() &&
                             std::ranges::all_of(wanted, &Json::is_object) &&
                             fulfils({{"spec", stored}}, {{"spec", wanted}});
     if (!isExtended) stored = wanted;
@@ -161,7 +164,8 @@ Json manifestFieldsOf(const Json& stored) {
 }
 
 Json merged(Json stored, const Json& wanted, const Json& manifestFields) {
-  mergeMembers(stored, editablePartOf(wanted), &manifestFields);
+  mergeMembers(stored, editablePartOf(wanted), &manifestFields,
+               !isFromSameInput(stored, wanted).value_or(true));
   return stored;
 }
 

@@ -78,11 +78,10 @@ struct RunFacts {
 /// Empty if the object has nothing to do with the run.
 std::optional<Standing> standingOfAdded(const Json& object, const RunState& state, const RunFacts& facts) {
   if (isTerminating(object) || hasLostOwners(object, facts.liveUids, facts.gang)) return Standing::departing;
+  // What the webhook has added for the gang, such as Kueue's Workload, is the webhook's to keep.
+  if (!isPod(object) && isServed(object)) return std::nullopt;
   const auto stamp = readStamp(object);
-  if (state.isTakenOver &&
-      (stamp || isRenderedPod(object) || (!isPod(object) && servedRunOf(object).empty()))) {
-    return Standing::current;
-  }
+  if (state.isTakenOver && (stamp || !isPod(object) || isRenderedPod(object))) return Standing::current;
   if (stamp && stamp->asksTheSameAs(facts.asked) && (state.run.empty() || state.run == stamp->run)) {
     return Standing::current;
   }
@@ -105,6 +104,7 @@ void judgeProgress(RunState& state, const ObservedGang& observed, const Gang& ga
   bool isAnyBound = false;
   bool isAnyLeaving = false;
   bool isSealed = false;
+  bool hadPods = gang.replicas() > 0;
   for (const auto& [id, standing] : state.objects) {
     const Json& object = observed.objects.at(id);
     if (standing != Standing::current) {
@@ -116,13 +116,16 @@ void judgeProgress(RunState& state, const ObservedGang& observed, const Gang& ga
       isAnyBound = isAnyBound || isBound(object);
     } else if (isLaunchedRecord(object) || (gang.kind == "Pod" && !ownersOf(object).empty())) {
       isSealed = true;  // Loose pods have no record, but they become owners only once they all exist.
+      // The manifest may be growing an Application that had been scaled to nothing.
+      if (const auto stored = applicationStateOf(object); stored && state.isTakenOver)
+        hadPods = stored->minimum > 0;
     }
   }
   const bool isComplete = observed.hiddenKinds.empty();
   const bool hasMinimum = present >= std::max(gang.separatePods ? gang.members() : 1, 1);
   state.isLaunched = isSealed || ended > 0 || (isAnyLeaving && present > 0);
   state.hasStarted = state.isLaunched || hasMinimum || isAnyBound;
-  state.hasEnded = ended == present && (hasMinimum || (isSealed && isComplete && gang.replicas() > 0));
+  state.hasEnded = ended == present && (hasMinimum || (isSealed && isComplete && hadPods));
   if (isComplete) state.present = present;
 }
 

@@ -75,6 +75,12 @@ std::optional<Stamp> readStamp(const Json& object) {
   return stamp;
 }
 
+std::optional<bool> isFromSameInput(const Json& one, const Json& other) {
+  const auto first = readStamp(one);
+  const auto second = readStamp(other);
+  return first && second ? std::optional(first->asksTheSameAs(*second)) : std::nullopt;
+}
+
 void markAttempt(Json& object, const std::string& attempt) {
   assign(object, FieldPath::annotation(keys::attempt), attempt);
 }

@@ -48,6 +48,9 @@ void writeStamp(Json& object, const Stamp& stamp);
 /// Empty if there is none, or it is damaged or of a later format.
 std::optional<Stamp> readStamp(const Json& object);
 
+/// Whether two objects were made from the same manifest and settings; empty if either has no stamp.
+std::optional<bool> isFromSameInput(const Json& one, const Json& other);
+
 /// A run may take several attempts, even at once, and each knows its own objects by this mark.
 void markAttempt(Json& object, const std::string& attempt);
 bool isFromAttempt(const Json& object, std::string_view attempt);

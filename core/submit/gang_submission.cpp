@@ -285,7 +285,7 @@ Submitted::Outcome GangSubmission::update(GangUpdate& update) {
   }
   plan_.gang.suspended = update.finalSuspension().has_value();
   using enum Submitted::Outcome;
-  if (state_.hasEnded) return ended;
+  if (update.hasEnded()) return ended;
   return applier.outcome().hasChanged || update.switchesSuspension() ? configured : unchanged;
 }
 

@@ -105,6 +105,10 @@ std::string GangUpdate::check(const Plan& plan, std::vector<DesiredObject> objec
     return resizing_.whyFixed;
   }
 
+  if (state_.hasEnded && startsWorkAgain(plan, observed)) {
+    state_.hasEnded = false;
+    storedPods_ = 0;
+  }
   dropWhatHasRun(observed);
   hasChanges_ = std::ranges::any_of(objects_, [&](const DesiredObject& one) { return !state_.has(one.id); });
   if (std::string refusal = checkObjects(plan, observed); !refusal.empty()) return refusal;
@@ -120,10 +124,17 @@ bool GangUpdate::isEdited(const ObservedGang& observed) const {
     if (!state_.has(planned.id) || planned.stage == Stage::before || planned.stage == Stage::after) {
       return false;
     }
-    const auto stored = readStamp(observed.objects.at(planned.id));
-    const auto asked = readStamp(planned.object);
-    return !stored || !asked || !stored->asksTheSameAs(*asked);
+    return !isFromSameInput(observed.objects.at(planned.id), planned.object).value_or(false);
   });
+}
+
+bool GangUpdate::startsWorkAgain(const Plan& plan, const ObservedGang& observed) const {
+  const auto planned = std::ranges::find(objects_, observed.key.workload, &DesiredObject::id);
+  const Kind* kind = planned != objects_.end() ? cluster_->kinds().kindOf(planned->object) : nullptr;
+  if (kind == nullptr || kind->runsAgain == nullptr) return false;
+  const UpdateCheck check = checkUpdate(observed.objects.at(planned->id), planned->object,
+                                        adjustmentFor(*planned, plan), cluster_->client);
+  return check.refusal.empty() && kind->runsAgain(check.stored, check.result);
 }
 
 /// As in `submit`, a pod that has existed is not created again, and finished work gets no new group.
@@ -175,6 +186,7 @@ MergeAdjustment GangUpdate::adjustmentFor(const DesiredObject& planned, const Pl
   const bool inheritsLabels =
       gang_->workload().inheritsPodLabels && membersAt(planned.object, {"metadata", "labels"}).empty();
   return [means, inheritsLabels](Json& workload, const Json& stored) {
+    means.keepCount(workload, stored);
     means.keepAdmission(workload, stored);
     if (inheritsLabels) keepInheritedLabelsOf(workload, stored);
   };

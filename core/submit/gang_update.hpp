@@ -28,6 +28,8 @@ class GangUpdate {
   [[nodiscard]] bool switchesSuspension() const {
     return endsSuspended_ != note_.has_value() && !state_.hasEnded;
   }
+  /// The work has ended, and the change does not start it again.
+  [[nodiscard]] bool hasEnded() const { return state_.hasEnded; }
   /// Whether the check has found anything to create or change.
   [[nodiscard]] bool hasChanges() const { return hasChanges_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
@@ -39,6 +41,7 @@ class GangUpdate {
 
  private:
   [[nodiscard]] bool isEdited(const ObservedGang& observed) const;
+  [[nodiscard]] bool startsWorkAgain(const Plan& plan, const ObservedGang& observed) const;
   void dropWhatHasRun(const ObservedGang& observed);
   [[nodiscard]] std::string whyPodsCannotChange(const Plan& plan, const ObservedGang& observed) const;
   [[nodiscard]] std::string whyNotInPlace(const Plan& plan, const ObservedGang& observed) const;

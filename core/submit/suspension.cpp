@@ -5,6 +5,7 @@
 #include "gang/keys.hpp"
 #include "manifest/limits.hpp"
 #include "manifest/tree.hpp"
+#include "reconcile/stamp.hpp"
 
 namespace gangline {
 namespace {
@@ -73,7 +74,9 @@ bool Suspension::isSuspended(const Json& stored) const {
 }
 
 Json Suspension::suspended(Json stored, SuspensionNote note) const {
-  if (!field_ || isSuspended(stored)) return stored;
+  // The manifest's own field may have stopped it already, and the note must still say so.
+  const bool lacksNote = note.isByManifest && find(stored, notePath()) == nullptr;
+  if (!field_ || (isSuspended(stored) && !lacksNote)) return stored;
   if (!rules_.admission) setField(stored, *field_, note);
   writeNote(stored, note);
   return stored;
@@ -106,8 +109,16 @@ Json Suspension::resumed(Json stored) const {
   return stored;
 }
 
+void Suspension::keepCount(Json& updated, const Json& stored) const {
+  if (!field_ || !field_->isCount() || find(updated, field_->path) != nullptr) return;
+  if (const Json* count = find(stored, field_->path)) assign(updated, field_->path, *count);
+}
+
 void Suspension::keepAdmission(Json& updated, const Json& stored) const {
   if (!field_ || !rules_.admission) return;
+  // The scheduler may have started it with fewer pods than the manifest asks for.
+  if (!isSetIn(stored, *field_) && isFromSameInput(updated, stored).value_or(false))
+    updated["spec"] = stored.value("spec", Json());
   const Json* value = find(stored, field_->path);
   assign(updated, field_->path, value != nullptr ? *value : Json());
 

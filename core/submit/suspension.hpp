@@ -38,6 +38,9 @@ class Suspension {
   [[nodiscard]] Json plannedAsSuspended(Json planned, SuspensionNote note) const;
   [[nodiscard]] Json resumed(Json stored) const;
 
+  /// `suspend` and `resume` write the count, which an update would then take for a field that its manifest
+  /// has dropped.
+  void keepCount(Json& updated, const Json& stored) const;
   /// Keeps an update from starting or stopping a workload behind the back of a scheduler that admits it.
   void keepAdmission(Json& updated, const Json& stored) const;
 

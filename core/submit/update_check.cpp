@@ -72,6 +72,7 @@ UpdateCheck checkUpdate(const Json& observed, const Json& wanted, MergeAdjustmen
       return mergePatchBetween(latest, check.edit(latest));
     });
     if (!result) throw failGone();
+    check.result = *result;
     check.isVisible = !changedFields(check.stored, *result).empty();
     const FieldPath annotations = {"metadata", "annotations"};
     if (!check.isVisible &&

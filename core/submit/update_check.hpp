@@ -7,6 +7,7 @@ namespace gangline {
 /// What the API server says to an update, in a dry run.
 struct UpdateCheck {
   Json stored;                          ///< As it was read, in the API version of the manifest.
+  Json result = {};                     ///< As it would be stored.
   std::function<Json(Json)> edit = {};  ///< Empty if the update would store nothing new.
   bool isVisible = false;               ///< It changes more than gangline's records.
   std::string refusal = {};             ///< Why the update is not allowed, if it is not.

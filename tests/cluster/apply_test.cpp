@@ -116,6 +116,11 @@ TEST_CASE("apply: it lowers the minimum before pods go, and raises it after they
     box.kubectl({"delete", "pod", "w-r-0"});
     CHECK(box.attempt("apply", under("volcano"), applicationOf(5)).err == Has{"only 4 of the 5 pods"});
   }
+  SUBCASE("an Application, by way of 0") {
+    for (const int replicas : {2, 0, 3}) writesFor(applicationOf(replicas));
+    CHECK(box.list("pods").size() == 3);
+    CHECK(minMemberIn(box) == "3");
+  }
   SUBCASE("loose pods") {
     box.submit(loosePods(2));
     CHECK(writesFor(loosePods(3)).starts_with("POST pods, PATCH podgroups"));
@@ -162,6 +167,64 @@ TEST_CASE("apply: a workload ends as kubectl would leave it" * needsKubernetes()
   const std::string expected = resultOf(withKubectl, withKubectl);
   CHECK(resultOf(withGangline, withGangline) == expected);
   CHECK(resultOf(withKubectl, withGangline) == expected);
+}
+
+TEST_CASE("apply: a count that the manifest does not state outlives a suspension" * needsKubernetes()) {
+  const Sandbox box;
+  box.succeed("apply", under("volcano"), Manifest{"Deployment"});
+  box.kubectl({"scale", "deployment", "w", "--replicas", "5"});
+  for (const char* command : {"suspend", "resume"}) box.succeed(command, {"w"});
+  box.succeed("apply", under("volcano"), Manifest{"Deployment"});
+  CHECK(at(box.only("deployments"), "/spec/replicas") == "5");
+}
+
+TEST_CASE("apply: what is removed from a list goes, although a controller has written that list" *
+          needsKubernetes()) {
+  const Sandbox box;
+  Json manifest = yaml(example("ray-cluster"));
+  manifest["metadata"].erase("namespace");
+  Json& groups = manifest["spec"]["workerGroupSpecs"];
+  groups[0]["rayStartParams"]["num-cpus"] = "1";
+  groups.push_back(groups[0]);
+  groups[1]["groupName"] = "gpu";
+  const auto applyBesideController = [&] {
+    box.kubectl(
+        {"patch", "raycluster", "research", "--type=json", "-p",
+         R"([{"op": "add", "path": "/spec/workerGroupSpecs/0/template/spec/nodeSelector", "value": {"flavor": "a"}}])"});
+    box.succeed("apply", under("volcano"), manifest.dump());
+    return box.only("rayclusters")["spec"]["workerGroupSpecs"];
+  };
+  box.submit(manifest.dump());
+  CHECK(at(applyBesideController(), "/0/template/spec/nodeSelector/flavor") == "a");
+  groups.erase(1);
+  CHECK(applyBesideController().size() == 1);
+  groups[0]["rayStartParams"].erase("num-cpus");
+  CHECK(at(applyBesideController(), "/0/rayStartParams/num-cpus") == "(absent)");
+}
+
+TEST_CASE("apply: a SparkApplication that an edit runs again gets its group back" * needsKubernetes()) {
+  const Sandbox box;
+  Json manifest = yaml(example("spark"));
+  manifest["metadata"].erase("namespace");
+  box.submit(manifest.dump());
+  box.kubectl({"patch", "sparkapplications.sparkoperator.k8s.io", "etl", "--subresource=status",
+               "--type=merge", "-p",
+               R"({"status": {"applicationState": {"state": "FAILED"}, "driverInfo": {}}})"});
+  box.kubectl({"delete", volcanoGroups, "--all"});
+  manifest["spec"]["timeToLiveSeconds"] = 600;
+  CHECK(storedWritesOf(box, "apply", under("volcano"), manifest.dump()) == "PATCH sparkapplications");
+  manifest["spec"]["executor"]["memory"] = "8g";
+  CHECK(storedWritesOf(box, "apply", under("volcano"), manifest.dump()) ==
+        "POST podgroups, PATCH sparkapplications");
+  CHECK(at(box.only(volcanoGroups), "/metadata/ownerReferences/0/name") == "etl");
+}
+
+TEST_CASE("apply: an unchanged Job keeps the parallelism that Kueue has admitted" * needsKubernetes()) {
+  const Sandbox box;
+  const Manifest job{.spec = "parallelism: 8", .metadata = "annotations: {gangline.dev/min-available: '5'}"};
+  box.submit(job, under("kueue"));
+  box.kubectl({"patch", "job", "w", "-p", R"({"spec": {"parallelism": 6, "suspend": false}})"});
+  CHECK(storedWritesOf(box, "apply", under("kueue"), job) == "");
 }
 
 TEST_CASE("apply: a change that Kubernetes forbids is named, and --force replaces the gang" *
@@ -312,7 +375,7 @@ TEST_CASE("suspend: a driver-first gang gives back its hold, and a failure resto
 
 TEST_CASE("suspend: apply follows what the manifest says" * needsKubernetes()) {
   const Sandbox box;
-  for (const std::string stated : {"true", "", "true", "false"}) {
+  for (const std::string stated : {"true", "", "true", "", "true", "false"}) {
     box.succeed("apply", under("volcano"), Manifest{.spec = stated.empty() ? "" : "suspend: " + stated});
     CHECK(at(box.only("jobs"), "/spec/suspend") == (stated.empty() ? "false" : stated));
   }

@@ -157,6 +157,8 @@ TEST_CASE("serve: a SparkApplication that was rendered for Kueue becomes a gang"
   CHECK(at(joined, labelAt("kueue.x-k8s.io/pod-group-name")) == at(workload, "/metadata/name"));
   CHECK(at(workload, "/spec/queueName") + " " + at(workload, "/spec/podSets/1/count") == "own 3");
   CHECK(Json::parse(box.succeed("status", {"-o", "json"}).out).size() == 1);
+  box.succeed("apply", {"--scheduler", "kueue", "--queue", "own", "--skip-checks"}, example("spark"));
+  CHECK(at(box.only("workloads"), "/metadata/uid") == at(workload, "/metadata/uid"));
   box.succeed("delete", {"etl"});
   CHECK(eventually([&] { return box.list("workloads").empty(); }));
 }
