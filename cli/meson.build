@@ -8,7 +8,11 @@ plugins_from_bindir = run_command(
 # A fifth of a large render is spent allocating. Sanitizers bring their own allocator.
 allocator_dep = []
 if get_option('b_sanitize') == 'none'
-  allocator_dep = meson.get_compiler('cpp').find_library('mimalloc', required: false)
+  compiler = meson.get_compiler('cpp')
+  allocator_dep = [compiler.find_library('mimalloc', required: false)]
+  if allocator_dep[0].found() and compiler.has_header_symbol('mimalloc.h', 'mi_option_decommit_delay')
+    allocator_dep += declare_dependency(compile_args: '-DGANGLINE_HAS_DECOMMIT_DELAY')
+  endif
 endif
 
 # What embedded.hpp gives, by the folders that they are from.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "allocator.hpp"
 #include "narrator.hpp"
 #include "pipeline/identity.hpp"
 #include "terminal.hpp"
@@ -71,6 +72,7 @@ ExitCode keep(std::vector<Source> sources, const Arguments& arguments, Narrator&
 }  // namespace
 
 ExitCode run(const Arguments& arguments) {
+  returnFreedMemoryAtOnce();
   std::vector<Source> sources = readInput(arguments);
   return withNarrator(arguments, [&](Narrator& narrator, const std::stop_token& stop) {
     return keep(std::move(sources), arguments, narrator, stop);

@@ -1,6 +1,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include "allocator.hpp"
 #include "commands.hpp"
 #include "interruption.hpp"
 
@@ -16,6 +17,7 @@ spdlog::level::level_enum levelOf(LogEntry::Level level) {
 }  // namespace
 
 ExitCode serve(const Arguments& arguments) {
+  returnFreedMemoryAtOnce();
   const Interruption interruption;
   spdlog::logger logger("gangline", std::make_shared<spdlog::sinks::stderr_sink_mt>());
   logger.set_level(spdlog::level::from_str(arguments.logLevel));

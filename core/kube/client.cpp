@@ -278,11 +278,10 @@ std::string Client::listPages(const Resource& resource, const ListOptions& optio
   std::unique_ptr<Page> page = fetchPage(resource, options, "", options.limit > 0 ? options.limit : 500);
   std::string resourceVersion(resourceVersionOf(page->head));
   while (page) {
-    // The server makes the next page while this one is read.
     std::future<std::unique_ptr<Page>> following;
     if (std::string next(textAt(page->head, {"metadata", "continue"})); !next.empty() && options.limit == 0) {
-      following = std::async(std::launch::async, &Client::fetchPage, this, resource, options, std::move(next),
-                             page->size);
+      following = std::async(options.prefetches ? std::launch::async : std::launch::deferred,
+                             &Client::fetchPage, this, resource, options, std::move(next), page->size);
     }
     for (const std::string_view text : page->items) {
       Json item = read(text);
@@ -291,7 +290,8 @@ std::string Client::listPages(const Resource& resource, const ListOptions& optio
       member(item, "kind") = resource.kind;
       visit(std::move(item));
     }
-    page = following.valid() ? following.get() : nullptr;
+    page.reset();
+    if (following.valid()) page = following.get();
   }
   return resourceVersion;
 }

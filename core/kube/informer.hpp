@@ -38,7 +38,9 @@ class Informer {
 
   /// The store must outlive the informer.
   Informer(Client client, Store& store, Options options)
-      : client_(std::move(client)), store_(store), options_(std::move(options)) {}
+      : client_(std::move(client)), store_(store), options_(std::move(options)) {
+    options_.list.prefetches = false;  // A process that runs for long is sized by its peak.
+  }
 
   /// Runs on the calling thread until `isDone` holds for a complete store, and returns false if the deadline
   /// comes first. Throws what a list throws.

@@ -23,6 +23,8 @@ struct ListOptions {
   std::string indexKey = {};
   bool isOptional = false;  ///< If RBAC forbids the list, the user is not warned.
   int limit = 0;            ///< If set, the API server is asked for no more than one page of this size.
+  /// The next page is fetched while this one is read, which is faster and holds two pages at once.
+  bool prefetches = true;
   /// If set, the caller reads only these fields, so a list may leave out the rest. It must outlive the list.
   const FieldMask* mask = nullptr;
 };
