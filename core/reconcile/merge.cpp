@@ -31,13 +31,13 @@ constexpr std::array<std::string_view, 6> toolAnnotations = {
 /// The API server writes these mappings even if they are empty, and admission may then fill them in.
 constexpr std::array<std::string_view, 3> alwaysPresent = {"metadata", "resources", "securityContext"};
 
-void mergeValue(Json& stored, const Json& wanted, std::string_view name, const Json* fields, bool isEdited);
+void mergeValue(Json& stored, const Json& wanted, std::string_view name, const Json* fields);
 
 bool isOneValue(const Json* fields, std::string_view name) {
   return fields != nullptr && fields->empty() && std::ranges::count(alwaysPresent, name) == 0;
 }
 
-void mergeMembers(Json& stored, const Json& wanted, const Json* fields, bool isEdited) {
+void mergeMembers(Json& stored, const Json& wanted, const Json* fields) {
   const auto fieldsOf = [&](const std::string& name) {
     return fields != nullptr ? child(*fields, "f:" + name) : nullptr;
   };
@@ -46,12 +46,12 @@ void mergeMembers(Json& stored, const Json& wanted, const Json* fields, bool isE
     const Json* own = fieldsOf(name);
     if (own == nullptr || child(wanted, name) != nullptr) continue;
     const bool isShared = value.is_structured() && !value.empty() && !isOneValue(own, name);
-    if (isShared) mergeValue(value, Json(value.type()), name, own, isEdited);
+    if (isShared) mergeValue(value, Json(value.type()), name, own);
     if (!isShared || value.empty()) dropped.push_back(name);
   }
   for (const auto& name : dropped) stored.erase(name);
   for (const auto& [name, value] : wanted.get_ref<const Json::object_t&>()) {
-    if (!value.is_null()) mergeValue(member(stored, name), value, name, fieldsOf(name), isEdited);
+    if (!value.is_null()) mergeValue(member(stored, name), value, name, fieldsOf(name));
   }
 }
 
@@ -96,7 +96,7 @@ class ListKeys {
 };
 
 /// The manifest's elements come in its order, and those of others keep their positions.
-void mergeElements(Json& stored, const Json& wanted, const ListKeys& keys, bool isEdited) {
+void mergeElements(Json& stored, const Json& wanted, const ListKeys& keys) {
   Json::array_t result;
   std::vector<bool> isStated(stored.size());
   for (const Json& element : wanted) {
@@ -107,7 +107,7 @@ void mergeElements(Json& stored, const Json& wanted, const ListKeys& keys, bool 
       continue;
     }
     isStated[at] = true;
-    mergeValue(result.emplace_back(stored[at]), element, "", keys.fieldsOf(stored[at]), isEdited);
+    mergeValue(result.emplace_back(stored[at]), element, "", keys.fieldsOf(stored[at]));
   }
   for (std::size_t at = 0; at < stored.size(); ++at) {
     if (isStated[at] || keys.fieldsOf(stored[at]) != nullptr) continue;
@@ -116,21 +116,26 @@ void mergeElements(Json& stored, const Json& wanted, const ListKeys& keys, bool 
   stored = std::move(result);
 }
 
-void mergeValue(Json& stored, const Json& wanted, std::string_view name, const Json* fields, bool isEdited) {
+void mergeValue(Json& stored, const Json& wanted, std::string_view name, const Json* fields) {
   const bool hasParts = stored.type() == wanted.type() && !isOneValue(fields, name);
   if (hasParts && wanted.is_object()) {
-    mergeMembers(stored, wanted, fields, isEdited);
+    mergeMembers(stored, wanted, fields);
   } else if (const ListKeys keys(name, fields); hasParts && wanted.is_array() && !keys.empty()) {
-    mergeElements(stored, wanted, keys, isEdited);
+    mergeElements(stored, wanted, keys);
   } else {
     // A controller that adds to a list without keys, as Kueue does to tolerations, takes over all of it.
-    // In any other list, what the manifest lacks may be what its author has removed.
-    const bool mayBeExtended = name == "tolerations" || (!isEdited && stored.size() == wanted.size());
-    const bool isExtended = mayBeExtended && hasParts && fields == nullptr && wanted.is_array() &&
+    const bool isExtended = (name == "tolerations" || stored.size() == wanted.size()) && hasParts &&
+                            fields == nullptr && wanted.is_array() &&
                             std::ranges::all_of(wanted, &Json::is_object) &&
                             fulfils({{"spec", stored}}, {{"spec", wanted}});
     if (!isExtended) stored = wanted;
   }
+}
+
+bool wasSetByManifest(const Json& fields, const FieldPath& path) {
+  FieldPath owned;
+  for (const std::string& segment : path.segments()) owned = owned / ("f:" + segment);
+  return find(fields, owned) != nullptr;
 }
 
 /// Of the metadata it keeps the labels and annotations, and it has no status.
@@ -164,8 +169,15 @@ Json manifestFieldsOf(const Json& stored) {
 }
 
 Json merged(Json stored, const Json& wanted, const Json& manifestFields) {
-  mergeMembers(stored, editablePartOf(wanted), &manifestFields,
-               !isFromSameInput(stored, wanted).value_or(true));
+  // A field that a controller has taken over is replaced once the manifest changes it. A merge would keep
+  // what was removed.
+  const auto sending = sentFieldsOf(wanted);
+  for (const auto& [field, sum] : sentFieldsOf(stored)) {
+    const auto path = field.starts_with("spec.") ? FieldPath::fromDisplay(field) : std::nullopt;
+    const bool isEdited = !sending.contains(field) || sending.at(field) != sum;
+    if (path && isEdited && !wasSetByManifest(manifestFields, *path)) erase(stored, *path);
+  }
+  mergeMembers(stored, editablePartOf(wanted), &manifestFields);
   return stored;
 }
 

@@ -9,6 +9,8 @@
 #include "gang/keys.hpp"
 #include "gang/topology.hpp"
 #include "gangline/names.hpp"
+#include "kube/metadata.hpp"
+#include "manifest/strategic_merge.hpp"
 #include "manifest/tree.hpp"
 #include "reconcile/marks.hpp"
 
@@ -43,6 +45,16 @@ std::string settingsSum(const Intake& intake, const PlannerConfig& config) {
   return fingerprint(text, 16);
 }
 
+void noteSentFields(const Json& workload, const FieldPath& mapping, Json& stamp) {
+  for (const auto& [name, value] : membersAt(workload, mapping)) {
+    const bool lacksKeys =
+        value.is_array() && !value.empty() && value.front().is_object() && mergeKey(name).empty();
+    if (lacksKeys || name == "parallelism")
+      stamp["sent"][(mapping / name).display()] = fingerprint(canonicalText(value), 8);
+    if (value.is_object()) noteSentFields(workload, mapping / name, stamp);
+  }
+}
+
 }  // namespace
 
 Stamp stampFor(const Intake& intake, const PlannerConfig& config) {
@@ -55,10 +67,11 @@ std::string newRunId() {
 }
 
 void writeStamp(Json& object, const Stamp& stamp) {
-  const Json fields = {
+  Json fields = {
       {"v", stampFormat},           {"run", stamp.run},
       {"manifest", stamp.manifest}, {"settings", stamp.settings},
       {"minimum", stamp.minimum},   {"stage", stageNames.at(static_cast<std::size_t>(stamp.stage))}};
+  if (stamp.stage == Stage::workload && !isPod(object)) noteSentFields(object, {"spec"}, fields);
   assign(object, FieldPath::annotation(keys::submitted), fields.dump());
 }
 
@@ -75,10 +88,17 @@ std::optional<Stamp> readStamp(const Json& object) {
   return stamp;
 }
 
-std::optional<bool> isFromSameInput(const Json& one, const Json& other) {
+bool isFromSameInput(const Json& one, const Json& other) {
   const auto first = readStamp(one);
   const auto second = readStamp(other);
-  return first && second ? std::optional(first->asksTheSameAs(*second)) : std::nullopt;
+  return first && second && first->asksTheSameAs(*second);
+}
+
+std::map<std::string, std::string> sentFieldsOf(const Json& workload) {
+  const Json stamp = Json::parse(textAt(workload, FieldPath::annotation(keys::submitted)), nullptr, false);
+  std::map<std::string, std::string> sums;
+  for (const auto& [field, sum] : membersAt(stamp, {"sent"})) sums.emplace(field, plainText(sum));
+  return sums;
 }
 
 void markAttempt(Json& object, const std::string& attempt) {

@@ -3,6 +3,7 @@
 // The annotations gangline.dev/submitted and gangline.dev/attempt. Their format is described in
 // docs/cluster.md.
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -48,8 +49,13 @@ void writeStamp(Json& object, const Stamp& stamp);
 /// Empty if there is none, or it is damaged or of a later format.
 std::optional<Stamp> readStamp(const Json& object);
 
-/// Whether two objects were made from the same manifest and settings; empty if either has no stamp.
-std::optional<bool> isFromSameInput(const Json& one, const Json& other);
+/// Whether two objects were made from the same manifest and settings. False if either has no stamp.
+bool isFromSameInput(const Json& one, const Json& other);
+
+/// Fingerprints of the fields that a controller may take over whole, as gangline sent them: a workload's
+/// lists without keys, and its parallelism. They are by the field's path, and only they tell a controller's
+/// change from an edit of the manifest.
+std::map<std::string, std::string> sentFieldsOf(const Json& workload);
 
 /// A run may take several attempts, even at once, and each knows its own objects by this mark.
 void markAttempt(Json& object, const std::string& attempt);

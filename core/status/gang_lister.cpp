@@ -5,6 +5,7 @@
 #include "pipeline/identity.hpp"
 #include "reconcile/application_record.hpp"
 #include "reconcile/observe.hpp"
+#include "reconcile/owners.hpp"
 #include "status/trimming.hpp"
 
 namespace gangline {
@@ -60,7 +61,7 @@ class GangLister {
       if (!kind.mayBeLoose && kind.name != "Application") cache({kind.apiGroup, kind.name, scope}, keep);
     }
     cache({"", "Pod", scope, std::string(keys::group)}, [&](Json pod) {
-      controllers_.emplace(uidOf(pod), controllerUidOf(pod));
+      controllers_.emplace(uidOf(pod), makerUidOf(pod));
       return trimmed(std::move(pod));
     });
   }
@@ -82,6 +83,14 @@ class GangLister {
   /// How a workload became a gang. Workloads are visited in this order.
   enum class Mode { rendered, application, served };
 
+  /// Some operators own what they make, but not as its controller. A gang that a user gives an owner stays a
+  /// gang of its own.
+  [[nodiscard]] std::string makerUidOf(const Json& object) const {
+    const bool isGang = !isPod(object) && (hasRecord(object) || !servingPluginOf(object).empty());
+    const Json* owner = hasController(object) || isGang ? controllerOf(object) : knownOwnerOf(object, kinds_);
+    return std::string(owner != nullptr ? textAt(*owner, {"uid"}) : "");
+  }
+
   void noteGroup(const Json& object) {
     const auto record = legibleRecordOf(object);
     if (!record || record->createdBy.empty() || isTerminating(object)) return;
@@ -100,7 +109,8 @@ class GangLister {
       if (maker != nullptr && maker->makesGangs) controller = textAt(owner, {"uid"});
     }
     if (!controller.empty()) children_.emplace(controller, ObjectReference::of(object));
-    if (!controller.empty()) controllers_.emplace(uidOf(object), controller);
+    if (const std::string maker = controller.empty() ? makerUidOf(object) : controller; !maker.empty())
+      controllers_.emplace(uidOf(object), maker);
     const Kind* kind = kinds_.readerOf(object);
     if (kind != nullptr && (hasRecord(object) || !servingPluginOf(object).empty())) {
       marked_.emplace(uidOf(object), ObjectId::of(object));
@@ -149,7 +159,7 @@ class GangLister {
   [[nodiscard]] std::vector<std::string> controllersOf(const Json& object) const {
     constexpr std::size_t mostOwners = 8;
     std::vector<std::string> uids;
-    for (std::string uid = controllerUidOf(object); !uid.empty() && uids.size() < mostOwners;) {
+    for (std::string uid = makerUidOf(object); !uid.empty() && uids.size() < mostOwners;) {
       const auto next = controllers_.find(uids.emplace_back(uid));
       uid = next != controllers_.end() ? next->second : "";
     }

@@ -40,6 +40,13 @@ struct PodSet {
   std::function<bool(const Json&)> includes;
 };
 
+/// A pod whose owners are gone or hidden may, unless it is plainly a sibling's.
+bool mayBelongTo(const Json& workload, const Json& pod, const Reader& api, const Kinds& kinds) try {
+  return std::ranges::count(ownerChainOf(pod, kinds, api), uidOf(workload), uidOf) > 0;
+} catch (const Orphaned&) {
+  return textAt(*knownOwnerOf(pod, kinds), {"kind"}) != textAt(workload, {"kind"});
+}
+
 /// All workloads from one rendering of a `generateName` label their pods with the stem. Only their owners
 /// tell those pods apart, so they are read before the deletion.
 PodSet podsOfGenerated(const Json& workload, const ClusterContext& cluster) {
@@ -54,7 +61,7 @@ PodSet podsOfGenerated(const Json& workload, const ClusterContext& cluster) {
   const ApiReader api(cluster.client, &MissingRights::ignored());
   api.list({"", "Pod", key.workload.namespaceName, key.selector()}, [&](const Json& pod) {
     const auto [owner, isNew] = leadsToWorkload.try_emplace(ownerOf(pod));
-    if (isNew) owner->second = isPodOf(pod, uidOf(workload), cluster.kinds(), api);
+    if (isNew) owner->second = mayBelongTo(workload, pod, api, cluster.kinds());
   });
   return {key, [=](const Json& pod) {
             return leadsToWorkload.contains(ownerOf(pod)) && leadsToWorkload.at(ownerOf(pod));

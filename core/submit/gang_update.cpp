@@ -83,10 +83,11 @@ GangUpdate::GangUpdate(const InputGang& gang, const ObservedGang& observed, RunS
   }
   storedPods_ = note_ ? 0 : stored.replicas();
   const int count = gang.draft.gang.replicas();
-  changesCount_ = count > 0 && count != (note_ ? note_->replicas : std::nullopt).value_or(stored.replicas());
+  const Json& manifest = gang.workload().objects.front().value;
+  changesCount_ = count > 0 && !means_->leavesCountOpen(manifest) &&
+                  count != (note_ ? note_->replicas : std::nullopt).value_or(stored.replicas());
   // A manifest that does not speak of suspension ends only one that a manifest began.
-  endsSuspended_ = asksForSuspension(gang.workload().objects.front().value, cluster.kinds())
-                       .value_or(note_ && !note_->isByManifest);
+  endsSuspended_ = asksForSuspension(manifest, cluster.kinds()).value_or(note_ && !note_->isByManifest);
 }
 
 std::optional<SuspensionNote> GangUpdate::finalSuspension() const {
@@ -124,7 +125,7 @@ bool GangUpdate::isEdited(const ObservedGang& observed) const {
     if (!state_.has(planned.id) || planned.stage == Stage::before || planned.stage == Stage::after) {
       return false;
     }
-    return !isFromSameInput(observed.objects.at(planned.id), planned.object).value_or(false);
+    return !isFromSameInput(observed.objects.at(planned.id), planned.object);
   });
 }
 

@@ -109,16 +109,25 @@ Json Suspension::resumed(Json stored) const {
   return stored;
 }
 
+bool Suspension::leavesCountOpen(const Json& manifest) const {
+  return field_ && field_->isCount() && find(manifest, field_->path) == nullptr;
+}
+
 void Suspension::keepCount(Json& updated, const Json& stored) const {
-  if (!field_ || !field_->isCount() || find(updated, field_->path) != nullptr) return;
+  if (!field_ || !leavesCountOpen(updated)) return;
   if (const Json* count = find(stored, field_->path)) assign(updated, field_->path, *count);
 }
 
 void Suspension::keepAdmission(Json& updated, const Json& stored) const {
   if (!field_ || !rules_.admission) return;
   // The scheduler may have started it with fewer pods than the manifest asks for.
-  if (!isSetIn(stored, *field_) && isFromSameInput(updated, stored).value_or(false))
-    updated["spec"] = stored.value("spec", Json());
+  const FieldPath parallelism = {"spec", "parallelism"};
+  const auto admitted = intAt(stored, parallelism);
+  const std::string sent = sentFieldsOf(stored)[parallelism.display()];
+  if (admitted && !isSetIn(stored, *field_) && !sent.empty() &&
+      sent == sentFieldsOf(updated)[parallelism.display()]) {
+    assign(updated, parallelism, *admitted);
+  }
   const Json* value = find(stored, field_->path);
   assign(updated, field_->path, value != nullptr ? *value : Json());
 

@@ -38,6 +38,8 @@ class Suspension {
   [[nodiscard]] Json plannedAsSuspended(Json planned, SuspensionNote note) const;
   [[nodiscard]] Json resumed(Json stored) const;
 
+  /// The kind is suspended by its count, and the manifest does not state that.
+  [[nodiscard]] bool leavesCountOpen(const Json& manifest) const;
   /// `suspend` and `resume` write the count, which an update would then take for a field that its manifest
   /// has dropped.
   void keepCount(Json& updated, const Json& stored) const;

@@ -195,11 +195,14 @@ TEST_CASE("apply: what is removed from a list goes, although a controller has wr
     return box.only("rayclusters")["spec"]["workerGroupSpecs"];
   };
   box.submit(manifest.dump());
+  manifest["metadata"]["labels"]["edited"] = "elsewhere";
   CHECK(at(applyBesideController(), "/0/template/spec/nodeSelector/flavor") == "a");
   groups.erase(1);
   CHECK(applyBesideController().size() == 1);
   groups[0]["rayStartParams"].erase("num-cpus");
   CHECK(at(applyBesideController(), "/0/rayStartParams/num-cpus") == "(absent)");
+  manifest["spec"].erase("workerGroupSpecs");
+  CHECK(applyBesideController().is_null());
 }
 
 TEST_CASE("apply: a SparkApplication that an edit runs again gets its group back" * needsKubernetes()) {
@@ -219,12 +222,18 @@ TEST_CASE("apply: a SparkApplication that an edit runs again gets its group back
   CHECK(at(box.only(volcanoGroups), "/metadata/ownerReferences/0/name") == "etl");
 }
 
-TEST_CASE("apply: an unchanged Job keeps the parallelism that Kueue has admitted" * needsKubernetes()) {
+TEST_CASE("apply: a Job keeps the parallelism that Kueue has admitted" * needsKubernetes()) {
   const Sandbox box;
-  const Manifest job{.spec = "parallelism: 8", .metadata = "annotations: {gangline.dev/min-available: '5'}"};
+  Manifest job{.spec = "parallelism: 8", .metadata = "annotations: {gangline.dev/min-available: '5'}"};
   box.submit(job, under("kueue"));
   box.kubectl({"patch", "job", "w", "-p", R"({"spec": {"parallelism": 6, "suspend": false}})"});
   CHECK(storedWritesOf(box, "apply", under("kueue"), job) == "");
+  for (const auto& [spec, parallelism] :
+       {std::pair{"parallelism: 8, backoffLimit: 1", "6"}, {"parallelism: 7", "7"}}) {
+    job.spec = spec;
+    box.succeed("apply", under("kueue"), job);
+    CHECK(at(box.only("jobs"), "/spec/parallelism") == parallelism);
+  }
 }
 
 TEST_CASE("apply: a change that Kubernetes forbids is named, and --force replaces the gang" *

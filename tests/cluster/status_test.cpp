@@ -5,8 +5,10 @@
 #include <set>
 
 #include "cluster/workers.hpp"
+#include "manifest/object_id.hpp"
 #include "manifest/text.hpp"
 #include "status/scene.hpp"
+#include "support/shapes.hpp"
 
 namespace gangline::test {
 namespace {
@@ -122,6 +124,26 @@ TEST_CASE("the Jobs from one rendering of a generateName each have their own pod
   const Json gangs = Json::parse(box.succeed("status", {"-o", "json"}).out);
   REQUIRE(gangs.size() == 2);
   for (const Json& gang : gangs) CHECK(at(gang, "/roles/0/created") == "2");
+}
+
+TEST_CASE("generated workloads that are not their pods' controllers each have their own pods" *
+          needsKubernetes()) {
+  const Sandbox box;
+  Json manifest = yaml(example("spark-apache"));
+  manifest["metadata"] = {{"generateName", "sweep-"}};
+  const Json rendered = render(manifest.dump(), under("volcano"))["SparkApplication"];
+  for (const char* name : {"a", "b"}) {
+    const Json stored = yaml(box.kubectl({"create", "-f", "-", "-o", "json"}, rendered.dump()));
+    Json driver = yaml(Manifest{.kind = "Pod", .name = name});
+    driver["metadata"]["labels"] = rendered["spec"]["driverSpec"]["podTemplateSpec"]["metadata"]["labels"];
+    driver["metadata"]["labels"]["spark-role"] = "driver";
+    driver["metadata"]["ownerReferences"].push_back(referenceTo(stored));
+    driver["metadata"].erase("namespace");
+    box.create(driver.dump());
+  }
+  const Json gangs = Json::parse(box.succeed("status", {"-o", "json"}).out);
+  REQUIRE(gangs.size() == 2);
+  for (const Json& gang : gangs) CHECK(at(gang, "/roles/0/created") == "1");
 }
 
 TEST_CASE("status shows a pool at the counts that it has now" * needsKubernetes()) {
