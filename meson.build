@@ -27,6 +27,7 @@ if meson.get_compiler('cpp').get_id() == 'clang'
 endif
 
 # For code in which little of the running time is spent: it compiles in three quarters of the time.
+# It is not for cli/, whose copies of shared templates the linker takes first.
 quick_to_compile = get_option('optimization') == '2' ? ['optimization=s'] : []
 
 if get_option('fuzzing')

@@ -75,7 +75,6 @@ gangline = executable(
     fmt_dep,
     gangline_dep,
   ],
-  override_options: quick_to_compile,
   install: true,
 )
 
