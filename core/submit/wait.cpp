@@ -1,6 +1,5 @@
 #include "submit/wait.hpp"
 
-
 #include <fmt/core.h>
 
 #include "gang/keys.hpp"
