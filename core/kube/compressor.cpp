@@ -17,8 +17,8 @@ Compressor::Block Compressor::compress(std::string_view text) {
   LZ4_stream_t stream;
   LZ4_loadDict(LZ4_initStream(&stream, sizeof stream), dictionary_.data(), sizeOf(dictionary_));
   std::string room(static_cast<std::size_t>(LZ4_compressBound(sizeOf(text))), '\0');
-  const int size =
-      LZ4_compress_fast_continue(&stream, text.data(), room.data(), sizeOf(text), sizeOf(room), 1);
+  const int size = LZ4_compress_fast_continue(&stream, text.data(), room.data(),
+                                              static_cast<int>(text.size()), sizeOf(room), 1);
   return {room.substr(0, static_cast<std::size_t>(size)), sizeOf(text)};
 }
 

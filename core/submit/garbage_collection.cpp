@@ -83,6 +83,40 @@ void collect(const GangSpec& spec, ObservedGang& gang, std::deque<ObservedGang>&
   }
 }
 
+/// Goes on after a failure, since one group that cannot be released must not keep the others, run after run.
+struct Sweep {
+  MissingRights rights;
+  std::size_t failures = 0;
+
+  bool attempt(const std::string& subject, Reporter& reporter, const std::function<void()>& work) try {
+    work();
+    return true;
+  } catch (const Error& error) {
+    if (!concernsOneGang(error)) throw;
+    const bool hasChanged = hasReason(error, ApiError::Reason::conflict);
+    reporter.warn(hasChanged ? Diagnostic{subject + " changed meanwhile, so it is left for the next time"}
+                             : error.diagnostic());
+    failures += hasChanged ? 0 : 1;
+    return false;
+  }
+
+  /// Observes the users of the gangs' groups, and then does `work` for each gang.
+  void withUsers(std::deque<ObservedGang>& gangs, const ClusterContext& cluster,
+                 const std::function<void(ObservedGang&)>& work) {
+    std::map<std::string, std::vector<ObservedGang*>> byNamespace;
+    for (ObservedGang& gang : gangs) byNamespace[gang.key.workload.namespaceName].push_back(&gang);
+    for (const auto& entry : byNamespace) {
+      const auto observeAll = [&] {
+        observeUsers(ApiReader(cluster.client, &rights), entry.second, cluster.config);
+      };
+      if (!attempt(entry.first, cluster.reporter, observeAll)) continue;
+      for (ObservedGang* gang : entry.second) {
+        attempt(gang->key.workload.display(), cluster.reporter, [&] { work(*gang); });
+      }
+    }
+  }
+};
+
 }  // namespace
 
 void collectGarbageIn(const std::string& namespaceName, Duration grace, const ClusterContext& cluster) {
@@ -92,40 +126,12 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
   const GangSpec spec{.idleSince = cluster.client.now() - std::chrono::ceil<std::chrono::seconds>(grace),
                       .sizingTimeout = grace};
 
-  // One group that cannot be released must not keep the others, run after run.
-  std::size_t failures = 0;
-  const auto attempt = [&](const std::string& subject, const std::function<void()>& work) {
-    try {
-      work();
-      return true;
-    } catch (const Error& error) {
-      if (!concernsOneGang(error)) throw;
-      const bool hasChanged = hasReason(error, ApiError::Reason::conflict);
-      cluster.reporter.warn(hasChanged
-                                ? Diagnostic{subject + " changed meanwhile, so it is left for the next time"}
-                                : error.diagnostic());
-      failures += hasChanged ? 0 : 1;
-      return false;
-    }
-  };
-  MissingRights rights;
-  const auto withUsers = [&](std::deque<ObservedGang>& gangs, const ClusterContext& context,
-                             const std::function<void(ObservedGang&)>& work) {
-    std::map<std::string, std::vector<ObservedGang*>> byNamespace;
-    for (ObservedGang& gang : gangs) byNamespace[gang.key.workload.namespaceName].push_back(&gang);
-    for (const auto& entry : byNamespace) {
-      if (!attempt(entry.first,
-                   [&] { observeUsers(ApiReader(context.client, &rights), entry.second, cluster.config); }))
-        continue;
-      for (ObservedGang* gang : entry.second) attempt(gang->key.workload.display(), [&] { work(*gang); });
-    }
-  };
-
+  Sweep sweep;
   std::deque<ObservedGang> suspects = suspectsIn(inventory, spec, cluster.config);
   std::deque<ObservedGang> deleted;
   std::exception_ptr interruption;
   try {
-    withUsers(suspects, cluster, [&](ObservedGang& gang) { collect(spec, gang, deleted, cluster); });
+    sweep.withUsers(suspects, cluster, [&](ObservedGang& gang) { collect(spec, gang, deleted, cluster); });
   } catch (const Error&) {
     interruption = std::current_exception();
   }
@@ -133,15 +139,15 @@ void collectGarbageIn(const std::string& namespaceName, Duration grace, const Cl
   // kubectl sends a workload within milliseconds of its group.
   if (!deleted.empty()) sleepFor(std::chrono::seconds(1), {});
   const ClusterContext unstoppable = cluster.unstoppable();
-  withUsers(deleted, unstoppable, [&](ObservedGang& gang) { restoreIfNeeded(std::move(gang), unstoppable); });
+  sweep.withUsers(deleted, unstoppable,
+                  [&](ObservedGang& gang) { restoreIfNeeded(std::move(gang), unstoppable); });
 
   if (interruption) std::rethrow_exception(interruption);
-  if (const auto warning = rights.warning("the groups of some kinds are kept")) {
+  if (const auto warning = sweep.rights.warning("the groups of some kinds are kept")) {
     cluster.reporter.warn(*warning);
   }
-  if (failures > 0) {
-    throw ClusterError("not all was released, after " + counted(failures, "failure"));
-  }
+  if (sweep.failures > 0)
+    throw ClusterError("not all was released, after " + counted(sweep.failures, "failure"));
 }
 
 }  // namespace gangline
